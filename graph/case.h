@@ -1,0 +1,42 @@
+/* A case: a model, a profile, and the runs made in order on one built engine. */
+#pragma once
+
+#include "graph/infer.h"
+
+/* A lane gives each graph input a tensor. The first three lanes are the profile: their tensors
+ * have data only for shape inputs, whose range is of values. The rest are the runs. */
+enum { LANE_MIN, LANE_OPT, LANE_MAX, FIRST_RUN_LANE };
+
+typedef struct {
+    Model model;
+    LIST(TensorList) lanes;
+    bool states_profile; /* else the profile only spans the runs, and need not fit the model */
+} Case;
+
+static inline size_t case_run_count(const Case *subject) {
+    return subject->lanes.count - FIRST_RUN_LANE;
+}
+
+static inline TensorList *case_run(const Case *subject, size_t run) {
+    return &subject->lanes.items[FIRST_RUN_LANE + run];
+}
+
+static inline Tensor *case_input(const Case *subject, size_t lane, size_t input) {
+    return &subject->lanes.items[lane].items[input];
+}
+
+/* Writes "the profile's min" or "run 2". */
+Phrase lane_text(size_t lane);
+
+/* Checks the model, the profile, and the shapes in every run and in a stated profile. */
+bool case_check(Case *subject, Arena *arena, Status *status);
+
+/* Fails unless a tensor has the type and the shape that a value is declared with. */
+bool tensor_fits_declaration(const Tensor *tensor, const Value *value, Status *status);
+
+/* Infers one lane. On failure, `inference` holds what was learnt until then. */
+bool case_infer(const Case *subject, size_t lane, Arena *arena, Inference *inference,
+                Status *status);
+
+/* The largest number of elements that any run feeds to the graph's inputs. */
+int64_t case_input_elements(const Case *subject);

@@ -1,0 +1,21 @@
+/* Copying and changing cases. */
+#pragma once
+
+#include "graph/case.h"
+
+/* A copy that can be edited, which shares tensors' data and strings with `source`. */
+Case case_fork(const Case *source, Arena *arena);
+
+/* A copy that shares nothing with `source`. */
+Case case_copy(const Case *source, Arena *arena);
+
+/* Makes every reader of `from`, and every graph that returns it, use `to` instead. */
+void graph_replace_uses(Graph *graph, ValueId from, ValueId to);
+
+/* Removes the nodes, branch outputs, initializers and inputs that no output depends on. */
+void case_prune(Case *subject, Arena *arena);
+
+/* Rewrites the declarations of a checked model to fit its lanes. Inputs' extents that differ
+ * between lanes become symbolic, and those that were symbolic stay so. Outputs are declared as far
+ * as all lanes agree, and nothing else is declared. */
+void case_declare(Case *subject, Arena *arena);

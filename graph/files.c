@@ -1,0 +1,137 @@
+#include "graph/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FAIL_ERRNO(status, path) FAIL(status, STATUS_IO, "%s: %s", path, strerror(errno))
+
+static bool read_open_file(int file, const char *path, Arena *arena, Bytes *contents,
+                           Status *status) {
+    struct stat facts;
+    if (fstat(file, &facts) != 0)
+        return FAIL_ERRNO(status, path);
+    if (!S_ISREG(facts.st_mode))
+        return FAIL(status, STATUS_IO, "%s: not a regular file", path);
+    size_t size = (size_t)facts.st_size;
+    if (size > MAX_FILE_BYTES)
+        return FAIL(status, STATUS_INVALID, "%s: past the limit of 2 GiB a file", path);
+    if (!arena_admit(arena, size, 1, status))
+        return FAIL_IN(status, "%s", path);
+    *contents = (Bytes){arena_take(arena, size), 0};
+    while (contents->size < size) {
+        ssize_t got = read(file, contents->data + contents->size, size - contents->size);
+        if (got < 0 && errno != EINTR)
+            return FAIL_ERRNO(status, path);
+        if (got == 0)
+            break;
+        contents->size += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status) {
+    /* Opening a named pipe must not wait for a writer. */
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return FAIL_ERRNO(status, path);
+    bool done = read_open_file(file, path, arena, contents, status);
+    close(file);
+    return done;
+}
+
+bool file_write(const char *path, Bytes contents, Status *status) {
+    char partial[PATH_MAX + 16];
+    snprintf(partial, sizeof partial, "%s.partial", path);
+    FILE *file = fopen(partial, "wbe");
+    if (!file)
+        return FAIL_ERRNO(status, path);
+    bool written =
+        contents.size == 0 || fwrite(contents.data, 1, contents.size, file) == contents.size;
+    if (fclose(file) == 0 && written && rename(partial, path) == 0)
+        return true;
+    status_set(status, STATUS_IO, "%s: %s", path, strerror(errno));
+    unlink(partial);
+    return false;
+}
+
+bool path_exists(const char *path) {
+    struct stat facts;
+    return lstat(path, &facts) == 0;
+}
+
+bool path_is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+const char *path_join(Arena *arena, const char *folder, const char *name) {
+    size_t length = strlen(folder);
+    while (length > 0 && folder[length - 1] == '/')
+        length--;
+    return arena_format(arena, "%.*s/%s", (int)length, folder, name);
+}
+
+bool folder_make(const char *path, Status *status) {
+    char partial[PATH_MAX];
+    size_t length = strlen(path);
+    if (length == 0 || length >= sizeof partial)
+        return FAIL(status, STATUS_IO, "\"%s\": not a usable path", path);
+    for (size_t end = 1; end <= length; end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        snprintf(partial, sizeof partial, "%.*s", (int)end, path);
+        if (!path_is_folder(partial) && mkdir(partial, 0777) != 0)
+            return errno == EEXIST ? FAIL(status, STATUS_IO, "%s: not a folder", partial)
+                                   : FAIL_ERRNO(status, partial);
+    }
+    return true;
+}
+
+bool folder_make_empty(const char *path, Status *status) {
+    Arena arena = {0};
+    Strings names = {0};
+    bool listed = folder_make(path, status) && folder_list(path, &arena, &names, status);
+    arena_free(&arena);
+    if (listed && names.count > 0)
+        return FAIL(status, STATUS_IO, "%s: holds files already; name a new or empty folder", path);
+    return listed;
+}
+
+static int compare_names(const void *left, const void *right) {
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+bool folder_list(const char *path, Arena *arena, Strings *names, Status *status) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return FAIL_ERRNO(status, path);
+    *names = (Strings){0};
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            LIST_PUSH(arena, *names, arena_format(arena, "%s", entry->d_name));
+    closedir(folder);
+    if (names->count > 0)
+        qsort(names->items, names->count, sizeof *names->items, compare_names);
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+bool folder_remove(const char *path, Status *status) {
+    const int open_folders = 16;
+    return nftw(path, remove_entry, open_folders, FTW_DEPTH | FTW_PHYS) == 0 ||
+           FAIL_ERRNO(status, path);
+}

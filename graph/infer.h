@@ -1,0 +1,59 @@
+/* Shape inference at concrete input shapes, with the contents of small integer tensors carried
+ * along, since later shapes are computed from them. */
+#pragma once
+
+#include "graph/node.h"
+
+/* What is known of one value. `tensor.data` is NULL unless the contents are known too. */
+typedef struct {
+    bool known;
+    Tensor tensor;
+} Fact;
+
+typedef struct {
+    const Model *model; /* checked */
+    Fact *facts;        /* indexed by ValueId */
+    Arena *arena;
+    Status *status;
+    size_t *nodes_done; /* optional: counts the nodes that inference got past */
+} Inference;
+
+/* The most elements that a folded tensor has. */
+enum { MAX_FOLDED_ELEMENTS = 64 };
+
+/* Starts with the initializers and the graph's inputs known. */
+Inference inference_start(const Model *model, const TensorList *inputs, Arena *arena,
+                          Status *status);
+
+/* Infers a node's output shapes, leaving them unknown where an input is. Fails as STATUS_INVALID
+ * if the operands do not fit, or as STATUS_UNDECIDED if the specification leaves the shape open. */
+bool infer_shapes(const Inference *inference, const Node *node);
+
+/* After infer_shapes: works out the output's contents, where that is possible and cheap. */
+void infer_contents(const Inference *inference, const Node *node);
+
+/* Both of the above for each node in turn. An open shape is left unknown. */
+bool infer_graph(const Inference *inference, const Graph *graph);
+
+/* Marks the values whose contents reach a shape operand through folding. Indexed by ValueId. */
+bool *model_shape_values(const Model *model, Arena *arena);
+
+/* The rest is for the operators' own functions. */
+
+/* An input, or NULL if it is left out. */
+const Tensor *inference_input(const Inference *inference, const Node *node, size_t position);
+
+/* Sets an output's shape, if the node has that output. Fails if shape_check does. */
+bool inference_set_shape(const Inference *inference, const Node *node, size_t position,
+                         const Shape *shape);
+
+/* Gives the first output zeroed contents, to be filled. */
+Tensor *inference_new_contents(const Inference *inference, const Node *node);
+
+/* Turns an axis in [-rank, rank) into one in [0, rank). */
+bool inference_axis(const Inference *inference, int64_t axis, int rank, int *result);
+
+/* As inference_axis for a list, which must not repeat an axis. */
+bool inference_axes(const Inference *inference, const Tensor *axes, int rank, int result[MAX_RANK]);
+
+#define INFER_FAIL(inference, ...) FAIL((inference)->status, STATUS_INVALID, __VA_ARGS__)

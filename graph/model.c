@@ -1,0 +1,86 @@
+#include "graph/model.h"
+
+ValueId model_add_value(Model *model, Arena *arena, const char *name, DType dtype) {
+    LIST_PUSH(arena, model->values, ((Value){.name = name, .dtype = dtype}));
+    return (ValueId)model->values.count - 1;
+}
+
+ValueId model_add_initializer(Model *model, Graph *graph, Arena *arena, const char *name,
+                              Tensor tensor) {
+    ValueId id = model_add_value(model, arena, name, tensor.dtype);
+    model_value(model, id)->initializer = arena_copy(arena, &tensor, sizeof tensor);
+    LIST_PUSH(arena, graph->initializers, id);
+    return id;
+}
+
+static void collect_nodes(const Graph *graph, Arena *arena, NodeSites *sites) {
+    LIST_EACH (node, graph->nodes) {
+        LIST_PUSH(arena, *sites, ((NodeSite){(Graph *)graph, node}));
+        LIST_EACH (attribute, node->attributes)
+            if (attribute->graph)
+                collect_nodes(attribute->graph, arena, sites);
+    }
+}
+
+NodeSites graph_all_nodes(const Graph *graph, Arena *arena) {
+    NodeSites sites = {0};
+    collect_nodes(graph, arena, &sites);
+    return sites;
+}
+
+const Node **model_producers(const Model *model, Arena *arena) {
+    const Node **producers = ARENA_NEW(arena, const Node *, model->values.count);
+    NodeSites sites = graph_all_nodes(&model->graph, arena);
+    LIST_EACH (site, sites)
+        LIST_EACH (output, site->node->outputs)
+            if (*output != NO_VALUE)
+                producers[*output] = site->node;
+    return producers;
+}
+
+static void collect_reads(const Node *node, Arena *arena, ValueIds *reads) {
+    LIST_EACH (input, node->inputs)
+        if (*input != NO_VALUE)
+            LIST_PUSH(arena, *reads, *input);
+    LIST_EACH (attribute, node->attributes) {
+        if (!attribute->graph)
+            continue;
+        LIST_EACH (inner, attribute->graph->nodes)
+            collect_reads(inner, arena, reads);
+        LIST_EACH (output, attribute->graph->outputs)
+            LIST_PUSH(arena, *reads, *output);
+    }
+}
+
+ValueIds node_reads(const Node *node, Arena *arena) {
+    ValueIds reads = {0};
+    collect_reads(node, arena, &reads);
+    return reads;
+}
+
+size_t graph_node_count(const Graph *graph) {
+    size_t count = 0;
+    LIST_EACH (node, graph->nodes) {
+        count += node->op != OP_CONSTANT;
+        LIST_EACH (attribute, node->attributes)
+            if (attribute->graph)
+                count += graph_node_count(attribute->graph);
+    }
+    return count;
+}
+
+int64_t ir_version_for_opset(int opset) {
+    /* The opset that came with each IR version from 5 on. Before 4, initializers are inputs. */
+    static const int first_opsets[] = {10, 11, 12, 15, 19, 21, 23, 24, 25, 28};
+    int64_t version = 4;
+    for (size_t i = 0; i < COUNT_OF(first_opsets); i++)
+        version += opset >= first_opsets[i];
+    return version;
+}
+
+bool value_ids_contain(const ValueIds *ids, ValueId id) {
+    LIST_EACH (item, *ids)
+        if (*item == id)
+            return true;
+    return false;
+}

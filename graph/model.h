@@ -1,0 +1,113 @@
+/* An ONNX model in memory. Names are resolved: nodes refer to values by index, in one table for
+ * the graph and all its subgraphs. */
+#pragma once
+
+#include "graph/op_kind.h"
+#include "graph/tensor.h"
+
+enum { MAX_GRAPH_DEPTH = 32 };
+
+typedef int32_t ValueId;
+enum { NO_VALUE = -1 }; /* an optional operand that is left out */
+typedef LIST(ValueId) ValueIds;
+
+enum { DYNAMIC_EXTENT = -1 };
+
+/* What the model says of a value's type and shape. */
+typedef struct {
+    DType dtype;
+    bool has_shape;
+    Shape shape;                   /* may hold DYNAMIC_EXTENT */
+    const char *symbols[MAX_RANK]; /* the names of dynamic extents; NULL where unnamed */
+} Declaration;
+
+typedef struct {
+    const char *name;
+    DType dtype;                 /* set for every value by model_check */
+    const Declaration *declared; /* or NULL */
+    const Tensor *initializer;   /* or NULL */
+} Value;
+
+typedef struct Graph Graph;
+
+/* Numbered as ONNX numbers them. Other types are read, without their contents. */
+typedef enum {
+    ATTRIBUTE_FLOAT = 1,
+    ATTRIBUTE_INT = 2,
+    ATTRIBUTE_STRING = 3,
+    ATTRIBUTE_TENSOR = 4,
+    ATTRIBUTE_GRAPH = 5,
+    ATTRIBUTE_FLOATS = 6,
+    ATTRIBUTE_INTS = 7,
+    ATTRIBUTE_STRINGS = 8,
+    ATTRIBUTE_SPARSE_TENSOR = 11,
+} AttributeType;
+
+typedef struct {
+    const char *name;
+    AttributeType type;
+    float real;
+    int64_t integer;
+    const char *text;
+    const Tensor *tensor; /* also holds FLOATS and INTS, at rank 1 */
+    Graph *graph;
+} Attribute;
+
+typedef struct {
+    OpKind op;
+    const char *foreign_name; /* for OP_UNKNOWN: "Conv" or "com.microsoft.Gelu" */
+    ValueIds inputs;
+    ValueIds outputs;
+    LIST(Attribute) attributes;
+} Node;
+
+struct Graph {
+    ValueIds inputs; /* never an initializer */
+    ValueIds outputs;
+    ValueIds initializers;
+    LIST(Node) nodes; /* each after the nodes that it reads */
+};
+
+typedef struct {
+    int opset;
+    int64_t ir_version;
+    LIST(Value) values;
+    Graph graph;
+} Model;
+
+/* A node, and the graph that holds it. Stale once that graph's nodes change. */
+typedef struct {
+    Graph *graph;
+    Node *node;
+} NodeSite;
+
+typedef LIST(NodeSite) NodeSites;
+
+/* Adds a value that nothing defines yet. */
+ValueId model_add_value(Model *model, Arena *arena, const char *name, DType dtype);
+
+/* Adds an initializer to one of the model's graphs. */
+ValueId model_add_initializer(Model *model, Graph *graph, Arena *arena, const char *name,
+                              Tensor tensor);
+
+/* Every node of `graph` and of its subgraphs, each before the nodes inside it. */
+NodeSites graph_all_nodes(const Graph *graph, Arena *arena);
+
+/* The node that defines each value, or NULL, indexed by ValueId. */
+const Node **model_producers(const Model *model, Arena *arena);
+
+/* Every value that a node reads, through its subgraphs too, with repeats. */
+ValueIds node_reads(const Node *node, Arena *arena);
+
+/* The number of nodes as findings count them: with subgraphs, without Constant. */
+size_t graph_node_count(const Graph *graph);
+
+/* The oldest IR version that can hold an opset. */
+int64_t ir_version_for_opset(int opset);
+
+/* Whether a list holds a value. */
+bool value_ids_contain(const ValueIds *ids, ValueId id);
+
+static inline Value *model_value(const Model *model, ValueId id) {
+    return &model->values.items[id];
+}

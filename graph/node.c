@@ -1,0 +1,80 @@
+#include "graph/node.h"
+
+#include <string.h>
+
+#include "graph/ops.h"
+
+const char *node_op_name(const Node *node) {
+    return node->op == OP_UNKNOWN ? node->foreign_name : op_schema(node->op)->name;
+}
+
+Phrase node_label(const Model *model, const Node *node) {
+    LIST_EACH (output, node->outputs)
+        if (*output != NO_VALUE)
+            return phrase("%.60s (%.120s)", node_op_name(node), model_value(model, *output)->name);
+    return phrase("%s", node_op_name(node));
+}
+
+Attribute *node_attribute(const Node *node, const char *name) {
+    LIST_EACH (attribute, node->attributes)
+        if (strcmp(attribute->name, name) == 0)
+            return attribute;
+    return NULL;
+}
+
+int64_t node_int(const Node *node, const char *name, int64_t fallback) {
+    const Attribute *attribute = node_attribute(node, name);
+    return attribute ? attribute->integer : fallback;
+}
+
+float node_float(const Node *node, const char *name, float fallback) {
+    const Attribute *attribute = node_attribute(node, name);
+    return attribute ? attribute->real : fallback;
+}
+
+const Tensor *node_tensor(const Node *node, const char *name) {
+    const Attribute *attribute = node_attribute(node, name);
+    return attribute ? attribute->tensor : NULL;
+}
+
+int node_choice(const Node *node, const char *name) {
+    const Attribute *attribute = node_attribute(node, name);
+    return attribute ? attribute_choice(op_attribute(node->op, name), attribute->text) : 0;
+}
+
+Graph *node_branch(const Node *node, bool condition) {
+    return node_attribute(node, condition ? "then_branch" : "else_branch")->graph;
+}
+
+void node_set_int(Node *node, Arena *arena, const char *name, int64_t value) {
+    LIST_PUSH(arena, node->attributes, ((Attribute){name, ATTRIBUTE_INT, .integer = value}));
+}
+
+void node_set_float(Node *node, Arena *arena, const char *name, float value) {
+    LIST_PUSH(arena, node->attributes, ((Attribute){name, ATTRIBUTE_FLOAT, .real = value}));
+}
+
+void node_set_text(Node *node, Arena *arena, const char *name, const char *value) {
+    LIST_PUSH(arena, node->attributes, ((Attribute){name, ATTRIBUTE_STRING, .text = value}));
+}
+
+void node_set_tensor(Node *node, Arena *arena, const char *name, AttributeType type, Tensor value) {
+    const Tensor *kept = arena_copy(arena, &value, sizeof value);
+    LIST_PUSH(arena, node->attributes, ((Attribute){name, type, .tensor = kept}));
+}
+
+void node_set_ints(Node *node, Arena *arena, const char *name, const int64_t *values, int count) {
+    node_set_tensor(node, arena, name, ATTRIBUTE_INTS, tensor_of_integers(arena, values, count));
+}
+
+void node_set_graph(Node *node, Arena *arena, const char *name, Graph *value) {
+    LIST_PUSH(arena, node->attributes, ((Attribute){name, ATTRIBUTE_GRAPH, .graph = value}));
+}
+
+Node node_new(Arena *arena, OpKind op, ValueId input, ValueId output) {
+    Node node = {.op = op};
+    if (input != NO_VALUE)
+        LIST_PUSH(arena, node.inputs, input);
+    LIST_PUSH(arena, node.outputs, output);
+    return node;
+}

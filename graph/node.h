@@ -1,0 +1,47 @@
+/* Reading and setting a node's operands and attributes. */
+#pragma once
+
+#include "graph/model.h"
+
+/* The input at a position, or NO_VALUE. */
+static inline ValueId node_input(const Node *node, size_t position) {
+    return position < node->inputs.count ? node->inputs.items[position] : NO_VALUE;
+}
+
+/* The output at a position, or NO_VALUE. */
+static inline ValueId node_output(const Node *node, size_t position) {
+    return position < node->outputs.count ? node->outputs.items[position] : NO_VALUE;
+}
+
+/* The operator's name in ONNX. */
+const char *node_op_name(const Node *node);
+
+/* Names a node for a message, by its first output: "Clip (Y)". */
+Phrase node_label(const Model *model, const Node *node);
+
+/* The attribute of that name, or NULL. */
+Attribute *node_attribute(const Node *node, const char *name);
+
+/* These return an attribute of a checked node, or `fallback` if it is not set. */
+int64_t node_int(const Node *node, const char *name, int64_t fallback);
+float node_float(const Node *node, const char *name, float fallback);
+
+/* An attribute of type TENSOR, INTS or FLOATS, or NULL. */
+const Tensor *node_tensor(const Node *node, const char *name);
+
+/* The position of a STRING attribute among its schema's choices; 0, the default, if not set. */
+int node_choice(const Node *node, const char *name);
+
+/* The branch that an If takes for a condition. */
+Graph *node_branch(const Node *node, bool condition);
+
+/* These add an attribute. Strings are not copied. */
+void node_set_int(Node *node, Arena *arena, const char *name, int64_t value);
+void node_set_float(Node *node, Arena *arena, const char *name, float value);
+void node_set_text(Node *node, Arena *arena, const char *name, const char *value);
+void node_set_tensor(Node *node, Arena *arena, const char *name, AttributeType type, Tensor value);
+void node_set_ints(Node *node, Arena *arena, const char *name, const int64_t *values, int count);
+void node_set_graph(Node *node, Arena *arena, const char *name, Graph *value);
+
+/* A node with one input, or none for NO_VALUE, and one output. */
+Node node_new(Arena *arena, OpKind op, ValueId input, ValueId output);

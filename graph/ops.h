@@ -1,0 +1,81 @@
+/* What ONNX says of each operator: operands, types, attributes and shapes, by opset. */
+#pragma once
+
+#include "graph/infer.h"
+
+/* The newest opset whose definitions these schemas were compared with. */
+enum { NEWEST_OPSET = 29 };
+
+typedef enum {
+    OPERAND_OPTIONAL = 1,
+    OPERAND_VARIADIC = 2, /* the last operand, one or more times */
+    OPERAND_SHAPE = 4,    /* its contents decide the output's shape */
+} OperandFlags;
+
+typedef struct {
+    const char *name;
+    unsigned flags;
+    DTypeSet dtypes;    /* 0 for the operator's own type, which all such operands share */
+    int since;          /* the first opset that has it */
+    int optional_since; /* the first opset in which OPERAND_OPTIONAL holds */
+} OperandSpec;
+
+typedef struct {
+    const char *name;
+    int since;
+    int before; /* the first opset without it; 0 if there is none */
+} Choice;
+
+typedef struct {
+    const char *name;
+    AttributeType type;
+    int since;
+    int before;
+    bool required;
+    const Choice *choices; /* of a STRING: the default first, and a NULL name last */
+} AttributeSpec;
+
+enum { MAX_OPERAND_SPECS = 4 };
+
+typedef struct {
+    const char *name;
+    int since; /* the oldest opset whose form of the operator is implemented */
+    DTypeSet dtypes;
+    int integers_since; /* the first opset in which the integers among `dtypes` are allowed */
+    OperandSpec inputs[MAX_OPERAND_SPECS];
+    int optional_outputs;            /* after the first output; -1 for any number */
+    const AttributeSpec *attributes; /* a NULL name last */
+
+    /* Sets the outputs' types and checks what the fields above cannot say. If NULL, the output has
+     * the operator's own type. */
+    bool (*assign_types)(Model *model, const Node *node, Status *status);
+
+    /* Sets the outputs' shapes. Every input's shape is known, and every shape operand's contents.
+     */
+    bool (*infer)(const Inference *inference, const Node *node);
+
+    /* Optional. Sets the contents of a small output, if those of the inputs allow it. */
+    void (*fold)(const Inference *inference, const Node *node);
+} OpSchema;
+
+/* The schema of any operator but OP_UNKNOWN. */
+const OpSchema *op_schema(OpKind op);
+
+/* The operator with exactly this name, or OP_UNKNOWN. */
+OpKind op_named(const char *name);
+
+/* The types that an operator's own type may be at an opset. */
+DTypeSet op_dtypes(OpKind op, int opset);
+
+/* The description of the input at a position, or NULL past the last. */
+const OperandSpec *op_operand(OpKind op, size_t position);
+
+/* The description of an attribute, whatever the opset, or NULL. */
+const AttributeSpec *op_attribute(OpKind op, const char *name);
+
+/* The position of `text` among an attribute's choices, or -1. */
+int attribute_choice(const AttributeSpec *spec, const char *text);
+
+static inline bool opset_within(int opset, int since, int before) {
+    return opset >= since && (before == 0 || opset < before);
+}

@@ -1,0 +1,74 @@
+/* Concrete shapes, broadcasting, and a walk over a shape's elements. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "graph/status.h"
+#include "graph/text.h"
+
+enum { MAX_RANK = 8 };
+
+typedef struct {
+    int rank;
+    int64_t dims[MAX_RANK];
+} Shape;
+
+/* Fails unless the extents are non-negative and those above zero multiply to at most 2^48. Every
+ * other function assumes a shape that passed. */
+bool shape_check(const Shape *shape, Status *status);
+
+/* Whether rank and extents agree. */
+bool shape_equal(const Shape *left, const Shape *right);
+
+/* The product of the extents of axes [first, end). */
+int64_t shape_span(const Shape *shape, int first, int end);
+
+/* The number of elements. */
+int64_t shape_count(const Shape *shape);
+
+/* NumPy's broadcast of two shapes. Returns false if they do not fit. */
+bool shape_broadcast(const Shape *left, const Shape *right, Shape *result);
+
+/* Whether `operand` broadcasts to `full` without enlarging it. */
+bool shape_broadcasts_to(const Shape *operand, const Shape *full);
+
+/* Row-major strides, in elements. */
+void shape_strides(const Shape *shape, int64_t strides[MAX_RANK]);
+
+/* The strides that read `operand` as if it had the shape `full`. */
+void shape_broadcast_strides(const Shape *operand, const Shape *full, int64_t strides[MAX_RANK]);
+
+/* Writes "[2,3]". */
+Phrase shape_text(const Shape *shape);
+
+/* Writes the coordinates of a row-major element as "[1,0]". */
+Phrase shape_index_text(const Shape *shape, int64_t element);
+
+enum { WALK_OPERANDS = 3 };
+
+/* Visits `shape` in row-major order, keeping an offset into each operand. Zero it, set the shape
+ * and the strides, and call walk_next after each element. */
+typedef struct {
+    Shape shape;
+    int64_t strides[WALK_OPERANDS][MAX_RANK];
+    int64_t offset[WALK_OPERANDS];
+    int64_t index[MAX_RANK];
+} Walk;
+
+/* A walk over `full` that reads two operands by broadcasting. */
+Walk walk_broadcast(const Shape *full, const Shape *left, const Shape *right);
+
+/* Steps to the next element; from the last, back to the first. */
+static inline void walk_next(Walk *walk) {
+    for (int axis = walk->shape.rank - 1; axis >= 0; axis--) {
+        if (++walk->index[axis] < walk->shape.dims[axis]) {
+            for (int operand = 0; operand < WALK_OPERANDS; operand++)
+                walk->offset[operand] += walk->strides[operand][axis];
+            return;
+        }
+        for (int operand = 0; operand < WALK_OPERANDS; operand++)
+            walk->offset[operand] -= walk->strides[operand][axis] * (walk->index[axis] - 1);
+        walk->index[axis] = 0;
+    }
+}

@@ -1,0 +1,37 @@
+/* Why a call failed. Library functions return false and fill a Status; they never print. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum {
+    STATUS_OK,
+    STATUS_INVALID,     /* the input is broken, or past a limit */
+    STATUS_UNSUPPORTED, /* valid, but not implemented */
+    STATUS_UNDECIDED,   /* the specification leaves a shape or a branch open */
+    STATUS_IO,
+    STATUS_MISSING,  /* the target is not on this machine or in this build */
+    STATUS_REJECTED, /* the target failed on a valid case */
+    STATUS_UNSAFE,
+    STATUS_CRASH,
+    STATUS_TIMEOUT,
+    STATUS_CODES,
+} StatusCode;
+
+enum { MESSAGE_BYTES = 1024, SITE_BYTES = 96 };
+
+typedef struct {
+    StatusCode code;
+    char message[MESSAGE_BYTES]; /* one line of clean UTF-8 */
+    char site[SITE_BYTES];       /* what tells one crash from another; may be empty */
+} Status;
+
+/* Sets the code and the message, and clears the site. */
+void status_set(Status *status, StatusCode code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Puts "CONTEXT: " before the message. */
+void status_prefix(Status *status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Both are false, for use as `return FAIL(...)`. */
+#define FAIL(status, code, ...) (status_set(status, code, __VA_ARGS__), false)
+#define FAIL_IN(status, ...) (status_prefix(status, __VA_ARGS__), false)

@@ -1,0 +1,128 @@
+#include "graph/tensor.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+Tensor tensor_new(Arena *arena, DType dtype, const Shape *shape) {
+    Tensor tensor = {dtype, *shape, NULL};
+    tensor.data = arena_zeroed(arena, tensor_bytes(&tensor));
+    return tensor;
+}
+
+Tensor tensor_of_integers(Arena *arena, const int64_t *integers, int64_t count) {
+    return (Tensor){
+        DTYPE_INT64, {1, {count}}, arena_copy(arena, integers, (size_t)count * sizeof *integers)};
+}
+
+Tensor tensor_copy(Arena *arena, const Tensor *source) {
+    Tensor copy = *source;
+    if (source->data)
+        copy.data = arena_copy(arena, source->data, tensor_bytes(source));
+    return copy;
+}
+
+Tensor tensor_slice(Arena *arena, const Tensor *source, int axis, int64_t first, int64_t length) {
+    Tensor slice = *source;
+    slice.shape.dims[axis] = length;
+    if (!source->data)
+        return slice;
+    slice.data = arena_take(arena, tensor_bytes(&slice));
+    size_t unit = (size_t)shape_span(&source->shape, axis + 1, source->shape.rank) *
+                  dtype_info(source->dtype)->size;
+    int64_t rows = tensor_count(&slice) > 0 ? shape_span(&source->shape, 0, axis) : 0;
+    for (int64_t row = 0; row < rows; row++)
+        memcpy((char *)slice.data + (size_t)(row * length) * unit,
+               (const char *)source->data + (size_t)(row * source->shape.dims[axis] + first) * unit,
+               (size_t)length * unit);
+    return slice;
+}
+
+int64_t tensor_count(const Tensor *tensor) {
+    return shape_count(&tensor->shape);
+}
+
+size_t tensor_bytes(const Tensor *tensor) {
+    return (size_t)tensor_count(tensor) * dtype_info(tensor->dtype)->size;
+}
+
+bool tensor_identical(const Tensor *left, const Tensor *right) {
+    if (left->dtype != right->dtype || !shape_equal(&left->shape, &right->shape))
+        return false;
+    if (!left->data || !right->data)
+        return left->data == right->data;
+    return memcmp(left->data, right->data, tensor_bytes(left)) == 0;
+}
+
+double tensor_real(const Tensor *tensor, int64_t element) {
+    if (tensor->dtype == DTYPE_FLOAT32)
+        return ((const float *)tensor->data)[element];
+    if (tensor->dtype == DTYPE_FLOAT16)
+        return half_to_double(((const uint16_t *)tensor->data)[element]);
+    return (double)tensor_integer(tensor, element);
+}
+
+int64_t tensor_integer(const Tensor *tensor, int64_t element) {
+    if (tensor->dtype == DTYPE_INT64)
+        return ((const int64_t *)tensor->data)[element];
+    if (tensor->dtype == DTYPE_INT32)
+        return ((const int32_t *)tensor->data)[element];
+    return ((const uint8_t *)tensor->data)[element] != 0;
+}
+
+void tensor_set_real(Tensor *tensor, int64_t element, double value) {
+    if (tensor->dtype == DTYPE_FLOAT32)
+        ((float *)tensor->data)[element] = (float)value;
+    else if (tensor->dtype == DTYPE_FLOAT16)
+        ((uint16_t *)tensor->data)[element] = half_from_double(value);
+    else
+        tensor_set_integer(tensor, element, (int64_t)value);
+}
+
+void tensor_set_integer(Tensor *tensor, int64_t element, int64_t value) {
+    if (tensor->dtype == DTYPE_INT64)
+        ((int64_t *)tensor->data)[element] = value;
+    else if (tensor->dtype == DTYPE_INT32)
+        ((int32_t *)tensor->data)[element] = (int32_t)value;
+    else if (tensor->dtype == DTYPE_BOOL)
+        ((uint8_t *)tensor->data)[element] = value != 0;
+    else if (tensor->dtype == DTYPE_FLOAT32)
+        ((float *)tensor->data)[element] = (float)value;
+    else
+        ((uint16_t *)tensor->data)[element] = half_from_double((double)value);
+}
+
+void tensor_copy_element(Tensor *to, int64_t to_element, const Tensor *from, int64_t from_element) {
+    size_t size = dtype_info(from->dtype)->size;
+    memcpy((char *)to->data + (size_t)to_element * size,
+           (const char *)from->data + (size_t)from_element * size, size);
+}
+
+bool tensor_is_unwritten(const Tensor *tensor, int64_t element) {
+    size_t size = dtype_info(tensor->dtype)->size;
+    const uint8_t *bytes = tensor->data;
+    for (size_t at = (size_t)element * size; at < (size_t)(element + 1) * size; at++)
+        if (bytes[at] != (uint8_t)(UNWRITTEN_PATTERN >> (at % 2 * 8)))
+            return false;
+    return true;
+}
+
+Phrase tensor_element_text(const Tensor *tensor, int64_t element) {
+    if (tensor->dtype == DTYPE_BOOL)
+        return phrase(tensor_integer(tensor, element) ? "true" : "false");
+    if (!dtype_is_float(tensor->dtype))
+        return phrase("%" PRId64, tensor_integer(tensor, element));
+    double value = tensor_real(tensor, element);
+    if (isnan(value))
+        return phrase("NaN");
+    for (int digits = 5;; digits++) {
+        Phrase text = phrase("%.*g", digits, value);
+        if (dtype_round(tensor->dtype, strtod(text.text, NULL)) == value)
+            return text;
+    }
+}
+
+Phrase tensor_type_text(const Tensor *tensor) {
+    return phrase("%s%s", dtype_name(tensor->dtype), shape_text(&tensor->shape).text);
+}

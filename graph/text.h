@@ -1,0 +1,20 @@
+/* Small strings for messages. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Returned by value, so that `shape_text(&shape).text` can stand among printf's arguments. */
+typedef struct {
+    char text[200];
+} Phrase;
+
+/* Formats a phrase, cut short if it does not fit. */
+Phrase phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Writes integers as "[1,2,3]". */
+Phrase integers_text(const int64_t *integers, size_t count);
+
+/* Replaces control characters and broken UTF-8 with '?', so that text from a file is one line
+ * that cannot drive a terminal or break a JSON writer. */
+void text_clean(char *text);
