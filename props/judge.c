@@ -1,0 +1,149 @@
+#include "props/judge.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "props/property.h"
+
+static Evaluation *evaluate_runs(const Case *subject, Arena *arena, Status *status) {
+    Evaluation *runs = ARENA_NEW(arena, Evaluation, case_run_count(subject));
+    for (size_t run = 0; run < case_run_count(subject); run++) {
+        if (!reference_evaluate(&subject->model, case_run(subject, run), (ReferenceOptions){0},
+                                arena, &runs[run], status)) {
+            status_prefix(status, "in run %zu", run);
+            return NULL;
+        }
+    }
+    return runs;
+}
+
+static TensorList *values_of(const Case *subject, const Evaluation *runs, Arena *arena) {
+    TensorList *outputs = ARENA_NEW(arena, TensorList, case_run_count(subject));
+    for (size_t run = 0; run < case_run_count(subject); run++)
+        LIST_EACH (id, subject->model.graph.outputs)
+            LIST_PUSH(arena, outputs[run],
+                      ball_tensor_values(arena, evaluation_value(&runs[run], *id)));
+    return outputs;
+}
+
+bool reference_outputs(const Case *subject, Arena *arena, TensorList **outputs, Status *status) {
+    const Evaluation *runs = evaluate_runs(subject, arena, status);
+    if (runs)
+        *outputs = values_of(subject, runs, arena);
+    return runs != NULL;
+}
+
+/* Counts through every combination of readings. Returns false after the last. */
+static bool next_readings(ReferenceOptions *options, int questions) {
+    for (int i = 0; i < questions && i < SEPARATE_QUESTIONS; i++) {
+        if (++options->readings[i] < READINGS)
+            return true;
+        options->readings[i] = 0;
+    }
+    return false;
+}
+
+/* Looks for a reading of the specification under which a run's outputs are right, and if there is
+ * one, puts its evaluation in the run's place. */
+static bool find_reading(const Trial *trial, size_t run, bool one_pass_variance) {
+    Evaluation *current = &trial->runs[run];
+    const Model *model = &trial->subject->model;
+    const TensorList *inputs = case_run(trial->subject, run);
+    ReferenceOptions options = {.one_pass_variance = one_pass_variance};
+    Status *status = current->inference.status;
+    for (bool more = one_pass_variance || next_readings(&options, current->questions); more;
+         more = next_readings(&options, current->questions)) {
+        Arena scratch = {.limit = trial->arena->limit};
+        Evaluation other;
+        bool fits = reference_evaluate(model, inputs, options, &scratch, &other, status) &&
+                    outputs_agree(&other, &trial->outputs[run]);
+        arena_free(&scratch);
+        if (fits && reference_evaluate(model, inputs, options, trial->arena, &other, status)) {
+            *current = other;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void set_breach(Judgement *judgement, const Trial *trial, const Breach *breach) {
+    judgement->verdict = VERDICT_WRONG;
+    judgement->property = breach->property;
+    judgement->op = breach->op;
+    bool one_run = case_run_count(trial->subject) == 1;
+    snprintf(judgement->message, sizeof judgement->message, "%s%s",
+             one_run ? "" : phrase("in run %zu, ", breach->run).text, breach->message);
+    text_clean(judgement->message);
+}
+
+/* Whether all that broke is within the bounds of a one-pass variance. */
+static bool is_only_unstable(const Trial *stable) {
+    size_t count = case_run_count(stable->subject);
+    Trial trial = *stable;
+    trial.runs = arena_copy(trial.arena, stable->runs, count * sizeof *trial.runs);
+    for (size_t run = 0; run < count; run++)
+        if (trial.runs[run].has_variance && !find_reading(&trial, run, true))
+            return false;
+    Breach breach;
+    return properties_hold(&trial, &breach);
+}
+
+static int64_t count_elements(const Case *subject, const Evaluation *runs, Judgement *judgement) {
+    int64_t decided = 0;
+    for (size_t run = 0; run < case_run_count(subject); run++) {
+        LIST_EACH (id, subject->model.graph.outputs) {
+            BallCensus census = ball_tensor_census(evaluation_value(&runs[run], *id));
+            judgement->elements += census.elements;
+            judgement->tight += census.tight;
+            decided += census.decided;
+        }
+    }
+    return decided;
+}
+
+static void judge_trial(const Trial *trial, Judgement *judgement) {
+    for (size_t run = 0; run < case_run_count(trial->subject); run++)
+        if (!outputs_agree(&trial->runs[run], &trial->outputs[run]) &&
+            !find_reading(trial, run, false))
+            judgement->disagrees = true;
+    int64_t decided = count_elements(trial->subject, trial->runs, judgement);
+    Breach breach;
+    if (!properties_hold(trial, &breach)) {
+        set_breach(judgement, trial, &breach);
+        if (is_only_unstable(trial))
+            judgement->verdict = VERDICT_UNSTABLE;
+    } else if (judgement->elements > 0 && decided == 0) {
+        judgement->verdict = VERDICT_UNDECIDED;
+        snprintf(
+            judgement->message, sizeof judgement->message,
+            "no element can be decided: each may overflow, is undefined, or hangs on a rounding");
+    }
+}
+
+/* With a runner, `outputs` is filled first. */
+static void judge(const Case *subject, const Runner *runner, TensorList *outputs, Arena *arena,
+                  Judgement *judgement) {
+    *judgement = (Judgement){.actual = outputs};
+    Status status;
+    Trial trial = {subject, evaluate_runs(subject, arena, &status), outputs, arena};
+    if (!trial.runs) {
+        judgement_set_failure(judgement, &status);
+        return;
+    }
+    if (runner && !runner->run(runner->context, subject, arena, outputs, &status)) {
+        count_elements(subject, trial.runs, judgement);
+        judgement_set_failure(judgement, &status);
+    } else {
+        judge_trial(&trial, judgement);
+    }
+    if (verdict_is_finding(judgement->verdict))
+        judgement->expected = values_of(subject, trial.runs, arena);
+}
+
+void judge_outputs(const Case *subject, TensorList *outputs, Arena *arena, Judgement *judgement) {
+    judge(subject, NULL, outputs, arena, judgement);
+}
+
+void judge_run(const Case *subject, const Runner *runner, Arena *arena, Judgement *judgement) {
+    judge(subject, runner, ARENA_NEW(arena, TensorList, case_run_count(subject)), arena, judgement);
+}

@@ -1,0 +1,116 @@
+/* With scale and bias undone, a normalized group has mean 0 and deviation σ/√(σ²+ε). Normalizing
+ * each channel alone passes both, so each channel's mean is checked as well. */
+#include "graph/ops/norm.h"
+
+#include "props/checks.h"
+#include "reference/ops/norm.h"
+
+typedef struct {
+    const Sighting *sighting;
+    NormForm form;
+    const Ball *input;
+    const Ball *scale;
+    const BallTensor *bias;
+    Walk walk;
+    Ball *normals; /* the target's normalized values in one group, as well as they can be told */
+} Undoing;
+
+/* Returns false if some element cannot be undone, as under a scale of 0. */
+static bool undo_group(Undoing *undoing, int64_t start) {
+    const Sighting *sighting = undoing->sighting;
+    DType dtype = sighting->actual.dtype;
+    bool undone = true;
+    for (int64_t i = 0; i < undoing->form.length; i++, walk_next(&undoing->walk)) {
+        Ball scale = undoing->scale[undoing->walk.offset[0]];
+        Ball bias = undoing->bias ? undoing->bias->balls[undoing->walk.offset[1]] : (Ball){0, 0};
+        double result = tensor_real(&sighting->actual, start + i);
+        double normal = (result - bias.value) / scale.value;
+        double error =
+            ball_rounded(result,
+                         bias.radius + norm_affine_error(result - bias.value, bias.value, dtype),
+                         dtype)
+                .radius;
+        undoing->normals[i] = (Ball){normal, (error + fabs(normal) * scale.radius) /
+                                                     (fabs(scale.value) - scale.radius) +
+                                                 ball_rounded(0, 0, dtype).radius};
+        undone &= fabs(scale.value) > scale.radius && ball_is_finite(undoing->normals[i]) &&
+                  ball_is_finite(sighting->expected->balls[start + i]);
+    }
+    return undone;
+}
+
+static bool moment_holds(const Undoing *undoing, const char *part, int64_t start,
+                         const char *moment, double actual, Ball expected, Breach *breach) {
+    const Sighting *sighting = undoing->sighting;
+    return ball_holds(expected, actual) ||
+           BREACH(breach,
+                  "with scale and bias undone, the %s that starts at %s%s has the %s %.6g; "
+                  "expected %.6g ± %.2g",
+                  part, sighting->name, shape_index_text(&sighting->actual.shape, start).text,
+                  moment, actual, expected.value, expected.radius);
+}
+
+static bool group_holds(const Undoing *undoing, const Moments *exact, int64_t start,
+                        Breach *breach) {
+    Moments seen = moments_of(undoing->normals, undoing->form.length, 0, false);
+    double size = exact->root_mean_square + exact->input_error;
+    double widest = exact->deviation + exact->input_error;
+    double rounding = roundings_error(4) * (size + fabs(exact->mean)) +
+                      roundings_error(8) * hypot(widest, exact->mean_error);
+    double slack = rounding / exact->least_divisor + seen.input_error;
+    Ball mean = {0, exact->mean_error / exact->least_divisor + slack};
+    Ball deviation = ball_between(
+        fmax(exact->deviation - exact->input_error, 0) / exact->greatest_divisor - slack,
+        exact->deviation / exact->divisor, widest / exact->least_divisor + slack);
+    return moment_holds(undoing, "group", start, "mean", seen.mean, mean, breach) &&
+           moment_holds(undoing, "group", start, "deviation", seen.deviation, deviation, breach);
+}
+
+static bool channels_hold(const Undoing *undoing, const Moments *exact, int64_t start,
+                          Breach *breach) {
+    int64_t length = undoing->form.channel_length;
+    for (int64_t first = 0; length < undoing->form.length && first < undoing->form.length;
+         first += length) {
+        double seen = 0;
+        Ball mean = {0, 0};
+        for (int64_t i = first; i < first + length; i++) {
+            Ball normal = moments_normalize(exact, undoing->input[start + i]);
+            seen += undoing->normals[i].value / (double)length;
+            mean.value += normal.value / (double)length;
+            mean.radius += (normal.radius + undoing->normals[i].radius) / (double)length;
+        }
+        if (!moment_holds(undoing, "channel", start + first, "mean", seen, mean, breach))
+            return false;
+    }
+    return true;
+}
+
+bool norm_moments_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
+    if (!is_result_of(sighting, OP_GROUP_NORM) && !is_result_of(sighting, OP_INSTANCE_NORM) &&
+        !is_result_of(sighting, OP_LAYER_NORM))
+        return true;
+    const Evaluation *evaluation = sighting->evaluation;
+    const Node *node = sighting->producer;
+    NormForm form;
+    if (tensor_count(&sighting->actual) == 0 || !norm_form(&evaluation->inference, node, &form))
+        return true;
+    Undoing undoing = {
+        .sighting = sighting,
+        .form = form,
+        .input = evaluation_input(evaluation, node, 0)->balls,
+        .scale = evaluation_input(evaluation, node, 1)->balls,
+        .bias = evaluation_input(evaluation, node, 2),
+        .walk = walk_broadcast(&form.view, &form.scale, &form.bias),
+        .normals = ARENA_NEW(trial->arena, Ball, form.length),
+    };
+    for (int64_t start = 0; start < form.groups * form.length; start += form.length) {
+        if (!undo_group(&undoing, start))
+            continue;
+        Moments exact = moments_of(undoing.input + start, form.length, form.epsilon,
+                                   evaluation->options.one_pass_variance);
+        if (exact.decided && (!group_holds(&undoing, &exact, start, breach) ||
+                              !channels_hold(&undoing, &exact, start, breach)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,130 @@
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "props/checks.h"
+
+const char reference_property[] = "reference";
+
+/* Every property after the first may assume that types and shapes are right. */
+const Property properties[] = {
+    {"shape-type", "each output has the reference's type and shape", false, shape_and_type_hold},
+    {"all-written", "no output element keeps the pattern that its buffer was filled with", false,
+     all_written},
+    {"nan-free", "no NaN or infinity where the reference is finite", false, nan_free},
+    {"clip-bounds", "Clip's result lies between its min and max", true, clip_bounds_hold},
+    {"activation-range", "Relu, Sqrt, Sigmoid, Tanh and Softmax stay within their ranges", true,
+     activation_range_holds},
+    {"norm-moments",
+     "with scale and bias undone, each normalized group and channel has its mean and deviation",
+     true, norm_moments_hold},
+    {"softmax-sum", "each row of a Softmax sums to 1", true, softmax_sums_hold},
+    {"batch-rows", "equal batch rows give equal results, within their radii", false,
+     equal_rows_agree},
+    {"repeatable", "an input gives the same result after other runs, within its radii", false,
+     equal_runs_agree},
+    {reference_property, "each element lies within the reference's radius", false,
+     agrees_with_reference},
+};
+
+const size_t property_count = COUNT_OF(properties);
+
+void breach_set(Breach *breach, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(breach->message, sizeof breach->message, format, arguments);
+    va_end(arguments);
+}
+
+Phrase actual_text(const Sighting *sighting, int64_t element) {
+    const Shape *shape = &sighting->actual.shape;
+    return phrase("%.80s%s is %s", sighting->name,
+                  shape->rank > 0 ? shape_index_text(shape, element).text : "",
+                  tensor_element_text(&sighting->actual, element).text);
+}
+
+Phrase expected_text(const Sighting *sighting, int64_t element) {
+    const BallTensor *expected = sighting->expected;
+    Ball ball = expected->balls[element];
+    if (!ball_is_decided(ball))
+        return phrase("a value that the reference cannot decide");
+    if (expected->dtype == DTYPE_BOOL)
+        return phrase(expected->integers[element] ? "true" : "false");
+    if (expected->integers)
+        return phrase("%" PRId64, expected->integers[element]);
+    if (isnan(ball.value))
+        return phrase("NaN");
+    return phrase("%.8g ± %.2g", ball.value, ball.radius);
+}
+
+static Sightings sight_outputs(const Trial *trial, const Node **producers) {
+    const Model *model = &trial->subject->model;
+    Sightings sightings = {0};
+    for (size_t run = 0; run < case_run_count(trial->subject); run++) {
+        for (size_t i = 0; i < model->graph.outputs.count; i++) {
+            ValueId id = model->graph.outputs.items[i];
+            const char *name = model_value(model, id)->name;
+            Sighting sighting = {run,
+                                 &trial->runs[run],
+                                 name,
+                                 i,
+                                 producers[id],
+                                 .expected = evaluation_value(&trial->runs[run], id),
+                                 .actual = trial->outputs[run].items[i]};
+            while (sighting.producer && node_output(sighting.producer, sighting.position) != id)
+                sighting.position++;
+            LIST_PUSH(trial->arena, sightings, sighting);
+        }
+    }
+    return sightings;
+}
+
+static bool holds_on(const Property *property, const Trial *trial, const Sighting *sighting,
+                     Breach *breach) {
+    if (property->holds(trial, sighting, breach))
+        return true;
+    breach->property = property->name;
+    breach->op = property->inside_graph && sighting->producer ? sighting->producer->op : OP_UNKNOWN;
+    breach->run = sighting->run;
+    size_t length = strlen(breach->message);
+    const Model *model = &trial->subject->model;
+    const char *output = model_value(model, model->graph.outputs.items[sighting->output])->name;
+    if (sighting->name != output)
+        snprintf(breach->message + length, sizeof breach->message - length,
+                 " (seen in the output %s)", output);
+    return false;
+}
+
+bool properties_hold(const Trial *trial, Breach *breach) {
+    const Node **producers = model_producers(&trial->subject->model, trial->arena);
+    Sightings outputs = sight_outputs(trial, producers);
+    Sightings behind = {0};
+    for (const Property *property = properties; property < properties + property_count;
+         property++) {
+        LIST_EACH (sighting, outputs)
+            if (!holds_on(property, trial, sighting, breach))
+                return false;
+        for (size_t i = 0; property->inside_graph && i < behind.count; i++)
+            if (!holds_on(property, trial, &behind.items[i], breach))
+                return false;
+        for (size_t i = 0; property == properties && i < outputs.count; i++)
+            sight_behind(trial, producers, &outputs.items[i], &behind);
+    }
+    return true;
+}
+
+bool outputs_agree(const Evaluation *evaluation, const TensorList *outputs) {
+    const ValueIds *ids = &evaluation->inference.model->graph.outputs;
+    for (size_t i = 0; i < ids->count; i++) {
+        const BallTensor *expected = evaluation_value(evaluation, ids->items[i]);
+        const Tensor *actual = &outputs->items[i];
+        if (expected->dtype != actual->dtype || !shape_equal(&expected->shape, &actual->shape))
+            return false;
+        int64_t count = tensor_count(actual);
+        for (int64_t element = 0; element < count; element++)
+            if (!ball_tensor_holds(expected, actual, element))
+                return false;
+    }
+    return true;
+}

@@ -1,0 +1,42 @@
+/* Verdicts, and what is known when one is given. */
+#pragma once
+
+#include "graph/case.h"
+
+typedef enum {
+    VERDICT_PASS,
+    VERDICT_WRONG,
+    VERDICT_UNSTABLE,
+    VERDICT_UNSAFE,
+    VERDICT_CRASH,
+    VERDICT_TIMEOUT,
+    VERDICT_REJECTED,
+    VERDICT_UNSUPPORTED,
+    VERDICT_UNDECIDED,
+    VERDICT_INVALID,
+    VERDICT_COUNT,
+} Verdict;
+
+typedef struct {
+    Verdict verdict;
+    const char *property;        /* the most specific one that broke, or NULL */
+    OpKind op;                   /* the operator whose own property that is, or OP_UNKNOWN */
+    bool disagrees;              /* whether some output is outside the reference's bounds */
+    char message[MESSAGE_BYTES]; /* empty for a pass */
+    char site[SITE_BYTES];       /* what tells one crash from another */
+    int64_t elements;
+    int64_t tight;
+
+    /* One list a run, in the judge's arena. A run that was not reached has an empty list. */
+    TensorList *expected;
+    TensorList *actual;
+} Judgement;
+
+/* The verdict's name in output. */
+const char *verdict_name(Verdict verdict);
+
+/* Whether the verdict blames the target. */
+bool verdict_is_finding(Verdict verdict);
+
+/* Gives a judgement the verdict and the message that a failure stands for. */
+void judgement_set_failure(Judgement *judgement, const Status *status);

@@ -1,0 +1,123 @@
+#include "reference/ball.h"
+
+#include <float.h>
+
+double roundings_error(double count) {
+    double first_order = count * UNIT;
+    /* The series bounds expm1 from above, and is far quicker. */
+    return first_order < 0.5 ? first_order * (1 + first_order) : expm1(first_order);
+}
+
+double storage_error(DType dtype) {
+    return dtype == DTYPE_FLOAT32 ? 0 : dtype_info(dtype)->unit_roundoff;
+}
+
+Ball ball_rounded(double value, double radius, DType dtype) {
+    const double smallest_half = 0x1p-24;
+    double largest = FLT_MAX;
+    radius += FLUSH;
+    if (dtype == DTYPE_FLOAT16) {
+        radius += storage_error(dtype) * (fabs(value) + radius) + smallest_half;
+        largest = dtype_info(dtype)->largest;
+    }
+    return fabs(value) + radius <= largest ? (Ball){value, radius} : BALL_UNDECIDED;
+}
+
+Ball ball_between(double low, double value, double high) {
+    if (low == high || (isnan(low) && isnan(high)))
+        return (Ball){value, 0};
+    if (!isfinite(low) || !isfinite(high))
+        return BALL_UNDECIDED;
+    return (Ball){value, high - value > value - low ? high - value : value - low};
+}
+
+Ball ball_union(Ball first, Ball second) {
+    if (!ball_is_finite(first) || !ball_is_finite(second))
+        return ball_is_decided(first) && ball_is_decided(second) && ball_holds(first, second.value)
+                   ? first
+                   : BALL_UNDECIDED;
+    double low = fmin(first.value - first.radius, second.value - second.radius);
+    double high = fmax(first.value + first.radius, second.value + second.radius);
+    Ball joined = ball_between(low, first.value, high);
+    /* The subtraction that made the radius may have rounded down. */
+    joined.radius *= 1 + 4 * DBL_EPSILON;
+    return joined;
+}
+
+BallTensor ball_tensor_new(Arena *arena, DType dtype, const Shape *shape) {
+    size_t count = (size_t)shape_count(shape);
+    BallTensor tensor = {dtype, *shape, arena_take(arena, count * sizeof(Ball))};
+    if (!dtype_is_float(dtype))
+        tensor.integers = arena_take(arena, count * sizeof(int64_t));
+    return tensor;
+}
+
+BallTensor ball_tensor_exact(Arena *arena, const Tensor *tensor) {
+    BallTensor exact = ball_tensor_new(arena, tensor->dtype, &tensor->shape);
+    int64_t count = tensor_count(tensor);
+    for (int64_t i = 0; i < count; i++) {
+        double value = tensor_real(tensor, i);
+        exact.balls[i] = (Ball){value, fabs(value) < FLT_MIN ? fabs(value) : 0};
+        if (exact.integers)
+            exact.integers[i] = tensor_integer(tensor, i);
+    }
+    return exact;
+}
+
+Tensor ball_tensor_values(Arena *arena, const BallTensor *source) {
+    Tensor values = tensor_new(arena, source->dtype, &source->shape);
+    int64_t count = tensor_count(&values);
+    for (int64_t i = 0; i < count; i++) {
+        if (source->integers)
+            tensor_set_integer(&values, i, source->integers[i]);
+        else
+            tensor_set_real(&values, i, source->balls[i].value);
+    }
+    return values;
+}
+
+void ball_tensor_set_integer(BallTensor *tensor, int64_t element, __int128 value, bool decided) {
+    const DTypeInfo *info = dtype_info(tensor->dtype);
+    decided = decided && value >= info->lowest && value <= info->highest;
+    tensor->integers[element] = decided ? (int64_t)value : 0;
+    tensor->balls[element] = decided ? (Ball){(double)(int64_t)value, 0} : BALL_UNDECIDED;
+}
+
+void ball_tensor_move(BallTensor *to, int64_t to_element, const BallTensor *from,
+                      int64_t from_element) {
+    to->balls[to_element] = from->balls[from_element];
+    if (to->integers)
+        to->integers[to_element] = from->integers[from_element];
+    if (to->magnitudes)
+        to->magnitudes[to_element] = ball_tensor_magnitude(from, from_element);
+}
+
+bool ball_tensor_holds(const BallTensor *expected, const Tensor *actual, int64_t element) {
+    Ball ball = expected->balls[element];
+    if (expected->integers)
+        return !ball_is_decided(ball) ||
+               expected->integers[element] == tensor_integer(actual, element);
+    return ball_holds(ball, tensor_real(actual, element));
+}
+
+BallCensus ball_tensor_census(const BallTensor *tensor) {
+    BallCensus census = {.elements = shape_count(&tensor->shape)};
+    double squares = 0;
+    for (int64_t i = 0; i < census.elements; i++) {
+        Ball ball = tensor->balls[i];
+        census.decided += ball_is_decided(ball);
+        if (!ball_is_finite(ball))
+            continue;
+        if (census.finite == 0 || ball.value < census.least)
+            census.least = ball.value;
+        if (census.finite == 0 || ball.value > census.greatest)
+            census.greatest = ball.value;
+        census.finite++;
+        squares += ball.value * ball.value;
+    }
+    double tolerance = dtype_info(tensor->dtype)->size == 2 ? 5e-2 : 1e-3;
+    double reach = census.finite > 0 ? tolerance * sqrt(squares / (double)census.finite) : 0;
+    for (int64_t i = 0; i < census.elements; i++)
+        census.tight += tensor->balls[i].radius <= reach;
+    return census;
+}

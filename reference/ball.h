@@ -1,0 +1,106 @@
+/* A value with a radius that any sound implementation stays within. docs/oracle.md derives them. */
+#pragma once
+
+#include <math.h>
+
+#include "graph/tensor.h"
+
+/* An infinite radius means undecided. A NaN or infinite value is exact, with radius 0. */
+typedef struct {
+    double value;
+    double radius;
+} Ball;
+
+/* Half the gap above 1 in float32, the least precision that a runtime computes in. */
+#define UNIT 0x1p-24
+
+/* What one float32 operation may lose by flushing to zero. */
+#define FLUSH 0x1p-124
+
+#define BALL_UNDECIDED ((Ball){0, INFINITY})
+
+static inline bool ball_is_decided(Ball ball) {
+    return ball.radius < INFINITY;
+}
+
+/* Decided, and neither NaN nor infinite. */
+static inline bool ball_is_finite(Ball ball) {
+    return fabs(ball.value) + ball.radius < INFINITY;
+}
+
+/* Whether rounding could have put it on either side of zero. */
+static inline bool ball_sign_is_open(Ball ball) {
+    return ball.radius > 0 && ball.radius >= fabs(ball.value);
+}
+
+/* Whether a target's value is allowed. Anything is, where the ball is undecided. */
+static inline bool ball_holds(Ball ball, double value) {
+    return fabs(value - ball.value) <= ball.radius || value == ball.value ||
+           !ball_is_decided(ball) || (isnan(value) && isnan(ball.value));
+}
+
+/* The relative error of `count` float32 roundings in a row. */
+double roundings_error(double count);
+
+/* The relative error of storing a float32 result in `dtype`: 0 for float32 itself. */
+double storage_error(DType dtype);
+
+/* The result of an operator that rounds. `radius` is its error in float32; this adds flushing and
+ * storage in `dtype`, and is undecided where the result could overflow. */
+Ball ball_rounded(double value, double radius, DType dtype);
+
+/* The ball around `value` that reaches both ends. */
+Ball ball_between(double low, double value, double high);
+
+/* A ball that holds all that either does. */
+Ball ball_union(Ball first, Ball second);
+
+/* A tensor of balls. Its arrays are shared between copies and never changed once filled. */
+typedef struct {
+    DType dtype;
+    Shape shape;
+    Ball *balls;
+    int64_t *integers; /* the exact values, for a type that is not a float; else NULL */
+
+    /* A result of sums and scalings, which a runtime may reorder, also carries the size of the
+     * terms that went into each element and the roundings so far. Else NULL and 0. */
+    double *magnitudes;
+    double roundings;
+} BallTensor;
+
+/* A tensor whose elements are yet to be set. */
+BallTensor ball_tensor_new(Arena *arena, DType dtype, const Shape *shape);
+
+/* A stored tensor as balls, exact except that a runtime may flush a float32 subnormal. */
+BallTensor ball_tensor_exact(Arena *arena, const Tensor *tensor);
+
+/* The values, rounded to the type; 0 where undecided. */
+Tensor ball_tensor_values(Arena *arena, const BallTensor *source);
+
+/* Sets an element of an integer or bool tensor. One out of the type's range is undecided. */
+void ball_tensor_set_integer(BallTensor *tensor, int64_t element, __int128 value, bool decided);
+
+/* Copies an element between tensors of one type. `to` has magnitudes only if it asked for them. */
+void ball_tensor_move(BallTensor *to, int64_t to_element, const BallTensor *from,
+                      int64_t from_element);
+
+/* Whether a target's element is allowed. */
+bool ball_tensor_holds(const BallTensor *expected, const Tensor *actual, int64_t element);
+
+/* The size of the terms behind an element. */
+static inline double ball_tensor_magnitude(const BallTensor *tensor, int64_t element) {
+    return tensor->magnitudes ? tensor->magnitudes[element] : fabs(tensor->balls[element].value);
+}
+
+/* How much a tensor's radii let a comparison see. */
+typedef struct {
+    int64_t elements;
+    int64_t decided;
+    int64_t finite;
+    int64_t tight; /* exact, or within 1e-3 of the root mean square; 5e-2 for 16-bit floats */
+    double least;  /* of the finite values; both 0 if there are none */
+    double greatest;
+} BallCensus;
+
+/* Counts a tensor's elements. */
+BallCensus ball_tensor_census(const BallTensor *tensor);

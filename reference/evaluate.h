@@ -1,0 +1,51 @@
+/* The reference: evaluates one run of a model, every element as a ball. */
+#pragma once
+
+#include "graph/infer.h"
+#include "reference/ball.h"
+
+/* Where the specification can be read in several ways, an operator asks which reading to take.
+ * There are at most READINGS a question, and 0 is the commonest. */
+enum { READINGS = 3, SEPARATE_QUESTIONS = 4 };
+
+typedef struct {
+    bool one_pass_variance;               /* widen the radii to allow E[x²] - E[x]² */
+    bool untaken_branches;                /* evaluate them too, as far as they can run */
+    uint8_t readings[SEPARATE_QUESTIONS]; /* in the order asked; the last answers all later ones */
+} ReferenceOptions;
+
+typedef struct {
+    Inference inference;
+    BallTensor *values; /* by ValueId; `balls` is NULL where nothing was computed */
+    ReferenceOptions options;
+    int questions;     /* how many readings were asked for */
+    bool has_variance; /* whether one_pass_variance would change anything */
+} Evaluation;
+
+/* Evaluates a checked model. Fails as STATUS_UNDECIDED if a shape or a branch cannot be decided,
+ * and as STATUS_INVALID if computed shapes do not fit or the arena's limit is reached. */
+bool reference_evaluate(const Model *model, const TensorList *inputs, ReferenceOptions options,
+                        Arena *arena, Evaluation *evaluation, Status *status);
+
+/* Evaluates one more node, for a caller that builds a model as it goes. */
+bool reference_evaluate_node(Evaluation *evaluation, const Node *node);
+
+/* A value that was computed or is stored, or NULL. */
+const BallTensor *evaluation_value(const Evaluation *evaluation, ValueId id);
+
+/* A node's input, or NULL if it is left out. */
+const BallTensor *evaluation_input(const Evaluation *evaluation, const Node *node, size_t position);
+
+/* The branch that an evaluated If took. */
+const Graph *evaluation_branch(const Evaluation *evaluation, const Node *node);
+
+/* The rest is for the operators' own functions. */
+
+/* Allocates an output at its inferred shape. NULL if the node lacks that output. */
+BallTensor *evaluation_new_output(Evaluation *evaluation, const Node *node, size_t position);
+
+/* Makes an output a link in a chain of sums and scalings, whose magnitudes are yet to be set. */
+void evaluation_chain(Evaluation *evaluation, BallTensor *output, double roundings);
+
+/* Asks which reading of the specification to take. */
+int evaluation_reading(Evaluation *evaluation);

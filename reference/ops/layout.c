@@ -1,0 +1,55 @@
+/* Operators that move elements. A chain of sums goes on through them, as runtimes move them too. */
+#include "graph/ops/layout.h"
+
+#include "reference/ops.h"
+
+/* Inference has the contents already. */
+bool evaluate_constant(Evaluation *evaluation, const Node *node) {
+    ValueId id = node_output(node, 0);
+    evaluation->values[id] =
+        ball_tensor_exact(evaluation->inference.arena, &evaluation->inference.facts[id].tensor);
+    return true;
+}
+
+bool evaluate_same_elements(Evaluation *evaluation, const Node *node) {
+    ValueId id = node_output(node, 0);
+    evaluation->values[id] = *evaluation_input(evaluation, node, 0);
+    evaluation->values[id].shape = evaluation->inference.facts[id].tensor.shape;
+    return true;
+}
+
+bool evaluate_transpose(Evaluation *evaluation, const Node *node) {
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    int permutation[MAX_RANK];
+    if (!transpose_permutation(&evaluation->inference, node, permutation))
+        return false;
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    evaluation_chain(evaluation, output, input->roundings);
+    Walk walk = {.shape = output->shape};
+    permuted_strides(&input->shape, permutation, walk.strides[0]);
+    int64_t count = shape_count(&output->shape);
+    for (int64_t i = 0; i < count; i++, walk_next(&walk))
+        ball_tensor_move(output, i, input, walk.offset[0]);
+    return true;
+}
+
+bool evaluate_concat(Evaluation *evaluation, const Node *node) {
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    double roundings = 0;
+    for (size_t position = 0; position < node->inputs.count; position++)
+        roundings = fmax(roundings, evaluation_input(evaluation, node, position)->roundings);
+    evaluation_chain(evaluation, output, roundings);
+    int axis = concat_axis(node, output->shape.rank);
+    int64_t rows = shape_span(&output->shape, 0, axis);
+    int64_t row_length = shape_span(&output->shape, axis, output->shape.rank);
+    int64_t start = 0;
+    for (size_t position = 0; position < node->inputs.count; position++) {
+        const BallTensor *part = evaluation_input(evaluation, node, position);
+        int64_t length = shape_span(&part->shape, axis, part->shape.rank);
+        for (int64_t row = 0; row < rows; row++)
+            for (int64_t i = 0; i < length; i++)
+                ball_tensor_move(output, row * row_length + start + i, part, row * length + i);
+        start += length;
+    }
+    return true;
+}

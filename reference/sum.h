@@ -1,0 +1,57 @@
+/* Sums of products, with a radius that holds for every order of summation. */
+#pragma once
+
+#include "reference/ball.h"
+
+/* Starts zeroed. */
+typedef struct {
+    double value;     /* of the finite terms */
+    double magnitude; /* the sum of their absolute values */
+    double carried;   /* the error that came in with them */
+    double special;   /* the sum of the infinite and NaN terms */
+} Sum;
+
+/* Adds x * y. */
+static inline void sum_add(Sum *sum, Ball x, Ball y) {
+    double product = x.value * y.value;
+    if (isfinite(product)) {
+        sum->value += product;
+        sum->magnitude += fabs(product);
+        sum->carried += fabs(x.value) * y.radius + (fabs(y.value) + y.radius) * x.radius;
+    } else {
+        sum->special += product;
+        if (ball_sign_is_open(x) || ball_sign_is_open(y))
+            sum->carried = INFINITY;
+    }
+}
+
+/* Multiplies a sum by a factor that a runtime may apply before or after summing, or skip the sum
+ * for if it is zero. */
+void sum_scale(Sum *sum, double factor);
+
+/* Adds another sum's terms. */
+void sum_merge(Sum *sum, const Sum *other);
+
+/* Sets an element to a sum of `terms` terms, accumulated in float32 or better. */
+void sum_store(const Sum *sum, int64_t terms, BallTensor *output, int64_t element);
+
+/* The roundings that sum_store allows for. */
+static inline double sum_roundings(int64_t terms) {
+    return (double)terms + 3;
+}
+
+/* Starts zeroed. */
+typedef struct {
+    __int128 value;
+    __int128 magnitude;
+    bool undecided;
+} IntegerSum;
+
+/* Adds an element times a factor. */
+void integer_sum_add(IntegerSum *sum, const BallTensor *tensor, int64_t element, int64_t factor);
+
+/* Multiplies a sum. The specification does not say how a fractional result rounds. */
+void integer_sum_scale(IntegerSum *sum, double factor);
+
+/* Sets an element, undecided if some order of summation overflows. */
+void integer_sum_store(const IntegerSum *sum, BallTensor *output, int64_t element);
