@@ -1,0 +1,32 @@
+/* Reductions over a one-dimensional block of whole warps. Every thread gets the result. */
+#pragma once
+
+#include "kernels/prelude.cuh"
+
+typedef enum { COMBINE_SUM, COMBINE_MAX } Combine;
+
+DEVICE float combine(Combine how, float left, float right) {
+    return how == COMBINE_SUM ? left + right : fmaxf(left, right);
+}
+
+DEVICE float warp_reduce(Combine how, float value) {
+    for (int distance = WARP_THREADS / 2; distance > 0; distance /= 2)
+        value = combine(how, value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+}
+
+DEVICE float block_reduce(Combine how, float value) {
+    SHARED(float, partials, [MAX_BLOCK_THREADS / WARP_THREADS]);
+    value = warp_reduce(how, value);
+    if (blockDim.x == WARP_THREADS)
+        return value;
+    if (threadIdx.x % WARP_THREADS == 0)
+        partials[threadIdx.x / WARP_THREADS] = value;
+    __syncthreads();
+    value = partials[0];
+    for (unsigned warp = 1; warp < blockDim.x / WARP_THREADS; warp++)
+        value = combine(how, value, partials[warp]);
+    /* The next reduction writes the same array. */
+    __syncthreads();
+    return value;
+}

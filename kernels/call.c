@@ -1,0 +1,144 @@
+#include "kernels/call.h"
+
+#include <string.h>
+
+_Static_assert((int)LAYOUT_RANK == (int)MAX_RANK, "a layout holds any shape");
+
+enum {
+    USUAL_BLOCK_THREADS = 128,
+    /* Few enough that tensors of a size worth fuzzing go round the grid-stride loops. */
+    MOST_BLOCKS = 256,
+};
+
+static Array array_of(const Buffer *buffer, DType dtype) {
+    static const Element elements[DTYPE_LIMIT] = {
+        [DTYPE_FLOAT32] = ELEMENT_FLOAT, [DTYPE_FLOAT16] = ELEMENT_HALF,
+        [DTYPE_INT32] = ELEMENT_INT32,   [DTYPE_INT64] = ELEMENT_INT64,
+        [DTYPE_BOOL] = ELEMENT_BOOL,
+    };
+    return (Array){buffer ? buffer->address : NULL, elements[dtype]};
+}
+
+static Buffer *acquire(Call *call, size_t bytes) {
+    if (bytes == 0 || call->failed)
+        return NULL;
+    Buffer *buffer = pool_acquire(call->pool, bytes, call->inference.status);
+    call->failed = !buffer;
+    return buffer;
+}
+
+Array call_array(Call *call, ValueId id) {
+    if (id == NO_VALUE)
+        return (Array){NULL};
+    const Tensor *tensor = call_tensor(call, id);
+    if (!call->buffers[id]) {
+        Device *device = call->pool->device;
+        Buffer *buffer = call->buffers[id] = acquire(call, tensor_bytes(tensor));
+        if (buffer && !device->upload(device, buffer->address, tensor->data, tensor_bytes(tensor),
+                                      call->inference.status))
+            call->failed = true;
+    }
+    return array_of(call->buffers[id], tensor->dtype);
+}
+
+Array call_input(Call *call, const Node *node, size_t position) {
+    return call_array(call, node_input(node, position));
+}
+
+Array call_output(Call *call, const Node *node, size_t position) {
+    ValueId id = node_output(node, position);
+    if (id == NO_VALUE)
+        return (Array){NULL};
+    call->buffers[id] = acquire(call, tensor_bytes(call_tensor(call, id)));
+    return array_of(call->buffers[id], call_tensor(call, id)->dtype);
+}
+
+Array call_scratch(Call *call, int64_t count) {
+    Buffer *buffer = acquire(call, (size_t)count * sizeof(float));
+    if (buffer)
+        LIST_PUSH(call->inference.arena, call->scratch, buffer);
+    return array_of(buffer, DTYPE_FLOAT32);
+}
+
+bool call_alias(Call *call, ValueId view, ValueId source) {
+    call_array(call, source);
+    call->buffers[view] = call->buffers[source];
+    if (call->buffers[view])
+        call->buffers[view]->users++;
+    return !call->failed;
+}
+
+bool call_download(Call *call, ValueId id) {
+    Tensor *tensor = &call->inference.facts[id].tensor;
+    if (tensor->data)
+        return true;
+    Device *device = call->pool->device;
+    tensor->data = arena_take(call->inference.arena, tensor_bytes(tensor));
+    return tensor_bytes(tensor) == 0 ||
+           device->download(device, tensor->data, call->buffers[id]->address, tensor_bytes(tensor),
+                            call->inference.status);
+}
+
+void call_release(Call *call, ValueId id) {
+    if (call->buffers[id])
+        call->buffers[id]->users--;
+    call->buffers[id] = NULL;
+}
+
+void call_end_step(Call *call) {
+    LIST_EACH (buffer, call->scratch)
+        (*buffer)->users--;
+    call->scratch.count = 0;
+}
+
+bool call_blocks(Call *call, KernelId kernel, int64_t tasks, Dim3 block, const void *params) {
+    if (call->failed || tasks == 0)
+        return !call->failed;
+    Launch launch = {
+        kernel, {(unsigned)(tasks < MOST_BLOCKS ? tasks : MOST_BLOCKS), 1, 1}, block, params};
+    Device *device = call->pool->device;
+    if (device->activity)
+        memcpy(device->activity, kernel_name(kernel), strlen(kernel_name(kernel)) + 1);
+    bool launched = device->launch(device, &launch, call->inference.status);
+    if (device->activity)
+        device->activity[0] = '\0';
+    return launched;
+}
+
+bool call_each(Call *call, KernelId kernel, int64_t items, const void *params) {
+    int64_t threads = items < USUAL_BLOCK_THREADS ? divide_up(items, WARP_THREADS) * WARP_THREADS
+                                                  : USUAL_BLOCK_THREADS;
+    return call_blocks(call, kernel, divide_up(items, USUAL_BLOCK_THREADS),
+                       (Dim3){(unsigned)threads, 1, 1}, params);
+}
+
+int threads_for_row(int64_t length) {
+    const int most_threads = 256;
+    const int64_t elements_a_thread = 2;
+    if (length < WARP_THREADS / 2)
+        return 0;
+    int threads = WARP_THREADS;
+    while (threads < most_threads && threads * elements_a_thread < length)
+        threads *= 2;
+    return threads;
+}
+
+Layout layout_of(const Shape *shape, const int64_t strides[MAX_RANK]) {
+    Layout layout = {0};
+    for (int axis = 0; axis < shape->rank; axis++) {
+        int64_t extent = shape->dims[axis];
+        if (extent == 1)
+            continue;
+        if (layout.rank > 0 && layout.strides[layout.rank - 1] == strides[axis] * extent)
+            extent *= layout.extents[--layout.rank];
+        layout.extents[layout.rank] = extent;
+        layout.strides[layout.rank++] = strides[axis];
+    }
+    return layout.rank > 0 ? layout : (Layout){1, {1}, {0}};
+}
+
+Layout layout_broadcast(const Shape *operand, const Shape *full) {
+    int64_t strides[MAX_RANK] = {0};
+    shape_broadcast_strides(operand, full, strides);
+    return layout_of(full, strides);
+}

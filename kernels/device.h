@@ -1,0 +1,41 @@
+/* What the engine needs of a machine: the simulator and the CUDA driver each fill this table. */
+#pragma once
+
+#include <stddef.h>
+
+#include "graph/status.h"
+#include "kernels/kernel_list.h"
+
+typedef struct {
+    unsigned x;
+    unsigned y;
+    unsigned z;
+} Dim3;
+
+typedef struct {
+    KernelId kernel;
+    Dim3 grid;
+    Dim3 block;
+    const void *params;
+} Launch;
+
+typedef struct Device Device;
+
+/* Addresses are the device's own. Calls take effect in order. */
+struct Device {
+    char name[128];
+    bool (*allocate)(Device *device, size_t bytes, void **address, Status *status);
+    void (*release)(Device *device, void *address);
+    bool (*upload)(Device *device, void *address, const void *source, size_t bytes, Status *status);
+    bool (*download)(Device *device, void *target, const void *address, size_t bytes,
+                     Status *status);
+    /* Fills an even number of bytes with UNWRITTEN_PATTERN. */
+    bool (*poison)(Device *device, void *address, size_t bytes, Status *status);
+    bool (*launch)(Device *device, const Launch *launch, Status *status);
+    void (*close)(Device *device);
+    /* Optional. Holds the name of the kernel that is running, for whoever outlives a crash. */
+    char *activity;
+};
+
+/* The kernel's name in the source. */
+const char *kernel_name(KernelId kernel);

@@ -1,0 +1,9 @@
+/* Takes the place of driver.c in a build without the CUDA Toolkit. */
+#include "kernels/driver/driver.h"
+
+Device *driver_open(int ordinal, Status *status) {
+    (void)ordinal;
+    status_set(status, STATUS_MISSING,
+               "this build has no GPU kernels: nvcc was not found when it was made");
+    return NULL;
+}

@@ -1,0 +1,142 @@
+#include "kernels/engine.h"
+
+#include "graph/ops.h"
+#include "graph/profile.h"
+
+static bool run_plan(Call *call, const Plan *plan);
+
+static bool infer_on_host(Call *call, const Node *node) {
+    for (size_t position = 0; position < node->inputs.count; position++) {
+        ValueId id = node_input(node, position);
+        if (id != NO_VALUE && op_operand(node->op, position)->flags & OPERAND_SHAPE &&
+            !call_download(call, id))
+            return false;
+    }
+    return infer_shapes(&call->inference, node);
+}
+
+static bool has_elements(const Call *call, const Node *node) {
+    LIST_EACH (id, node->outputs)
+        if (*id != NO_VALUE && tensor_count(call_tensor(call, *id)) > 0)
+            return true;
+    return false;
+}
+
+static bool run_if(Call *call, const Step *step) {
+    const Node *node = step->chain.nodes[0];
+    if (!call_download(call, node_input(node, 0)))
+        return false;
+    const Tensor *condition = call_tensor(call, node_input(node, 0));
+    if (tensor_count(condition) != 1)
+        return FAIL(call->inference.status, STATUS_REJECTED, "If's condition is %s",
+                    tensor_type_text(condition).text);
+    bool taken = tensor_integer(condition, 0);
+    if (!run_plan(call, &step->branches[taken]))
+        return false;
+    const Graph *branch = node_branch(node, taken);
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        ValueId id = node_output(node, i);
+        if (id == NO_VALUE)
+            continue;
+        call->inference.facts[id] = call->inference.facts[branch->outputs.items[i]];
+        if (!call_alias(call, id, branch->outputs.items[i]))
+            return false;
+    }
+    LIST_EACH (inner, branch->nodes)
+        LIST_EACH (id, inner->outputs)
+            if (*id != NO_VALUE)
+                call_release(call, *id);
+    return true;
+}
+
+static bool run_step(Call *call, const Step *step) {
+    const Chain *chain = &step->chain;
+    const Node *last = chain->nodes[chain->length - 1];
+    if (last->op == OP_IF)
+        return run_if(call, step);
+    for (int k = 0; k < chain->length; k++)
+        if (!infer_on_host(call, chain->nodes[k]))
+            return false;
+    if (step->on_host)
+        infer_contents(&call->inference, last);
+    if (call_tensor(call, node_output(last, 0))->data || !has_elements(call, last))
+        return true;
+    call->tactic = step->tactic;
+    if (step->fusion && (!step->fusion->fits || step->fusion->fits(call, chain)))
+        return step->fusion->launch(call, chain);
+    for (int k = 0; k < chain->length; k++, call->tactic = 0)
+        if (!kernel_op(chain->nodes[k]->op)->launch(call, chain->nodes[k]))
+            return false;
+    return true;
+}
+
+static bool run_plan(Call *call, const Plan *plan) {
+    LIST_EACH (step, *plan) {
+        bool done = run_step(call, step);
+        call_end_step(call);
+        if (!done)
+            return false;
+        LIST_EACH (id, step->last_uses)
+            call_release(call, *id);
+    }
+    return true;
+}
+
+static Call start_call(Engine *engine, const TensorList *inputs, Arena *arena, Status *status) {
+    const Model *model = &engine->subject->model;
+    return (Call){
+        .inference = inference_start(model, inputs, arena, status),
+        .opt = &engine->opt,
+        .producers = engine->producers,
+        .faults = engine->faults,
+        .pool = &engine->pool,
+        .buffers = arena_copy(arena, engine->weights, model->values.count * sizeof(Buffer *)),
+    };
+}
+
+bool engine_build(Engine *engine, Device *device, const Case *subject, FaultSet faults,
+                  Arena *arena, Status *status) {
+    const Model *model = &subject->model;
+    *engine = (Engine){
+        .subject = subject,
+        .faults = faults,
+        .producers = model_producers(model, arena),
+        .pool = {device, arena},
+        .weights = ARENA_NEW(arena, Buffer *, model->values.count),
+    };
+    /* A node whose shapes cannot be told at opt gets the default tactic. */
+    case_infer(subject, LANE_OPT, arena, &engine->opt, status);
+    engine->plan = plan_model(&engine->opt, arena);
+    Call upload = start_call(engine, &(TensorList){0}, arena, status);
+    for (ValueId id = 0; id < (ValueId)model->values.count; id++)
+        if (model_value(model, id)->initializer)
+            call_array(&upload, id);
+    engine->weights = upload.buffers;
+    return !upload.failed;
+}
+
+bool engine_run(Engine *engine, const TensorList *inputs, Arena *arena, TensorList *outputs,
+                Status *status) {
+    const Case *subject = engine->subject;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (!profile_range_holds(case_input(subject, LANE_MIN, i), &inputs->items[i],
+                                 case_input(subject, LANE_MAX, i)))
+            return FAIL(status, STATUS_REJECTED,
+                        "input %zu is outside the profile that the engine was built for", i);
+    Call call = start_call(engine, inputs, arena, status);
+    bool done = run_plan(&call, &engine->plan);
+    *outputs = (TensorList){0};
+    LIST_EACH (id, subject->model.graph.outputs) {
+        done = done && call_download(&call, *id);
+        if (done)
+            LIST_PUSH(arena, *outputs, *call_tensor(&call, *id));
+    }
+    for (ValueId id = 0; id < (ValueId)subject->model.values.count; id++)
+        if (!engine->weights[id])
+            call_release(&call, id);
+    return done;
+}
+
+void engine_release(Engine *engine) {
+    pool_release_all(&engine->pool);
+}

@@ -1,0 +1,82 @@
+#include "graph/ops/matmul.h"
+
+#include "kernels/launchers.h"
+
+enum { TACTIC_DOTS, TACTIC_TILES };
+
+int tune_matmul(const Inference *opt, const Node *node) {
+    MatMulForm form;
+    bool fills_tiles = matmul_form(opt, node, &form) && form.rows >= MATMUL_TILE / 2 &&
+                       form.columns >= MATMUL_TILE / 2;
+    return fills_tiles ? TACTIC_TILES : TACTIC_DOTS;
+}
+
+static Matrices matrices_of(Array array, const Shape *own_batch, const Shape *batch, int64_t rows,
+                            int64_t columns, bool transposed) {
+    Matrices matrices = {array, layout_broadcast(own_batch, batch), transposed ? 1 : columns,
+                         transposed ? rows : 1};
+    for (int axis = 0; axis < matrices.batch.rank; axis++)
+        matrices.batch.strides[axis] *= rows * columns;
+    return matrices;
+}
+
+static bool is_constant_zero(const Call *call, ValueId id) {
+    const Fact *fact = id == NO_VALUE ? NULL : &call->opt->facts[id];
+    return fact && fact->known && fact->tensor.data && tensor_real(&fact->tensor, 0) == 0;
+}
+
+/* Runs the product `node`, and stores it as the output of `last`. */
+static bool multiply(Call *call, const Node *node, ValueId bias, Activation activation,
+                     const Node *last) {
+    MatMulForm form;
+    if (!matmul_form(&call->inference, node, &form))
+        return false;
+    MatMulParams params = {
+        .left = matrices_of(call_input(call, node, 0), &form.left_batch, &form.batch, form.rows,
+                            form.depth, form.left_transposed),
+        .right = matrices_of(call_input(call, node, 1), &form.right_batch, &form.batch, form.depth,
+                             form.columns, form.right_transposed),
+        .output = call_output(call, last, 0),
+        .batches = shape_count(&form.batch),
+        .rows = form.rows,
+        .depth = form.depth,
+        .columns = form.columns,
+        .alpha = form.alpha,
+        .beta = form.beta,
+        .bias = call_array(call, bias),
+        .activation = activation,
+    };
+    if (bias != NO_VALUE)
+        params.bias_layout = layout_broadcast(&call_tensor(call, bias)->shape, &form.output);
+    if (!dtype_is_float(call_tensor(call, node_output(node, 0))->dtype))
+        return call_each(call, KERNEL_matmul_integers, shape_count(&form.output), &params);
+    if (call->tactic == TACTIC_DOTS)
+        return call_each(call, KERNEL_matmul_dots, shape_count(&form.output), &params);
+    int64_t tiles =
+        params.batches * divide_up(form.rows, MATMUL_TILE) * divide_up(form.columns, MATMUL_TILE);
+    return call_blocks(call, KERNEL_matmul_tiles, tiles, (Dim3){MATMUL_TILE, MATMUL_TILE, 1},
+                       &params);
+}
+
+bool launch_matmul(Call *call, const Node *node) {
+    return multiply(call, node, node_input(node, 2), (Activation){UNARY_NONE}, node);
+}
+
+bool launch_fused_matmul(Call *call, const Chain *chain) {
+    const Node *product = chain->nodes[0];
+    const Node *add = chain->nodes[1]->op == OP_ADD ? chain->nodes[1] : NULL;
+    const Node *last = chain->nodes[chain->length - 1];
+    ValueId bias = add ? node_input(add, node_input(add, 0) == node_output(product, 0))
+                       : node_input(product, 2);
+    Activation activation = last == add ? (Activation){UNARY_NONE} : activation_of(call, last);
+    if (INJECTED(call->faults, FAULT_CLIP_AFTER_MATMUL_ADD) && add && last->op == OP_CLIP &&
+        is_constant_zero(call, node_input(last, 1)))
+        activation.function = UNARY_RELU;
+    return multiply(call, product, bias, activation, last);
+}
+
+bool fused_matmul_fits(const Call *call, const Chain *chain) {
+    const Tensor *product = call_tensor(call, node_output(chain->nodes[0], 0));
+    const Tensor *result = call_tensor(call, node_output(chain->nodes[chain->length - 1], 0));
+    return dtype_is_float(product->dtype) && shape_equal(&product->shape, &result->shape);
+}

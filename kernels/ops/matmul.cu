@@ -1,0 +1,97 @@
+#include "kernels/ops/activation.cuh"
+
+/* The offset of an element of one matrix of the batch. */
+DEVICE int64_t matrix_offset(const Matrices *matrices, int64_t batch, int64_t row, int64_t column) {
+    return layout_offset(&matrices->batch, batch) + row * matrices->row_stride +
+           column * matrices->column_stride;
+}
+
+DEVICE void finish_product(const MatMulParams *params, int64_t index, float sum) {
+    sum *= params->alpha;
+    if (params->bias.address)
+        sum += params->beta * load_real(params->bias, layout_offset(&params->bias_layout, index));
+    store_real(params->output, index, activate(&params->activation, sum));
+}
+
+/* A block a tile of the output. Tiles that overhang an operand are padded with zeros. */
+KERNEL matmul_tiles(const MatMulParams params) {
+    SHARED(float, left, [MATMUL_TILE][MATMUL_TILE]);
+    SHARED(float, right, [MATMUL_TILE][MATMUL_TILE]);
+    unsigned x = threadIdx.x;
+    unsigned y = threadIdx.y;
+    int64_t tiles_across = (params.columns + MATMUL_TILE - 1) / MATMUL_TILE;
+    int64_t tiles_down = (params.rows + MATMUL_TILE - 1) / MATMUL_TILE;
+    for (int64_t at = blockIdx.x; at < params.batches * tiles_down * tiles_across;
+         at += gridDim.x) {
+        int64_t batch = at / (tiles_down * tiles_across);
+        int64_t row = at / tiles_across % tiles_down * MATMUL_TILE + y;
+        int64_t column = at % tiles_across * MATMUL_TILE + x;
+        float sum = 0;
+        for (int64_t first = 0; first < params.depth; first += MATMUL_TILE) {
+            bool has_left = row < params.rows && first + x < params.depth;
+            bool has_right = column < params.columns && first + y < params.depth;
+            left[y][x] = has_left ? load_real(params.left.array,
+                                              matrix_offset(&params.left, batch, row, first + x))
+                                  : 0;
+            right[y][x] = has_right
+                              ? load_real(params.right.array,
+                                          matrix_offset(&params.right, batch, first + y, column))
+                              : 0;
+            __syncthreads();
+            for (int k = 0; k < MATMUL_TILE; k++)
+                sum += left[y][k] * right[k][x];
+            __syncthreads();
+        }
+        if (row < params.rows && column < params.columns)
+            finish_product(&params, (batch * params.rows + row) * params.columns + column, sum);
+    }
+}
+
+/* Where the row and the column behind an output element start. */
+DEVICE void find_operands(const MatMulParams *params, int64_t index, int64_t *left,
+                          int64_t *right) {
+    int64_t batch = index / (params->rows * params->columns);
+    *left = matrix_offset(&params->left, batch, index / params->columns % params->rows, 0);
+    *right = matrix_offset(&params->right, batch, 0, index % params->columns);
+}
+
+/* A thread an output element, for matrices too thin to fill a tile. */
+KERNEL matmul_dots(const MatMulParams params) {
+    for (int64_t i = grid_thread(); i < params.batches * params.rows * params.columns;
+         i += grid_threads()) {
+        int64_t left;
+        int64_t right;
+        find_operands(&params, i, &left, &right);
+        float sum = 0;
+        for (int64_t k = 0; k < params.depth; k++)
+            sum += load_real(params.left.array, left + k * params.left.column_stride) *
+                   load_real(params.right.array, right + k * params.right.row_stride);
+        finish_product(&params, i, sum);
+    }
+}
+
+DEVICE int64_t scale_integer(int64_t value, float factor) {
+    return factor == truncf(factor) ? wrapping_multiply(value, __float2ll_rz(factor))
+                                    : __float2ll_rz((float)value * factor);
+}
+
+KERNEL matmul_integers(const MatMulParams params) {
+    for (int64_t i = grid_thread(); i < params.batches * params.rows * params.columns;
+         i += grid_threads()) {
+        int64_t left;
+        int64_t right;
+        find_operands(&params, i, &left, &right);
+        int64_t sum = 0;
+        for (int64_t k = 0; k < params.depth; k++)
+            sum = wrapping_add(
+                sum, wrapping_multiply(
+                         load_integer(params.left.array, left + k * params.left.column_stride),
+                         load_integer(params.right.array, right + k * params.right.row_stride)));
+        sum = scale_integer(sum, params.alpha);
+        if (params.bias.address)
+            sum = wrapping_add(
+                sum, scale_integer(load_integer(params.bias, layout_offset(&params.bias_layout, i)),
+                                   params.beta));
+        store_integer(params.output, i, sum);
+    }
+}

@@ -1,0 +1,30 @@
+/* Parameters of the matrix products. */
+#pragma once
+
+#include "kernels/ops/elementwise.h"
+
+enum { MATMUL_TILE = 16 };
+
+/* A batch of matrices. A transposed one only has other strides. */
+typedef struct {
+    Array array;
+    Layout batch;
+    int64_t row_stride;
+    int64_t column_stride;
+} Matrices;
+
+/* output = activation(alpha * left * right + beta * bias) */
+typedef struct {
+    Matrices left;
+    Matrices right;
+    Array output;
+    int64_t batches;
+    int64_t rows;
+    int64_t depth;
+    int64_t columns;
+    float alpha;
+    float beta;
+    Array bias;
+    Layout bias_layout;
+    Activation activation;
+} MatMulParams;

@@ -1,0 +1,20 @@
+#include "graph/ops/softmax.h"
+
+#include "kernels/launchers.h"
+
+int tune_softmax(const Inference *opt, const Node *node) {
+    SoftmaxForm form;
+    return softmax_form(opt, node, &form) ? threads_for_row(form.length) : 0;
+}
+
+bool launch_softmax(Call *call, const Node *node) {
+    SoftmaxForm form;
+    if (!softmax_form(&call->inference, node, &form))
+        return false;
+    SoftmaxParams params = {call_input(call, node, 0), call_output(call, node, 0),
+                            form.outer * form.inner, form.length, form.inner};
+    if (call->tactic == 0)
+        return call_each(call, KERNEL_softmax_by_thread, params.rows, &params);
+    return call_blocks(call, KERNEL_softmax_by_block, params.rows,
+                       (Dim3){(unsigned)call->tactic, 1, 1}, &params);
+}

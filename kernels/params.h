@@ -1,0 +1,24 @@
+/* What kernels' parameters are made of. Host and device code both include this. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "kernels/faults.h"
+
+enum { WARP_THREADS = 32, MAX_BLOCK_THREADS = 1024, LAYOUT_RANK = 8 };
+
+typedef enum { ELEMENT_FLOAT, ELEMENT_HALF, ELEMENT_INT32, ELEMENT_INT64, ELEMENT_BOOL } Element;
+
+/* Device memory with the type of its elements. `address` is NULL for an operand left out. */
+typedef struct {
+    void *address;
+    Element element;
+} Array;
+
+/* Maps a row-major index over `extents` to an offset. */
+typedef struct {
+    int rank;
+    int64_t extents[LAYOUT_RANK];
+    int64_t strides[LAYOUT_RANK];
+} Layout;

@@ -1,0 +1,195 @@
+#include "kernels/sim/threads.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "graph/tensor.h"
+#include "kernels/sim/fiber.h"
+
+_Static_assert((int)MOST_FIBERS >= (int)MAX_BLOCK_THREADS,
+               "every thread of a block may wait at once");
+
+typedef struct {
+    Dim3 index;
+    unsigned fiber;
+    const char *waits_at; /* NULL unless it is waiting */
+} Thread;
+
+/* Values alternate between two rows, so that a lane may go on to the next shuffle while others
+ * have yet to read this one. */
+typedef struct {
+    unsigned arrived;
+    unsigned row;
+    float values[2][WARP_THREADS];
+} Warp;
+
+SimPosition sim_position;
+
+static struct {
+    SimKernel kernel;
+    const Launch *launch;
+    Status *status;
+    bool failed;
+    uint64_t block_serial;
+    unsigned thread_count;
+    unsigned started;
+    unsigned finished;
+    unsigned fibers_used;
+    unsigned running;
+    unsigned at_barrier;
+    unsigned first_at_barrier;
+    Thread threads[MAX_BLOCK_THREADS];
+    Warp warps[MAX_BLOCK_THREADS / WARP_THREADS];
+    unsigned ready[MAX_BLOCK_THREADS]; /* a ring */
+    unsigned ready_head;
+    unsigned ready_tail;
+} block;
+
+static void report(const char *defect, const char *site, Phrase detail) {
+    const char *kernel = kernel_name(block.launch->kernel);
+    status_set(block.status, STATUS_UNSAFE, "%s in %s at %s: %s", defect, kernel, site,
+               detail.text);
+    snprintf(block.status->site, sizeof block.status->site, "%s in %s", defect, kernel);
+    block.failed = true;
+}
+
+/* One fiber runs thread after thread until one of them has to wait, so a kernel with no barrier
+ * is a plain loop. */
+static void run_threads(void) {
+    unsigned fiber = block.fibers_used++;
+    while (block.started < block.thread_count) {
+        block.running = block.started++;
+        block.threads[block.running].fiber = fiber;
+        sim_position.thread = block.threads[block.running].index;
+        block.kernel(block.launch->params);
+        block.finished++;
+    }
+}
+
+static void wait_at(const char *site) {
+    block.threads[block.running].waits_at = site;
+    fiber_yield();
+}
+
+static void wake(unsigned thread) {
+    if (thread == block.running)
+        return;
+    block.threads[thread].waits_at = NULL;
+    block.ready[block.ready_tail++ % MAX_BLOCK_THREADS] = thread;
+}
+
+void sim_barrier(const char *site) {
+    if (block.at_barrier++ == 0)
+        block.first_at_barrier = block.running;
+    const char *others = block.threads[block.first_at_barrier].waits_at;
+    if (others && others != site && strcmp(others, site) != 0)
+        report("divergent barrier", site,
+               phrase("thread %u waits here, and thread %u at %s", block.running,
+                      block.first_at_barrier, others));
+    if (block.at_barrier < block.thread_count || block.failed) {
+        wait_at(site);
+        return;
+    }
+    block.at_barrier = 0;
+    for (unsigned thread = 0; thread < block.thread_count; thread++)
+        wake(thread);
+}
+
+float sim_shuffle(unsigned mask, float value, int distance, const char *site) {
+    unsigned lane = block.running % WARP_THREADS;
+    unsigned first = block.running - lane;
+    Warp *warp = &block.warps[first / WARP_THREADS];
+    float *values = warp->values[warp->row];
+    values[lane] = value;
+    warp->arrived |= 1U << lane;
+    if (warp->arrived != mask) {
+        wait_at(site);
+    } else {
+        warp->arrived = 0;
+        warp->row ^= 1;
+        for (unsigned other = 0; other < WARP_THREADS; other++)
+            if (mask >> other & 1)
+                wake(first + other);
+    }
+    return values[(lane ^ (unsigned)distance) % WARP_THREADS];
+}
+
+void sim_poison(void *address, size_t bytes) {
+    uint16_t *words = address;
+    for (size_t i = 0; i < bytes / 2; i++)
+        words[i] = UNWRITTEN_PATTERN;
+}
+
+void sim_share(void *array, size_t bytes, uint64_t *last_block) {
+    if (*last_block != block.block_serial)
+        sim_poison(array, bytes);
+    *last_block = block.block_serial;
+}
+
+static void report_stuck(void) {
+    unsigned stuck = 0;
+    while (!block.threads[stuck].waits_at)
+        stuck++;
+    report("divergent barrier", block.threads[stuck].waits_at,
+           phrase("thread %u of block %u waits for threads that never come; %u of %u have returned",
+                  stuck, sim_position.block.x, block.finished, block.thread_count));
+}
+
+static bool run_block(void) {
+    block.block_serial++;
+    block.started = block.finished = block.fibers_used = block.at_barrier = 0;
+    block.ready_head = block.ready_tail = 0;
+    while (block.started < block.thread_count && !block.failed) {
+        if (!fiber_start(block.fibers_used, run_threads))
+            return FAIL(block.status, STATUS_IO, "no memory for the simulator's threads");
+        fiber_resume(block.fibers_used);
+    }
+    while (block.ready_head != block.ready_tail && !block.failed) {
+        block.running = block.ready[block.ready_head++ % MAX_BLOCK_THREADS];
+        sim_position.thread = block.threads[block.running].index;
+        fiber_resume(block.threads[block.running].fiber);
+    }
+    if (block.finished < block.thread_count && !block.failed)
+        report_stuck();
+    return !block.failed;
+}
+
+/* The limits of every GPU from sm_80 on. */
+static bool is_legal(Dim3 grid, Dim3 size) {
+    bool has_threads = grid.x && grid.y && grid.z && size.x && size.y && size.z;
+    return has_threads && grid.x <= INT32_MAX && grid.y <= UINT16_MAX && grid.z <= UINT16_MAX &&
+           size.z <= 64 && (double)size.x * size.y * size.z <= MAX_BLOCK_THREADS;
+}
+
+bool sim_run_grid(SimKernel kernel, const Launch *launch, Status *status) {
+    Dim3 grid = sim_position.grid_size = launch->grid;
+    Dim3 size = sim_position.block_size = launch->block;
+    block.kernel = kernel;
+    block.launch = launch;
+    block.status = status;
+    block.failed = false;
+    if (!is_legal(grid, size)) {
+        report("illegal launch", "its launcher",
+               phrase("a grid of %ux%ux%u blocks of %ux%ux%u threads", grid.x, grid.y, grid.z,
+                      size.x, size.y, size.z));
+        return false;
+    }
+    block.thread_count = 0;
+    for (unsigned z = 0; z < size.z; z++)
+        for (unsigned y = 0; y < size.y; y++)
+            for (unsigned x = 0; x < size.x; x++)
+                block.threads[block.thread_count++] = (Thread){{x, y, z}};
+    for (unsigned warp = 0; warp * WARP_THREADS < block.thread_count; warp++)
+        block.warps[warp].arrived = 0;
+    Dim3 *at = &sim_position.block;
+    for (at->z = 0; at->z < grid.z; at->z++)
+        for (at->y = 0; at->y < grid.y; at->y++)
+            for (at->x = 0; at->x < grid.x; at->x++)
+                if (!run_block())
+                    return false;
+    return true;
+}
+
+void sim_free_stacks(void) {
+    fiber_free_all();
+}
