@@ -1,0 +1,100 @@
+# make             build/opsieve
+# make fuzz        build, then a 30 s campaign into reports/latest
+# make test        the tests, plain and under ASan and UBSan
+# make lint        format and static checks; `make format` rewrites the sources
+# make crosscheck  generated cases against the onnx package and ONNX Runtime
+# make acceptance  the long campaigns behind the figures in docs/measurements.md
+#
+# NVCC= builds without the GPU kernels. SANITIZE=1 builds into build/sanitize.
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(filter -j%,$(MAKEFLAGS)),)
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+endif
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+ifeq ($(origin CC),default)
+CC := clang
+endif
+NVCC ?= $(shell command -v nvcc)
+CFLAGS ?= -O2 -g
+BUILD := build$(if $(SANITIZE),/sanitize)
+GENERATED := build/generated
+VENV := build/venv
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+# Without contraction, the reference and the generator give the same bits on every processor.
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -I$(GENERATED) -ffp-contract=off -fno-math-errno
+SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -fPIC -fvisibility=hidden -MMD -MP
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
+# Static, so that the binary can be copied to a GPU host.
+LIBRARIES := -l:libprotobuf-c.a -l:libjansson.a -l:libxxhash.a -l:libboost_context.a -lm -ldl
+
+SOURCES := $(filter-out kernels/driver/% fuzz/cli/main.c, \
+             $(sort $(shell find graph reference kernels props reports fuzz -name '*.c')))
+ifneq ($(NVCC),)
+CUDA_INCLUDE := $(dir $(realpath $(shell command -v $(NVCC))))../include
+LANGUAGE += -idirafter $(CUDA_INCLUDE)
+DRIVER := kernels/driver/driver kernels/driver/fatbin
+else
+DRIVER := kernels/driver/absent
+endif
+OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(SOURCES:.c=) $(DRIVER) onnx.pb-c)
+
+.PHONY: all fuzz clean packages-build packages-test packages-lint FORCE
+all: $(BUILD)/opsieve
+
+fuzz: $(BUILD)/opsieve
+	rm -rf reports/latest
+	$(BUILD)/opsieve fuzz --time 30s --out reports/latest $(FUZZ_FLAGS)
+
+clean:
+	rm -rf build reports/latest
+
+packages-build:
+	@CC='$(CC)' .ci/packages build
+packages-test packages-lint: packages-%: | packages-build
+	@CC='$(CC)' .ci/packages $*
+
+# Changes when the compiler, its flags or nvcc do, so that all that they made is made again.
+$(BUILD)/settings: FORCE
+	@mkdir -p $(@D)
+	@echo '$(COMPILE) $(NVCC)' | cmp -s - $@ || echo '$(COMPILE) $(NVCC)' > $@
+
+$(GENERATED)/graph/onnx.pb-c.c $(GENERATED)/graph/onnx.pb-c.h &: graph/onnx.proto | packages-build
+	@mkdir -p $(GENERATED)
+	protoc-c --c_out=$(GENERATED) $<
+
+$(BUILD)/objects/%.o: %.c $(BUILD)/settings | $(GENERATED)/graph/onnx.pb-c.h packages-build
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(COMPILE) $(WARNINGS) -c $< -o $@
+
+$(BUILD)/objects/onnx.pb-c.o: $(GENERATED)/graph/onnx.pb-c.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	@$(COMPILE) -c $< -o $@
+
+# Uncompressed, so that the test driver can look for each kernel's name in it.
+build/kernels.fatbin: $(shell find kernels graph/ops/resize_modes.h -name '*.cu*' -o -name '*.h') | packages-build
+	$(NVCC) -I. -fatbin -lineinfo -Xfatbin -compress=false $(if $(WERROR),-Werror all-warnings) \
+	  -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 \
+	  -gencode arch=compute_90,code=compute_90 kernels/all.cu -o $@
+
+$(BUILD)/objects/kernels/driver/fatbin.o: kernels/driver/fatbin.S build/kernels.fatbin
+	@mkdir -p $(@D)
+	@$(CC) -DFATBIN='"build/kernels.fatbin"' -c $< -o $@
+
+$(BUILD)/libopsieve.a: $(OBJECTS) $(BUILD)/settings
+	@rm -f $@
+	@$(AR) qcs $@ $(OBJECTS)
+
+$(BUILD)/opsieve: $(BUILD)/objects/fuzz/cli/main.o $(BUILD)/libopsieve.a
+	@echo "link $@"
+	@$(LINK) $^ $(LIBRARIES) -o $@
+
+-include tests/tests.mk
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

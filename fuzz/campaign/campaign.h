@@ -1,0 +1,43 @@
+/* Generates, judges and shrinks until told to stop, keeping the results in a folder. */
+#pragma once
+
+#include "fuzz/gen/generate.h"
+#include "fuzz/shrink/size.h"
+#include "props/judge.h"
+#include "reports/summary.h"
+
+/* The first limit to be reached ends it; 0 is no limit. */
+typedef struct {
+    uint64_t cases;
+    double seconds;
+    uint64_t findings;
+} CampaignLimits;
+
+typedef struct Campaign Campaign;
+
+struct Campaign {
+    const char *folder; /* exists, and is empty */
+    GeneratorOptions generator;
+    CampaignLimits limits;
+    size_t memory_limit;
+    Runner runner;
+    Summary summary; /* comes with its target and its seed */
+
+    /* Optional. Called after each case, with the finding if that case made a new one. */
+    void (*on_case)(void *context, const Campaign *campaign, const Finding *new_finding);
+    void *context;
+
+    Arena arena;          /* holds the lists; the caller frees it */
+    LIST(CaseSize) sizes; /* of each finding's stored case */
+    double started;
+    double seconds_shrinking;
+};
+
+/* Runs the campaign and writes summary.json. Fails on an I/O error, or if the generator's options
+ * allow no graph. */
+bool campaign_run(Campaign *campaign, Status *status);
+
+/* Shrinks a failure, joins it to the finding that it turns out to be, and stores it if it is new or
+ * smaller. `new_finding` is set to NULL unless it is new. */
+bool campaign_add_failure(Campaign *campaign, const Case *subject, const Judgement *failure,
+                          uint64_t number, const Finding **new_finding, Status *status);

@@ -1,0 +1,52 @@
+#include "fuzz/cli/commands.h"
+
+#include "graph/case_files.h"
+#include "reports/result.h"
+
+ExitCode report_failure(const Status *status) {
+    fflush(stdout);
+    fprintf(stderr, "opsieve: %s\n", status->message);
+    bool is_error = status->code == STATUS_INVALID || status->code == STATUS_IO;
+    return is_error ? EXIT_ERROR : EXIT_TOO_LITTLE_JUDGED;
+}
+
+ExitCode exit_code_for(const Tally *tally, const Options *options) {
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        if (verdict_is_finding(verdict) && tally->verdicts[verdict] > 0)
+            return EXIT_FINDING;
+    if (tally->verdicts[VERDICT_INVALID] > 0)
+        return EXIT_ERROR;
+    uint64_t passed = tally->verdicts[VERDICT_PASS];
+    if (passed == 0 || (options->strict && passed < tally->cases) ||
+        tight_share(tally->tight, tally->elements) < options->min_tight)
+        return EXIT_TOO_LITTLE_JUDGED;
+    return EXIT_CLEAN;
+}
+
+FILE *text_stream(const Options *options) {
+    return options->json ? stderr : stdout;
+}
+
+bool start_target(const Options *options, const char *detail, Worker *worker, Status *status) {
+    if (!worker_open(worker, options->target, &options->target_config, status))
+        return false;
+    FILE *stream = text_stream(options);
+    print_clean(stream, "target %s on %s", worker->record.identity.name,
+                worker->record.identity.device);
+    LIST_EACH (fault, worker->record.faults)
+        fprintf(stream, ", with the fault %s", *fault);
+    fprintf(stream, "%s\n", detail);
+    fflush(stream);
+    return true;
+}
+
+bool find_one_case(const char *path, Arena *arena, const char **found, Status *status) {
+    Strings cases = {0};
+    if (!case_find(path, arena, &cases, status))
+        return false;
+    if (cases.count != 1)
+        return FAIL(status, STATUS_INVALID, "%s: holds %zu cases, and this command takes one", path,
+                    cases.count);
+    *found = cases.items[0];
+    return true;
+}

@@ -1,0 +1,30 @@
+/* The commands, and what they share. Each returns the process's exit code. */
+#pragma once
+
+#include "fuzz/cli/options.h"
+#include "fuzz/targets/worker.h"
+
+typedef enum { EXIT_CLEAN, EXIT_FINDING, EXIT_ERROR, EXIT_TOO_LITTLE_JUDGED } ExitCode;
+
+ExitCode command_fuzz(const Options *options);
+ExitCode command_gen(const Options *options);
+ExitCode command_replay(const Options *options);
+ExitCode command_check(const Options *options);
+ExitCode command_shrink(const Options *options);
+ExitCode command_show(const Options *options);
+ExitCode command_list(const Options *options);
+
+/* Prints a failure as one line on standard error, and returns the exit code that it calls for. */
+ExitCode report_failure(const Status *status);
+
+/* The exit code for cases that were judged. */
+ExitCode exit_code_for(const Tally *tally, const Options *options);
+
+/* Where text for people goes: standard output, unless that is kept for JSON. */
+FILE *text_stream(const Options *options);
+
+/* Starts the target, and says which it is, with `detail` after it. */
+bool start_target(const Options *options, const char *detail, Worker *worker, Status *status);
+
+/* The one case that a command's argument names. */
+bool find_one_case(const char *path, Arena *arena, const char **found, Status *status);

@@ -1,0 +1,105 @@
+/* `opsieve fuzz`, with its live status line. */
+#include <inttypes.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "fuzz/cli/commands.h"
+#include "fuzz/clock.h"
+#include "reports/result.h"
+
+typedef struct {
+    FILE *stream;
+    bool on_terminal;
+    double last_drawn;
+} Display;
+
+static void clear_status_line(const Display *display) {
+    if (display->on_terminal)
+        fputs("\r\033[K", stderr);
+}
+
+static void draw_status_line(const Summary *summary) {
+    struct winsize window = {0};
+    int width =
+        ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1 ? window.ws_col : 80;
+    Phrase line =
+        phrase("%.0f s  %" PRIu64 " cases  %.0f/s  %.1f%% tight  %zu finding%s", summary->seconds,
+               summary->tally.cases, (double)summary->tally.cases / summary->seconds,
+               100 * tight_share(summary->tally.tight, summary->tally.elements),
+               summary->findings.count, summary->findings.count == 1 ? "" : "s");
+    /* A line that wrapped could not be drawn over. */
+    fprintf(stderr, "\r%.*s\033[K", width - 1, line.text);
+}
+
+static void show_progress(void *context, const Campaign *campaign, const Finding *new_finding) {
+    const double redraw_interval = 0.2;
+    Display *display = context;
+    const Summary *summary = &campaign->summary;
+    if (new_finding) {
+        clear_status_line(display);
+        fprintf(display->stream, "found %s at case %" PRIu64 ", after %.1f s\n", new_finding->id,
+                new_finding->first_case, summary->seconds);
+        fflush(display->stream);
+    }
+    if (display->on_terminal &&
+        (new_finding || summary->seconds - display->last_drawn >= redraw_interval)) {
+        draw_status_line(summary);
+        display->last_drawn = summary->seconds;
+    }
+}
+
+static void print_summary(Campaign *campaign) {
+    const Summary *summary = &campaign->summary;
+    LIST_EACH (finding, summary->findings) {
+        putchar('\n');
+        finding_print(
+            stdout, finding,
+            path_join(&campaign->arena, campaign->folder, summary_finding_dir(finding).text),
+            summary->target);
+    }
+    printf("%s%" PRIu64 " cases in %.1f s: %s\n", summary->findings.count > 0 ? "\n" : "",
+           summary->tally.cases, summary->seconds, tally_text(&summary->tally).text);
+    print_clean(stdout, "%zu finding%s; see %s", summary->findings.count,
+                summary->findings.count == 1 ? "" : "s",
+                path_join(&campaign->arena, campaign->folder, "summary.json"));
+    putchar('\n');
+}
+
+static ExitCode run_campaign(const Options *options, Worker *worker) {
+    Display display = {text_stream(options), isatty(STDERR_FILENO)};
+    Campaign campaign = {
+        .folder = options->out,
+        .generator = options->generator,
+        .limits = options->limits,
+        .memory_limit = options->memory,
+        .runner = worker_runner(worker),
+        .summary = {&worker->record, options->seed},
+        .on_case = show_progress,
+        .context = &display,
+    };
+    Status status;
+    stop_on_signals();
+    bool finished = campaign_run(&campaign, &status);
+    clear_status_line(&display);
+    if (options->json)
+        print_json_line(stdout, summary_json(&campaign.summary));
+    else if (finished)
+        print_summary(&campaign);
+    ExitCode code = exit_code_for(&campaign.summary.tally, options);
+    if (!finished && report_failure(&status) == EXIT_ERROR && code != EXIT_FINDING)
+        code = EXIT_ERROR;
+    arena_free(&campaign.arena);
+    return code;
+}
+
+ExitCode command_fuzz(const Options *options) {
+    Status status;
+    Worker worker;
+    if (!generator_check(&options->generator, &status) ||
+        !folder_make_empty(options->out, &status) ||
+        !start_target(options, phrase(", seed %" PRIu64, options->seed).text, &worker, &status))
+        return report_failure(&status);
+    ExitCode code = run_campaign(options, &worker);
+    worker_close(&worker);
+    return code;
+}

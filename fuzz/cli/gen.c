@@ -1,0 +1,39 @@
+/* `opsieve gen`. */
+#include <inttypes.h>
+
+#include "fuzz/cli/commands.h"
+#include "graph/case_files.h"
+#include "reports/result.h"
+
+static bool write_case(const Options *options, uint64_t number, Status *status) {
+    Arena arena = {0};
+    Tape tape = tape_from_seed(options->seed, number);
+    const char *folder = path_join(&arena, options->out, phrase("case_%06" PRIu64, number).text);
+    Case subject;
+    TensorList *outputs = NULL;
+    bool written = generate_case(&options->generator, &tape, &arena, &subject, status) &&
+                   reference_outputs(&subject, &arena, &outputs, status) &&
+                   case_write(folder, &subject, status) &&
+                   case_write_outputs(folder, &subject, "output", outputs, status);
+    arena_free(&arena);
+    return written;
+}
+
+ExitCode command_gen(const Options *options) {
+    Status status;
+    if (!generator_check(&options->generator, &status) || !folder_make_empty(options->out, &status))
+        return report_failure(&status);
+    for (uint64_t number = 0; number < options->limits.cases; number++)
+        if (!write_case(options, number, &status))
+            return report_failure(&status);
+    if (options->json) {
+        print_json_line(stdout, json_pack("{s:o, s:I, s:I}", "dir", json_text(options->out), "seed",
+                                          (json_int_t)options->seed, "cases",
+                                          (json_int_t)options->limits.cases));
+    } else {
+        print_clean(stdout, "wrote %" PRIu64 " cases of seed %" PRIu64 " to %s",
+                    options->limits.cases, options->seed, options->out);
+        putchar('\n');
+    }
+    return EXIT_CLEAN;
+}

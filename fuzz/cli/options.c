@@ -1,0 +1,245 @@
+#include "fuzz/cli/options.h"
+
+#include <string.h>
+#include <strings.h>
+#include <sys/random.h>
+
+#include "fuzz/cli/quantities.h"
+#include "graph/ops.h"
+#include "kernels/faults.h"
+
+typedef bool (*FlagReader)(Options *options, const char *value, Status *status);
+
+/* Hands each item of "A,B" or "A, B" to `read`. */
+static bool read_list(Options *options, const char *list, FlagReader read, Status *status) {
+    const char *separators = ", \t";
+    list += strspn(list, separators);
+    if (!*list)
+        return FAIL(status, STATUS_INVALID, "the list is empty");
+    while (*list) {
+        size_t length = strcspn(list, separators);
+        if (!read(options, arena_format(&options->arena, "%.*s", (int)length, list), status))
+            return false;
+        list += length + strspn(list + length, separators);
+    }
+    return true;
+}
+
+static bool read_op(Options *options, const char *name, Status *status) {
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
+        if (strcasecmp(op_schema(op)->name, name) == 0) {
+            options->generator.ops[op] = true;
+            return true;
+        }
+    }
+    return FAIL(status, STATUS_INVALID, "there is no operator %s; see `opsieve list ops`", name);
+}
+
+static bool read_ops(Options *options, const char *value, Status *status) {
+    if (!options->names_ops)
+        memset(options->generator.ops, 0, sizeof options->generator.ops);
+    options->names_ops = true;
+    return read_list(options, value, read_op, status);
+}
+
+static bool read_dtype(Options *options, const char *name, Status *status) {
+    options->generator.dtypes |= DTYPE_BIT(dtype_named(name));
+    return dtype_named(name) != DTYPE_NONE ||
+           FAIL(status, STATUS_INVALID, "%s is not one of float32, float16, int32, int64 and bool",
+                name);
+}
+
+static bool read_dtypes(Options *options, const char *value, Status *status) {
+    if (!options->names_dtypes)
+        options->generator.dtypes = 0;
+    options->names_dtypes = true;
+    return read_list(options, value, read_dtype, status);
+}
+
+static bool read_fault(Options *options, const char *name, Status *status) {
+    if (fault_named(name) == FAULT_COUNT)
+        return FAIL(status, STATUS_INVALID, "there is no fault %s; see `opsieve list faults`",
+                    name);
+    LIST_PUSH(&options->arena, options->target_config.faults, fault_infos[fault_named(name)].name);
+    return true;
+}
+
+static bool read_inject(Options *options, const char *value, Status *status) {
+    return read_list(options, value, read_fault, status);
+}
+
+static bool read_target(Options *options, const char *value, Status *status) {
+    if (options->target)
+        return FAIL(status, STATUS_INVALID, "only one target can be named");
+    options->target = target_named(value);
+    return options->target ||
+           FAIL(status, STATUS_INVALID, "there is no such target; see `opsieve list targets`");
+}
+
+static bool read_set(Options *options, const char *value, Status *status) {
+    LIST_PUSH(&options->arena, options->target_config.settings, value);
+    return (strchr(value, '=') && *value != '=') ||
+           FAIL(status, STATUS_INVALID, "expected KEY=VALUE");
+}
+
+static bool read_out(Options *options, const char *value, Status *status) {
+    options->out = value;
+    return *value || FAIL(status, STATUS_INVALID, "expected a folder");
+}
+
+static bool read_seed(Options *options, const char *value, Status *status) {
+    return parse_count(value, 0, INT64_MAX, &options->seed, status);
+}
+
+static bool read_cases(Options *options, const char *value, Status *status) {
+    return parse_count(value, 1, INT64_MAX, &options->limits.cases, status);
+}
+
+static bool read_max_findings(Options *options, const char *value, Status *status) {
+    return parse_count(value, 1, INT32_MAX, &options->limits.findings, status);
+}
+
+static bool read_small_count(const char *value, int least, int most, int *result, Status *status) {
+    uint64_t count;
+    bool parsed = parse_count(value, (uint64_t)least, (uint64_t)most, &count, status);
+    *result = parsed ? (int)count : 0;
+    return parsed;
+}
+
+static bool read_opset(Options *options, const char *value, Status *status) {
+    return read_small_count(value, OLDEST_GENERATED_OPSET, NEWEST_GENERATED_OPSET,
+                            &options->generator.opset, status);
+}
+
+static bool read_max_nodes(Options *options, const char *value, Status *status) {
+    return read_small_count(value, 1, MOST_GENERATED_NODES, &options->generator.max_nodes, status);
+}
+
+static bool read_time(Options *options, const char *value, Status *status) {
+    return parse_duration(value, &options->limits.seconds, status);
+}
+
+static bool read_timeout(Options *options, const char *value, Status *status) {
+    return parse_duration(value, &options->target_config.run_timeout, status);
+}
+
+static bool read_build_timeout(Options *options, const char *value, Status *status) {
+    return parse_duration(value, &options->target_config.build_timeout, status);
+}
+
+static bool read_memory(Options *options, const char *value, Status *status) {
+    return parse_bytes(value, &options->memory, status);
+}
+
+static bool read_min_tight(Options *options, const char *value, Status *status) {
+    return parse_share(value, &options->min_tight, status);
+}
+
+typedef struct {
+    const char *name;
+    const char *value_name; /* NULL for a switch */
+    unsigned commands;
+    const char *help;
+    FlagReader read;
+    size_t switch_offset; /* of a switch's bool in Options */
+} Flag;
+
+enum {
+    FOR_RUNNING = FOR_FUZZ | FOR_REPLAY | FOR_SHRINK,
+    FOR_GENERATING = FOR_FUZZ | FOR_GEN,
+    FOR_JUDGING = FOR_REPLAY | FOR_CHECK,
+    FOR_ALL = 0xff,
+};
+
+#define SWITCH(field) .switch_offset = offsetof(Options, field)
+
+/* clang-format off */
+static const Flag flags[] = {
+    {"--out", "DIR", FOR_GENERATING | FOR_SHRINK, "a new or empty folder to write to", read_out},
+    {"--target", "NAME", FOR_RUNNING, "cuda or sim (default: cuda where a GPU answers, else sim)",
+     read_target},
+    {"--set", "KEY=VALUE", FOR_RUNNING, "a setting of the target; repeats", read_set},
+    {"--inject", "FAULT", FOR_RUNNING, "switch on a fault in our kernels; repeats", read_inject},
+    {"--time", "TIME", FOR_FUZZ | FOR_SHRINK, "stop after this long: 30s, 10m, 8h", read_time},
+    {"--cases", "N", FOR_GENERATING, "stop after this many cases", read_cases},
+    {"--max-findings", "N", FOR_FUZZ, "stop after this many findings", read_max_findings},
+    {"--seed", "N", FOR_GENERATING, "decides the cases (default: a new one)", read_seed},
+    {"--ops", "A,B", FOR_GENERATING, "the operators that compute (default: all)", read_ops},
+    {"--dtypes", "A,B", FOR_GENERATING, "the types of the data (default: all)", read_dtypes},
+    {"--opset", "N", FOR_GENERATING, "one opset from 11 to 25 (default: all)", read_opset},
+    {"--max-nodes", "N", FOR_GENERATING, "the most nodes in a case (default: 10)", read_max_nodes},
+    {"--timeout", "TIME", FOR_RUNNING, "the longest that a run may take (default: 30s)",
+     read_timeout},
+    {"--build-timeout", "TIME", FOR_RUNNING, "the same for start-up and builds (default: 2m)",
+     read_build_timeout},
+    {"--memory", "SIZE", FOR_RUNNING | FOR_CHECK | FOR_SHOW,
+     "the most that a case and its reference may take (default: 4G)", read_memory},
+    {"--strict", NULL, FOR_JUDGING, "exit 3 if any case is unsupported or undecided",
+     SWITCH(strict)},
+    {"--min-tight", "SHARE", FOR_JUDGING, "exit 3 if a smaller share of elements is tight",
+     read_min_tight},
+    {"--json", NULL, FOR_ALL, "print only JSON, one object a line", SWITCH(json)},
+    {"--help", NULL, FOR_ALL, "print this", SWITCH(help)},
+    {"--version", NULL, FOR_ALL, "print the version", SWITCH(version)},
+};
+/* clang-format on */
+
+static const Flag *find_flag(const char *word, size_t length) {
+    for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
+        if (strlen(flag->name) == length && strncmp(flag->name, word, length) == 0)
+            return flag;
+    return NULL;
+}
+
+static Options default_options(void) {
+    /* Short enough to type, and to survive a JSON reader that has only doubles. */
+    uint32_t seed = 0;
+    if (getrandom(&seed, sizeof seed, 0) != sizeof seed)
+        seed = 1;
+    return (Options){
+        .target_config = {.run_timeout = 30, .build_timeout = 120},
+        .generator = generator_defaults(),
+        .memory = (size_t)4 << 30,
+        .seed = seed,
+    };
+}
+
+bool options_parse(const char *command_name, CommandBit command, int count, char **words,
+                   Options *options, Status *status) {
+    *options = default_options();
+    bool only_arguments = false;
+    for (int i = 0; i < count; i++) {
+        const char *word = strcmp(words[i], "-h") == 0 && !only_arguments ? "--help" : words[i];
+        if (only_arguments || word[0] != '-') {
+            LIST_PUSH(&options->arena, options->arguments, word);
+            continue;
+        }
+        only_arguments = strcmp(word, "--") == 0;
+        if (only_arguments)
+            continue;
+        size_t length = strcspn(word, "=");
+        const Flag *flag = find_flag(word, length);
+        if (!flag || !(flag->commands & command))
+            return FAIL(status, STATUS_INVALID, "unknown flag %.*s for %s; see `opsieve %s --help`",
+                        (int)length, word, command_name, command_name);
+        const char *value = word[length] ? word + length + 1 : NULL;
+        if (flag->read && !value && i + 1 < count && strncmp(words[i + 1], "--", 2) != 0)
+            value = words[++i];
+        if (!flag->read != !value)
+            return FAIL(status, STATUS_INVALID, value ? "%s takes no value" : "%s needs a value",
+                        flag->name);
+        if (!flag->read)
+            *(bool *)((char *)options + flag->switch_offset) = true;
+        else if (!flag->read(options, value, status))
+            return FAIL_IN(status, "%s %s", flag->name, value);
+    }
+    return true;
+}
+
+void options_print_help(FILE *stream, CommandBit command) {
+    for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
+        if (flag->commands & command)
+            fprintf(stream, "  %-22s%s\n",
+                    phrase("%s %s", flag->name, flag->value_name ? flag->value_name : "").text,
+                    flag->help);
+}

@@ -1,0 +1,44 @@
+/* The command line. */
+#pragma once
+
+#include <stdio.h>
+
+#include "fuzz/campaign/campaign.h"
+#include "fuzz/targets/target.h"
+
+/* Bits, so that a flag can name the commands that take it. */
+typedef enum {
+    FOR_FUZZ = 1 << 0,
+    FOR_GEN = 1 << 1,
+    FOR_REPLAY = 1 << 2,
+    FOR_CHECK = 1 << 3,
+    FOR_SHRINK = 1 << 4,
+    FOR_SHOW = 1 << 5,
+    FOR_LIST = 1 << 6,
+} CommandBit;
+
+typedef struct {
+    Arena arena; /* holds the lists */
+    Strings arguments;
+    const char *out;
+    const TargetKind *target; /* NULL for the default */
+    TargetConfig target_config;
+    GeneratorOptions generator;
+    bool names_ops;
+    bool names_dtypes;
+    CampaignLimits limits;
+    size_t memory;
+    uint64_t seed;
+    double min_tight;
+    bool strict;
+    bool json;
+    bool help;
+    bool version;
+} Options;
+
+/* Reads the words after the command's name. The caller frees the arena, even on failure. */
+bool options_parse(const char *command_name, CommandBit command, int count, char **words,
+                   Options *options, Status *status);
+
+/* Prints the flags that a command takes. */
+void options_print_help(FILE *stream, CommandBit command);

@@ -1,0 +1,180 @@
+#include "fuzz/gen/builder.h"
+
+#include "graph/model_check.h"
+#include "graph/profile.h"
+
+enum {
+    VALUES_A_NODE = 8,
+    SPARE_VALUES = 64, /* for the rest of a step that has run out */
+    /* The profile carries no data, yet a runtime may allocate for its max. */
+    PROFILE_ELEMENT_LIMIT = 1 << 24,
+};
+
+void builder_start(Builder *builder, Case *subject, int opset) {
+    Arena *arena = builder->arena;
+    *subject = (Case){{opset, ir_version_for_opset(opset)}, .states_profile = true};
+    builder->subject = subject;
+    builder->model = &subject->model;
+    builder->graph = &subject->model.graph;
+    builder->nodes_left = builder->options->max_nodes;
+    builder->focus = NO_VALUE;
+    builder->value_capacity = (size_t)builder->options->max_nodes * VALUES_A_NODE + SPARE_VALUES;
+    for (int lane = 0; lane < builder->lanes; lane++) {
+        LIST_PUSH(arena, subject->lanes, (TensorList){0});
+        Fact *facts = arena_take(arena, builder->value_capacity * sizeof(Fact));
+        builder->lane[lane] = (Evaluation){{builder->model, facts, arena, &builder->status}};
+        if (lane >= FIRST_RUN_LANE)
+            builder->lane[lane].values =
+                arena_take(arena, builder->value_capacity * sizeof(BallTensor));
+    }
+}
+
+Checkpoint builder_checkpoint(const Builder *builder) {
+    return (Checkpoint){*builder->graph, builder->model->graph, builder->model->values.count,
+                        builder->visible.count, builder->nodes_left};
+}
+
+void builder_restore(Builder *builder, const Checkpoint *checkpoint) {
+    *builder->graph = checkpoint->graph;
+    builder->model->graph = checkpoint->top;
+    builder->model->values.count = checkpoint->values;
+    LIST_EACH (lane, builder->subject->lanes)
+        lane->count = checkpoint->top.inputs.count;
+    builder->visible.count = checkpoint->visible;
+    builder->nodes_left = checkpoint->nodes_left;
+    builder->failed = false;
+}
+
+static ValueId add_value(Builder *builder, char initial, DType dtype) {
+    size_t count = builder->model->values.count;
+    builder->failed |= count + SPARE_VALUES / 2 >= builder->value_capacity;
+    if (count == builder->value_capacity)
+        return (ValueId)count - 1;
+    for (int lane = 0; lane < builder->lanes; lane++) {
+        builder->lane[lane].inference.facts[count] = (Fact){0};
+        if (lane >= FIRST_RUN_LANE)
+            builder->lane[lane].values[count] = (BallTensor){0};
+    }
+    return model_add_value(builder->model, builder->arena,
+                           arena_format(builder->arena, "%c%zu", initial, count), dtype);
+}
+
+static bool fits_limit(const Builder *builder, int lane, const Shape *shape) {
+    double elements = 1;
+    for (int axis = 0; axis < shape->rank; axis++)
+        elements *= shape->dims[axis] > 0 ? (double)shape->dims[axis] : 1;
+    return elements <= (lane < FIRST_RUN_LANE ? PROFILE_ELEMENT_LIMIT
+                                              : (double)builder->features.element_limit);
+}
+
+ValueId builder_input(Builder *builder, const Tensor lanes[MAX_LANES]) {
+    ValueId id = add_value(builder, 'x', lanes[0].dtype);
+    LIST_PUSH(builder->arena, builder->model->graph.inputs, id);
+    for (int lane = 0; lane < builder->lanes; lane++) {
+        LIST_PUSH(builder->arena, builder->subject->lanes.items[lane], lanes[lane]);
+        builder->lane[lane].inference.facts[id] = (Fact){true, lanes[lane]};
+        builder->failed |= !fits_limit(builder, lane, &lanes[lane].shape) ||
+                           !profile_range_holds(&lanes[LANE_MIN], &lanes[lane], &lanes[LANE_MAX]);
+    }
+    return id;
+}
+
+ValueId builder_initializer(Builder *builder, Tensor tensor) {
+    ValueId id = add_value(builder, 'w', tensor.dtype);
+    model_value(builder->model, id)->initializer =
+        arena_copy(builder->arena, &tensor, sizeof tensor);
+    Graph *home = builder->depth > 0 && tape_chance(builder->tape, 50) ? builder->graph
+                                                                       : &builder->model->graph;
+    LIST_PUSH(builder->arena, home->initializers, id);
+    for (int lane = 0; lane < builder->lanes; lane++)
+        builder->lane[lane].inference.facts[id] = (Fact){true, tensor};
+    return id;
+}
+
+Node builder_draft(Builder *builder, OpKind op, const ValueId *inputs, size_t count) {
+    while (count > 0 && inputs[count - 1] == NO_VALUE)
+        count--;
+    return (Node){
+        op, .inputs = {arena_copy(builder->arena, inputs, count * sizeof *inputs), count, count}};
+}
+
+ValueId builder_add_output(Builder *builder, Node *node) {
+    ValueId id = add_value(builder, 'v', DTYPE_NONE);
+    LIST_PUSH(builder->arena, node->outputs, id);
+    return id;
+}
+
+static bool shapes_work(Builder *builder, const Node *node, int lane) {
+    const Inference *inference = &builder->lane[lane].inference;
+    if (!infer_shapes(inference, node))
+        return false;
+    infer_contents(inference, node);
+    LIST_EACH (id, node->outputs) {
+        /* Only an If, whose branches differ in shape, leaves an output unknown. */
+        if (*id == NO_VALUE || (node->op == OP_IF && !inference->facts[*id].known))
+            continue;
+        const Tensor *output = &inference->facts[*id].tensor;
+        if (!inference->facts[*id].known || !fits_limit(builder, lane, &output->shape))
+            return false;
+        if (lane >= FIRST_RUN_LANE && tensor_count(output) == 0 && !builder->features.empty_tensors)
+            return false;
+    }
+    return true;
+}
+
+/* A result that is mostly loose or NaN would make the rest of the graph a weak test. */
+static bool values_work(Builder *builder, const Node *node, int lane) {
+    if (!reference_evaluate_node(&builder->lane[lane], node))
+        return false;
+    const Features *features = &builder->features;
+    LIST_EACH (id, node->outputs) {
+        if (*id == NO_VALUE)
+            continue;
+        BallCensus census = ball_tensor_census(evaluation_value(&builder->lane[lane], *id));
+        int64_t judged = features->loose_bounds ? census.decided : census.tight;
+        int64_t percent_needed = features->loose_bounds || features->special_values ? 50 : 80;
+        if (100 * judged < percent_needed * census.elements ||
+            (!features->special_values && 2 * census.finite < census.elements))
+            return false;
+    }
+    return true;
+}
+
+ValueId builder_emit_helper(Builder *builder, Node node) {
+    if (node.outputs.count == 0)
+        builder_add_output(builder, &node);
+    bool works = !builder->failed && builder->nodes_left > 0 &&
+                 node_check(builder->model, &node, &builder->status);
+    for (int lane = 0; works && lane < builder->lanes; lane++)
+        works = shapes_work(builder, &node, lane);
+    for (int lane = FIRST_RUN_LANE; works && lane < builder->lanes; lane++)
+        works = values_work(builder, &node, lane);
+    builder->failed = !works;
+    builder->nodes_left--;
+    LIST_PUSH(builder->arena, builder->graph->nodes, node);
+    return node.outputs.items[0];
+}
+
+ValueId builder_emit(Builder *builder, Node node) {
+    ValueId first = builder_emit_helper(builder, node);
+    const ValueIds *outputs = &builder->graph->nodes.items[builder->graph->nodes.count - 1].outputs;
+    /* Backwards, so that the main output is the newest. */
+    for (size_t i = outputs->count; !builder->failed && i-- > 0;)
+        if (outputs->items[i] != NO_VALUE &&
+            builder->lane[LANE_OPT].inference.facts[outputs->items[i]].known)
+            LIST_PUSH(builder->arena, builder->visible, outputs->items[i]);
+    return first;
+}
+
+BallCensus builder_range(const Builder *builder, ValueId id) {
+    BallCensus range = {0};
+    for (int lane = FIRST_RUN_LANE; !builder->failed && lane < builder->lanes; lane++) {
+        BallCensus census = ball_tensor_census(evaluation_value(&builder->lane[lane], id));
+        if (census.finite == 0)
+            continue;
+        range.least = range.finite > 0 ? fmin(range.least, census.least) : census.least;
+        range.greatest = range.finite > 0 ? fmax(range.greatest, census.greatest) : census.greatest;
+        range.finite += census.finite;
+    }
+    return range;
+}

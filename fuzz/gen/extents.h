@@ -1,0 +1,48 @@
+/* Extents and shapes that have a size in each lane. */
+#pragma once
+
+#include "fuzz/gen/builder.h"
+
+/* Lanes past the builder's last are ignored. */
+typedef struct {
+    int64_t at[MAX_LANES];
+} Extent;
+
+typedef struct {
+    int rank;
+    Extent dims[MAX_RANK];
+} LaneShape;
+
+/* The same size in every lane. */
+Extent extent_fixed(int64_t size);
+
+bool extent_equal(const Builder *builder, const Extent *left, const Extent *right);
+
+bool extent_is_fixed(const Builder *builder, const Extent *extent);
+
+/* Draws an extent of at most `room` in the runs. It may vary only if the case is dynamic. */
+Extent draw_extent(Builder *builder, int64_t room, bool may_vary);
+
+/* Draws the shape of a new input. */
+LaneShape draw_shape(Builder *builder, int rank);
+
+/* Draws a shape that broadcasts to `full` without enlarging it. */
+LaneShape draw_broadcast_shape(Builder *builder, const LaneShape *full);
+
+/* How many times larger a tensor of this shape may get within the case's limit. */
+int64_t shape_room(const Builder *builder, const LaneShape *shape);
+
+/* The shape of a value that is known in every lane. */
+LaneShape shape_of(const Builder *builder, ValueId id);
+
+/* Axes [first, end) of a shape. */
+LaneShape shape_part(const LaneShape *shape, int first, int end);
+
+Shape shape_in_lane(const LaneShape *shape, int lane);
+
+bool lane_shape_equal(const Builder *builder, const LaneShape *left, const LaneShape *right);
+
+bool lane_shape_is_fixed(const Builder *builder, const LaneShape *shape);
+
+/* Writes an axis as itself or, at times, as counted from the end. */
+int64_t draw_axis_spelling(Builder *builder, int axis, int rank);

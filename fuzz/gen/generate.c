@@ -1,0 +1,151 @@
+#include "fuzz/gen/steps.h"
+#include "graph/edit.h"
+#include "graph/ops.h"
+#include "graph/profile.h"
+
+enum { USUAL_ELEMENT_LIMIT = 4096, LARGE_ELEMENT_LIMIT = 1 << 18, ATTEMPTS_A_NODE = 4 };
+
+GeneratorOptions generator_defaults(void) {
+    GeneratorOptions options = {.dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES};
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
+        options.ops[op] = true;
+    return options;
+}
+
+static DTypeSet usable_dtypes(const GeneratorOptions *options, int opset) {
+    DTypeSet dtypes = 0;
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
+        if (op_is_generated(options, op, opset))
+            dtypes |= op_dtypes(op, opset) & options->dtypes;
+    return dtypes;
+}
+
+/* The newest comes first, having the most operators. Returns 0 if none has any. */
+static int draw_opset(const GeneratorOptions *options, Tape *tape) {
+    int weights[NEWEST_GENERATED_OPSET - OLDEST_GENERATED_OPSET + 1];
+    for (int age = 0; age < (int)COUNT_OF(weights); age++) {
+        int opset = NEWEST_GENERATED_OPSET - age;
+        weights[age] =
+            (options->opset == 0 || options->opset == opset) && usable_dtypes(options, opset) != 0;
+    }
+    int age = tape_weighted(tape, weights, COUNT_OF(weights));
+    return weights[age] > 0 ? NEWEST_GENERATED_OPSET - age : 0;
+}
+
+static DType draw_main_dtype(Tape *tape, DTypeSet usable) {
+    int weights[DTYPE_LIMIT] = {[DTYPE_FLOAT32] = 66,
+                                [DTYPE_FLOAT16] = 22,
+                                [DTYPE_INT32] = 5,
+                                [DTYPE_INT64] = 6,
+                                [DTYPE_BOOL] = 1};
+    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
+        if (!dtype_in(dtype, usable))
+            weights[dtype] = 0;
+    return (DType)tape_weighted(tape, weights, DTYPE_LIMIT);
+}
+
+/* Swarm testing: most cases use a few operators, so that they meet each other often. */
+static void draw_ops(const GeneratorOptions *options, Tape *tape, int opset, Features *features) {
+    int weights[OP_COUNT] = {0};
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
+        if (op_is_generated(options, op, opset) && dtype_in(features->dtype, op_dtypes(op, opset)))
+            weights[op] = op_weight(op);
+    bool takes_all = tape_chance(tape, 25);
+    for (int count = 3 + tape_below(tape, 7); count > 0; count--)
+        features->op_weights[tape_weighted(tape, weights, OP_COUNT)]++;
+    for (OpKind op = OP_FIRST; takes_all && op < OP_COUNT; op++)
+        features->op_weights[op] = weights[op];
+}
+
+static void draw_features(Builder *builder, int opset) {
+    Tape *tape = builder->tape;
+    Features *features = &builder->features;
+    features->dtype = draw_main_dtype(tape, usable_dtypes(builder->options, opset));
+    features->element_limit =
+        TAPE_WEIGHTED(tape, 997, 3) ? LARGE_ELEMENT_LIMIT : USUAL_ELEMENT_LIMIT;
+    features->dynamic = tape_chance(tape, 60);
+    int runs = 1 + (features->dynamic ? TAPE_WEIGHTED(tape, 20, 45, 30, 5)
+                                      : TAPE_WEIGHTED(tape, 85, 13, 2));
+    builder->lanes = FIRST_RUN_LANE + runs;
+    features->repeats_first_run = tape_chance(tape, 60) && runs > 2;
+    features->equal_rows = tape_chance(tape, 15);
+    features->empty_tensors = tape_chance(tape, 4);
+    features->special_values = tape_chance(tape, 6);
+    features->loose_bounds = tape_chance(tape, 6);
+    draw_ops(builder->options, tape, opset, features);
+}
+
+/* Every result that nothing reads is an output, and some that something does. */
+static void choose_outputs(Builder *builder) {
+    Graph *graph = builder->graph;
+    bool *read = ARENA_NEW(builder->arena, bool, builder->model->values.count);
+    LIST_EACH (node, graph->nodes) {
+        ValueIds reads = node_reads(node, builder->arena);
+        LIST_EACH (id, reads)
+            read[*id] = true;
+    }
+    bool shows_more = tape_chance(builder->tape, 30);
+    LIST_EACH (node, graph->nodes)
+        LIST_EACH (id, node->outputs)
+            if (*id != NO_VALUE &&
+                (!read[*id] || (shows_more && value_ids_contain(&builder->visible, *id) &&
+                                tape_chance(builder->tape, 35))))
+                LIST_PUSH(builder->arena, graph->outputs, *id);
+}
+
+static bool try_case(const GeneratorOptions *options, Tape *tape, Arena *arena, Case *subject) {
+    tape_next_record(tape);
+    int opset = draw_opset(options, tape);
+    if (opset == 0)
+        return false;
+    Builder builder = {options, tape, arena};
+    draw_features(&builder, opset);
+    builder_start(&builder, subject, opset);
+    int wanted = 1 + tape_below(tape, options->max_nodes);
+    int motif_percent = tape_chance(tape, 60) ? 45 : 0;
+    for (int attempt = 0; attempt < ATTEMPTS_A_NODE * (wanted + 1) &&
+                          options->max_nodes - builder.nodes_left < wanted;
+         attempt++) {
+        tape_next_record(tape);
+        if (tape_chance(tape, motif_percent))
+            step_add_motif(&builder);
+        else
+            step_add(&builder, OP_UNKNOWN, NO_VALUE);
+    }
+    if (subject->model.graph.nodes.count == 0)
+        return false;
+    tape_next_record(tape);
+    choose_outputs(&builder);
+    case_prune(subject, arena);
+    case_declare(subject, arena);
+    subject->states_profile = false;
+    for (size_t i = 0; i < subject->model.graph.inputs.count; i++)
+        subject->states_profile |= profile_is_informative(subject, i);
+    return true;
+}
+
+bool generate_case(const GeneratorOptions *options, Tape *tape, Arena *arena, Case *subject,
+                   Status *status) {
+    if (try_case(options, tape, arena, subject))
+        return true;
+    /* Every step was refused. The simplest graph of some operator always works, if any does. */
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
+        GeneratorOptions single = {
+            .dtypes = options->dtypes, .opset = options->opset, .max_nodes = options->max_nodes};
+        single.ops[op] = options->ops[op];
+        Tape zeros = tape_from_bytes(NULL, 0);
+        if (try_case(&single, &zeros, arena, subject))
+            return true;
+    }
+    return FAIL(status, STATUS_INVALID,
+                "no graph fits these operators, types, opset and number of nodes");
+}
+
+bool generator_check(const GeneratorOptions *options, Status *status) {
+    Arena arena = {0};
+    Tape zeros = tape_from_bytes(NULL, 0);
+    Case subject;
+    bool possible = generate_case(options, &zeros, &arena, &subject, status);
+    arena_free(&arena);
+    return possible;
+}

@@ -1,0 +1,29 @@
+/* Makes a valid case from any tape. */
+#pragma once
+
+#include "fuzz/gen/tape.h"
+#include "graph/case.h"
+
+enum {
+    OLDEST_GENERATED_OPSET = 11,
+    NEWEST_GENERATED_OPSET = 25,
+    DEFAULT_MAX_NODES = 10,
+    MOST_GENERATED_NODES = 1000
+};
+
+typedef struct {
+    bool ops[OP_COUNT]; /* those that compute; others may still feed shapes and conditions */
+    DTypeSet dtypes;    /* of the data */
+    int opset;          /* 0 to vary it */
+    int max_nodes;      /* with those of subgraphs, and Constant */
+} GeneratorOptions;
+
+/* Every operator, type and opset. */
+GeneratorOptions generator_defaults(void);
+
+/* Fails, as STATUS_INVALID, if the options allow no graph at all. */
+bool generator_check(const GeneratorOptions *options, Status *status);
+
+/* Fails only where generator_check does, whatever the tape. */
+bool generate_case(const GeneratorOptions *options, Tape *tape, Arena *arena, Case *subject,
+                   Status *status);

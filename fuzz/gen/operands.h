@@ -1,0 +1,44 @@
+/* Finding or making a node's operands. */
+#pragma once
+
+#include "fuzz/gen/extents.h"
+#include "fuzz/gen/values.h"
+
+/* What an operator needs of its main operand. */
+typedef struct {
+    int least_rank;
+    int most_rank;
+    Role role; /* of a new input */
+} Need;
+
+enum { USUAL_MOST_RANK = 6 };
+
+#define ANY_RANK ((Need){0, MAX_RANK})
+
+/* The builder's focus, else usually the newest value, else an older one or a new input. */
+ValueId main_operand(Builder *builder, OpKind op, Need need);
+
+/* A visible value of that type and shape, or NO_VALUE. */
+ValueId find_operand(Builder *builder, DType dtype, const LaneShape *shape);
+
+/* New data: an input if its shape varies, else more often a constant. */
+ValueId new_operand(Builder *builder, DType dtype, const LaneShape *shape, Role role);
+
+/* A new graph input. */
+ValueId new_input(Builder *builder, DType dtype, const LaneShape *shape, Role role);
+
+/* A fixed tensor, as an initializer or a Constant node. */
+ValueId constant_operand(Builder *builder, Tensor tensor);
+
+/* A fixed tensor, at times as an input. `steers_shape` puts its values in the profile. */
+ValueId given_operand(Builder *builder, Tensor tensor, bool steers_shape);
+
+/* A rank-1 int64 operand with an element for each axis of `extents`: a constant, a shape input, or
+ * computed from those and from the shape of `related`. */
+ValueId shape_operand(Builder *builder, const LaneShape *extents, ValueId related);
+
+/* A Constant node's draft, in one of the forms that can hold the tensor. */
+Node constant_draft(Builder *builder, Tensor tensor);
+
+/* The type of new data, among those given and allowed. Fails the step if there is none. */
+DType draw_dtype(Builder *builder, DTypeSet dtypes);

@@ -1,0 +1,90 @@
+#include "fuzz/gen/steps.h"
+
+/* The extent that the new operand brings, sized so that it and the product both fit. */
+static Extent draw_free_extent(Builder *builder, const LaneShape *given, int depth_axis) {
+    LaneShape depth = shape_part(given, depth_axis, depth_axis + 1);
+    LaneShape rest = *given;
+    rest.dims[depth_axis] = extent_fixed(1);
+    int64_t operand_room = shape_room(builder, &depth);
+    int64_t product_room = shape_room(builder, &rest);
+    return draw_extent(builder, operand_room < product_room ? operand_room : product_room,
+                       !builder->typical);
+}
+
+static ValueId other_factor(Builder *builder, ValueId given, const LaneShape *shape) {
+    DType dtype = builder_dtype(builder, given);
+    ValueId found = !builder->typical && tape_chance(builder->tape, 50)
+                        ? find_operand(builder, dtype, shape)
+                        : NO_VALUE;
+    return found != NO_VALUE ? found : new_operand(builder, dtype, shape, ROLE_WEIGHT);
+}
+
+ValueId generate_matmul(Builder *builder, OpKind op) {
+    Tape *tape = builder->tape;
+    ValueId given = main_operand(builder, op, (Need){builder->typical ? 2 : 1, MAX_RANK});
+    LaneShape full = shape_of(builder, given);
+    bool on_right = !builder->typical && tape_chance(tape, 25);
+    int depth_axis = on_right && full.rank > 1 ? full.rank - 2 : full.rank - 1;
+    enum { MATRIX, BATCHED, OWN_BATCH, VECTOR };
+    int kind = builder->typical ? MATRIX : TAPE_WEIGHTED(tape, 5, 4, 1, 1);
+    LaneShape shape = {0};
+    if (kind == BATCHED) {
+        LaneShape batch = shape_part(&full, 0, full.rank - 2);
+        shape = draw_broadcast_shape(builder, &batch);
+    } else if (kind == OWN_BATCH && full.rank <= 2) {
+        shape.dims[shape.rank++] = draw_extent(builder, 4, true);
+    }
+    Extent free = draw_free_extent(builder, &full, depth_axis);
+    if (kind != VECTOR && on_right)
+        shape.dims[shape.rank++] = free;
+    shape.dims[shape.rank++] = full.dims[depth_axis];
+    if (kind != VECTOR && !on_right)
+        shape.dims[shape.rank++] = free;
+    ValueId other = other_factor(builder, given, &shape);
+    return builder_emit(builder,
+                        DRAFT(builder, op, on_right ? other : given, on_right ? given : other));
+}
+
+static void draw_factor(Builder *builder, Node *node, const char *name) {
+    /* The integers come first, for integer operands. */
+    static const float factors[] = {1, 2, -1, 0, 0.5F, 0.35F, -1.75F};
+    bool whole = !dtype_is_float(builder_dtype(builder, node->inputs.items[0]));
+    if (!builder->typical && tape_chance(builder->tape, 45))
+        node_set_float(node, builder->arena, name,
+                       factors[tape_below(builder->tape, whole ? 4 : COUNT_OF(factors))]);
+}
+
+ValueId generate_gemm(Builder *builder, OpKind op) {
+    Tape *tape = builder->tape;
+    ValueId given = main_operand(builder, op, (Need){2, 2});
+    LaneShape full = shape_of(builder, given);
+    bool on_right = !builder->typical && tape_chance(tape, 20);
+    bool transposed[2];
+    transposed[0] = tape_chance(tape, 30);
+    transposed[1] = tape_chance(tape, 45);
+    /* A is [rows, depth] and B is [depth, columns], unless transposed. */
+    const int depth_axes[2] = {!transposed[0], transposed[1]};
+    int given_depth = depth_axes[on_right];
+    int other_depth = depth_axes[!on_right];
+    LaneShape shape = {2};
+    shape.dims[other_depth] = full.dims[given_depth];
+    shape.dims[!other_depth] = draw_free_extent(builder, &full, given_depth);
+    ValueId other = other_factor(builder, given, &shape);
+
+    LaneShape product = {2};
+    product.dims[on_right] = full.dims[!given_depth];
+    product.dims[!on_right] = shape.dims[!other_depth];
+    LaneShape bias_shape =
+        builder->typical ? shape_part(&product, 1, 2) : draw_broadcast_shape(builder, &product);
+    ValueId bias = tape_chance(tape, 75) ? new_operand(builder, builder_dtype(builder, given),
+                                                       &bias_shape, ROLE_WEIGHT)
+                                         : NO_VALUE;
+    Node node = DRAFT(builder, op, on_right ? other : given, on_right ? given : other, bias);
+    if (transposed[0])
+        node_set_int(&node, builder->arena, "transA", 1);
+    if (transposed[1])
+        node_set_int(&node, builder->arena, "transB", 1);
+    draw_factor(builder, &node, "alpha");
+    draw_factor(builder, &node, "beta");
+    return builder_emit(builder, node);
+}

@@ -1,0 +1,150 @@
+#include "fuzz/gen/values.h"
+
+#include <float.h>
+
+typedef struct {
+    uint64_t state;
+    int variant; /* the same for the whole tensor */
+    bool half;
+} Source;
+
+static double uniform(Source *source) {
+    return (double)(random_next(&source->state) >> 11) * 0x1p-53;
+}
+
+static int64_t below(Source *source, uint64_t bound) {
+    return (int64_t)(random_next(&source->state) % bound);
+}
+
+/* Near enough to normal, from four uniform parts. It calls no libm, so that a seed gives the same
+ * bits on every machine. */
+static double normal(Source *source) {
+    uint64_t bits = random_next(&source->state);
+    double sum =
+        (double)((bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) + (bits >> 48));
+    return (sum / 0xffff - 2) * 1.7320508;
+}
+
+static double small_integer(Source *source) {
+    return (double)(below(source, 9) - 4);
+}
+
+static double up_to_ten(Source *source) {
+    return 20 * uniform(source) - 10;
+}
+
+static double pixel(Source *source) {
+    return (double)below(source, 256);
+}
+
+static double negative(Source *source) {
+    return -0.01 - 5 * uniform(source);
+}
+
+static double constant(Source *source) {
+    static const double constants[] = {1, 0, -1, 2, 0.5, 0.1, 7.3, -100};
+    return constants[source->variant % (int)COUNT_OF(constants)];
+}
+
+static double far_from_zero(Source *source) {
+    static const double means[] = {10, 30, -100, 100, 1000, 10000};
+    return means[source->variant % (source->half ? 4 : (int)COUNT_OF(means))] + normal(source);
+}
+
+static double variance_near_epsilon(Source *source) {
+    return 0.003 * normal(source);
+}
+
+static double wide(Source *source) {
+    static const double scales[] = {30, 100, 1e-4, 1e4, 1e12};
+    return scales[source->variant % (source->half ? 3 : (int)COUNT_OF(scales))] * normal(source);
+}
+
+static double near_float_limit_of_integers(Source *source) {
+    return (source->half ? 0x1p11 : 0x1p24) + small_integer(source);
+}
+
+static const struct {
+    double (*draw)(Source *source);
+    int data_weight;
+    int other_weight;
+} real_distributions[] = {
+    {small_integer, 10, 14},
+    {normal, 32, 55},
+    {up_to_ten, 20, 16},
+    {pixel, 6, 1},
+    {negative, 5, 3},
+    {constant, 3, 8},
+    {far_from_zero, 8, 1},
+    {variance_near_epsilon, 6, 1},
+    {wide, 6, 1},
+    {near_float_limit_of_integers, 1, 0},
+};
+
+enum { INTEGERS_SMALL, INTEGERS_BYTES, INTEGERS_THOUSANDS, INTEGERS_NEAR_LIMITS };
+
+Fill draw_fill(Builder *builder, DType dtype, Role role) {
+    Tape *tape = builder->tape;
+    int weights[COUNT_OF(real_distributions)];
+    for (size_t i = 0; i < COUNT_OF(weights); i++)
+        weights[i] = role == ROLE_DATA ? real_distributions[i].data_weight
+                                       : real_distributions[i].other_weight;
+    Fill fill = {role, .equal_rows = builder->features.equal_rows && role != ROLE_WEIGHT};
+    fill.distribution = dtype_is_float(dtype)
+                            ? tape_weighted(tape, weights, COUNT_OF(weights))
+                            : TAPE_WEIGHTED(tape, 50, 15, 15, role == ROLE_DATA ? 25 : 5);
+    fill.variant = tape_below(tape, 120);
+    fill.seed = (uint64_t)tape_below(tape, 65536);
+    fill.special_values =
+        builder->features.special_values && tape_chance(tape, role == ROLE_DATA ? 80 : 25);
+    return fill;
+}
+
+static double special_value(Source *source) {
+    const double subnormal = source->half ? 0x1p-20 : FLT_MIN / 8;
+    const double values[] = {NAN, INFINITY, -INFINITY, -0.0, 0.0, subnormal, -subnormal};
+    return values[(source->variant + below(source, 2)) % (int64_t)COUNT_OF(values)];
+}
+
+static double draw_real(const Fill *fill, Source *source, int64_t count) {
+    if (fill->special_values && below(source, (uint64_t)(3 + count / 2)) == 0)
+        return special_value(source);
+    double value = real_distributions[fill->distribution].draw(source);
+    if (fill->role == ROLE_POSITIVE)
+        return fabs(value);
+    return fill->role == ROLE_DIVISOR && fabs(value) < 0.25 ? value + copysign(0.5, value) : value;
+}
+
+static int64_t draw_integer(const Fill *fill, Source *source, DType dtype) {
+    /* Where float32, int32 and double stop holding integers. */
+    static const int64_t limits[] = {(int64_t)1 << 24, INT32_MAX - 4, (int64_t)1 << 31,
+                                     (int64_t)1 << 53};
+    int64_t value = below(source, 9) - 4;
+    if (dtype == DTYPE_BOOL)
+        return value > 0;
+    if (fill->distribution == INTEGERS_BYTES)
+        value = below(source, 256);
+    else if (fill->distribution == INTEGERS_THOUSANDS)
+        value = below(source, 20001) - 10000;
+    else if (fill->distribution == INTEGERS_NEAR_LIMITS)
+        value = (limits[source->variant % (dtype == DTYPE_INT32 ? 2 : 4)] + value) *
+                (below(source, 4) == 0 ? -1 : 1);
+    return fill->role == ROLE_DIVISOR && value == 0 ? 3 : value;
+}
+
+void fill_tensor(const Fill *fill, int stream, Tensor *tensor) {
+    Source source = {(fill->seed << 8 | (uint64_t)stream) << 32, fill->variant,
+                     tensor->dtype == DTYPE_FLOAT16};
+    int64_t count = tensor_count(tensor);
+    int64_t drawn = fill->equal_rows && tensor->shape.rank > 1 && count > 0
+                        ? count / tensor->shape.dims[0]
+                        : count;
+    for (int64_t i = 0; i < drawn; i++) {
+        if (dtype_is_float(tensor->dtype))
+            tensor_set_real(tensor, i, draw_real(fill, &source, drawn));
+        else
+            tensor_set_integer(tensor, i, draw_integer(fill, &source, tensor->dtype));
+    }
+    for (int64_t i = drawn; i < count; i++)
+        tensor_copy_element(tensor, i, tensor, i - drawn);
+}

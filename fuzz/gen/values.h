@@ -1,0 +1,26 @@
+/* Tensors' contents, from a few choices and not a byte an element. */
+#pragma once
+
+#include "fuzz/gen/builder.h"
+
+typedef enum {
+    ROLE_DATA,
+    ROLE_WEIGHT, /* mostly of a moderate size */
+    ROLE_POSITIVE,
+    ROLE_DIVISOR, /* away from zero */
+} Role;
+
+typedef struct {
+    Role role;
+    int distribution;
+    int variant;
+    uint64_t seed;
+    bool equal_rows;
+    bool special_values;
+} Fill;
+
+/* Draws how a tensor is filled. */
+Fill draw_fill(Builder *builder, DType dtype, Role role);
+
+/* Fills a tensor. Each `stream` gives other values from the same distribution. */
+void fill_tensor(const Fill *fill, int stream, Tensor *tensor);

@@ -1,0 +1,194 @@
+/* Narrows one extent, and with it whichever others must follow. The pass knows no operator: it
+ * tries the extents that could be tied to the first, and keeps those that let inference go further.
+ */
+#include "fuzz/shrink/passes.h"
+#include "graph/edit.h"
+
+/* An axis of a stored tensor, or an element of an integer shape operand. */
+typedef struct {
+    size_t source;
+    int64_t position;
+    bool is_element;
+} Slot;
+
+typedef LIST(Slot) Slots;
+
+enum { ALL_LANES = -1, MOST_FOLLOWERS = 24 };
+
+typedef struct {
+    const Edit *edit;
+    Sources sources; /* of the unchanged candidate */
+    Slot leader;
+    int lane; /* the one that changes, or ALL_LANES */
+    int64_t cap;
+    bool keeps_back;
+} Narrowing;
+
+static Slots list_slots(const Edit *edit, const Sources *sources) {
+    Slots slots = {0};
+    for (size_t i = 0; i < sources->count; i++) {
+        const Source *source = &sources->items[i];
+        const Tensor *tensor = source_tensor(edit->candidate, source, LANE_OPT);
+        bool by_element = tensor->data && known_as_shape_value(edit->best, source->id);
+        if (by_element &&
+            (dtype_is_float(tensor->dtype) || tensor_count(tensor) > MAX_FOLDED_ELEMENTS))
+            continue;
+        for (int64_t position = 0;
+             position < (by_element ? tensor_count(tensor) : tensor->shape.rank); position++)
+            LIST_PUSH(edit->arena, slots, ((Slot){i, position, by_element}));
+    }
+    return slots;
+}
+
+static int64_t size_in(const Narrowing *narrowing, Slot slot, size_t lane) {
+    const Tensor *tensor =
+        source_tensor(narrowing->edit->candidate, &narrowing->sources.items[slot.source], lane);
+    return slot.is_element ? tensor_integer(tensor, slot.position)
+                           : tensor->shape.dims[slot.position];
+}
+
+/* A slot shrinks in the same ratio as the leader. Returns -1 if it cannot. */
+static int64_t narrowed_size(const Narrowing *narrowing, Slot slot, size_t lane) {
+    int64_t size = size_in(narrowing, slot, lane);
+    int64_t leader = size_in(narrowing, narrowing->leader, lane);
+    if (leader <= narrowing->cap || (narrowing->lane != ALL_LANES && (int)lane != narrowing->lane))
+        return size;
+    return size > 0 && size % leader == 0 ? size / leader * narrowing->cap : -1;
+}
+
+static bool can_follow(const Narrowing *narrowing, Slot slot) {
+    bool is_constant = narrowing->sources.items[slot.source].constant != NULL;
+    for (size_t lane = 0; lane < narrowing->edit->candidate->lanes.count; lane++) {
+        int64_t size = narrowed_size(narrowing, slot, lane);
+        if (size < 0 || (is_constant && size != narrowed_size(narrowing, slot, 0)))
+            return false;
+    }
+    return true;
+}
+
+/* Without `with_data`, only the shapes are right, which is all that inference reads. */
+static Case narrowed_case(const Narrowing *narrowing, const Slots *slots, bool with_data,
+                          Arena *arena) {
+    Case narrowed = case_fork(narrowing->edit->candidate, arena);
+    Sources sources = case_sources(&narrowed, arena);
+    LIST_EACH (slot, *slots) {
+        const Source *source = &sources.items[slot->source];
+        for (size_t lane = 0; lane < (source->constant ? 1 : narrowed.lanes.count); lane++) {
+            Tensor *tensor = source_tensor(&narrowed, source, lane);
+            int64_t size = narrowed_size(narrowing, *slot, lane);
+            if (slot->is_element) {
+                *tensor = tensor_copy(arena, tensor);
+                tensor_set_integer(tensor, slot->position, size);
+            } else if (with_data) {
+                int64_t first =
+                    narrowing->keeps_back ? tensor->shape.dims[slot->position] - size : 0;
+                *tensor = tensor_slice(arena, tensor, (int)slot->position, first, size);
+            } else {
+                tensor->shape.dims[slot->position] = size;
+            }
+        }
+    }
+    return narrowed;
+}
+
+/* How many nodes inference gets past; SIZE_MAX if all. */
+static size_t progress(const Narrowing *narrowing, const Slots *slots) {
+    Arena arena = {0};
+    Case narrowed = narrowed_case(narrowing, slots, false, &arena);
+    size_t nodes_done = 0;
+    bool works = true;
+    for (size_t lane = 0; lane < narrowed.lanes.count; lane++) {
+        /* Min and max are fitted to a single lane's change afterwards. */
+        if (narrowing->lane == ALL_LANES ? lane < FIRST_RUN_LANE && !narrowed.states_profile
+                                         : (int)lane != narrowing->lane)
+            continue;
+        Status ignored;
+        Inference inference =
+            inference_start(&narrowed.model, &narrowed.lanes.items[lane], &arena, &ignored);
+        inference.nodes_done = &nodes_done;
+        works &= infer_graph(&inference, &narrowed.model.graph);
+    }
+    arena_free(&arena);
+    return works ? SIZE_MAX : nodes_done;
+}
+
+/* Moves one follower into `chosen`, or failing that two, such as a scale and a bias. */
+static bool add_followers(const Narrowing *narrowing, Slots *chosen, Slots *followers,
+                          size_t *reached) {
+    size_t count = chosen->count;
+    for (size_t gap = 0; gap < followers->count; gap++) {
+        for (size_t first = 0; first + gap < followers->count; first++) {
+            chosen->count = count;
+            LIST_PUSH(narrowing->edit->arena, *chosen, followers->items[first]);
+            if (gap > 0)
+                LIST_PUSH(narrowing->edit->arena, *chosen, followers->items[first + gap]);
+            size_t further = progress(narrowing, chosen);
+            if (further <= *reached)
+                continue;
+            *reached = further;
+            LIST_REMOVE(*followers, first + gap);
+            if (gap > 0)
+                LIST_REMOVE(*followers, first);
+            return true;
+        }
+    }
+    return false;
+}
+
+static Proposal narrow(const Narrowing *narrowing, const Slots *slots) {
+    const Edit *edit = narrowing->edit;
+    Slots chosen = {0};
+    Slots followers = {0};
+    LIST_PUSH(edit->arena, chosen, narrowing->leader);
+    LIST_EACH (slot, *slots) {
+        bool is_leader = slot->source == narrowing->leader.source &&
+                         slot->position == narrowing->leader.position;
+        if (!is_leader && followers.count < MOST_FOLLOWERS && can_follow(narrowing, *slot))
+            LIST_PUSH(edit->arena, followers, *slot);
+    }
+    for (size_t reached = progress(narrowing, &chosen); reached != SIZE_MAX;)
+        if (!add_followers(narrowing, &chosen, &followers, &reached))
+            return NOT_APPLICABLE;
+    *edit->candidate = narrowed_case(narrowing, &chosen, true, edit->arena);
+    return PROPOSED;
+}
+
+/* The largest size that the change touches, or 0 if changing that one lane is pointless. */
+static int64_t size_to_narrow(const Narrowing *narrowing) {
+    const Case *candidate = narrowing->edit->candidate;
+    int64_t least = INT64_MAX;
+    int64_t most = 0;
+    for (size_t lane = 0; lane < candidate->lanes.count; lane++) {
+        int64_t size = size_in(narrowing, narrowing->leader, lane);
+        least = size < least ? size : least;
+        most = size > most ? size : most;
+    }
+    if (narrowing->lane == ALL_LANES)
+        return most;
+    bool lane_counts = narrowing->lane >= FIRST_RUN_LANE ||
+                       (narrowing->lane == LANE_OPT && candidate->states_profile);
+    return least < most && lane_counts
+               ? size_in(narrowing, narrowing->leader, (size_t)narrowing->lane)
+               : 0;
+}
+
+Proposal narrow_extent(const Edit *edit, size_t index) {
+    enum { CAPS = 6 };
+    Narrowing narrowing = {edit, case_sources(edit->candidate, edit->arena)};
+    Slots slots = list_slots(edit, &narrowing.sources);
+    narrowing.keeps_back = take_digit(&index, 2);
+    size_t step = take_digit(&index, CAPS);
+    narrowing.lane = (int)take_digit(&index, edit->candidate->lanes.count + 1) - 1;
+    if (index >= slots.count)
+        return NO_MORE;
+    narrowing.leader = slots.items[index];
+    int64_t size = size_to_narrow(&narrowing);
+    const int64_t caps[CAPS] = {1, 2, 4, size / 2, size - size / 8, size - 1};
+    narrowing.cap = caps[step];
+    for (size_t earlier = 0; earlier < step; earlier++)
+        if (caps[earlier] == narrowing.cap)
+            return NOT_APPLICABLE;
+    if (narrowing.cap < 1 || narrowing.cap >= size)
+        return NOT_APPLICABLE;
+    return narrow(&narrowing, &slots);
+}

@@ -1,0 +1,128 @@
+#include "fuzz/shrink/shrink.h"
+
+#include <string.h>
+
+#include "fuzz/clock.h"
+#include "fuzz/shrink/passes.h"
+#include "fuzz/shrink/size.h"
+#include "fuzz/shrink/tidy.h"
+#include "graph/edit.h"
+#include "props/property.h"
+
+/* Biggest cuts first. */
+static const ShrinkPass passes[] = {
+    keep_one_run,  drop_run,        keep_one_value,    drop_output,       inline_branch,
+    cut_node,      bypass_node,     drop_operand,      drop_profile,      simplify_attribute,
+    narrow_extent, drop_axis,       tighten_profile,   make_input_static, make_input_constant,
+    widen_halves,  simplify_tensor, simplify_elements,
+};
+
+/* Plain values hide a failure from smaller shapes, so these wait until nothing else helps. */
+enum { VALUE_PASSES = 2, CONFIRMATIONS = 3 };
+
+typedef struct {
+    const Runner *runner;
+    double deadline;
+    Shrunk *best;
+    CaseSize size;
+    Knowledge knowledge;
+} Search;
+
+/* A failure of the least specific property may come to show a more specific one, as the nodes that
+ * hid it go. It still breaks the first. */
+static bool fails_the_same_way(const Judgement *before, const Judgement *after) {
+    if (before->verdict != after->verdict || strcmp(before->site, after->site) != 0)
+        return false;
+    return before->property == after->property ||
+           (before->property == reference_property && after->disagrees);
+}
+
+static TensorList *copy_outputs(const TensorList *lists, size_t runs, Arena *arena) {
+    TensorList *copies = ARENA_NEW(arena, TensorList, runs);
+    for (size_t run = 0; run < runs; run++)
+        LIST_EACH (tensor, lists[run])
+            LIST_PUSH(arena, copies[run], tensor_copy(arena, tensor));
+    return copies;
+}
+
+static void keep(Search *search, const Case *subject, const Judgement *judgement) {
+    Shrunk *best = search->best;
+    Arena old = best->arena;
+    best->arena = (Arena){.limit = old.limit};
+    best->subject = case_copy(subject, &best->arena);
+    best->judgement = *judgement;
+    best->judgement.expected =
+        copy_outputs(judgement->expected, case_run_count(subject), &best->arena);
+    best->judgement.actual = copy_outputs(judgement->actual, case_run_count(subject), &best->arena);
+    arena_free(&old);
+    search->size = case_size(&best->subject, &best->arena);
+    search->knowledge = (Knowledge){&best->subject, &best->arena};
+}
+
+static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
+    if (!tidy_case(candidate, arena))
+        return false;
+    CaseSize size = case_size(candidate, arena);
+    if (!size_is_less(&size, &search->size))
+        return false;
+    Judgement judgement;
+    judge_run(candidate, search->runner, arena, &judgement);
+    search->best->candidates++;
+    if (!fails_the_same_way(&search->best->judgement, &judgement))
+        return false;
+    keep(search, candidate, &judgement);
+    return true;
+}
+
+static bool has_time(const Search *search) {
+    return clock_seconds() < search->deadline && !stop_requested();
+}
+
+/* After an edit is kept, its index names the next thing to try. */
+static bool run_pass(Search *search, ShrinkPass pass) {
+    bool improved = false;
+    Proposal proposal = PROPOSED;
+    for (size_t index = 0; proposal != NO_MORE && has_time(search);) {
+        Arena arena = {.limit = search->best->arena.limit};
+        Case candidate = case_fork(&search->best->subject, &arena);
+        proposal = pass(&(Edit){&candidate, &search->knowledge, &arena}, index);
+        if (proposal == PROPOSED && try_candidate(search, &candidate, &arena))
+            improved = true;
+        else
+            index++;
+        arena_free(&arena);
+    }
+    return improved;
+}
+
+/* A hang costs a whole time-out each time, so it is not waited for more than it must be. */
+static void confirm(const Search *search, bool until_it_shows) {
+    Shrunk *best = search->best;
+    int attempts = best->judgement.verdict == VERDICT_TIMEOUT ? 1 : CONFIRMATIONS;
+    best->attempts = best->reproduced = 0;
+    while (best->attempts < attempts && !(until_it_shows && best->reproduced > 0)) {
+        Arena arena = {.limit = best->arena.limit};
+        Judgement again;
+        judge_run(&best->subject, search->runner, &arena, &again);
+        best->attempts++;
+        best->reproduced += fails_the_same_way(&best->judgement, &again);
+        arena_free(&arena);
+    }
+}
+
+void shrink_case(const Case *subject, const Judgement *failure, const Runner *runner,
+                 double deadline, size_t memory_limit, Shrunk *result) {
+    *result = (Shrunk){{.limit = memory_limit}};
+    Search search = {runner, deadline, result};
+    keep(&search, subject, failure);
+    confirm(&search, true);
+    if (result->reproduced == 0)
+        return;
+    for (bool improved = true; improved;) {
+        improved = false;
+        for (size_t i = 0;
+             i < COUNT_OF(passes) && !(improved && i == COUNT_OF(passes) - VALUE_PASSES); i++)
+            improved |= run_pass(&search, passes[i]);
+    }
+    confirm(&search, false);
+}

@@ -1,0 +1,19 @@
+/* Makes a failing case as small as it can be while it fails the same way. */
+#pragma once
+
+#include "props/judge.h"
+
+typedef struct {
+    Arena arena; /* holds the rest; the caller frees it */
+    Case subject;
+    Judgement judgement;
+    int attempts;    /* of running the smallest case again */
+    int reproduced;  /* how many of them failed the same way */
+    long candidates; /* how many were run on the target */
+} Shrunk;
+
+/* Shrinks a checked case whose judgement is a finding, until nothing helps, `deadline` on
+ * clock_seconds passes, or the user asks to stop. A failure that does not come again is kept as it
+ * is. `memory_limit` bounds each candidate's arena. */
+void shrink_case(const Case *subject, const Judgement *failure, const Runner *runner,
+                 double deadline, size_t memory_limit, Shrunk *result);

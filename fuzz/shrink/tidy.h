@@ -1,0 +1,8 @@
+/* Makes an edited case whole again, so that passes need only make their one change. */
+#pragma once
+
+#include "graph/case.h"
+
+/* Prunes, gives each graph outputs of its own, makes names unique, fits the profile and the
+ * declarations, and checks the result. Returns false if it is not a valid case. */
+bool tidy_case(Case *candidate, Arena *arena);

@@ -1,0 +1,12 @@
+#include "fuzz/targets/target.h"
+
+#include <strings.h>
+
+const TargetKind *const target_kinds[] = {&cuda_target, &sim_target, NULL};
+
+const TargetKind *target_named(const char *name) {
+    const TargetKind *const *kind = target_kinds;
+    while (*kind && strcasecmp((*kind)->name, name) != 0)
+        kind++;
+    return *kind;
+}

@@ -1,0 +1,25 @@
+/* A target in a process of its own, so that its crash or hang is a verdict and not the end. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "fuzz/targets/target.h"
+#include "props/judge.h"
+
+typedef struct {
+    const TargetKind *kind;
+    TargetConfig config;
+    TargetRecord record;
+    pid_t process; /* 0 while there is none; the next case starts one */
+    int socket;
+} Worker;
+
+/* Starts a worker and opens its target. With no `kind`, it takes the first that is there. */
+bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *config,
+                 Status *status);
+
+/* Runs cases in the worker, which must outlive the runner. */
+Runner worker_runner(Worker *worker);
+
+/* Ends the process of a worker that was opened. */
+void worker_close(Worker *worker);

@@ -1,0 +1,140 @@
+#include "reports/finding.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "graph/case_files.h"
+#include "graph/ops.h"
+
+static uint64_t hash_text(const char *text, uint64_t seed) {
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
+}
+
+/* An operator with the modes that shrinking could not reset, and whether each required number is
+ * 1. Shapes and values are left out: they differ with the case that the failure was first seen in.
+ */
+static uint64_t hash_node(const Node *node) {
+    uint64_t hash = hash_text(node_op_name(node), 0);
+    uint64_t attributes = 0;
+    LIST_EACH (attribute, node->attributes) {
+        if (attribute->type == ATTRIBUTE_STRING && node_choice(node, attribute->name) != 0)
+            attributes += hash_text(attribute->text, hash);
+        else if (attribute->type == ATTRIBUTE_INT &&
+                 op_attribute(node->op, attribute->name)->required && attribute->integer == 1)
+            attributes += hash_text(attribute->name, hash);
+    }
+    return hash + attributes;
+}
+
+static void name_finding(Finding *finding, const NodeSites *sites, const Judgement *judgement) {
+    uint64_t nodes = 0;
+    OpKind main_op = OP_IDENTITY;
+    LIST_EACH (site, *sites) {
+        if (site->node->op == OP_CONSTANT || site->node->op == OP_IDENTITY)
+            continue;
+        nodes += hash_node(site->node);
+        main_op = site->node->op;
+    }
+    if (judgement->op != OP_UNKNOWN)
+        main_op = judgement->op;
+    uint64_t hash = hash_text(judgement->site,
+                              hash_text(judgement->property ? judgement->property : "", nodes));
+    snprintf(finding->id, sizeof finding->id, "%s-%s-%04x", verdict_name(judgement->verdict),
+             op_schema(main_op)->name, (unsigned)(hash & 0xffff));
+    for (char *letter = finding->id; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+}
+
+Finding finding_describe(const Case *subject, const Judgement *judgement) {
+    Finding finding = {
+        .verdict = judgement->verdict,
+        .property = judgement->property,
+        .nodes = graph_node_count(&subject->model.graph),
+        .input_elements = case_input_elements(subject),
+        .count = 1,
+    };
+    memcpy(finding.message, judgement->message, sizeof finding.message);
+    Arena arena = {0};
+    NodeSites sites = graph_all_nodes(&subject->model.graph, &arena);
+    bool listed[OP_COUNT] = {[OP_CONSTANT] = true};
+    LIST_EACH (site, sites) {
+        if (!listed[site->node->op])
+            finding.ops[finding.op_count++] = site->node->op;
+        listed[site->node->op] = true;
+    }
+    name_finding(&finding, &sites, judgement);
+    arena_free(&arena);
+    return finding;
+}
+
+json_t *finding_json(const Finding *finding, const char *dir) {
+    json_t *ops = json_array();
+    for (size_t i = 0; i < finding->op_count; i++)
+        json_array_append_new(ops, json_string(op_schema(finding->ops[i])->name));
+    json_t *entry =
+        json_pack("{s:s, s:o, s:s, s:s?, s:o}", "id", finding->id, "dir", json_text(dir), "verdict",
+                  verdict_name(finding->verdict), "property", finding->property, "ops", ops);
+    json_object_set_new(entry, "nodes", json_integer((json_int_t)finding->nodes));
+    json_object_set_new(entry, "input_elements", json_integer(finding->input_elements));
+    json_object_set_new(entry, "count", json_integer((json_int_t)finding->count));
+    json_object_set_new(entry, "first_case", json_integer((json_int_t)finding->first_case));
+    json_object_set_new(entry, "message", json_text(finding->message));
+    json_object_set_new(entry, "explanation", json_string(""));
+    json_object_set_new(
+        entry, "reproduced",
+        json_pack("{s:i, s:i}", "times", finding->reproduced, "of", finding->attempts));
+    return entry;
+}
+
+void json_add_target(json_t *object, const TargetRecord *target) {
+    json_t *settings = json_object();
+    LIST_EACH (setting, target->settings) {
+        size_t key_length = strcspn(*setting, "=");
+        json_object_setn_new(settings, *setting, key_length, json_text(*setting + key_length + 1));
+    }
+    json_t *faults = json_array();
+    LIST_EACH (fault, target->faults)
+        json_array_append_new(faults, json_text(*fault));
+    json_object_set_new(object, "target", json_text(target->identity.name));
+    json_object_set_new(object, "version", json_text(target->identity.version));
+    json_object_set_new(object, "device", json_text(target->identity.device));
+    json_object_set_new(object, "settings", settings);
+    json_object_set_new(object, "inject", faults);
+}
+
+json_t *finding_file_json(const Finding *finding, const char *dir, const TargetRecord *target) {
+    json_t *root = json_pack("{s:i}", "format", REPORT_FORMAT);
+    json_object_update_new(root, finding_json(finding, dir));
+    json_add_target(root, target);
+    return root;
+}
+
+bool finding_write_case(const char *folder, const Case *subject, const Judgement *judgement,
+                        Status *status) {
+    return case_write(folder, subject, status) &&
+           case_write_outputs(folder, subject, "output", judgement->expected, status) &&
+           case_write_outputs(folder, subject, "actual", judgement->actual, status);
+}
+
+bool finding_write_json(const char *folder, const Finding *finding, const char *dir,
+                        const TargetRecord *target, Status *status) {
+    Arena arena = {0};
+    json_t *root = finding_file_json(finding, dir, target);
+    bool written = json_write_file(path_join(&arena, folder, "finding.json"), root, status);
+    json_decref(root);
+    arena_free(&arena);
+    return written;
+}
+
+json_t *finding_read_json(const char *folder) {
+    Arena arena = {0};
+    Status ignored;
+    Bytes text;
+    json_t *root = file_read(path_join(&arena, folder, "finding.json"), &arena, &text, &ignored)
+                       ? json_parse(text, &ignored)
+                       : NULL;
+    arena_free(&arena);
+    return root;
+}

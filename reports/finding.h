@@ -1,0 +1,47 @@
+/* A finding: a minimized failing case, with what is said of it in JSON. */
+#pragma once
+
+#include "graph/json.h"
+#include "props/verdict.h"
+#include "reports/target_identity.h"
+
+enum { REPORT_FORMAT = 1 };
+
+/* Plain data, so that a campaign keeps it after the case is gone. */
+typedef struct {
+    char id[96];
+    Verdict verdict;
+    const char *property; /* or NULL */
+    char message[MESSAGE_BYTES];
+    OpKind ops[OP_COUNT]; /* each once, in the graph's order, without Constant */
+    size_t op_count;
+    size_t nodes;
+    int64_t input_elements;
+    int attempts;
+    int reproduced;
+    uint64_t count;      /* of the campaign's cases that came to this finding */
+    uint64_t first_case; /* the number of the first of them */
+} Finding;
+
+/* Describes a minimized case. Its id depends only on what is left of it, and on how it fails. */
+Finding finding_describe(const Case *subject, const Judgement *judgement);
+
+/* The finding's entry in a summary, with its folder as `dir`. The caller owns it. */
+json_t *finding_json(const Finding *finding, const char *dir);
+
+/* The same with the target, as finding.json holds it. */
+json_t *finding_file_json(const Finding *finding, const char *dir, const TargetRecord *target);
+
+/* Adds the target's name, version, device, settings and faults to an object. */
+void json_add_target(json_t *object, const TargetRecord *target);
+
+/* Writes the case with the reference's outputs and the target's. finding.json is apart. */
+bool finding_write_case(const char *folder, const Case *subject, const Judgement *judgement,
+                        Status *status);
+
+/* Writes a folder's finding.json. */
+bool finding_write_json(const char *folder, const Finding *finding, const char *dir,
+                        const TargetRecord *target, Status *status);
+
+/* A folder's finding.json, or NULL if it has none that can be read. The caller owns it. */
+json_t *finding_read_json(const char *folder);
