@@ -67,8 +67,8 @@ static const Declaration *declare_input(const Case *subject, size_t input, Symbo
 }
 
 /* Where some lane's shape is unknown, only the rank is promised. */
-static const Declaration *declare_output(const Case *subject, ValueId id, const Inference *lanes,
-                                         Arena *arena) {
+static Declaration *declare_output(const Case *subject, ValueId id, const Inference *lanes,
+                                   Arena *arena) {
     Declaration declared = {model_value(&subject->model, id)->dtype};
     bool all_known = true;
     bool one_rank = true;
@@ -92,16 +92,41 @@ static const Declaration *declare_output(const Case *subject, ValueId id, const 
     return arena_copy(arena, &declared, sizeof declared);
 }
 
+/* Inference gives nothing for an If whose condition is computed and whose branches differ in
+ * shape, but ONNX's checker wants a rank for every output. */
+static void take_rank_from_branches(const Model *model, const Graph *graph, ValueId id,
+                                    Declaration *declared) {
+    LIST_EACH (node, graph->nodes) {
+        for (size_t i = 0; node->op == OP_IF && i < node->outputs.count; i++) {
+            const Declaration *first =
+                model_value(model, node_branch(node, true)->outputs.items[i])->declared;
+            const Declaration *second =
+                model_value(model, node_branch(node, false)->outputs.items[i])->declared;
+            if (node->outputs.items[i] != id || !first->has_shape || !second->has_shape ||
+                first->shape.rank != second->shape.rank)
+                continue;
+            declared->has_shape = true;
+            declared->shape.rank = first->shape.rank;
+            for (int axis = 0; axis < first->shape.rank; axis++)
+                declared->shape.dims[axis] = DYNAMIC_EXTENT;
+        }
+    }
+}
+
 static void declare_outputs(Case *subject, const Graph *graph, const Inference *lanes,
                             Arena *arena) {
-    LIST_EACH (id, graph->outputs)
-        if (!model_value(&subject->model, *id)->declared)
-            model_value(&subject->model, *id)->declared =
-                declare_output(subject, *id, lanes, arena);
     LIST_EACH (node, graph->nodes)
         LIST_EACH (attribute, node->attributes)
             if (attribute->graph)
                 declare_outputs(subject, attribute->graph, lanes, arena);
+    LIST_EACH (id, graph->outputs) {
+        if (model_value(&subject->model, *id)->declared)
+            continue;
+        Declaration *declared = declare_output(subject, *id, lanes, arena);
+        if (!declared->has_shape)
+            take_rank_from_branches(&subject->model, graph, *id, declared);
+        model_value(&subject->model, *id)->declared = declared;
+    }
 }
 
 void case_declare(Case *subject, Arena *arena) {

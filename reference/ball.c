@@ -116,7 +116,9 @@ BallCensus ball_tensor_census(const BallTensor *tensor) {
         squares += ball.value * ball.value;
     }
     double tolerance = dtype_info(tensor->dtype)->size == 2 ? 5e-2 : 1e-3;
-    double reach = census.finite > 0 ? tolerance * sqrt(squares / (double)census.finite) : 0;
+    /* A zero that is only allowed to be flushed is as good as exact. */
+    double reach =
+        4 * FLUSH + (census.finite > 0 ? tolerance * sqrt(squares / (double)census.finite) : 0);
     for (int64_t i = 0; i < census.elements; i++)
         census.tight += tensor->balls[i].radius <= reach;
     return census;

@@ -7,6 +7,7 @@
 
 #include "graph/case_files.h"
 #include "graph/ops.h"
+#include "props/property.h"
 
 static uint64_t hash_text(const char *text, uint64_t seed) {
     return XXH3_64bits_withSeed(text, strlen(text), seed);
@@ -39,8 +40,9 @@ static void name_finding(Finding *finding, const NodeSites *sites, const Judgeme
     }
     if (judgement->op != OP_UNKNOWN)
         main_op = judgement->op;
-    uint64_t hash = hash_text(judgement->site,
-                              hash_text(judgement->property ? judgement->property : "", nodes));
+    /* An operator's own property only says more exactly how it disagrees with the reference. */
+    const char *symptom = judgement->op != OP_UNKNOWN ? reference_property : judgement->property;
+    uint64_t hash = hash_text(judgement->site, hash_text(symptom ? symptom : "", nodes));
     snprintf(finding->id, sizeof finding->id, "%s-%s-%04x", verdict_name(judgement->verdict),
              op_schema(main_op)->name, (unsigned)(hash & 0xffff));
     for (char *letter = finding->id; *letter; letter++)

@@ -6,6 +6,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/clock.h"
 #include "fuzz/shrink/shrink.h"
+#include "props/property.h"
 
 /* The longest that one failure is shrunk for, in seconds. */
 static const double shrinking_time = 20;
@@ -47,6 +48,16 @@ static bool store(const Campaign *campaign, const Finding *finding, const Shrunk
     return stored;
 }
 
+/* Of two cases of one finding: the surer, then the one that says more, then the smaller. */
+static bool is_better(const Finding *finding, const CaseSize *size, const Finding *known,
+                      const CaseSize *known_size) {
+    if (finding->reproduced != known->reproduced)
+        return finding->reproduced > known->reproduced;
+    if (finding->nodes == known->nodes && finding->property != known->property)
+        return known->property == reference_property;
+    return size_is_less(size, known_size);
+}
+
 static bool join(Campaign *campaign, Shrunk *shrunk, uint64_t number, const Finding **new_finding,
                  Status *status) {
     Finding finding = finding_describe(&shrunk->subject, &shrunk->judgement);
@@ -61,8 +72,7 @@ static bool join(Campaign *campaign, Shrunk *shrunk, uint64_t number, const Find
             continue;
         finding.count = ++known->count;
         finding.first_case = known->first_case;
-        if (!size_is_less(&size, &campaign->sizes.items[i]) ||
-            finding.reproduced < known->reproduced)
+        if (!is_better(&finding, &size, known, &campaign->sizes.items[i]))
             return true;
         *known = finding;
         campaign->sizes.items[i] = size;

@@ -3,7 +3,11 @@
 #include "graph/ops.h"
 #include "graph/profile.h"
 
-enum { USUAL_ELEMENT_LIMIT = 4096, LARGE_ELEMENT_LIMIT = 1 << 18, ATTEMPTS_A_NODE = 4 };
+enum { ATTEMPTS_A_NODE = 4 };
+
+/* The largest is rare, and still takes a fair share of a campaign's time. */
+static const int64_t element_limits[] = {256, 1024, 4096, 1 << 18};
+static const int element_limit_weights[] = {530, 300, 169, 1};
 
 GeneratorOptions generator_defaults(void) {
     GeneratorOptions options = {.dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES};
@@ -62,7 +66,7 @@ static void draw_features(Builder *builder, int opset) {
     Features *features = &builder->features;
     features->dtype = draw_main_dtype(tape, usable_dtypes(builder->options, opset));
     features->element_limit =
-        TAPE_WEIGHTED(tape, 997, 3) ? LARGE_ELEMENT_LIMIT : USUAL_ELEMENT_LIMIT;
+        element_limits[tape_weighted(tape, element_limit_weights, COUNT_OF(element_limits))];
     features->dynamic = tape_chance(tape, 60);
     int runs = 1 + (features->dynamic ? TAPE_WEIGHTED(tape, 20, 45, 30, 5)
                                       : TAPE_WEIGHTED(tape, 85, 13, 2));
@@ -71,7 +75,8 @@ static void draw_features(Builder *builder, int opset) {
     features->equal_rows = tape_chance(tape, 15);
     features->empty_tensors = tape_chance(tape, 4);
     features->special_values = tape_chance(tape, 6);
-    features->loose_bounds = tape_chance(tape, 6);
+    /* True for zeros, so that the simplest case of an operator is never refused for its values. */
+    features->loose_bounds = !tape_chance(tape, 94);
     draw_ops(builder->options, tape, opset, features);
 }
 

@@ -69,16 +69,11 @@ static const struct {
     int data_weight;
     int other_weight;
 } real_distributions[] = {
-    {small_integer, 10, 14},
-    {normal, 32, 55},
-    {up_to_ten, 20, 16},
-    {pixel, 6, 1},
-    {negative, 5, 3},
-    {constant, 3, 8},
-    {far_from_zero, 8, 1},
-    {variance_near_epsilon, 6, 1},
-    {wide, 6, 1},
-    {near_float_limit_of_integers, 1, 0},
+    {normal, 32, 55},      {small_integer, 10, 14},
+    {up_to_ten, 20, 16},   {pixel, 6, 1},
+    {negative, 5, 3},      {constant, 3, 8},
+    {far_from_zero, 8, 1}, {variance_near_epsilon, 6, 1},
+    {wide, 6, 1},          {near_float_limit_of_integers, 1, 0},
 };
 
 enum { INTEGERS_SMALL, INTEGERS_BYTES, INTEGERS_THOUSANDS, INTEGERS_NEAR_LIMITS };

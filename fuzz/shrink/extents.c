@@ -4,11 +4,14 @@
 #include "fuzz/shrink/passes.h"
 #include "graph/edit.h"
 
-/* An axis of a stored tensor, or an element of an integer shape operand. */
+typedef enum { SLOT_AXIS, SLOT_ELEMENT, SLOT_ATTRIBUTE } SlotKind;
+
+/* An axis of a stored tensor, an element of an integer shape operand, or a count such as
+ * num_groups among a node's attributes. */
 typedef struct {
-    size_t source;
+    size_t source; /* for an attribute, the node's place in graph_all_nodes */
     int64_t position;
-    bool is_element;
+    SlotKind kind;
 } Slot;
 
 typedef LIST(Slot) Slots;
@@ -18,13 +21,16 @@ enum { ALL_LANES = -1, MOST_FOLLOWERS = 24 };
 typedef struct {
     const Edit *edit;
     Sources sources; /* of the unchanged candidate */
+    NodeSites sites;
     Slot leader;
     int lane; /* the one that changes, or ALL_LANES */
     int64_t cap;
     bool keeps_back;
 } Narrowing;
 
-static Slots list_slots(const Edit *edit, const Sources *sources) {
+static Slots list_slots(const Narrowing *narrowing) {
+    const Edit *edit = narrowing->edit;
+    const Sources *sources = &narrowing->sources;
     Slots slots = {0};
     for (size_t i = 0; i < sources->count; i++) {
         const Source *source = &sources->items[i];
@@ -35,16 +41,30 @@ static Slots list_slots(const Edit *edit, const Sources *sources) {
             continue;
         for (int64_t position = 0;
              position < (by_element ? tensor_count(tensor) : tensor->shape.rank); position++)
-            LIST_PUSH(edit->arena, slots, ((Slot){i, position, by_element}));
+            LIST_PUSH(edit->arena, slots,
+                      ((Slot){i, position, by_element ? SLOT_ELEMENT : SLOT_AXIS}));
+    }
+    for (size_t i = 0; i < narrowing->sites.count; i++) {
+        const Node *node = narrowing->sites.items[i].node;
+        LIST_EACH (attribute, node->attributes)
+            if (attribute->integer > 1 && node->op != OP_CAST)
+                LIST_PUSH(edit->arena, slots,
+                          ((Slot){i, attribute - node->attributes.items, SLOT_ATTRIBUTE}));
     }
     return slots;
 }
 
+static int64_t *attribute_in(const NodeSites *sites, Slot slot) {
+    return &sites->items[slot.source].node->attributes.items[slot.position].integer;
+}
+
 static int64_t size_in(const Narrowing *narrowing, Slot slot, size_t lane) {
+    if (slot.kind == SLOT_ATTRIBUTE)
+        return *attribute_in(&narrowing->sites, slot);
     const Tensor *tensor =
         source_tensor(narrowing->edit->candidate, &narrowing->sources.items[slot.source], lane);
-    return slot.is_element ? tensor_integer(tensor, slot.position)
-                           : tensor->shape.dims[slot.position];
+    return slot.kind == SLOT_ELEMENT ? tensor_integer(tensor, slot.position)
+                                     : tensor->shape.dims[slot.position];
 }
 
 /* A slot shrinks in the same ratio as the leader. Returns -1 if it cannot. */
@@ -57,7 +77,8 @@ static int64_t narrowed_size(const Narrowing *narrowing, Slot slot, size_t lane)
 }
 
 static bool can_follow(const Narrowing *narrowing, Slot slot) {
-    bool is_constant = narrowing->sources.items[slot.source].constant != NULL;
+    bool is_constant =
+        slot.kind == SLOT_ATTRIBUTE || narrowing->sources.items[slot.source].constant != NULL;
     for (size_t lane = 0; lane < narrowing->edit->candidate->lanes.count; lane++) {
         int64_t size = narrowed_size(narrowing, slot, lane);
         if (size < 0 || (is_constant && size != narrowed_size(narrowing, slot, 0)))
@@ -71,12 +92,17 @@ static Case narrowed_case(const Narrowing *narrowing, const Slots *slots, bool w
                           Arena *arena) {
     Case narrowed = case_fork(narrowing->edit->candidate, arena);
     Sources sources = case_sources(&narrowed, arena);
+    NodeSites sites = graph_all_nodes(&narrowed.model.graph, arena);
     LIST_EACH (slot, *slots) {
+        if (slot->kind == SLOT_ATTRIBUTE) {
+            *attribute_in(&sites, *slot) = narrowed_size(narrowing, *slot, 0);
+            continue;
+        }
         const Source *source = &sources.items[slot->source];
         for (size_t lane = 0; lane < (source->constant ? 1 : narrowed.lanes.count); lane++) {
             Tensor *tensor = source_tensor(&narrowed, source, lane);
             int64_t size = narrowed_size(narrowing, *slot, lane);
-            if (slot->is_element) {
+            if (slot->kind == SLOT_ELEMENT) {
                 *tensor = tensor_copy(arena, tensor);
                 tensor_set_integer(tensor, slot->position, size);
             } else if (with_data) {
@@ -112,7 +138,8 @@ static size_t progress(const Narrowing *narrowing, const Slots *slots) {
     return works ? SIZE_MAX : nodes_done;
 }
 
-/* Moves one follower into `chosen`, or failing that two, such as a scale and a bias. */
+/* Moves one follower into `chosen`, or failing that two, such as a scale and a bias, or else all.
+ */
 static bool add_followers(const Narrowing *narrowing, Slots *chosen, Slots *followers,
                           size_t *reached) {
     size_t count = chosen->count;
@@ -132,7 +159,11 @@ static bool add_followers(const Narrowing *narrowing, Slots *chosen, Slots *foll
             return true;
         }
     }
-    return false;
+    chosen->count = count;
+    LIST_EACH (follower, *followers)
+        LIST_PUSH(narrowing->edit->arena, *chosen, *follower);
+    *reached = progress(narrowing, chosen);
+    return *reached == SIZE_MAX;
 }
 
 static Proposal narrow(const Narrowing *narrowing, const Slots *slots) {
@@ -141,7 +172,8 @@ static Proposal narrow(const Narrowing *narrowing, const Slots *slots) {
     Slots followers = {0};
     LIST_PUSH(edit->arena, chosen, narrowing->leader);
     LIST_EACH (slot, *slots) {
-        bool is_leader = slot->source == narrowing->leader.source &&
+        bool is_leader = slot->kind == narrowing->leader.kind &&
+                         slot->source == narrowing->leader.source &&
                          slot->position == narrowing->leader.position;
         if (!is_leader && followers.count < MOST_FOLLOWERS && can_follow(narrowing, *slot))
             LIST_PUSH(edit->arena, followers, *slot);
@@ -174,12 +206,14 @@ static int64_t size_to_narrow(const Narrowing *narrowing) {
 
 Proposal narrow_extent(const Edit *edit, size_t index) {
     enum { CAPS = 6 };
-    Narrowing narrowing = {edit, case_sources(edit->candidate, edit->arena)};
-    Slots slots = list_slots(edit, &narrowing.sources);
+    Narrowing narrowing = {edit, case_sources(edit->candidate, edit->arena),
+                           graph_all_nodes(&edit->candidate->model.graph, edit->arena)};
+    Slots slots = list_slots(&narrowing);
     narrowing.keeps_back = take_digit(&index, 2);
     size_t step = take_digit(&index, CAPS);
     narrowing.lane = (int)take_digit(&index, edit->candidate->lanes.count + 1) - 1;
-    if (index >= slots.count)
+    /* Attributes come last, and only follow. */
+    if (index >= slots.count || slots.items[index].kind == SLOT_ATTRIBUTE)
         return NO_MORE;
     narrowing.leader = slots.items[index];
     int64_t size = size_to_narrow(&narrowing);

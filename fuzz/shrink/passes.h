@@ -56,8 +56,10 @@ Proposal keep_one_run(const Edit *edit, size_t index);
 Proposal drop_run(const Edit *edit, size_t index);
 Proposal drop_profile(const Edit *edit, size_t index);
 Proposal tighten_profile(const Edit *edit, size_t index);
+Proposal merge_inputs(const Edit *edit, size_t index);
 Proposal make_input_static(const Edit *edit, size_t index);
 Proposal make_input_constant(const Edit *edit, size_t index);
+Proposal make_constant_input(const Edit *edit, size_t index);
 
 /* nodes.c */
 Proposal keep_one_value(const Edit *edit, size_t index);

@@ -1,5 +1,6 @@
 /* Passes over the runs, the profile and the inputs. */
 #include "fuzz/shrink/passes.h"
+#include "graph/edit.h"
 #include "graph/profile.h"
 
 Proposal keep_one_run(const Edit *edit, size_t index) {
@@ -42,6 +43,20 @@ Proposal tighten_profile(const Edit *edit, size_t index) {
     return PROPOSED;
 }
 
+/* Feeds one input where another of its type and rank was read. */
+Proposal merge_inputs(const Edit *edit, size_t index) {
+    Graph *graph = &edit->candidate->model.graph;
+    if (index >= graph->inputs.count * graph->inputs.count)
+        return NO_MORE;
+    size_t kept = take_digit(&index, graph->inputs.count);
+    const Tensor *first = case_input(edit->candidate, FIRST_RUN_LANE, kept);
+    const Tensor *second = case_input(edit->candidate, FIRST_RUN_LANE, index);
+    if (kept == index || first->dtype != second->dtype || first->shape.rank != second->shape.rank)
+        return NOT_APPLICABLE;
+    graph_replace_uses(graph, graph->inputs.items[index], graph->inputs.items[kept]);
+    return PROPOSED;
+}
+
 /* Without a declaration, only the extents that vary are declared symbolic. */
 Proposal make_input_static(const Edit *edit, size_t index) {
     Model *model = &edit->candidate->model;
@@ -67,5 +82,26 @@ Proposal make_input_constant(const Edit *edit, size_t index) {
     LIST_REMOVE(graph->inputs, input);
     LIST_EACH (lane, candidate->lanes)
         LIST_REMOVE(*lane, input);
+    return PROPOSED;
+}
+
+/* For the same reason, a case that has no input gets one. */
+Proposal make_constant_input(const Edit *edit, size_t index) {
+    Case *candidate = edit->candidate;
+    Graph *graph = &candidate->model.graph;
+    NodeSites sites = graph_all_nodes(graph, edit->arena);
+    if (graph->inputs.count > 0 || index >= sites.count)
+        return NO_MORE;
+    ValueId id = node_input(sites.items[index].node, 0);
+    const Tensor *constant =
+        id == NO_VALUE ? NULL : model_value(&candidate->model, id)->initializer;
+    if (!constant)
+        return NOT_APPLICABLE;
+    ValueId input = model_add_value(&candidate->model, edit->arena, "x", constant->dtype);
+    graph_replace_uses(graph, id, input);
+    LIST_PUSH(edit->arena, graph->inputs, input);
+    LIST_EACH (lane, candidate->lanes)
+        LIST_PUSH(edit->arena, *lane, *constant);
+    candidate->states_profile = false;
     return PROPOSED;
 }

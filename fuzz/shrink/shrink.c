@@ -11,10 +11,11 @@
 
 /* Biggest cuts first. */
 static const ShrinkPass passes[] = {
-    keep_one_run,  drop_run,        keep_one_value,    drop_output,       inline_branch,
-    cut_node,      bypass_node,     drop_operand,      drop_profile,      simplify_attribute,
-    narrow_extent, drop_axis,       tighten_profile,   make_input_static, make_input_constant,
-    widen_halves,  simplify_tensor, simplify_elements,
+    keep_one_run,        drop_run,        keep_one_value,     drop_output,
+    inline_branch,       cut_node,        bypass_node,        drop_operand,
+    merge_inputs,        drop_profile,    simplify_attribute, narrow_extent,
+    drop_axis,           tighten_profile, make_input_static,  make_input_constant,
+    make_constant_input, widen_halves,    simplify_tensor,    simplify_elements,
 };
 
 /* Plain values hide a failure from smaller shapes, so these wait until nothing else helps. */
@@ -26,6 +27,7 @@ typedef struct {
     Shrunk *best;
     CaseSize size;
     Knowledge knowledge;
+    bool seeks_cause; /* set once every node that is left is needed for the failure as it was */
 } Search;
 
 /* A failure of the least specific property may come to show a more specific one, as the nodes that
@@ -35,6 +37,18 @@ static bool fails_the_same_way(const Judgement *before, const Judgement *after) 
         return false;
     return before->property == after->property ||
            (before->property == reference_property && after->disagrees);
+}
+
+/* A wrong value breaks other properties downstream than where it arises, and odd inputs can dress
+ * it up as NaN or as unstable. When nothing unrelated is left in the case, a plainer wrong answer
+ * is the same defect. */
+static bool shows_the_cause(const Search *search, const CaseSize *size, const Judgement *after) {
+    const Judgement *before = &search->best->judgement;
+    if (!search->seeks_cause || !before->disagrees || !after->disagrees ||
+        after->verdict != VERDICT_WRONG)
+        return false;
+    return after->property != reference_property ||
+           size->of[SIZE_COMPUTING_NODES] < search->size.of[SIZE_COMPUTING_NODES];
 }
 
 static TensorList *copy_outputs(const TensorList *lists, size_t runs, Arena *arena) {
@@ -68,7 +82,8 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     Judgement judgement;
     judge_run(candidate, search->runner, arena, &judgement);
     search->best->candidates++;
-    if (!fails_the_same_way(&search->best->judgement, &judgement))
+    if (!fails_the_same_way(&search->best->judgement, &judgement) &&
+        !shows_the_cause(search, &size, &judgement))
         return false;
     keep(search, candidate, &judgement);
     return true;
@@ -95,6 +110,13 @@ static bool run_pass(Search *search, ShrinkPass pass) {
     return improved;
 }
 
+static bool run_passes(Search *search, size_t first, size_t end) {
+    bool improved = false;
+    for (size_t i = first; i < end; i++)
+        improved |= run_pass(search, passes[i]);
+    return improved;
+}
+
 /* A hang costs a whole time-out each time, so it is not waited for more than it must be. */
 static void confirm(const Search *search, bool until_it_shows) {
     Shrunk *best = search->best;
@@ -118,11 +140,11 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
     confirm(&search, true);
     if (result->reproduced == 0)
         return;
-    for (bool improved = true; improved;) {
-        improved = false;
-        for (size_t i = 0;
-             i < COUNT_OF(passes) && !(improved && i == COUNT_OF(passes) - VALUE_PASSES); i++)
-            improved |= run_pass(&search, passes[i]);
-    }
+    const size_t structural = COUNT_OF(passes) - VALUE_PASSES;
+    while (run_passes(&search, 0, structural))
+        continue;
+    search.seeks_cause = true;
+    while (run_passes(&search, 0, structural) || run_passes(&search, structural, COUNT_OF(passes)))
+        continue;
     confirm(&search, false);
 }

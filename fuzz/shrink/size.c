@@ -64,7 +64,8 @@ static void measure_node(const Node *node, CaseSize *size) {
 }
 
 CaseSize case_size(Case *subject, Arena *arena) {
-    CaseSize size = {{[SIZE_RUNS] = (double)case_run_count(subject),
+    CaseSize size = {{[SIZE_NO_INPUT] = subject->model.graph.inputs.count == 0,
+                      [SIZE_RUNS] = (double)case_run_count(subject),
                       [SIZE_OPERANDS] = (double)subject->model.graph.outputs.count}};
     Sources sources = case_sources(subject, arena);
     LIST_EACH (source, sources) {

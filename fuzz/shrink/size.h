@@ -7,6 +7,7 @@
 typedef enum {
     SIZE_NODES,
     SIZE_COMPUTING_NODES, /* all but Identity, to which others give way */
+    SIZE_NO_INPUT,        /* a runtime would fold such a graph into a constant */
     SIZE_RUNS,
     SIZE_OPERANDS, /* of nodes, and the graph's outputs */
     SIZE_ELEMENTS, /* stored, and computed in the runs */

@@ -39,7 +39,10 @@ typedef enum { TO_ZERO, TO_ONE, TO_RAMP, TO_WHOLE, TO_SMALLER, CHANGES } Change;
 
 static void change_element(Tensor *tensor, int64_t element, Change change) {
     const int64_t ramp_length = 16;
+    const double instead_of_infinity = 64;
     double value = tensor_real(tensor, element);
+    if (!isfinite(value))
+        value = copysign(instead_of_infinity, value);
     const double results[CHANGES] = {0, 1, (double)(element % ramp_length), ceil(value) + 0.0,
                                      trunc(value / 2) + 0.0};
     if (dtype_is_float(tensor->dtype) || change != TO_WHOLE)

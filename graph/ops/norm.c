@@ -52,6 +52,9 @@ static bool channel_form(const Inference *inference, const Node *node, NormForm 
     if (input->rank < 2)
         return INFER_FAIL(inference, "the input needs a batch and a channel axis, and has rank %d",
                           input->rank);
+    if (input->rank == 2 && node->op == OP_INSTANCE_NORM)
+        return FAIL(inference->status, STATUS_UNDECIDED,
+                    "the specification leaves open an input with no axis after the channels");
     int64_t channels = input->dims[1];
     int64_t groups = node_int(node, "num_groups", channels > 0 ? channels : 1);
     if (groups < 1 || channels % groups != 0)

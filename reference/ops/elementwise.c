@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     /* Sets the magnitude too. The operands are decided. */
     Ball (*real)(Term left, Term right, DType dtype, double *magnitude);
-    /* Returns false where the result is undefined. */
+    /* Returns false where a processor may trap. */
     bool (*integer)(__int128 left, __int128 right, __int128 *result);
     bool starts_chain;
 } Arithmetic;
@@ -140,8 +140,13 @@ static bool evaluate_arithmetic(Evaluation *evaluation, const Node *node, Arithm
         bool decided = ball_is_decided(x.ball) && ball_is_decided(y.ball);
         if (output->integers) {
             __int128 result;
-            decided &= arithmetic.integer(left->integers[walk.offset[0]],
-                                          right->integers[walk.offset[1]], &result);
+            /* An undecided divisor is stored as 0, and could be 0. */
+            if (!arithmetic.integer(left->integers[walk.offset[0]], right->integers[walk.offset[1]],
+                                    &result) ||
+                (node->op == OP_DIV && result > dtype_info(output->dtype)->highest))
+                return FAIL(evaluation->inference.status, STATUS_UNDECIDED,
+                            "an integer division may be by zero or overflow, which a runtime may "
+                            "refuse or die of");
             ball_tensor_set_integer(output, i, result, decided);
             continue;
         }

@@ -172,14 +172,25 @@ static bool resize_axis(Evaluation *evaluation, const ResizeForm *form, ResizeRe
     return true;
 }
 
-static void store_extrapolation(double value, bool decided, BallTensor *output, int64_t element) {
+/* ONNX's own evaluator puts the value in at one axis and filters it along the later ones, so it
+ * may round as any interpolated constant does. */
+static Ball extrapolated_ball(const ResizeForm *form, DType dtype) {
+    const double roundings_an_axis = 72;
+    double value = form->extrapolation;
+    if (form->mode == RESIZE_NEAREST || !isfinite(value))
+        return ball_union((Ball){value, 0}, (Ball){dtype_round(dtype, value), 0});
+    return ball_rounded(
+        value, roundings_error(roundings_an_axis * (form->output.rank - 1)) * fabs(value), dtype);
+}
+
+static void store_extrapolation(const ResizeForm *form, bool decided, BallTensor *output,
+                                int64_t element) {
+    double value = form->extrapolation;
     if (output->integers) {
         decided = decided && fabs(value) < 0x1p63 && value == trunc(value);
         ball_tensor_set_integer(output, element, decided ? (int64_t)value : 0, decided);
     } else {
-        output->balls[element] =
-            decided ? ball_union((Ball){value, 0}, (Ball){dtype_round(output->dtype, value), 0})
-                    : BALL_UNDECIDED;
+        output->balls[element] = decided ? extrapolated_ball(form, output->dtype) : BALL_UNDECIDED;
     }
 }
 
@@ -194,7 +205,7 @@ static void extrapolate(const ResizeForm *form, ResizeReading reading, BallTenso
             place = along > place ? along : place;
         }
         if (place != SOURCE_INSIDE)
-            store_extrapolation(form->extrapolation, place == SOURCE_OUTSIDE, output, i);
+            store_extrapolation(form, place == SOURCE_OUTSIDE, output, i);
     }
 }
 

@@ -82,7 +82,8 @@ static void add_matching_output(Builder *builder, ValueId model, bool may_differ
 
 ValueId generate_if(Builder *builder, OpKind op) {
     Tape *tape = builder->tape;
-    builder->failed |= builder->depth == DEEPEST_IF || builder->nodes_left < NODES_OF_SMALLEST_IF;
+    bool may_nest = builder->depth == 0 || (tape_chance(tape, 80) && builder->depth < DEEPEST_IF);
+    builder->failed |= !may_nest || builder->nodes_left < NODES_OF_SMALLEST_IF;
     if (builder->failed)
         return NO_VALUE;
     ValueId start = main_operand(builder, op, ANY_RANK);

@@ -1,0 +1,57 @@
+"""Writes cases with the onnx package, from its text syntax."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+
+ROOT = Path(__file__).resolve().parents[2]
+
+FAULTS = {
+    "clip-after-matmul-add": "clip-bounds",
+    "group-norm-channel-axis": "norm-moments",
+    "group-norm-one-group": "norm-moments",
+    "if-transpose-resize": "reference",
+    "instance-norm-batch": "nan-free",
+}
+
+
+def floats(values):
+    return np.array(values, np.float32)
+
+
+def noise(*shape, seed=0):
+    return floats(np.random.default_rng(seed).normal(size=shape))
+
+
+def parse(graph, opset=21, **initializers):
+    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": {opset}]> g {graph}')
+    model.graph.initializer.extend(
+        numpy_helper.from_array(x, name) for name, x in initializers.items()
+    )
+    return model
+
+
+def write_case(folder, model, *runs, profile=None):
+    """Each run is a list of inputs, or a pair of that and a list of outputs."""
+    folder.mkdir(parents=True, exist_ok=True)
+    onnx.save(parse(model) if isinstance(model, str) else model, folder / "model.onnx")
+    for number, run in enumerate(runs):
+        inputs, outputs = run if isinstance(run, tuple) else (run, [])
+        data = folder / f"test_data_set_{number}"
+        data.mkdir(exist_ok=True)
+        for stem, arrays in (("input", inputs), ("output", outputs)):
+            for position, array in enumerate(arrays):
+                tensor = (
+                    array if isinstance(array, onnx.TensorProto) else numpy_helper.from_array(array)
+                )
+                onnx.save_tensor(tensor, data / f"{stem}_{position}.pb")
+    if profile:
+        (folder / "case.json").write_text(json.dumps({"format": 1, "profile": profile}))
+    return folder
+
+
+def read_tensor(path):
+    return numpy_helper.to_array(onnx.load_tensor(path))

@@ -1,0 +1,65 @@
+import pytest
+from cases import FAULTS, ROOT, read_tensor
+
+
+def right_cases(shared_cases):
+    return shared_cases / "incidents/right", shared_cases / "onnx-node/core"
+
+
+@pytest.mark.parametrize("command", [["check"], ["replay", "--target", "sim"]], ids=lambda c: c[0])
+def test_right_cases_pass(opsieve, shared_cases, command):
+    rows = opsieve.rows(
+        *command, *right_cases(shared_cases), "--strict", "--min-tight", 0.95, code=0
+    )
+    assert len(rows) >= 199
+
+
+def test_right_cases_pass_through_the_driver(opsieve, shared_cases, needs_cuda):
+    done = opsieve(
+        "replay",
+        "--target",
+        "cuda",
+        "--strict",
+        *right_cases(shared_cases),
+        env=opsieve.test_driver,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith("target cuda on the test driver")
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_an_incident_is_wrong_by_its_property(opsieve, shared_cases, name):
+    stored = opsieve.row("check", shared_cases / "incidents/wrong" / name, code=1)
+    assert (stored["verdict"], stored["property"]) == ("wrong", FAULTS[name])
+    rows = opsieve.rows(
+        "replay", shared_cases / "incidents/right", "--target", "sim", "--inject", name
+    )
+    failed = {
+        row["case"].split("/")[-1]: row["property"] for row in rows if row["verdict"] != "pass"
+    }
+    assert failed == {name: FAULTS[name]}
+
+
+@pytest.mark.parametrize(
+    "name", ["group-norm-one-group", "group-norm-channel-axis", "clip-after-matmul-add"]
+)
+def test_a_fault_gives_the_figures_of_its_report(plain, shared_cases, tmp_path, name):
+    case = shared_cases / "incidents/right" / name
+    plain(
+        "shrink", case, "--target", "sim", "--inject", name, "--time", "0.001ms", "--out", tmp_path
+    )
+    reported = read_tensor(shared_cases / "incidents/wrong" / name / "test_data_set_0/output_0.pb")
+    assert read_tensor(tmp_path / "test_data_set_0/actual_0.pb") == pytest.approx(
+        reported, abs=1e-4
+    )
+
+
+def test_the_corpus_passes(opsieve):
+    assert len(opsieve.rows("replay", ROOT / "corpus", "--target", "sim", "--strict", code=0)) >= 5
+    opsieve.rows("check", ROOT / "corpus", "--strict", code=0)
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_corpus_case_fails_with_its_own_fault_alone(opsieve, name):
+    rows = opsieve.rows("replay", ROOT / "corpus", "--target", "sim", "--inject", name, code=1)
+    assert [row["case"].split("/")[-1] for row in rows if row["verdict"] != "pass"] == [name]

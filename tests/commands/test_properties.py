@@ -1,0 +1,186 @@
+"""Each property has outputs for which it is the one reported, beside right ones that pass."""
+
+import numpy as np
+import pytest
+from cases import floats, noise, parse, write_case
+
+X = noise(2, 4)
+UNWRITTEN = np.array([0x7FA57FA5], np.uint32).view(np.float32)[0]
+
+
+def unary(op):
+    return f"(float[2,4] x) => (float[2,4] y) {{ y = {op}(x) }}"
+
+
+def with_element(array, value):
+    changed = array.copy()
+    changed[1, 2] = value
+    return changed
+
+
+def softmax(x):
+    return np.exp(x) / np.exp(x).sum(-1, keepdims=True)
+
+
+def normalize(x, ddof=0):
+    return (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True, ddof=ddof) + 1e-5)
+
+
+CLIP = parse(
+    "(float[2,4] x) => (float[2,4] y) { y = Clip(x, lo, hi) }", lo=floats(0), hi=floats(0.5)
+)
+LAYER = parse(
+    "(float[2,4] x) => (float[2,4] y) { y = LayerNormalization(x, s, b) }", s=X[0], b=X[1]
+)
+INSTANCE = parse(
+    "(float[1,2,4] x) => (float[1,2,4] y) { y = InstanceNormalization(x, s, b) }",
+    s=floats([2, 2]),
+    b=floats([1, 1]),
+)
+HIDDEN_CLIP = parse(
+    """(float[2,4] x) => (float[16] y) {
+        picked = If(yes) <
+            then_branch = a () => (float[2,4] clipped) { clipped = Clip(x, , hi) },
+            else_branch = b () => (float[2,4] same) { same = Identity(x) }>
+        joined = Concat<axis = 0>(x, picked)
+        turned = Transpose(joined)
+        y = Reshape(turned, flat) }""",
+    hi=floats(0.5),
+    yes=np.array(True),
+    flat=np.array([-1]),
+)
+TWINS = np.stack([X[0], X[0]])
+
+
+def hidden(picked):
+    return np.concatenate([X, picked]).T.ravel()
+
+
+BREACHES = {
+    "shape": (
+        "shape-type",
+        unary("Identity"),
+        X,
+        X,
+        X.reshape(4, 2),
+        "float32[4,2]; expected float32[2,4]",
+    ),
+    "type": ("shape-type", unary("Identity"), X, X, X.astype(np.float64), "is float64[2,4]"),
+    "unwritten": (
+        "all-written",
+        unary("Tanh"),
+        X,
+        np.tanh(X),
+        with_element(np.tanh(X), UNWRITTEN),
+        "y[1,2] was never",
+    ),
+    "nan": (
+        "nan-free",
+        unary("Tanh"),
+        X,
+        np.tanh(X),
+        with_element(np.tanh(X), np.nan),
+        "y[1,2] is NaN",
+    ),
+    "infinity": ("nan-free", unary("Identity"), X, X, with_element(X, np.inf), "y[1,2] is inf"),
+    "clip": (
+        "clip-bounds",
+        CLIP,
+        X,
+        X.clip(0, 0.5),
+        X.clip(0),
+        "y[1,2] is 1.304, above Clip's max of 0.5",
+    ),
+    "clip inside": (
+        "clip-bounds",
+        HIDDEN_CLIP,
+        X,
+        hidden(X.clip(None, 0.5)),
+        hidden(X),
+        "clipped[1,2] is 1.304",
+    ),
+    "relu": ("activation-range", unary("Relu"), X, X.clip(0), X, "y[1,0] is -0.535"),
+    "tanh": (
+        "activation-range",
+        unary("Tanh"),
+        X,
+        np.tanh(X),
+        with_element(np.tanh(X), 1.001),
+        "y[1,2] is 1.001",
+    ),
+    "layer": (
+        "norm-moments",
+        LAYER,
+        X,
+        normalize(X) * X[0] + X[1],
+        normalize(X, 1) * X[0] + X[1],
+        "deviation 0.86",
+    ),
+    "instance": (
+        "norm-moments",
+        INSTANCE,
+        X[None],
+        normalize(X[None]) * 2 + 1,
+        normalize(X[None]) * 2,
+        "mean -0.5",
+    ),
+    "softmax": (
+        "softmax-sum",
+        unary("Softmax"),
+        X,
+        softmax(X),
+        softmax(X) * floats(0.9999),
+        "y[0,0] sums to 0.9999",
+    ),
+    "rows": (
+        "batch-rows",
+        unary("Tanh"),
+        TWINS,
+        np.tanh(TWINS),
+        with_element(np.tanh(TWINS), 0),
+        "rows 0 and 1",
+    ),
+    "values": ("reference", unary("Softmax"), X, softmax(X), softmax(X)[:, ::-1], "off by"),
+}
+
+
+@pytest.mark.parametrize("name", BREACHES)
+def test_the_most_specific_property_is_reported(opsieve, tmp_path, name):
+    expected, model, x, right, wrong, words = BREACHES[name]
+    write_case(tmp_path / "a", model, ([x], [right]))
+    write_case(tmp_path / "b", model, ([x], [wrong]))
+    passed, failed = opsieve.rows("check", tmp_path, code=1)
+    assert (passed["verdict"], passed["tight"]) == ("pass", right.size)
+    assert (failed["verdict"], failed["property"]) == ("wrong", expected)
+    assert words in failed["message"]
+
+
+def test_a_repeated_input_must_give_its_result_again(opsieve, tmp_path):
+    model = "(float[n,4] x) => (float[n,4] y) { y = Tanh(x) }"
+    first, other = ([X], [np.tanh(X)]), ([X[:1]], [np.tanh(X[:1])])
+    write_case(tmp_path / "a", model, first, other, ([X], [np.nextafter(np.tanh(X), floats(2))]))
+    write_case(tmp_path / "b", model, first, other, ([X], [with_element(np.tanh(X), 0)]))
+    passed, failed = opsieve.rows("check", tmp_path)
+    assert (passed["verdict"], failed["property"]) == ("pass", "repeatable")
+    assert "in run 2, y[1,2] is 0, but was" in failed["message"]
+
+
+def test_no_property_goes_untested(plain):
+    tested = {breach[0] for breach in BREACHES.values()} | {"repeatable"}
+    assert {row["name"] for row in plain.rows("list", "props")} == tested
+
+
+def test_one_pass_variance_is_unstable_and_not_wrong(opsieve, tmp_path):
+    x = noise(2, 16) + floats(300)
+    mean = x.mean(-1, keepdims=True)
+    one_pass = (x - mean) / np.sqrt((x * x).mean(-1, keepdims=True) - mean * mean + floats(1e-5))
+    model = parse(
+        "(float[2,16] x) => (float[2,16] y) { y = LayerNormalization(x, s) }", s=floats([1] * 16)
+    )
+    for name, y in (("a", floats(normalize(x.astype(float)))), ("b", one_pass), ("c", -one_pass)):
+        write_case(tmp_path / name, model, ([x], [y]))
+    assert [row["verdict"] for row in opsieve.rows("check", tmp_path)] == [
+        "pass",
+        "unstable",
+        "wrong",
+    ]

@@ -1,0 +1,107 @@
+"""Choosing a target, the cuda target's host code, and how narrow the faults are."""
+
+import numpy as np
+import pytest
+from cases import FAULTS, ROOT, floats, noise, parse, write_case
+
+CORPUS = ROOT / "corpus"
+
+
+def test_the_default_is_cuda_where_a_driver_answers(opsieve, needs_cuda):
+    assert opsieve("replay", CORPUS, env=opsieve.test_driver).stdout.startswith("target cuda on")
+
+
+def test_without_a_gpu_the_default_is_sim_and_cuda_does_not_fall_back(opsieve):
+    hidden = {"CUDA_VISIBLE_DEVICES": ""}
+    assert opsieve("replay", CORPUS, env=hidden).stdout.startswith("target sim on")
+    done = opsieve("replay", CORPUS, "--target", "cuda", env=hidden)
+    assert (done.returncode, done.stdout) == (3, "") and "cuda is not available" in done.stderr
+    listed = {row["name"]: row["available"] for row in opsieve.rows("list", "targets", env=hidden)}
+    assert listed == {"cuda": False, "sim": True}
+
+
+def test_a_gpu_is_chosen_by_its_setting(opsieve, needs_cuda):
+    for setting, code in (("device=0", 0), ("device=1", 3), ("device=x", 2), ("colour=red", 2)):
+        assert (
+            opsieve(
+                "replay", CORPUS, "--target", "cuda", "--set", setting, env=opsieve.test_driver
+            ).returncode
+            == code
+        )
+
+
+def test_a_gpu_fault_is_unsafe_and_the_next_case_gets_a_new_context(opsieve, needs_cuda, tmp_path):
+    env = opsieve.test_driver | {"OPSIEVE_TEST_DRIVER_FAULT": "softmax_by_block"}
+    flags = (
+        "--ops",
+        "Softmax,Relu",
+        "--seed",
+        1,
+        "--cases",
+        25,
+        "--max-nodes",
+        2,
+        "--out",
+        tmp_path,
+    )
+    summary = opsieve.row("fuzz", "--target", "cuda", *flags, env=env, code=1)
+    assert set(summary["verdicts"]) == {"pass", "unsafe"}
+    for finding in summary["findings"]:
+        assert (
+            finding["ops"] == ["Softmax"]
+            and "softmax_by_block: CUDA_ERROR_ILLEGAL_ADDRESS" in finding["message"]
+        )
+    assert "was found on the target cuda" in opsieve("replay", tmp_path, "--target", "sim").stdout
+
+
+def group_norm(shape, groups):
+    graph = f"(float{shape} x) => (float{shape} y) {{ y = GroupNormalization<num_groups = {groups}>(x, s, s) }}"
+    return parse(graph, s=noise(shape[1])), [noise(*shape)], None
+
+
+def instance_norm(batch):
+    graph = "(float[n,2,3] x) => (float[n,2,3] y) { y = InstanceNormalization(x, s, s) }"
+    return parse(graph, s=noise(2)), [noise(batch, 2, 3)], None
+
+
+def dense_clip(low, outputs=""):
+    graph = f"(float[4,3] x) => (float[4,3] y{outputs}) {{ p = MatMul(x, w) q = Add(p, b) y = Clip(q, lo, hi) }}"
+    return (
+        parse(graph, w=noise(3, 3), b=noise(3), lo=floats(low), hi=floats(0.1)),
+        [noise(4, 3)],
+        None,
+    )
+
+
+def turned_resize(opt, source):
+    graph = f"""(float[h,w] x) => (float[4,4] y) {{
+        picked = If(c) <then_branch = a () => (float[h,w] p) {{ p = Relu(x) }}, else_branch = b () => (float[h,w] q) {{ q = Tanh(x) }}>
+        turned = Transpose({source}) y = Resize(turned, , , sizes) }}"""
+    profile = {"x": {"min": [1, 1], "opt": opt, "max": [9, 9]}}
+    return parse(graph, c=np.array(False), sizes=np.array([4, 4])), [noise(3, 5)], profile
+
+
+# For each fault, a case that shows it and near ones that must not.
+NEIGHBOURS = {
+    "group-norm-one-group": [group_norm([1, 4, 2, 2], 1), group_norm([1, 4, 2, 2], 2)],
+    "group-norm-channel-axis": [
+        group_norm([1, 4, 3], 2),
+        group_norm([1, 4, 3, 1], 2),
+        group_norm([2, 4], 2),
+    ],
+    "clip-after-matmul-add": [dense_clip(0), dense_clip(-0.01), dense_clip(0, ", float[4,3] q")],
+    "if-transpose-resize": [
+        turned_resize([8, 8], "picked"),
+        turned_resize([3, 5], "picked"),
+        turned_resize([8, 8], "x"),
+    ],
+    "instance-norm-batch": [instance_norm(64), instance_norm(63)],
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_as_narrow_as_its_report(opsieve, tmp_path, fault):
+    for number, (model, inputs, profile) in enumerate(NEIGHBOURS[fault]):
+        write_case(tmp_path / str(number), model, inputs, profile=profile)
+    first, *rest = opsieve.rows("replay", tmp_path, "--target", "sim", "--inject", fault)
+    assert first["verdict"] == "wrong" and {row["verdict"] for row in rest} == {"pass"}

@@ -1,0 +1,1 @@
+"""Holds generated cases against the onnx package, NumPy and ONNX Runtime."""

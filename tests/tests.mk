@@ -1,0 +1,69 @@
+# Tests, checks and long measurements. The Makefile includes this.
+
+.PHONY: test test-programs sanitized-programs unit-tests lint format crosscheck acceptance
+
+UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
+TEST_DRIVER := $(if $(NVCC),$(BUILD)/test-driver/libcuda.so.1)
+PYTHON := PYTHONPATH=tests $(VENV)/bin/python
+
+$(UNIT_OBJECTS): | packages-test
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libopsieve.a
+	@echo "link $@"
+	@$(LINK) $^ $(LIBRARIES) -lcmocka -o $@
+
+$(BUILD)/test-driver/libcuda.so.1: $(BUILD)/objects/tests/driver/libcuda.o $(BUILD)/libopsieve.a
+	@mkdir -p $(@D)
+	@echo "link $@"
+	@$(LINK) -shared $^ -l:libboost_context.a -lm -Wl,--exclude-libs,ALL -o $@
+
+$(VENV)/tests-installed: tests/requirements.txt | packages-test
+	@echo "Installing with pip, into $(VENV): $<"
+	@python3 -m venv $(VENV)
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile -r $<
+	@touch $@
+
+$(VENV)/lint-installed: .ci/lint-requirements.txt $(VENV)/tests-installed | packages-lint
+	@echo "Installing with pip, into $(VENV): $<"
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+test-programs: $(BUILD)/opsieve $(BUILD)/unit-tests $(TEST_DRIVER)
+	@:
+
+# After the plain build, which makes what the two share.
+sanitized-programs: test-programs
+	@$(MAKE) SANITIZE=1 test-programs
+
+unit-tests: sanitized-programs
+	build/unit-tests
+	build/sanitize/unit-tests
+
+test: unit-tests $(VENV)/tests-installed
+	OPSIEVE_HAS_CUDA=$(if $(NVCC),1) $(PYTHON) -m pytest -q -rs -n 2 -p no:cacheprovider tests/commands
+
+crosscheck: $(BUILD)/opsieve $(VENV)/tests-installed
+	$(PYTHON) -m crosscheck $(BUILD)/opsieve $(CROSSCHECK_FLAGS)
+
+acceptance: $(BUILD)/opsieve
+	python3 tests/acceptance.py $(BUILD)/opsieve
+
+C_FOLDERS := graph reference kernels props reports fuzz tests
+C_FILES = $(sort $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh'))
+NEEDS_CUDA := kernels/driver/driver.c tests/driver/libcuda.c
+TIDY_FILES = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)),$(filter %.c,$(C_FILES)))
+
+lint: $(VENV)/lint-installed $(GENERATED)/graph/onnx.pb-c.h
+	@echo clang-format
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(VENV)/bin/ruff check --no-cache tests
+	$(VENV)/bin/ruff format --no-cache --check tests
+	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy tests/crosscheck tests/acceptance.py
+	@echo clang-tidy
+	@printf '%s\n' $(TIDY_FILES) | xargs -P $$(nproc) -n 4 sh -c \
+	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics' sh
+
+format: $(VENV)/lint-installed
+	@clang-format -i $(C_FILES)
+	@$(VENV)/bin/ruff check --no-cache --quiet --select I --fix tests
+	@$(VENV)/bin/ruff format --no-cache --quiet tests

@@ -1,0 +1,7 @@
+#include "tests/unit/support.h"
+
+int main(void) {
+    return test_graph() + test_reference() + test_simulator() + test_engine() + test_generator() +
+               test_worker() !=
+           0;
+}

@@ -1,0 +1,88 @@
+#include <string.h>
+
+#include "kernels/block_reduce.cuh"
+#include "tests/unit/support.h"
+
+static bool run(SimKernel kernel, unsigned blocks, unsigned threads, float *results,
+                Status *status) {
+    return sim_run_grid(kernel, &(Launch){KERNEL_convert, {blocks, 1, 1}, {threads, 1, 1}, results},
+                        status);
+}
+
+KERNEL sum_thread_numbers(const void *results) {
+    ((float *)results)[grid_thread()] = block_reduce(COMBINE_SUM, (float)grid_thread());
+}
+
+static void shuffles_and_barriers_sum_a_block(void **state) {
+    (void)state;
+    static float results[2 * MAX_BLOCK_THREADS];
+    for (unsigned threads = WARP_THREADS; threads <= MAX_BLOCK_THREADS; threads *= 2) {
+        Status status;
+        assert_succeeds(run(sum_thread_numbers, 2, threads, results, &status), status);
+        for (unsigned i = 0; i < 2 * threads; i++)
+            assert_int_equal((unsigned)results[i],
+                             threads * (threads - 1) / 2 + i / threads * threads * threads);
+    }
+}
+
+KERNEL read_before_writing(const void *results) {
+    SHARED(float, cell, [1]);
+    ((float *)results)[blockIdx.x] = cell[0];
+    cell[0] = 1;
+}
+
+static void each_block_finds_shared_memory_poisoned(void **state) {
+    (void)state;
+    float results[2] = {0};
+    Status status;
+    assert_succeeds(run(read_before_writing, 2, 1, results, &status), status);
+    assert_true(isnan(results[0]) && isnan(results[1]));
+}
+
+KERNEL return_early(const void *results) {
+    (void)results;
+    if (threadIdx.x < 40)
+        __syncthreads();
+}
+
+KERNEL wait_apart(const void *results) {
+    (void)results;
+    if (threadIdx.x % 2 == 0)
+        __syncthreads();
+    if (threadIdx.x % 2 == 1)
+        __syncthreads();
+}
+
+static void a_divergent_barrier_is_unsafe_and_leaves_no_trace(void **state) {
+    (void)state;
+    const SimKernel kernels[] = {return_early, wait_apart};
+    float results[64];
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+        Status status;
+        assert_false(run(kernels[i], 1, 64, results, &status));
+        assert_int_equal(status.code, STATUS_UNSAFE);
+        assert_non_null(strstr(status.message, "divergent barrier"));
+        assert_non_null(strstr(status.message, __FILE__));
+        assert_succeeds(run(sum_thread_numbers, 1, 64, results, &status), status);
+        assert_int_equal((int)results[63], 2016);
+    }
+}
+
+static void a_launch_past_the_limits_is_unsafe(void **state) {
+    (void)state;
+    Status status;
+    assert_false(run(return_early, 1, MAX_BLOCK_THREADS + 1, NULL, &status));
+    assert_non_null(strstr(status.message, "illegal launch"));
+    assert_false(run(return_early, 0, 1, NULL, &status));
+    assert_int_equal(status.code, STATUS_UNSAFE);
+}
+
+int test_simulator(void) {
+    const struct CMUnitTest simulator[] = {
+        cmocka_unit_test(shuffles_and_barriers_sum_a_block),
+        cmocka_unit_test(each_block_finds_shared_memory_poisoned),
+        cmocka_unit_test(a_divergent_barrier_is_unsafe_and_leaves_no_trace),
+        cmocka_unit_test(a_launch_past_the_limits_is_unsafe),
+    };
+    return cmocka_run_group_tests(simulator, NULL, NULL);
+}
