@@ -46,9 +46,9 @@ endif
 OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(SOURCES:.c=) $(DRIVER) onnx.pb-c)
 
 .PHONY: all fuzz clean packages-build packages-test packages-lint FORCE
-all: $(BUILD)/opsieve
+all: $(BUILD)/opsieve build/NOTICES
 
-fuzz: $(BUILD)/opsieve
+fuzz: all
 	rm -rf reports/latest
 	$(BUILD)/opsieve fuzz --time 30s --out reports/latest $(FUZZ_FLAGS)
 
@@ -95,6 +95,14 @@ $(BUILD)/libopsieve.a: $(OBJECTS) $(BUILD)/settings
 $(BUILD)/opsieve: $(BUILD)/objects/fuzz/cli/main.o $(BUILD)/libopsieve.a
 	@echo "link $@"
 	@$(LINK) $^ $(LIBRARIES) -o $@
+
+# The licences of what is linked statically, as the packages give them.
+build/NOTICES: | packages-build
+	@mkdir -p $(@D)
+	@for package in libprotobuf-c-dev libjansson-dev libxxhash-dev 'libboost-context?.*-dev'; do \
+	  printf '\n==== %s\n\n' "$$package"; \
+	  cat /usr/share/doc/$$package/copyright 2>/dev/null || echo 'See the licence in its source.'; \
+	done > $@
 
 -include tests/tests.mk
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

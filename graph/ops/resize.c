@@ -100,12 +100,13 @@ static bool apply_scales(const Inference *inference, const Tensor *scales, const
 }
 
 static bool keep_aspect(const Inference *inference, ResizeAspect aspect, const Listed *listed) {
-    ResizeAxis leader = *listed->axes[0];
+    ResizeAxis leader = {0};
     for (int i = 0; i < listed->count; i++) {
         const ResizeAxis *axis = listed->axes[i];
         if (axis->input == 0)
             return OPEN(inference, "an empty input has no aspect ratio");
-        if (aspect == ASPECT_NOT_LARGER ? axis->scale < leader.scale : axis->scale > leader.scale)
+        if (i == 0 ||
+            (aspect == ASPECT_NOT_LARGER ? axis->scale < leader.scale : axis->scale > leader.scale))
             leader = *axis;
     }
     for (int i = 0; i < listed->count; i++) {

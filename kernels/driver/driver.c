@@ -10,13 +10,14 @@
 extern const unsigned char kernels_fatbin[];
 
 /* cuda.h turns cuMemAlloc into cuMemAlloc_v2 and so on, in the fields and the symbols alike. */
-#define DRIVER_FUNCTIONS(X)                                                                        \
-    X(cuInit)                                                                                      \
-    X(cuGetErrorName)                                                                              \
-    X(cuDeviceGet) X(cuDeviceGetName) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)     \
-        X(cuCtxSetCurrent) X(cuCtxSynchronize) X(cuModuleLoadData) X(cuModuleUnload)               \
-            X(cuModuleGetFunction) X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoD) X(cuMemcpyDtoH)      \
-                X(cuMemsetD16) X(cuLaunchKernel)
+/* clang-format off */
+#define DRIVER_FUNCTIONS(X)                                                        \
+    X(cuInit) X(cuGetErrorName) X(cuDeviceGet) X(cuDeviceGetName)                  \
+    X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuCtxSetCurrent)    \
+    X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)                   \
+    X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemsetD16)      \
+    X(cuLaunchKernel) X(cuCtxSynchronize)
+/* clang-format on */
 
 typedef struct {
     Device device; /* first, so that the one pointer is both */

@@ -99,7 +99,7 @@ static bool find_taps(const Pass *pass, ResizeSource source, Taps *taps) {
         return false;
     for (int64_t k = 0; k < taps->count; k++)
         taps->weights[k] /= total;
-    double steepness = form->mode == RESIZE_CUBIC ? fmax(fabs(form->cubic_a), 1) : 1;
+    double steepness = form->mode == RESIZE_CUBIC ? fmax(fabsf(form->cubic_a), 1) : 1;
     double roundings = (form->mode == RESIZE_CUBIC ? 16 : 1) + (form->antialias ? 4 : 0);
     taps->weight_error = steepness * roundings * UNIT / fabs(total);
     taps->shifting_error = steepness * (form->mode == RESIZE_CUBIC ? 1.5 : 1) * source.error *

@@ -25,7 +25,8 @@ def nested_ifs(depth):
     body = "y0 = Relu(x)"
     for level in range(depth):
         other = f"b () => (float[2] z{level}) {{ z{level} = Identity(x) }}"
-        body = f"y{level + 1} = If(c) <then_branch = a () => (float[2] y{level}) {{ {body} }}, else_branch = {other}>"
+        inner = f"a () => (float[2] y{level}) {{ {body} }}"
+        body = f"y{level + 1} = If(c) <then_branch = {inner}, else_branch = {other}>"
     return parse(f"(float[2] x) => (float[2] y{depth}) {{ {body} }}", c=np.array(True))
 
 

@@ -36,7 +36,8 @@ def test_softmax_flattens_before_opset_13(opsieve, tmp_path):
 
 
 def test_group_norm_has_one_scale_a_group_at_opset_18(opsieve, tmp_path):
-    graph = "(float[1,4,1] x) => (float[1,4,1] y) { y = GroupNormalization<num_groups = 2, epsilon = 0.0>(x, s, b) }"
+    graph = """(float[1,4,1] x) => (float[1,4,1] y) {
+        y = GroupNormalization<num_groups = 2, epsilon = 0.0>(x, s, b) }"""
     model = parse(graph, 18, s=floats([2, 3]), b=floats([0, 10]))
     x, y = floats([[[0], [2], [5], [1]]]), floats([[[-2], [2], [13], [7]]])
     assert verdicts(opsieve, tmp_path, model, [x], y) == ["pass"]

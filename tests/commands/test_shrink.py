@@ -35,7 +35,8 @@ def test_a_failure_is_cut_out_of_a_branch_of_a_long_model(opsieve, tmp_path):
     before = " ".join(f"a{i + 1} = {'Add' if i % 2 else 'Mul'}(a{i}, k)" for i in range(12))
     after = " ".join(f"b{i + 1} = {'Sub' if i % 2 else 'Mul'}(b{i}, k)" for i in range(12))
     graph = f"""(float[n,16] a0, bool c) => (float[n,8] b12, float[n,16] a5) {{ {before}
-        b0 = If(c) <then_branch = t () => (float[n,8] r) {{ p = MatMul(a12, w) q = Add(p, bias) r = Clip(q, lo, hi) }},
+        b0 = If(c) <then_branch = t () => (float[n,8] r) {{
+                        p = MatMul(a12, w) q = Add(p, bias) r = Clip(q, lo, hi) }},
                     else_branch = e () => (float[n,8] p) {{ p = MatMul(a12, w) }}>
         {after} }}"""
     model = parse(graph, k=floats(1.1), w=noise(16, 8), bias=noise(8), lo=floats(0), hi=floats(6))

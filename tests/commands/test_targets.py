@@ -55,7 +55,8 @@ def test_a_gpu_fault_is_unsafe_and_the_next_case_gets_a_new_context(opsieve, nee
 
 
 def group_norm(shape, groups):
-    graph = f"(float{shape} x) => (float{shape} y) {{ y = GroupNormalization<num_groups = {groups}>(x, s, s) }}"
+    graph = f"""(float{shape} x) => (float{shape} y) {{
+        y = GroupNormalization<num_groups = {groups}>(x, s, s) }}"""
     return parse(graph, s=noise(shape[1])), [noise(*shape)], None
 
 
@@ -65,7 +66,8 @@ def instance_norm(batch):
 
 
 def dense_clip(low, outputs=""):
-    graph = f"(float[4,3] x) => (float[4,3] y{outputs}) {{ p = MatMul(x, w) q = Add(p, b) y = Clip(q, lo, hi) }}"
+    graph = f"""(float[4,3] x) => (float[4,3] y{outputs}) {{
+        p = MatMul(x, w) q = Add(p, b) y = Clip(q, lo, hi) }}"""
     return (
         parse(graph, w=noise(3, 3), b=noise(3), lo=floats(low), hi=floats(0.1)),
         [noise(4, 3)],
@@ -75,7 +77,8 @@ def dense_clip(low, outputs=""):
 
 def turned_resize(opt, source):
     graph = f"""(float[h,w] x) => (float[4,4] y) {{
-        picked = If(c) <then_branch = a () => (float[h,w] p) {{ p = Relu(x) }}, else_branch = b () => (float[h,w] q) {{ q = Tanh(x) }}>
+        picked = If(c) <then_branch = a () => (float[h,w] p) {{ p = Relu(x) }},
+                        else_branch = b () => (float[h,w] q) {{ q = Tanh(x) }}>
         turned = Transpose({source}) y = Resize(turned, , , sizes) }}"""
     profile = {"x": {"min": [1, 1], "opt": opt, "max": [9, 9]}}
     return parse(graph, c=np.array(False), sizes=np.array([4, 4])), [noise(3, 5)], profile

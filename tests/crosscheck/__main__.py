@@ -1,7 +1,8 @@
 """Usage: python -m crosscheck OPSIEVE [--cases N] [--seed N]
 
 Every generated model must pass onnx's checker, and `opsieve check` must accept NumPy's outputs
-for it. It must accept ONNX Runtime's too, unless NumPy shows the runtime to be at fault.
+for it. It must accept ONNX Runtime's too, unless NumPy shows the runtime to be at fault. Where
+only NumPy's are refused, ONNX Runtime outvotes it.
 """
 
 import argparse
@@ -48,7 +49,8 @@ def check(opsieve: str, folder: Path) -> dict[str, Any]:
     return {Path(row["case"]).name: row for row in map(json.loads, printed.stdout.splitlines())}
 
 
-def check_models(opsieve: str, folder: Path, outcomes: Outcomes) -> None:
+def check_models(opsieve: str, folder: Path, outcomes: Outcomes) -> dict[str, str]:
+    """Returns the message for each case whose NumPy outputs are refused."""
     cases = sorted(folder.iterdir())
     dynamic = branching = 0
     for case in cases:
@@ -61,13 +63,11 @@ def check_models(opsieve: str, folder: Path, outcomes: Outcomes) -> None:
             store(case, [run_model(model, inputs) for inputs in runs])
         except Exception as error:
             outcomes[f"{OURS}: {error}"].append(case.name)
-    print(
-        f"{len(cases)} models: {dynamic / len(cases):.1%} dynamic, {branching / len(cases):.1%} with an If"
-    )
+    shares = f"{dynamic / len(cases):.1%} dynamic, {branching / len(cases):.1%} with an If"
+    print(f"{len(cases)} models: {shares}")
     results = check(opsieve, folder)
-    for case in cases:
-        if results[case.name]["verdict"] != "pass":
-            outcomes[f"{OURS}: against NumPy, {results[case.name]['message']}"].append(case.name)
+    assert len(results) == len(cases)
+    return {name: row["message"] for name, row in results.items() if row["verdict"] != "pass"}
 
 
 def check_runtime(opsieve: str, folder: Path, outcomes: Outcomes) -> None:
@@ -101,8 +101,11 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         flags = ["--cases", arguments.cases, "--seed", arguments.seed, "--out", folder]
         subprocess.run([arguments.opsieve, "gen", *flags], check=True, capture_output=True)
-        check_models(arguments.opsieve, Path(folder), outcomes)
+        disputed = check_models(arguments.opsieve, Path(folder), outcomes)
         check_runtime(arguments.opsieve, Path(folder), outcomes)
+    for name, message in disputed.items():
+        outvoted = "accepted, where NumPy differs from both" if name in outcomes[ACCEPTED] else None
+        outcomes[outvoted or f"{OURS}: against NumPy, {message}"].append(name)
     print(f"onnx {onnx.__version__}, ONNX Runtime {onnxruntime.__version__}, seed {arguments.seed}")
     for outcome, names in sorted(outcomes.items(), key=lambda item: -len(item[1])):
         print(f"{len(names):6}  {outcome} ({', '.join(names[:2])})")

@@ -19,8 +19,9 @@ from crosscheck.numpy_model import (
 )
 from crosscheck.runtime import Runtime, RuntimeFailure
 
-# Twenty times float16's rounding, and far past float32's.
+# Of a tensor's largest value: twenty of float16's roundings, or thousands of float32's.
 GROSS_ERROR = 0.01
+GROSS_ERROR_OF_ONE_FLOAT32_NODE = 0.001
 
 
 class Blamed(Exception):
@@ -76,7 +77,8 @@ def blame_a_node(runtime: Runtime, model: onnx.ModelProto, runs: list[Values]) -
             kind = "lacks a kernel for" if failure.is_missing_kernel() else "bug: fails on"
             raise Blamed(f"{kind} {describe(node)}{empty}") from None
         rounded = [np.asarray(x).astype(y.dtype) for x, y in zip(expected, actual, strict=True)]
-        if all_errors([actual], [rounded]).max() > GROSS_ERROR:
+        limit = GROSS_ERROR_OF_ONE_FLOAT32_NODE if actual[0].dtype == np.float32 else GROSS_ERROR
+        if all_errors([actual], [rounded]).max() > limit:
             raise Blamed(f"bug: wrong {describe(node)}{empty}")
         return actual
 
@@ -89,19 +91,21 @@ def blame_a_node(runtime: Runtime, model: onnx.ModelProto, runs: list[Values]) -
 
 
 def skips_a_cast(model: onnx.ModelProto, runs: list[Values], actual: list[list[Array]]) -> bool:
-    """Whether the outputs are far nearer to those of a model whose Casts to float16 do not round."""
+    """Whether an output is far nearer to NumPy's when some Casts to float16 do not round."""
     casts = [
         node.output[0]
         for node in all_nodes(model.graph)
         if node.op_type == "Cast" and attributes(node)["to"] == onnx.TensorProto.FLOAT16
     ]
 
-    def distance(skipped: tuple[str, ...]) -> float:
-        return float(all_errors(actual, [run_model(model, run, skipped) for run in runs]).mean())
+    def distances(skipped: tuple[str, ...]) -> Array:
+        expected = [run_model(model, run, skipped) for run in runs]
+        pairs = zip(sum(actual, []), sum(expected, []), strict=True)
+        return np.array([errors(got, wanted).sum() for got, wanted in pairs])
 
     subsets = (subset for size in range(len(casts)) for subset in combinations(casts, size + 1))
-    faithful = distance(())
-    return any(distance(subset) < faithful / 2 for subset in subsets)
+    faithful = distances(())
+    return any((distances(subset) < faithful / 2).any() for subset in subsets)
 
 
 def blame(runtime: Runtime, model: onnx.ModelProto, runs: list[Values]) -> str | None:

@@ -51,7 +51,8 @@ def channel_norm(node: onnx.NodeProto, inputs: list[Array]) -> list[Array]:
     x, scale, bias = inputs
     if x.size == 0:
         return [x]
-    grouped = x.reshape(x.shape[0], attributes(node).get("num_groups", x.shape[1]), -1)
+    groups = attributes(node)["num_groups"] if node.op_type == "GroupNormalization" else x.shape[1]
+    grouped = x.reshape(x.shape[0], groups, -1)
     normal = standardize(grouped, 2, attributes(node).get("epsilon", 1e-5))[0].reshape(x.shape)
     along_channels = (-1,) + (1,) * (x.ndim - 2)
     return [normal * scale.reshape(along_channels) + bias.reshape(along_channels)]

@@ -3,7 +3,7 @@
 #include "kernels/block_reduce.cuh"
 #include "tests/unit/support.h"
 
-static bool run(SimKernel kernel, unsigned blocks, unsigned threads, float *results,
+static bool run(SimKernel kernel, unsigned blocks, unsigned threads, void *results,
                 Status *status) {
     return sim_run_grid(kernel, &(Launch){KERNEL_convert, {blocks, 1, 1}, {threads, 1, 1}, results},
                         status);
