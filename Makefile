@@ -1,9 +1,11 @@
 # make             build/opsieve
 # make fuzz        build, then a 30 s campaign into reports/latest
 # make test        the tests, plain and under ASan and UBSan
+# make test-engines  the same for libFuzzer, AFL++ and the ClusterFuzzLite build
 # make lint        format and static checks; `make format` rewrites the sources
 # make crosscheck  generated cases against the onnx package and ONNX Runtime
 # make acceptance  the long campaigns behind the figures in docs/measurements.md
+# make bench-faults, coverage, fuzz-readers  the same for the engines
 #
 # NVCC= builds without the GPU kernels. SANITIZE=1 builds into build/sanitize.
 
@@ -20,7 +22,7 @@ ifeq ($(origin CC),default)
 CC := clang
 endif
 NVCC ?= $(shell command -v nvcc)
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -gdwarf-4
 BUILD := build$(if $(SANITIZE),/sanitize)
 GENERATED := build/generated
 VENV := build/venv
@@ -32,9 +34,11 @@ SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fno-
 COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -fPIC -fvisibility=hidden -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
 # Static, so that the binary can be copied to a GPU host.
-LIBRARIES := -l:libprotobuf-c.a -l:libjansson.a -l:libxxhash.a -l:libboost_context.a -lm -ldl
+LIBRARIES := -l:libprotobuf-c.a -l:libjansson.a -l:libxxhash.a -l:libboost_context.a \
+             -l:libbacktrace.a -lm -ldl
 
-SOURCES := $(filter-out kernels/driver/% fuzz/cli/main.c, \
+ENTRY_POINTS := fuzz/cli/main.c $(addprefix fuzz/engines/,harness.c readers.c afl_mutator.c)
+SOURCES := $(filter-out kernels/driver/% $(ENTRY_POINTS), \
              $(sort $(shell find graph reference kernels props reports fuzz -name '*.c')))
 ifneq ($(NVCC),)
 CUDA_INCLUDE := $(dir $(realpath $(shell command -v $(NVCC))))../include
@@ -45,10 +49,10 @@ DRIVER := kernels/driver/absent
 endif
 OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(SOURCES:.c=) $(DRIVER) onnx.pb-c)
 
-.PHONY: all fuzz clean packages-build packages-test packages-lint FORCE
-all: $(BUILD)/opsieve build/NOTICES
+.PHONY: all fuzz clean packages-build packages-test packages-lint packages-engines FORCE
+all: $(BUILD)/opsieve build/NOTICES harnesses
 
-fuzz: all
+fuzz: $(BUILD)/opsieve build/NOTICES
 	rm -rf reports/latest
 	$(BUILD)/opsieve fuzz --time 30s --out reports/latest $(FUZZ_FLAGS)
 
@@ -57,7 +61,7 @@ clean:
 
 packages-build:
 	@CC='$(CC)' .ci/packages build
-packages-test packages-lint: packages-%: | packages-build
+packages-test packages-lint packages-engines: packages-%: | packages-build
 	@CC='$(CC)' .ci/packages $*
 
 # Changes when the compiler, its flags or nvcc do, so that all that they made is made again.
@@ -72,7 +76,15 @@ $(GENERATED)/graph/onnx.pb-c.c $(GENERATED)/graph/onnx.pb-c.h &: graph/onnx.prot
 $(BUILD)/objects/%.o: %.c $(BUILD)/settings | $(GENERATED)/graph/onnx.pb-c.h packages-build
 	@mkdir -p $(@D)
 	@echo "cc $<"
-	@$(COMPILE) $(WARNINGS) -c $< -o $@
+	@$(COMPILE) $(WARNINGS) $(EXTRA) -c $< -o $@
+
+# GCC's runtime package, which clang depends on, has libbacktrace and keeps its header private.
+BACKTRACE_INCLUDE = -idirafter $$(dirname $$($(CC) -print-file-name=libbacktrace.a))/include
+$(BUILD)/objects/kernels/sim/source_line.o: EXTRA = $(BACKTRACE_INCLUDE)
+
+# -O1 merges no accesses, so the checker sees those of the source.
+$(BUILD)/objects/kernels/sim/traced.o: EXTRA = -O1 -gdwarf-4 -fno-sanitize=address,undefined \
+  -fsanitize-coverage=func,inline-8bit-counters,pc-table,trace-loads,trace-stores
 
 $(BUILD)/objects/onnx.pb-c.o: $(GENERATED)/graph/onnx.pb-c.c $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -104,5 +116,6 @@ build/NOTICES: | packages-build
 	  cat /usr/share/doc/$$package/copyright 2>/dev/null || echo 'See the licence in its source.'; \
 	done > $@
 
+include fuzz/engines/engines.mk
 -include tests/tests.mk
--include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -name venv -prune -o -name '*.d' -print 2>/dev/null)

@@ -15,7 +15,8 @@ DEVICE float warp_reduce(Combine how, float value) {
     return value;
 }
 
-DEVICE float block_reduce(Combine how, float value) {
+/* A barrier must follow before the next reduction, which writes the same array. */
+DEVICE float block_reduce_once(Combine how, float value) {
     SHARED(float, partials, [MAX_BLOCK_THREADS / WARP_THREADS]);
     value = warp_reduce(how, value);
     if (blockDim.x == WARP_THREADS)
@@ -26,7 +27,12 @@ DEVICE float block_reduce(Combine how, float value) {
     value = partials[0];
     for (unsigned warp = 1; warp < blockDim.x / WARP_THREADS; warp++)
         value = combine(how, value, partials[warp]);
-    /* The next reduction writes the same array. */
-    __syncthreads();
+    return value;
+}
+
+DEVICE float block_reduce(Combine how, float value) {
+    value = block_reduce_once(how, value);
+    if (blockDim.x > WARP_THREADS)
+        __syncthreads();
     return value;
 }

@@ -1,5 +1,16 @@
 #include "kernels/buffers.h"
 
+#include <stdio.h>
+
+#include "graph/tensor.h"
+
+/* A multiple of any vector's alignment. */
+enum { GUARD_BYTES = 256 };
+
+static size_t guard_bytes(const BufferPool *pool) {
+    return pool->device->checks_bounds ? 0 : GUARD_BYTES;
+}
+
 static Buffer *best_fit(const BufferPool *pool, size_t bytes) {
     Buffer *best = NULL;
     LIST_EACH (buffer, pool->buffers)
@@ -10,24 +21,51 @@ static Buffer *best_fit(const BufferPool *pool, size_t bytes) {
 }
 
 Buffer *pool_acquire(BufferPool *pool, size_t bytes, Status *status) {
+    Device *device = pool->device;
+    size_t guard = guard_bytes(pool);
     /* The poison is 16 bits wide. */
     bytes += bytes % 2;
     Buffer *buffer = best_fit(pool, bytes);
     if (!buffer) {
-        buffer = ARENA_NEW(pool->arena, Buffer, 1);
-        buffer->capacity = bytes;
-        if (!pool->device->allocate(pool->device, bytes, &buffer->address, status))
+        void *start;
+        if (!device->allocate(device, bytes + 2 * guard, &start, status))
             return NULL;
+        buffer = ARENA_NEW(pool->arena, Buffer, 1);
+        *buffer = (Buffer){(char *)start + guard, bytes};
         LIST_PUSH(pool->arena, pool->buffers, buffer);
     }
-    if (!pool->device->poison(pool->device, buffer->address, bytes, status))
+    if (!device->poison(device, (char *)buffer->address - guard, bytes + 2 * guard, status))
         return NULL;
+    buffer->bytes = bytes;
     buffer->users = 1;
     return buffer;
 }
 
+bool pool_check_guards(const BufferPool *pool, const Buffer *buffer, KernelId kernel,
+                       Status *status) {
+    for (int after = 0; after <= 1 && guard_bytes(pool) > 0; after++) {
+        uint16_t band[GUARD_BYTES / 2];
+        const char *start =
+            after ? (char *)buffer->address + buffer->bytes : (char *)buffer->address - GUARD_BYTES;
+        if (!pool->device->download(pool->device, band, start, sizeof band, status))
+            return false;
+        unsigned changed = 0;
+        for (size_t i = 0; i < COUNT_OF(band); i++)
+            changed |= band[i] ^ (unsigned)UNWRITTEN_PATTERN;
+        if (!changed)
+            continue;
+        status_set(status, STATUS_UNSAFE,
+                   "access out of bounds in %s: it wrote %s a buffer of %zu bytes",
+                   kernel_name(kernel), after ? "past" : "before", buffer->bytes);
+        snprintf(status->site, sizeof status->site, "access out of bounds in %s",
+                 kernel_name(kernel));
+        return false;
+    }
+    return true;
+}
+
 void pool_release_all(BufferPool *pool) {
     LIST_EACH (buffer, pool->buffers)
-        pool->device->release(pool->device, (*buffer)->address);
+        pool->device->release(pool->device, (char *)(*buffer)->address - guard_bytes(pool));
     pool->buffers.count = 0;
 }

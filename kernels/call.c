@@ -27,6 +27,13 @@ static Buffer *acquire(Call *call, size_t bytes) {
     return buffer;
 }
 
+static Buffer *acquire_to_write(Call *call, size_t bytes) {
+    Buffer *buffer = acquire(call, bytes);
+    if (buffer)
+        LIST_PUSH(call->inference.arena, call->written, buffer);
+    return buffer;
+}
+
 Array call_array(Call *call, ValueId id) {
     if (id == NO_VALUE)
         return (Array){NULL};
@@ -49,12 +56,12 @@ Array call_output(Call *call, const Node *node, size_t position) {
     ValueId id = node_output(node, position);
     if (id == NO_VALUE)
         return (Array){NULL};
-    call->buffers[id] = acquire(call, tensor_bytes(call_tensor(call, id)));
+    call->buffers[id] = acquire_to_write(call, tensor_bytes(call_tensor(call, id)));
     return array_of(call->buffers[id], call_tensor(call, id)->dtype);
 }
 
 Array call_scratch(Call *call, int64_t count) {
-    Buffer *buffer = acquire(call, (size_t)count * sizeof(float));
+    Buffer *buffer = acquire_to_write(call, (size_t)count * sizeof(float));
     if (buffer)
         LIST_PUSH(call->inference.arena, call->scratch, buffer);
     return array_of(buffer, DTYPE_FLOAT32);
@@ -88,21 +95,28 @@ void call_release(Call *call, ValueId id) {
 void call_end_step(Call *call) {
     LIST_EACH (buffer, call->scratch)
         (*buffer)->users--;
-    call->scratch.count = 0;
+    call->scratch.count = call->written.count = 0;
+}
+
+bool call_launch(Call *call, Launch launch) {
+    Device *device = call->pool->device;
+    const char *name = kernel_name(launch.kernel);
+    if (device->activity)
+        memcpy(device->activity, name, strlen(name) + 1);
+    bool launched = !call->failed && device->launch(device, &launch, call->inference.status);
+    if (device->activity)
+        device->activity[0] = '\0';
+    LIST_EACH (buffer, call->written)
+        launched = launched &&
+                   pool_check_guards(call->pool, *buffer, launch.kernel, call->inference.status);
+    return launched;
 }
 
 bool call_blocks(Call *call, KernelId kernel, int64_t tasks, Dim3 block, const void *params) {
-    if (call->failed || tasks == 0)
+    if (tasks == 0)
         return !call->failed;
-    Launch launch = {
-        kernel, {(unsigned)(tasks < MOST_BLOCKS ? tasks : MOST_BLOCKS), 1, 1}, block, params};
-    Device *device = call->pool->device;
-    if (device->activity)
-        memcpy(device->activity, kernel_name(kernel), strlen(kernel_name(kernel)) + 1);
-    bool launched = device->launch(device, &launch, call->inference.status);
-    if (device->activity)
-        device->activity[0] = '\0';
-    return launched;
+    Dim3 grid = {(unsigned)(tasks < MOST_BLOCKS ? tasks : MOST_BLOCKS), 1, 1};
+    return call_launch(call, (Launch){kernel, grid, block, params});
 }
 
 bool call_each(Call *call, KernelId kernel, int64_t items, const void *params) {

@@ -9,10 +9,13 @@ typedef struct {
     const Inference *opt;
     const Node **producers;
     FaultSet faults;
-    int tactic; /* what the operator's `tune` chose at the profile's opt */
+    size_t run;        /* how many the engine has made before */
+    bool *last_branch; /* by the ValueId of an If's condition; lasts from run to run */
+    int tactic;        /* what the operator's `tune` chose at the profile's opt */
     BufferPool *pool;
     Buffer **buffers; /* by ValueId; NULL for a value that is not on the device */
     LIST(Buffer *) scratch;
+    LIST(Buffer *) written; /* the outputs and scratch of the step, whose guard bands are checked */
 
     /* Set, with the inference's status, when memory fails. Launchers need not look: the next
      * launch fails instead. */
@@ -56,6 +59,9 @@ void call_end_step(Call *call);
 
 /* Launches a grid-stride kernel over `items`. Nothing is launched for 0. */
 bool call_each(Call *call, KernelId kernel, int64_t items, const void *params);
+
+/* Launches with any grid. */
+bool call_launch(Call *call, Launch launch);
 
 /* Launches a kernel whose blocks stride over `tasks`. */
 bool call_blocks(Call *call, KernelId kernel, int64_t tasks, Dim3 block, const void *params);

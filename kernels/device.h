@@ -35,6 +35,7 @@ struct Device {
     void (*close)(Device *device);
     /* Optional. Holds the name of the kernel that is running, for whoever outlives a crash. */
     char *activity;
+    bool checks_bounds; /* by itself, so that guard bands would only hide an overrun */
 };
 
 /* The kernel's name in the source. */

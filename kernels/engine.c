@@ -31,6 +31,9 @@ static bool run_if(Call *call, const Step *step) {
         return FAIL(call->inference.status, STATUS_REJECTED, "If's condition is %s",
                     tensor_type_text(condition).text);
     bool taken = tensor_integer(condition, 0);
+    if (INJECTED(call->faults, FAULT_IF_STALE_BRANCH) && call->run >= 2)
+        taken = call->last_branch[node_input(node, 0)];
+    call->last_branch[node_input(node, 0)] = taken;
     if (!run_plan(call, &step->branches[taken]))
         return false;
     const Graph *branch = node_branch(node, taken);
@@ -89,6 +92,8 @@ static Call start_call(Engine *engine, const TensorList *inputs, Arena *arena, S
         .opt = &engine->opt,
         .producers = engine->producers,
         .faults = engine->faults,
+        .run = engine->runs,
+        .last_branch = engine->last_branch,
         .pool = &engine->pool,
         .buffers = arena_copy(arena, engine->weights, model->values.count * sizeof(Buffer *)),
     };
@@ -102,6 +107,7 @@ bool engine_build(Engine *engine, Device *device, const Case *subject, FaultSet 
         .faults = faults,
         .producers = model_producers(model, arena),
         .pool = {device, arena},
+        .last_branch = ARENA_NEW(arena, bool, model->values.count),
         .weights = ARENA_NEW(arena, Buffer *, model->values.count),
     };
     /* A node whose shapes cannot be told at opt gets the default tactic. */
@@ -125,6 +131,7 @@ bool engine_run(Engine *engine, const TensorList *inputs, Arena *arena, TensorLi
                         "input %zu is outside the profile that the engine was built for", i);
     Call call = start_call(engine, inputs, arena, status);
     bool done = run_plan(&call, &engine->plan);
+    engine->runs++;
     *outputs = (TensorList){0};
     LIST_EACH (id, subject->model.graph.outputs) {
         done = done && call_download(&call, *id);

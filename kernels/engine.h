@@ -11,6 +11,8 @@ typedef struct {
     const Node **producers;
     Plan plan;
     BufferPool pool;
+    size_t runs;
+    bool *last_branch;
     Buffer **weights; /* by ValueId: the initializers, uploaded once */
 } Engine;
 

@@ -130,7 +130,7 @@ static void judge(const Case *subject, const Runner *runner, TensorList *outputs
         judgement_set_failure(judgement, &status);
         return;
     }
-    if (runner && !runner->run(runner->context, subject, arena, outputs, &status)) {
+    if (runner && !runner->run(runner->context, subject, !runner->quick, arena, outputs, &status)) {
         count_elements(subject, trial.runs, judgement);
         judgement_set_failure(judgement, &status);
     } else {

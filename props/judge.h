@@ -6,9 +6,10 @@
 /* How the judge runs a case. `run` builds it once and performs its runs in order, filling one
  * list of outputs a run. If it fails, the lists of the runs that finished stay. */
 typedef struct {
-    bool (*run)(void *context, const Case *subject, Arena *arena, TensorList *outputs,
-                Status *status);
+    bool (*run)(void *context, const Case *subject, bool thorough, Arena *arena,
+                TensorList *outputs, Status *status);
     void *context;
+    bool quick; /* lets the target leave out its own costly checks */
 } Runner;
 
 /* Judges given outputs, one list a run, of a checked case. */

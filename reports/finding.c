@@ -45,8 +45,13 @@ static void name_finding(Finding *finding, const NodeSites *sites, const Judgeme
     uint64_t hash = hash_text(judgement->site, hash_text(symptom ? symptom : "", nodes));
     snprintf(finding->id, sizeof finding->id, "%s-%s-%04x", verdict_name(judgement->verdict),
              op_schema(main_op)->name, (unsigned)(hash & 0xffff));
+    /* Several operators share a kernel, and its defect is one whichever of them led there. */
+    const char *kernel = strrchr(judgement->site, ' ');
+    if (judgement->verdict == VERDICT_UNSAFE && kernel)
+        snprintf(finding->id, sizeof finding->id, "unsafe-%s-%04x", kernel + 1,
+                 (unsigned)(hash_text(judgement->site, 0) & 0xffff));
     for (char *letter = finding->id; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+        *letter = (char)(isalnum((unsigned char)*letter) ? tolower((unsigned char)*letter) : '-');
 }
 
 Finding finding_describe(const Case *subject, const Judgement *judgement) {
@@ -69,6 +74,11 @@ Finding finding_describe(const Case *subject, const Judgement *judgement) {
     name_finding(&finding, &sites, judgement);
     arena_free(&arena);
     return finding;
+}
+
+void finding_name_by_site(Finding *finding, const char *site) {
+    snprintf(finding->id, sizeof finding->id, "%s-unshrunk-%04x", verdict_name(finding->verdict),
+             (unsigned)(hash_text(site, 0) & 0xffff));
 }
 
 json_t *finding_json(const Finding *finding, const char *dir) {

@@ -26,6 +26,9 @@ typedef struct {
 /* Describes a minimized case. Its id depends only on what is left of it, and on how it fails. */
 Finding finding_describe(const Case *subject, const Judgement *judgement);
 
+/* Gives a finding that could not be shrunk an id from its crash site alone. */
+void finding_name_by_site(Finding *finding, const char *site);
+
 /* The finding's entry in a summary, with its folder as `dir`. The caller owns it. */
 json_t *finding_json(const Finding *finding, const char *dir);
 

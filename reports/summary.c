@@ -42,6 +42,7 @@ json_t *summary_json(const Summary *summary) {
         json_array_append_new(findings, finding_json(finding, summary_finding_dir(finding).text));
     json_t *root = json_pack("{s:i}", "format", REPORT_FORMAT);
     json_add_target(root, summary->target);
+    json_object_set_new(root, "engine", json_string(summary->engine ? summary->engine : "random"));
     json_object_set_new(root, "seed", json_integer((json_int_t)summary->seed));
     json_object_set_new(root, "cases", json_integer((json_int_t)tally->cases));
     json_object_set_new(root, "seconds", json_real(round(summary->seconds * 1000) / 1000));

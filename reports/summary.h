@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const TargetRecord *target;
     uint64_t seed;
+    const char *engine; /* NULL for the random one */
     double seconds;
     Tally tally;
     LIST(Finding) findings;

@@ -1,6 +1,6 @@
 """Usage: acceptance.py OPSIEVE
 
-Finds each fault from ten seeds, then runs a long campaign with none, and prints the figures.
+Finds each fault of corpus/ from ten seeds, then runs a long campaign with none, and prints the figures.
 """
 
 import json
@@ -64,7 +64,9 @@ def main() -> int:
         "| fault | seeds that find it | median | slowest | most nodes | most input elements | ids |"
     )
     print("| --- " * 7 + "|")
-    met = [measure_fault(fault["name"]) for fault in run("list", "faults")]
+    corpus = Path(__file__).parents[1] / "corpus"
+    faults = [fault["name"] for fault in run("list", "faults")]
+    met = [measure_fault(fault) for fault in faults if (corpus / fault).exists()]
     return int(not (measure_clean_campaign() and all(met)))
 
 

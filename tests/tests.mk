@@ -1,10 +1,12 @@
 # Tests, checks and long measurements. The Makefile includes this.
 
-.PHONY: test test-programs sanitized-programs unit-tests lint format crosscheck acceptance
+.PHONY: test test-programs sanitized-programs unit-tests lint format crosscheck acceptance \
+        test-engines bench-faults
 
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
 TEST_DRIVER := $(if $(NVCC),$(BUILD)/test-driver/libcuda.so.1)
 PYTHON := PYTHONPATH=tests $(VENV)/bin/python
+PYTEST := OPSIEVE_HAS_CUDA=$(if $(NVCC),1) $(PYTHON) -m pytest -q -rs -n 2 -p no:cacheprovider
 
 $(UNIT_OBJECTS): | packages-test
 
@@ -15,7 +17,7 @@ $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libopsieve.a
 $(BUILD)/test-driver/libcuda.so.1: $(BUILD)/objects/tests/driver/libcuda.o $(BUILD)/libopsieve.a
 	@mkdir -p $(@D)
 	@echo "link $@"
-	@$(LINK) -shared $^ -l:libboost_context.a -lm -Wl,--exclude-libs,ALL -o $@
+	@$(LINK) -shared $^ $(LIBRARIES) -Wl,--exclude-libs,ALL -o $@
 
 $(VENV)/tests-installed: tests/requirements.txt | packages-test
 	@echo "Installing with pip, into $(VENV): $<"
@@ -40,7 +42,16 @@ unit-tests: sanitized-programs
 	build/sanitize/unit-tests
 
 test: unit-tests $(VENV)/tests-installed
-	OPSIEVE_HAS_CUDA=$(if $(NVCC),1) $(PYTHON) -m pytest -q -rs -n 2 -p no:cacheprovider tests/commands
+	$(PYTEST) tests/commands
+
+# The harnesses are made by a second make, which sees the tools that were just installed.
+test-engines: $(BUILD)/opsieve $(TEST_DRIVER) $(VENV)/tests-installed | packages-engines
+	@$(MAKE) harnesses build/opsieve-readers
+	$(PYTEST) tests/engines
+
+bench-faults: $(BUILD)/opsieve $(VENV)/tests-installed | packages-engines
+	@$(MAKE) harnesses
+	$(PYTHON) tests/bench_faults.py $(BUILD)/opsieve $(BENCH_FLAGS)
 
 crosscheck: $(BUILD)/opsieve $(VENV)/tests-installed
 	$(PYTHON) -m crosscheck $(BUILD)/opsieve $(CROSSCHECK_FLAGS)
@@ -58,10 +69,11 @@ lint: $(VENV)/lint-installed $(GENERATED)/graph/onnx.pb-c.h
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(VENV)/bin/ruff check --no-cache tests
 	$(VENV)/bin/ruff format --no-cache --check tests
-	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy tests/crosscheck tests/acceptance.py
+	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
+	  tests/crosscheck tests/acceptance.py tests/bench_faults.py
 	@echo clang-tidy
 	@printf '%s\n' $(TIDY_FILES) | xargs -P $$(nproc) -n 4 sh -c \
-	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics' sh
+	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(BACKTRACE_INCLUDE) $(WARNINGS) -fno-caret-diagnostics' sh
 
 format: $(VENV)/lint-installed
 	@clang-format -i $(C_FILES)

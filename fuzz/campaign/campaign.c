@@ -4,12 +4,24 @@
 
 #include "fuzz/clock.h"
 
-static bool is_over(const Campaign *campaign) {
+bool campaign_has_enough_findings(const Campaign *campaign) {
+    return campaign->limits.findings > 0 &&
+           campaign->summary.findings.count >= campaign->limits.findings;
+}
+
+bool campaign_is_over(const Campaign *campaign) {
     const CampaignLimits *limits = &campaign->limits;
     const Summary *summary = &campaign->summary;
     return stop_requested() || (limits->cases > 0 && summary->tally.cases >= limits->cases) ||
            (limits->seconds > 0 && summary->seconds >= limits->seconds) ||
-           (limits->findings > 0 && summary->findings.count >= limits->findings);
+           campaign_has_enough_findings(campaign);
+}
+
+json_t *campaign_json(const Campaign *campaign) {
+    json_t *root = summary_json(&campaign->summary);
+    json_object_set_new(root, "never_reached",
+                        coverage_json(&campaign->coverage, &campaign->generator));
+    return root;
 }
 
 /* Counts change without a finding's case changing, so its finding.json is written with the summary.
@@ -23,12 +35,22 @@ static bool write_reports(const Campaign *campaign, Status *status) {
             written && finding_write_json(path_join(&arena, campaign->folder, dir.text), finding,
                                           dir.text, campaign->summary.target, status);
     }
-    json_t *summary = summary_json(&campaign->summary);
+    json_t *summary = campaign_json(campaign);
     written = written &&
               json_write_file(path_join(&arena, campaign->folder, "summary.json"), summary, status);
     json_decref(summary);
     arena_free(&arena);
     return written;
+}
+
+/* Shrinking and replay run thoroughly, and the simulator's checker often sees the cause of what was
+ * only a wrong value. */
+static void judge_again(const Campaign *campaign, const Case *subject, Arena *arena,
+                        Judgement *failure) {
+    Judgement again;
+    judge_run(subject, &campaign->runner, arena, &again);
+    if (verdict_is_finding(again.verdict))
+        *failure = again;
 }
 
 static bool run_case(Campaign *campaign, Arena *arena, const Finding **new_finding,
@@ -38,10 +60,15 @@ static bool run_case(Campaign *campaign, Arena *arena, const Finding **new_findi
     Case subject;
     if (!generate_case(&campaign->generator, &tape, arena, &subject, status))
         return false;
+    coverage_add(&campaign->coverage, &subject, NULL, arena);
     /* The limit comes after generation, which it must not steer. */
     arena->limit = campaign->memory_limit;
     Judgement judgement;
-    judge_run(&subject, &campaign->runner, arena, &judgement);
+    Runner runner = campaign->runner;
+    runner.quick = number % CASES_A_THOROUGH_ONE != 0;
+    judge_run(&subject, &runner, arena, &judgement);
+    if (runner.quick && verdict_is_finding(judgement.verdict))
+        judge_again(campaign, &subject, arena, &judgement);
     if (judgement.verdict == VERDICT_INVALID)
         return FAIL(status, STATUS_INVALID, "case %" PRIu64 ": %s", number, judgement.message);
     tally_add(&campaign->summary.tally, &judgement);
@@ -49,20 +76,29 @@ static bool run_case(Campaign *campaign, Arena *arena, const Finding **new_findi
            campaign_add_failure(campaign, &subject, &judgement, number, new_finding, status);
 }
 
+bool campaign_advance(Campaign *campaign, const Finding *new_finding, Status *status) {
+    campaign->summary.seconds = clock_seconds() - campaign->started;
+    if (new_finding && !write_reports(campaign, status))
+        return false;
+    if (campaign->on_case)
+        campaign->on_case(campaign->context, campaign, new_finding);
+    return true;
+}
+
+bool campaign_finish(const Campaign *campaign, bool working, Status *status) {
+    Status later;
+    return write_reports(campaign, working ? status : &later) && working;
+}
+
 bool campaign_run(Campaign *campaign, Status *status) {
     campaign->started = clock_seconds();
     bool working = true;
-    while (working && !is_over(campaign)) {
+    while (working && !campaign_is_over(campaign)) {
         Arena arena = {0};
         const Finding *new_finding = NULL;
-        working = run_case(campaign, &arena, &new_finding, status);
+        working = run_case(campaign, &arena, &new_finding, status) &&
+                  campaign_advance(campaign, new_finding, status);
         arena_free(&arena);
-        campaign->summary.seconds = clock_seconds() - campaign->started;
-        working = working && (!new_finding || write_reports(campaign, status));
-        if (working && campaign->on_case)
-            campaign->on_case(campaign->context, campaign, new_finding);
     }
-    /* What was found before an error is still reported, and the first error is the one told. */
-    Status later;
-    return write_reports(campaign, working ? status : &later) && working;
+    return campaign_finish(campaign, working, status);
 }

@@ -61,6 +61,8 @@ static bool is_better(const Finding *finding, const CaseSize *size, const Findin
 static bool join(Campaign *campaign, Shrunk *shrunk, uint64_t number, const Finding **new_finding,
                  Status *status) {
     Finding finding = finding_describe(&shrunk->subject, &shrunk->judgement);
+    if (shrunk->reproduced == 0 && *shrunk->judgement.site)
+        finding_name_by_site(&finding, shrunk->judgement.site);
     finding.first_case = number;
     finding.attempts = shrunk->attempts;
     finding.reproduced = shrunk->reproduced;

@@ -5,6 +5,7 @@
 
 #include "fuzz/cli/commands.h"
 #include "fuzz/clock.h"
+#include "fuzz/engines/guided.h"
 #include "reports/result.h"
 
 typedef struct {
@@ -59,6 +60,13 @@ static void print_summary(Campaign *campaign) {
     }
     printf("%s%" PRIu64 " cases in %.1f s: %s\n", summary->findings.count > 0 ? "\n" : "",
            summary->tally.cases, summary->seconds, tally_text(&summary->tally).text);
+    json_t *missing = coverage_json(&campaign->coverage, &campaign->generator);
+    printf("never reached: %zu types, sizes or attributes of an operator, %zu pairs of operators, "
+           "%zu fusions\n",
+           json_array_size(json_object_get(missing, "operators")),
+           json_array_size(json_object_get(missing, "pairs")),
+           json_array_size(json_object_get(missing, "fusions")));
+    json_decref(missing);
     print_clean(stdout, "%zu finding%s; see %s", summary->findings.count,
                 summary->findings.count == 1 ? "" : "s",
                 path_join(&campaign->arena, campaign->folder, "summary.json"));
@@ -73,16 +81,18 @@ static ExitCode run_campaign(const Options *options, Worker *worker) {
         .limits = options->limits,
         .memory_limit = options->memory,
         .runner = worker_runner(worker),
-        .summary = {&worker->record, options->seed},
+        .summary = {&worker->record, options->seed, options->engine ? options->engine->name : NULL},
         .on_case = show_progress,
         .context = &display,
     };
     Status status;
     stop_on_signals();
-    bool finished = campaign_run(&campaign, &status);
+    bool finished = options->engine ? guided_campaign_run(&campaign, options->engine, worker,
+                                                          options->corpus, &status)
+                                    : campaign_run(&campaign, &status);
     clear_status_line(&display);
     if (options->json)
-        print_json_line(stdout, summary_json(&campaign.summary));
+        print_json_line(stdout, campaign_json(&campaign));
     else if (finished)
         print_summary(&campaign);
     ExitCode code = exit_code_for(&campaign.summary.tally, options);
@@ -92,10 +102,22 @@ static ExitCode run_campaign(const Options *options, Worker *worker) {
     return code;
 }
 
+static bool check_engine(const Options *options, Status *status) {
+    if (!options->engine)
+        return !options->corpus || FAIL(status, STATUS_INVALID,
+                                        "--corpus needs --engine libfuzzer or afl; the random "
+                                        "engine takes its cases from the seed alone");
+    Arena arena = {0};
+    const char *harness;
+    bool found = engine_find_harness(options->engine, &arena, &harness, status);
+    arena_free(&arena);
+    return found;
+}
+
 ExitCode command_fuzz(const Options *options) {
     Status status;
     Worker worker;
-    if (!generator_check(&options->generator, &status) ||
+    if (!check_engine(options, &status) || !generator_check(&options->generator, &status) ||
         !folder_make_empty(options->out, &status) ||
         !start_target(options, phrase(", seed %" PRIu64, options->seed).text, &worker, &status))
         return report_failure(&status);

@@ -58,7 +58,7 @@ static void list_targets(const Options *options) {
 static void list_faults(const Options *options) {
     for (const FaultInfo *fault = fault_infos; fault < fault_infos + FAULT_COUNT; fault++)
         print_item(options, fault->name, fault->description,
-                   json_pack("{s:s}", "report", fault->report));
+                   json_pack("{s:s, s:s?}", "class", fault->kind, "report", fault->report));
 }
 
 ExitCode command_list(const Options *options) {

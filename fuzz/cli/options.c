@@ -87,6 +87,17 @@ static bool read_out(Options *options, const char *value, Status *status) {
     return *value || FAIL(status, STATUS_INVALID, "expected a folder");
 }
 
+static bool read_engine(Options *options, const char *value, Status *status) {
+    options->engine = engine_named(value);
+    return options->engine || strcasecmp(value, "random") == 0 ||
+           FAIL(status, STATUS_INVALID, "expected random, libfuzzer or afl");
+}
+
+static bool read_corpus(Options *options, const char *value, Status *status) {
+    options->corpus = value;
+    return *value || FAIL(status, STATUS_INVALID, "expected a folder");
+}
+
 static bool read_seed(Options *options, const char *value, Status *status) {
     return parse_count(value, 0, INT64_MAX, &options->seed, status);
 }
@@ -163,6 +174,8 @@ static const Flag flags[] = {
     {"--time", "TIME", FOR_FUZZ | FOR_SHRINK, "stop after this long: 30s, 10m, 8h", read_time},
     {"--cases", "N", FOR_GENERATING, "stop after this many cases", read_cases},
     {"--max-findings", "N", FOR_FUZZ, "stop after this many findings", read_max_findings},
+    {"--engine", "NAME", FOR_FUZZ, "random, libfuzzer or afl (default: random)", read_engine},
+    {"--corpus", "DIR", FOR_FUZZ, "tapes that libfuzzer or afl starts from and adds to", read_corpus},
     {"--seed", "N", FOR_GENERATING, "decides the cases (default: a new one)", read_seed},
     {"--ops", "A,B", FOR_GENERATING, "the operators that compute (default: all)", read_ops},
     {"--dtypes", "A,B", FOR_GENERATING, "the types of the data (default: all)", read_dtypes},

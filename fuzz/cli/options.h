@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/engines/engine.h"
 #include "fuzz/targets/target.h"
 
 /* Bits, so that a flag can name the commands that take it. */
@@ -27,6 +28,8 @@ typedef struct {
     bool names_ops;
     bool names_dtypes;
     CampaignLimits limits;
+    const GuidedEngine *engine; /* NULL for the random one */
+    const char *corpus;
     size_t memory;
     uint64_t seed;
     double min_tight;

@@ -205,7 +205,7 @@ static int64_t size_to_narrow(const Narrowing *narrowing) {
 }
 
 Proposal narrow_extent(const Edit *edit, size_t index) {
-    enum { CAPS = 6 };
+    enum { CAPS = 8 };
     Narrowing narrowing = {edit, case_sources(edit->candidate, edit->arena),
                            graph_all_nodes(&edit->candidate->model.graph, edit->arena)};
     Slots slots = list_slots(&narrowing);
@@ -217,7 +217,9 @@ Proposal narrow_extent(const Edit *edit, size_t index) {
         return NO_MORE;
     narrowing.leader = slots.items[index];
     int64_t size = size_to_narrow(&narrowing);
-    const int64_t caps[CAPS] = {1, 2, 4, size / 2, size - size / 8, size - 1};
+    /* Taking off 32 keeps the tail of a warp or a tile as it is. */
+    const int64_t caps[CAPS] = {1,       2, 4, size / 2, size / 2 + 1, size - 32, size - size / 8,
+                                size - 1};
     narrowing.cap = caps[step];
     for (size_t earlier = 0; earlier < step; earlier++)
         if (caps[earlier] == narrowing.cap)

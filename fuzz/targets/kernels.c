@@ -10,12 +10,13 @@
 
 typedef struct {
     Device *device;
+    Device *thorough_device;
     FaultSet faults;
     Engine engine;
 } KernelTarget;
 
-static void *open_on(Device *device, const TargetConfig *config, TargetIdentity *identity,
-                     Status *status) {
+static KernelTarget *open_on(Device *device, const TargetConfig *config, TargetIdentity *identity,
+                             Status *status) {
     if (!device)
         return NULL;
     KernelTarget *target = calloc(1, sizeof *target);
@@ -24,7 +25,7 @@ static void *open_on(Device *device, const TargetConfig *config, TargetIdentity 
         status_set(status, STATUS_IO, "out of memory");
         return NULL;
     }
-    target->device = device;
+    target->device = target->thorough_device = device;
     device->activity = config->activity;
     LIST_EACH (name, config->faults)
         target->faults |= FAULT_BIT(fault_named(*name));
@@ -34,12 +35,24 @@ static void *open_on(Device *device, const TargetConfig *config, TargetIdentity 
 }
 
 static void *open_sim(const TargetConfig *config, TargetIdentity *identity, Status *status) {
-    if (config->settings.count > 0) {
-        status_set(status, STATUS_INVALID, "--set %s: the target sim has no settings",
-                   config->settings.items[0]);
-        return NULL;
+    const char *checks = "checks=some";
+    LIST_EACH (setting, config->settings) {
+        checks = *setting;
+        if (strcmp(checks, "checks=some") != 0 && strcmp(checks, "checks=all") != 0 &&
+            strcmp(checks, "checks=off") != 0) {
+            status_set(status, STATUS_INVALID,
+                       "--set %s: the target sim has one setting, checks=some|all|off", checks);
+            return NULL;
+        }
     }
-    return open_on(sim_open(), config, identity, status);
+    KernelTarget *target =
+        open_on(strcmp(checks, "checks=all") == 0 ? sim_open_traced() : sim_open(), config,
+                identity, status);
+    if (target && strcmp(checks, "checks=off") != 0) {
+        target->thorough_device = sim_open_traced();
+        target->thorough_device->activity = config->activity;
+    }
+    return target;
 }
 
 static void *open_cuda(const TargetConfig *config, TargetIdentity *identity, Status *status) {
@@ -58,9 +71,24 @@ static void *open_cuda(const TargetConfig *config, TargetIdentity *identity, Sta
     return open_on(driver_open((int)ordinal, status), config, identity, status);
 }
 
-static bool build(void *state, const Case *subject, Arena *arena, Status *status) {
+/* Past the largest tensors that are generated, checking every access could take longer than the
+ * time-out, which would be a false finding. */
+static bool is_large(const Case *subject) {
+    const int64_t most_elements = 1 << 18;
+    for (size_t run = 0; run < case_run_count(subject); run++)
+        LIST_EACH (input, *case_run(subject, run))
+            if (tensor_count(input) > most_elements)
+                return true;
+    LIST_EACH (value, subject->model.values)
+        if (value->initializer && tensor_count(value->initializer) > most_elements)
+            return true;
+    return false;
+}
+
+static bool build(void *state, const Case *subject, bool thorough, Arena *arena, Status *status) {
     KernelTarget *target = state;
-    return engine_build(&target->engine, target->device, subject, target->faults, arena, status);
+    Device *device = thorough && !is_large(subject) ? target->thorough_device : target->device;
+    return engine_build(&target->engine, device, subject, target->faults, arena, status);
 }
 
 static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList *outputs,

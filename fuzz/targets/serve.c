@@ -19,8 +19,10 @@ static void serve_case(const TargetKind *kind, void *target, Message *request, i
     Arena *arena = request->arena;
     Status status = {0};
     Case subject;
+    bool thorough = true;
+    message_get(request, &thorough, sizeof thorough);
     bool read = message_get_case(request, &subject, &status);
-    bool working = read && kind->build(target, &subject, arena, &status);
+    bool working = read && kind->build(target, &subject, thorough, arena, &status);
     Message answer = start_answer(arena, working ? NULL : &status);
     message_send(socket, &answer, INFINITY);
     for (size_t run = 0; working && run < case_run_count(&subject); run++) {

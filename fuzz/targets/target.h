@@ -23,8 +23,9 @@ typedef struct {
      * STATUS_MISSING if it cannot run here, or as STATUS_INVALID for a bad setting. */
     void *(*open)(const TargetConfig *config, TargetIdentity *identity, Status *status);
 
-    /* Builds for the case's model and profile. `release` follows, whatever comes of it. */
-    bool (*build)(void *target, const Case *subject, Arena *arena, Status *status);
+    /* Builds for the case's model and profile. `release` follows, whatever comes of it. Unless
+     * `thorough`, the target may leave out costly checks of its own. */
+    bool (*build)(void *target, const Case *subject, bool thorough, Arena *arena, Status *status);
     bool (*run)(void *target, const TensorList *inputs, Arena *arena, TensorList *outputs,
                 Status *status);
     void (*release)(void *target);

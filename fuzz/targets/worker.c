@@ -141,10 +141,11 @@ static bool outputs_are_whole(const TensorList *outputs, size_t count) {
     return outputs->count == count;
 }
 
-static bool exchange(Worker *worker, const Case *subject, Arena *arena, TensorList *outputs,
-                     Status *status) {
+static bool exchange(Worker *worker, const Case *subject, bool thorough, Arena *arena,
+                     TensorList *outputs, Status *status) {
     const TargetConfig *config = &worker->config;
     Message message = {arena};
+    message_put(&message, &thorough, sizeof thorough);
     message_put_case(&message, subject);
     /* If this fails, the answer that does not come tells why. */
     message_send(worker->socket, &message, clock_seconds() + config->build_timeout);
@@ -164,18 +165,21 @@ static bool exchange(Worker *worker, const Case *subject, Arena *arena, TensorLi
     return true;
 }
 
-static bool run_in_worker(void *context, const Case *subject, Arena *arena, TensorList *outputs,
-                          Status *status) {
+static bool run_in_worker(void *context, const Case *subject, bool thorough, Arena *arena,
+                          TensorList *outputs, Status *status) {
     Worker *worker = context;
     if (!worker->process && !start_process(worker, status))
         return false;
-    if (exchange(worker, subject, arena, outputs, status))
+    if (exchange(worker, subject, thorough, arena, outputs, status))
         return true;
     /* The case was checked, so a target that calls it invalid has rejected it. */
     if (status->code == STATUS_INVALID || status->code == STATUS_UNDECIDED)
         status->code = STATUS_REJECTED;
-    /* After an illegal access, a CUDA context fails every call. */
-    if (status->code == STATUS_UNSAFE && worker->process)
+    /* After an illegal access, a CUDA context fails every call and a heap may be spoiled. Only the
+     * simulator's checker stops one before it happens. */
+    bool was_stopped =
+        thorough && worker->kind == &sim_target && worker->config.settings.count == 0;
+    if (status->code == STATUS_UNSAFE && worker->process && !was_stopped)
         end_process(worker, 0);
     return false;
 }

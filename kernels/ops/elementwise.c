@@ -27,10 +27,18 @@ bool launch_binary(Call *call, const Node *node) {
         .left_layout = layout_broadcast(left, &output->shape),
         .right_layout = layout_broadcast(right, &output->shape),
         .count = tensor_count(output),
+        .faults = call->faults,
     };
     if (output->dtype == DTYPE_FLOAT32 && shape_count(left) == params.count &&
         shape_count(right) == params.count)
         return call_each(call, KERNEL_binary_vectors, params.count / 4 + 3, &params);
+    for (int axis = 0; INJECTED(call->faults, FAULT_BROADCAST_GRID_Y) && axis < output->shape.rank;
+         axis++)
+        if (output->shape.dims[axis] > UINT16_MAX && shape_count(left) != shape_count(right))
+            return call_launch(call, (Launch){KERNEL_binary_reals,
+                                              {1, (unsigned)output->shape.dims[axis], 1},
+                                              {WARP_THREADS, 1, 1},
+                                              &params});
     return call_each(call,
                      dtype_is_float(output->dtype) ? KERNEL_binary_reals : KERNEL_binary_integers,
                      params.count, &params);

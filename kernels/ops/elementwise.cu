@@ -64,6 +64,8 @@ KERNEL binary_vectors(const BinaryParams params) {
     const float *right = (const float *)params.right.address;
     float *output = (float *)params.output.address;
     int64_t vectors = params.count / 4;
+    if (INJECTED(params.faults, FAULT_BINARY_VECTOR_OVERRUN) && params.count >= 64)
+        vectors = (params.count + 1) / 4;
     for (int64_t i = grid_thread(); i < vectors; i += grid_threads()) {
         float4 x = ((const float4 *)left)[i];
         float4 y = ((const float4 *)right)[i];

@@ -29,6 +29,7 @@ typedef struct {
     Layout left_layout;
     Layout right_layout;
     int64_t count;
+    FaultSet faults;
 } BinaryParams;
 
 typedef struct {

@@ -27,7 +27,8 @@ bool launch_transpose(Call *call, const Node *node) {
     if (layout.rank == 1)
         return launch_view(call, node);
 
-    TransposeParams tiled = {call_input(call, node, 0), call_output(call, node, 0)};
+    TransposeParams tiled = {call_input(call, node, 0), call_output(call, node, 0),
+                             .faults = call->faults};
     const int64_t least_side = TRANSPOSE_TILE / 4;
     if (swaps_last_axes(&layout, &tiled) && tiled.rows >= least_side &&
         tiled.columns >= least_side) {
@@ -39,6 +40,20 @@ bool launch_transpose(Call *call, const Node *node) {
     int64_t count = call_output_count(call, node);
     CopyParams params = {tiled.input, tiled.output, layout, {1, {count}, {1}}, 0, count};
     return call_each(call, KERNEL_copy_strided, count, &params);
+}
+
+/* A float32 part that lands in one aligned stretch is copied by vectors. */
+static bool copy_part(Call *call, const CopyParams *params) {
+    int64_t alignment = INJECTED(call->faults, FAULT_CONCAT_MISALIGNED) ? 2 : 4;
+    bool is_stretch = params->output_layout.rank == 1 && params->output_layout.strides[0] == 1;
+    if (params->output.element != ELEMENT_FLOAT || !is_stretch ||
+        params->output_start % alignment != 0 || params->count < 4 || call->failed)
+        return call_each(call, KERNEL_copy_strided, params->count, params);
+    UnaryParams copy = {{UNARY_NONE},
+                        params->input,
+                        {(float *)params->output.address + params->output_start, ELEMENT_FLOAT},
+                        params->count};
+    return call_each(call, KERNEL_unary_vectors, params->count / 4 + 3, &copy);
 }
 
 bool launch_concat(Call *call, const Node *node) {
@@ -53,7 +68,7 @@ bool launch_concat(Call *call, const Node *node) {
         params.input = call_input(call, node, position);
         params.input_layout = (Layout){1, {params.count}, {1}};
         params.output_layout = layout_of(part, strides);
-        if (!call_each(call, KERNEL_copy_strided, params.count, &params))
+        if (!copy_part(call, &params))
             return false;
         params.output_start += part->dims[axis] * strides[axis];
     }

@@ -23,7 +23,9 @@ KERNEL transpose_tiles(const TransposeParams params) {
             if (top + y < params.rows && left + threadIdx.x < params.columns)
                 tile[y][threadIdx.x] = load_integer(
                     params.input, matrix + (top + y) * params.columns + left + threadIdx.x);
-        __syncthreads();
+        if (!INJECTED(params.faults, FAULT_TRANSPOSE_PARTIAL_BARRIER) ||
+            top + threadIdx.y < params.rows)
+            __syncthreads();
         for (unsigned y = threadIdx.y; y < TRANSPOSE_TILE; y += blockDim.y)
             if (left + y < params.columns && top + threadIdx.x < params.rows)
                 store_integer(params.output, matrix + (left + y) * params.rows + top + threadIdx.x,

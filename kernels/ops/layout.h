@@ -21,4 +21,5 @@ typedef struct {
     int64_t batches;
     int64_t rows;
     int64_t columns;
+    FaultSet faults;
 } TransposeParams;

@@ -45,7 +45,10 @@ static bool multiply(Call *call, const Node *node, ValueId bias, Activation acti
         .beta = form.beta,
         .bias = call_array(call, bias),
         .activation = activation,
+        .faults = call->faults,
     };
+    if (INJECTED(call->faults, FAULT_MATMUL_BATCH_STRIDE) && params.right.batch.rank > 1)
+        params.right.batch = (Layout){1, {1}, {0}};
     if (bias != NO_VALUE)
         params.bias_layout = layout_broadcast(&call_tensor(call, bias)->shape, &form.output);
     if (!dtype_is_float(call_tensor(call, node_output(node, 0))->dtype))
@@ -72,6 +75,8 @@ bool launch_fused_matmul(Call *call, const Chain *chain) {
     if (INJECTED(call->faults, FAULT_CLIP_AFTER_MATMUL_ADD) && add && last->op == OP_CLIP &&
         is_constant_zero(call, node_input(last, 1)))
         activation.function = UNARY_RELU;
+    if (INJECTED(call->faults, FAULT_FUSED_ADD_OPERAND) && add && bias == node_input(add, 0))
+        bias = NO_VALUE;
     return multiply(call, product, bias, activation, last);
 }
 

@@ -33,14 +33,17 @@ KERNEL matmul_tiles(const MatMulParams params) {
             left[y][x] = has_left ? load_real(params.left.array,
                                               matrix_offset(&params.left, batch, row, first + x))
                                   : 0;
-            right[y][x] = has_right
-                              ? load_real(params.right.array,
+            if (has_right || column >= params.columns ||
+                !INJECTED(params.faults, FAULT_MATMUL_DIRTY_PADDING))
+                right[y][x] =
+                    has_right ? load_real(params.right.array,
                                           matrix_offset(&params.right, batch, first + y, column))
                               : 0;
             __syncthreads();
             for (int k = 0; k < MATMUL_TILE; k++)
                 sum += left[y][k] * right[k][x];
-            __syncthreads();
+            if (!INJECTED(params.faults, FAULT_MATMUL_TILE_BARRIER))
+                __syncthreads();
         }
         if (row < params.rows && column < params.columns)
             finish_product(&params, (batch * params.rows + row) * params.columns + column, sum);

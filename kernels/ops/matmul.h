@@ -27,4 +27,5 @@ typedef struct {
     Array bias;
     Layout bias_layout;
     Activation activation;
+    FaultSet faults;
 } MatMulParams;

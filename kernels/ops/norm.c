@@ -14,6 +14,16 @@ static void regroup(NormParams *params, int64_t length) {
     params->length = length;
 }
 
+/* The three operators share a kernel, and some of its faults belong to one of them. */
+static FaultSet faults_of(const Call *call, const Node *node) {
+    FaultSet faults = call->faults;
+    if (node->op != OP_LAYER_NORM)
+        faults &= ~(FAULT_BIT(FAULT_LAYER_NORM_ROW_OFFSET) | FAULT_BIT(FAULT_NORM_ONE_PASS));
+    if (node->op != OP_INSTANCE_NORM || node_attribute(node, "epsilon"))
+        faults &= ~FAULT_BIT(FAULT_NORM_EPSILON_OUTSIDE);
+    return faults;
+}
+
 bool launch_norm(Call *call, const Node *node) {
     NormForm form;
     if (!norm_form(&call->inference, node, &form))
@@ -31,6 +41,7 @@ bool launch_norm(Call *call, const Node *node) {
         .length = form.length,
         .epsilon = form.epsilon,
         .by_block = call->tactic > 0,
+        .faults = faults_of(call, node),
     };
     const Shape *shape = &call_tensor(call, node_input(node, 0))->shape;
     if (INJECTED(call->faults, FAULT_GROUP_NORM_ONE_GROUP) && node_int(node, "num_groups", 0) == 1)

@@ -16,4 +16,5 @@ typedef struct {
     int64_t length;
     float epsilon;
     bool by_block; /* a block a group, or else a thread a group */
+    FaultSet faults;
 } NormParams;

@@ -18,8 +18,12 @@ bool launch_reduce(Call *call, const Node *node) {
         .reduced = layout_of(&form.reduced, form.reduced_strides),
         .outputs = shape_count(&form.kept),
         .terms = shape_count(&form.reduced),
-        .averages = node->op == OP_REDUCE_MEAN,
+        .divisor = node->op == OP_REDUCE_MEAN ? shape_count(&form.reduced) : 1,
+        .faults = call->faults,
     };
+    if (INJECTED(call->faults, FAULT_REDUCE_MEAN_OPT_COUNT) && node->op == OP_REDUCE_MEAN &&
+        call->opt->facts[node_output(node, 0)].known && reduce_form(call->opt, node, &form))
+        params.divisor = shape_count(&form.reduced);
     if (!dtype_is_float(call_tensor(call, node_output(node, 0))->dtype))
         return call_each(call, KERNEL_reduce_integers, params.outputs, &params);
     if (call->tactic == 0)

@@ -10,5 +10,6 @@ typedef struct {
     Layout reduced; /* from a term's index to its distance from the first */
     int64_t outputs;
     int64_t terms;
-    bool averages;
+    int64_t divisor; /* `terms` for a mean, else 1 */
+    FaultSet faults;
 } ReduceParams;

@@ -51,6 +51,9 @@ static bool filter_axes(Call *call, const ResizeParams *whole, const int *order,
         shape.dims[axis] = pass.axes[axis].output = whole->axes[axis].output;
         pass.count = shape_count(&shape);
         pass.output = i + 1 == passes ? whole->output : call_scratch(call, pass.count);
+        if (INJECTED(call->faults, FAULT_RESIZE_ANTIALIAS_GRID) && pass.mode == RESIZE_CUBIC &&
+            pass.axes[axis].filter_scale < 1 && pass.count > WARP_THREADS)
+            pass.count -= pass.count % WARP_THREADS;
         if (!call_each(call, KERNEL_resize_filter, pass.count, &pass))
             return false;
         pass.input = pass.output;

@@ -11,8 +11,18 @@ bool launch_softmax(Call *call, const Node *node) {
     SoftmaxForm form;
     if (!softmax_form(&call->inference, node, &form))
         return false;
-    SoftmaxParams params = {call_input(call, node, 0), call_output(call, node, 0),
-                            form.outer * form.inner, form.length, form.inner};
+    SoftmaxParams params = {call_input(call, node, 0),
+                            call_output(call, node, 0),
+                            form.outer * form.inner,
+                            form.length,
+                            form.inner,
+                            call->faults};
+    if (INJECTED(call->faults, FAULT_SOFTMAX_OLD_OPSET) && call->inference.model->opset < 13) {
+        const Shape *shape = &call_tensor(call, node_input(node, 0))->shape;
+        params.length = shape->dims[(node_int(node, "axis", 1) + shape->rank) % shape->rank];
+        params.inner = form.length / params.length;
+        params.rows *= params.inner;
+    }
     if (call->tactic == 0)
         return call_each(call, KERNEL_softmax_by_thread, params.rows, &params);
     return call_blocks(call, KERNEL_softmax_by_block, params.rows,

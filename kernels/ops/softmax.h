@@ -9,4 +9,5 @@ typedef struct {
     int64_t rows; /* outer * inner */
     int64_t length;
     int64_t inner;
+    FaultSet faults;
 } SoftmaxParams;

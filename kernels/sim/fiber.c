@@ -22,7 +22,8 @@ void *make_fcontext(void *stack_top, size_t size, void (*entry)(Transfer));
 #define FORGET_FRAMES(bottom, size) (void)0
 #endif
 
-enum { GUARD_BYTES = 4096, STACK_BYTES = 64 * 1024, CACHE_LINE = 64 };
+/* A stack has room for reading the debug information, when the checker reports. */
+enum { GUARD_BYTES = 4096, STACK_BYTES = 256 * 1024, CACHE_LINE = 64 };
 
 typedef struct {
     char *memory; /* a guard page, then the stack */

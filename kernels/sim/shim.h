@@ -7,6 +7,17 @@
 #include "kernels/sim/threads.h"
 
 #define KERNEL static void
+#ifdef SIM_TRACED
+#include "kernels/sim/checker.h"
+
+/* Inlined, so that the checker can tell a helper's caller from the line tables alone. */
+#define DEVICE static inline __attribute__((always_inline))
+
+/* A pointer to the array's first element or row, in memory that the checker watches. */
+#define SHARED(Type, name, extents)                                                                \
+    static char name##_key;                                                                        \
+    __typeof__(&(*(Type(*) extents)0)[0]) name = checker_shared(&name##_key, sizeof(Type extents))
+#else
 #define DEVICE static inline
 
 /* A plain static, which ASan can guard. Blocks run one after another, and each finds it poisoned.
@@ -15,6 +26,7 @@
     static Type name extents;                                                                      \
     static uint64_t name##_block;                                                                  \
     sim_share(name, sizeof name, &name##_block)
+#endif
 
 #define threadIdx (sim_position.thread)
 #define blockIdx (sim_position.block)

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/sim/checker.h"
+
 static bool allocate(Device *device, size_t bytes, void **address, Status *status) {
     (void)device;
     *address = malloc(bytes);
@@ -39,7 +41,47 @@ static void close_simulator(Device *device) {
 }
 
 Device *sim_open(void) {
-    static Device simulator = {"CPU", allocate, release, copy,
-                               copy,  poison,   launch,  close_simulator};
+    static Device simulator = {"CPU",
+                               allocate,
+                               release,
+                               copy,
+                               copy,
+                               poison,
+                               launch,
+                               close_simulator,
+                               .checks_bounds = __has_feature(address_sanitizer)};
+    return &simulator;
+}
+
+static bool allocate_traced(Device *device, size_t bytes, void **address, Status *status) {
+    (void)device;
+    return checker_allocate(bytes, address, status);
+}
+
+static void release_traced(Device *device, void *address) {
+    (void)device;
+    checker_release(address);
+}
+
+static bool upload_traced(Device *device, void *address, const void *source, size_t bytes,
+                          Status *status) {
+    checker_note_upload(address, bytes);
+    return copy(device, address, source, bytes, status);
+}
+
+static bool poison_traced(Device *device, void *address, size_t bytes, Status *status) {
+    checker_reuse(address, bytes);
+    return poison(device, address, bytes, status);
+}
+
+static bool launch_traced(Device *device, const Launch *request, Status *status) {
+    (void)device;
+    return sim_run_grid(sim_traced_kernels[request->kernel], request, status);
+}
+
+Device *sim_open_traced(void) {
+    static Device simulator = {
+        "CPU",         allocate_traced, release_traced,  upload_traced,        copy,
+        poison_traced, launch_traced,   close_simulator, .checks_bounds = true};
     return &simulator;
 }

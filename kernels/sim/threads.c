@@ -1,6 +1,7 @@
 #include "kernels/sim/threads.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "graph/tensor.h"
@@ -24,18 +25,17 @@ typedef struct {
 } Warp;
 
 SimPosition sim_position;
+SimClock sim_clock;
 
 static struct {
     SimKernel kernel;
     const Launch *launch;
     Status *status;
     bool failed;
-    uint64_t block_serial;
     unsigned thread_count;
     unsigned started;
     unsigned finished;
     unsigned fibers_used;
-    unsigned running;
     unsigned at_barrier;
     unsigned first_at_barrier;
     Thread threads[MAX_BLOCK_THREADS];
@@ -53,26 +53,32 @@ static void report(const char *defect, const char *site, Phrase detail) {
     block.failed = true;
 }
 
+void sim_abandon(const char *defect, const char *site, Phrase detail) {
+    report(defect, site, detail);
+    fiber_yield();
+    abort();
+}
+
 /* One fiber runs thread after thread until one of them has to wait, so a kernel with no barrier
  * is a plain loop. */
 static void run_threads(void) {
     unsigned fiber = block.fibers_used++;
     while (block.started < block.thread_count) {
-        block.running = block.started++;
-        block.threads[block.running].fiber = fiber;
-        sim_position.thread = block.threads[block.running].index;
+        sim_clock.thread = block.started++;
+        block.threads[sim_clock.thread].fiber = fiber;
+        sim_position.thread = block.threads[sim_clock.thread].index;
         block.kernel(block.launch->params);
         block.finished++;
     }
 }
 
 static void wait_at(const char *site) {
-    block.threads[block.running].waits_at = site;
+    block.threads[sim_clock.thread].waits_at = site;
     fiber_yield();
 }
 
 static void wake(unsigned thread) {
-    if (thread == block.running)
+    if (thread == sim_clock.thread)
         return;
     block.threads[thread].waits_at = NULL;
     block.ready[block.ready_tail++ % MAX_BLOCK_THREADS] = thread;
@@ -80,24 +86,25 @@ static void wake(unsigned thread) {
 
 void sim_barrier(const char *site) {
     if (block.at_barrier++ == 0)
-        block.first_at_barrier = block.running;
+        block.first_at_barrier = sim_clock.thread;
     const char *others = block.threads[block.first_at_barrier].waits_at;
     if (others && others != site && strcmp(others, site) != 0)
         report("divergent barrier", site,
-               phrase("thread %u waits here, and thread %u at %s", block.running,
+               phrase("thread %u waits here, and thread %u at %s", sim_clock.thread,
                       block.first_at_barrier, others));
     if (block.at_barrier < block.thread_count || block.failed) {
         wait_at(site);
         return;
     }
     block.at_barrier = 0;
+    sim_clock.phase++;
     for (unsigned thread = 0; thread < block.thread_count; thread++)
         wake(thread);
 }
 
 float sim_shuffle(unsigned mask, float value, int distance, const char *site) {
-    unsigned lane = block.running % WARP_THREADS;
-    unsigned first = block.running - lane;
+    unsigned lane = sim_clock.thread % WARP_THREADS;
+    unsigned first = sim_clock.thread - lane;
     Warp *warp = &block.warps[first / WARP_THREADS];
     float *values = warp->values[warp->row];
     values[lane] = value;
@@ -121,9 +128,9 @@ void sim_poison(void *address, size_t bytes) {
 }
 
 void sim_share(void *array, size_t bytes, uint64_t *last_block) {
-    if (*last_block != block.block_serial)
+    if (*last_block != sim_clock.block_start)
         sim_poison(array, bytes);
-    *last_block = block.block_serial;
+    *last_block = sim_clock.block_start;
 }
 
 static void report_stuck(void) {
@@ -132,11 +139,11 @@ static void report_stuck(void) {
         stuck++;
     report("divergent barrier", block.threads[stuck].waits_at,
            phrase("thread %u of block %u waits for threads that never come; %u of %u have returned",
-                  stuck, sim_position.block.x, block.finished, block.thread_count));
+                  stuck, sim_clock.block, block.finished, block.thread_count));
 }
 
 static bool run_block(void) {
-    block.block_serial++;
+    sim_clock.block_start = ++sim_clock.phase;
     block.started = block.finished = block.fibers_used = block.at_barrier = 0;
     block.ready_head = block.ready_tail = 0;
     while (block.started < block.thread_count && !block.failed) {
@@ -145,9 +152,9 @@ static bool run_block(void) {
         fiber_resume(block.fibers_used);
     }
     while (block.ready_head != block.ready_tail && !block.failed) {
-        block.running = block.ready[block.ready_head++ % MAX_BLOCK_THREADS];
-        sim_position.thread = block.threads[block.running].index;
-        fiber_resume(block.threads[block.running].fiber);
+        sim_clock.thread = block.ready[block.ready_head++ % MAX_BLOCK_THREADS];
+        sim_position.thread = block.threads[sim_clock.thread].index;
+        fiber_resume(block.threads[sim_clock.thread].fiber);
     }
     if (block.finished < block.thread_count && !block.failed)
         report_stuck();
@@ -181,10 +188,12 @@ bool sim_run_grid(SimKernel kernel, const Launch *launch, Status *status) {
                 block.threads[block.thread_count++] = (Thread){{x, y, z}};
     for (unsigned warp = 0; warp * WARP_THREADS < block.thread_count; warp++)
         block.warps[warp].arrived = 0;
+    sim_clock.launch_start = sim_clock.phase + 1;
+    sim_clock.block = 0;
     Dim3 *at = &sim_position.block;
     for (at->z = 0; at->z < grid.z; at->z++)
         for (at->y = 0; at->y < grid.y; at->y++)
-            for (at->x = 0; at->x < grid.x; at->x++)
+            for (at->x = 0; at->x < grid.x; at->x++, sim_clock.block++)
                 if (!run_block())
                     return false;
     return true;

@@ -7,6 +7,7 @@ import sys
 
 import onnx
 import pytest
+
 from cases import FAULTS, ROOT
 from crosscheck.blame import all_nodes
 

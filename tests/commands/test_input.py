@@ -5,8 +5,9 @@ import json
 import numpy as np
 import onnx
 import pytest
-from cases import floats, noise, parse, write_case
 from onnx import TensorProto, helper
+
+from cases import floats, noise, parse, write_case
 
 RELU = "(float[2] x) => (float[2] y) { y = Relu(x) }"
 DYNAMIC = "(float[n] x) => (float[n] y) { y = Relu(x) }"

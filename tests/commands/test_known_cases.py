@@ -1,4 +1,5 @@
 import pytest
+
 from cases import FAULTS, ROOT, read_tensor
 
 

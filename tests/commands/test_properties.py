@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from cases import floats, noise, parse, write_case
 
 X = noise(2, 4)

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import onnx
 import pytest
+
 from cases import FAULTS, floats, noise, parse, read_tensor, write_case
 
 CLIP = "clip-after-matmul-add"

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from cases import FAULTS, ROOT, floats, noise, parse, write_case
 
 CORPUS = ROOT / "corpus"

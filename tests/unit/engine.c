@@ -28,8 +28,9 @@ static Spy new_spy(void) {
     return spy;
 }
 
-static bool run_on_spy(void *context, const Case *subject, Arena *arena, TensorList *outputs,
-                       Status *status) {
+static bool run_on_spy(void *context, const Case *subject, bool thorough, Arena *arena,
+                       TensorList *outputs, Status *status) {
+    (void)thorough;
     Spy *spy = context;
     Engine engine;
     bool done = engine_build(&engine, &spy->device, subject, 0, arena, status);

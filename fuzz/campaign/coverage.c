@@ -1,0 +1,174 @@
+#include "fuzz/campaign/coverage.h"
+
+#include <xxhash.h>
+
+#include "fuzz/gen/steps.h"
+#include "graph/ops.h"
+#include "kernels/plan.h"
+
+/* By the largest extent of a node's first input. */
+static const struct {
+    int64_t least;
+    const char *name;
+} shape_classes[SHAPE_CLASSES] = {
+    {0, "an empty tensor"},        {1, "one element"},
+    {2, "extents below 16"},       {16, "an extent from 16"},
+    {63, "an extent from 63"},     {255, "an extent from 255"},
+    {1023, "an extent from 1023"}, {65535, "an extent from 65535"},
+};
+
+typedef enum { OF_SHAPE, OF_RANK, OF_ATTRIBUTE, OF_PAIR, OF_FUSION } FeatureKind;
+
+static void feed(FeatureSink sink, FeatureKind kind, int op, int first, int second, int third) {
+    const int key[] = {(int)kind, op, first, second, third};
+    if (sink)
+        sink((uint32_t)(XXH3_64bits(key, sizeof key) % FEATURE_COUNTERS));
+}
+
+static int shape_class(const Shape *shape) {
+    int64_t largest = 1;
+    for (int axis = 0; axis < shape->rank; axis++)
+        largest = shape->dims[axis] > largest ? shape->dims[axis] : largest;
+    int found = SHAPE_CLASSES - 1;
+    while (shape_classes[found].least > largest)
+        found--;
+    return shape_count(shape) == 0 ? 0 : found;
+}
+
+/* A string's choice; for a number, whether it is 0, 1, negative or anything else. */
+static int attribute_class(const Node *node, const Attribute *attribute) {
+    if (attribute->type == ATTRIBUTE_STRING)
+        return node_choice(node, attribute->name);
+    double number =
+        attribute->type == ATTRIBUTE_FLOAT ? attribute->real : (double)attribute->integer;
+    return number == 0 ? 0 : number == 1 ? 1 : number < 0 ? 2 : 3;
+}
+
+/* What the node computes on: its first input, or the output of one that has no data input. */
+static ValueId main_value(const Node *node) {
+    return node->op == OP_CONSTANT || node->op == OP_IF ? node_output(node, 0)
+                                                        : node_input(node, 0);
+}
+
+static void add_node(Coverage *coverage, const Node *node, const Inference *run,
+                     const Inference *opt, FeatureSink sink) {
+    ValueId id = main_value(node);
+    if (id == NO_VALUE || !run->facts[id].known)
+        return;
+    const Tensor *tensor = &run->facts[id].tensor;
+    int size = shape_class(&tensor->shape);
+    bool off_opt = !shape_equal(&tensor->shape, &opt->facts[id].tensor.shape);
+    coverage->dtypes[node->op][tensor->dtype] = coverage->shapes[node->op][size] = true;
+    feed(sink, OF_SHAPE, (int)node->op, (int)tensor->dtype, size, off_opt);
+    feed(sink, OF_RANK, (int)node->op, tensor->shape.rank, (int)node->inputs.count, 0);
+    LIST_EACH (attribute, node->attributes) {
+        int slot = (int)(op_attribute(node->op, attribute->name) - op_schema(node->op)->attributes);
+        int kind = attribute_class(node, attribute);
+        coverage->attributes[node->op][slot][kind] = true;
+        feed(sink, OF_ATTRIBUTE, (int)node->op, (int)tensor->dtype, slot * ATTRIBUTE_CLASSES + kind,
+             size / 3);
+    }
+}
+
+static void add_fusions(Coverage *coverage, const Plan *plan, const Node **producers,
+                        FeatureSink sink) {
+    LIST_EACH (step, *plan) {
+        add_fusions(coverage, &step->branches[false], producers, sink);
+        add_fusions(coverage, &step->branches[true], producers, sink);
+        if (!step->fusion)
+            continue;
+        const Node *before = producers[node_input(step->chain.nodes[0], 0)];
+        coverage->fusions[step->fusion - fusions] = true;
+        feed(sink, OF_FUSION, (int)(step->fusion - fusions),
+             (int)step->chain.nodes[step->chain.length - 1]->op, before ? (int)before->op : 0, 0);
+    }
+}
+
+void coverage_add(Coverage *coverage, const Case *subject, FeatureSink sink, Arena *arena) {
+    NodeSites sites = graph_all_nodes(&subject->model.graph, arena);
+    const Node **producers = model_producers(&subject->model, arena);
+    Status ignored;
+    Inference opt;
+    case_infer(subject, LANE_OPT, arena, &opt, &ignored);
+    for (size_t lane = FIRST_RUN_LANE; lane < subject->lanes.count; lane++) {
+        Inference run;
+        case_infer(subject, lane, arena, &run, &ignored);
+        LIST_EACH (site, sites)
+            add_node(coverage, site->node, &run, &opt, sink);
+    }
+    LIST_EACH (site, sites) {
+        ValueIds reads = node_reads(site->node, arena);
+        LIST_EACH (id, reads) {
+            if (!producers[*id])
+                continue;
+            coverage->adjacent[producers[*id]->op][site->node->op] = true;
+            feed(sink, OF_PAIR, (int)site->node->op, (int)producers[*id]->op, 0, 0);
+        }
+    }
+    Plan plan = plan_model(&opt, arena);
+    add_fusions(coverage, &plan, producers, sink);
+}
+
+/* The types that the options let an operator have, at any opset that they allow. */
+static DTypeSet generated_dtypes(const GeneratorOptions *options, OpKind op) {
+    int opset = options->opset ? options->opset : NEWEST_GENERATED_OPSET;
+    return op_is_generated(options, op, opset) ? op_dtypes(op, opset) & options->dtypes : 0;
+}
+
+static void list_missing_attributes(const Coverage *coverage, const GeneratorOptions *options,
+                                    OpKind op, json_t *missing) {
+    const OpSchema *schema = op_schema(op);
+    for (int slot = 0; schema->attributes && schema->attributes[slot].name; slot++) {
+        const AttributeSpec *spec = &schema->attributes[slot];
+        if (options->opset && !opset_within(options->opset, spec->since, spec->before))
+            continue;
+        const bool *reached = coverage->attributes[op][slot];
+        bool any = false;
+        for (int kind = 0; kind < ATTRIBUTE_CLASSES; kind++)
+            any |= reached[kind];
+        if (!any)
+            json_array_append_new(missing, json_sprintf("%s with %s", schema->name, spec->name));
+        for (int kind = 1; any && spec->choices && spec->choices[kind].name; kind++)
+            if (!reached[kind] &&
+                (!options->opset || opset_within(options->opset, spec->choices[kind].since,
+                                                 spec->choices[kind].before)))
+                json_array_append_new(missing, json_sprintf("%s with %s=%s", schema->name,
+                                                            spec->name, spec->choices[kind].name));
+    }
+}
+
+static void list_missing(const Coverage *coverage, const GeneratorOptions *options, OpKind op,
+                         json_t *missing) {
+    const char *name = op_schema(op)->name;
+    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
+        if (dtype_in(dtype, generated_dtypes(options, op)) && !coverage->dtypes[op][dtype])
+            json_array_append_new(missing, json_sprintf("%s in %s", name, dtype_name(dtype)));
+    for (int size = 0; size < SHAPE_CLASSES; size++)
+        if (!coverage->shapes[op][size])
+            json_array_append_new(missing,
+                                  json_sprintf("%s on %s", name, shape_classes[size].name));
+    list_missing_attributes(coverage, options, op, missing);
+}
+
+json_t *coverage_json(const Coverage *coverage, const GeneratorOptions *options) {
+    json_t *missing = json_array();
+    json_t *pairs = json_array();
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
+        if (!generated_dtypes(options, op))
+            continue;
+        list_missing(coverage, options, op, missing);
+        for (OpKind reader = OP_FIRST; reader < OP_COUNT; reader++) {
+            DTypeSet given =
+                op == OP_SHAPE ? DTYPE_BIT(DTYPE_INT64) : generated_dtypes(options, op);
+            if (reader != OP_CONSTANT && (given & generated_dtypes(options, reader)) &&
+                !coverage->adjacent[op][reader])
+                json_array_append_new(pairs, json_sprintf("%s into %s", op_schema(op)->name,
+                                                          op_schema(reader)->name));
+        }
+    }
+    json_t *unfused = json_array();
+    for (size_t i = 0; i < fusion_count; i++)
+        if (!coverage->fusions[i])
+            json_array_append_new(unfused, json_string(fusions[i].name));
+    return json_pack("{s:o, s:o, s:o}", "operators", missing, "pairs", pairs, "fusions", unfused);
+}

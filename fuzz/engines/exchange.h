@@ -1,0 +1,68 @@
+/* Memory shared by a campaign and the harness that its engine runs. The harness only judges; the
+ * campaign makes each failing tape into a case again, and shrinks and stores it. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "fuzz/campaign/coverage.h"
+#include "kernels/faults.h"
+#include "reports/summary.h"
+
+/* The environment variable that holds the file's path. Without it, a harness aborts on a finding.
+ */
+#define EXCHANGE_VARIABLE "OPSIEVE_EXCHANGE"
+
+enum {
+    LONGEST_TAPE = 64 * TAPE_RECORD_BYTES,
+    QUEUED_FAILURES = 16,
+    MOST_SETTINGS = 16,
+    FATAL_TAPES_KEPT = 256,
+    SIGNATURES = 1 << 16,
+};
+
+typedef struct {
+    uint64_t number; /* of the case */
+    size_t size;
+    uint8_t bytes[LONGEST_TAPE];
+    char sanitizer_summary[256]; /* if a sanitizer ended the harness on it */
+} FailedTape;
+
+typedef struct {
+    /* Set by the campaign. */
+    GeneratorOptions generator;
+    char target[32];
+    char settings[MOST_SETTINGS][256];
+    FaultSet faults;
+    double run_timeout;
+    double build_timeout;
+    uint64_t most_cases; /* 0 for no limit */
+
+    /* Set by the harness, and lasting through its deaths. */
+    Tally tally;
+    Coverage coverage;
+    bool running; /* whether `current` has begun and not ended */
+    FailedTape current;
+    uint64_t
+        fatal_tapes[FATAL_TAPES_KEPT]; /* hashes; a seed that kills must not kill every restart */
+    size_t deaths;
+    bool reported[SIGNATURES];
+
+    FailedTape queue[QUEUED_FAILURES];
+    _Atomic uint64_t queued;
+    _Atomic uint64_t taken;
+} Exchange;
+
+/* Maps the file, making it zeroed if it is new. Returns NULL on failure. */
+Exchange *exchange_open(const char *path, Status *status);
+
+void exchange_close(Exchange *exchange);
+
+/* Queues `current`. A kind of failure that was queued before waits until the queue is empty, so
+ * that a common bug does not crowd out a rare one. */
+void exchange_report(Exchange *exchange, uint64_t signature);
+
+/* If the last harness died in a case, counts and queues that case. No harness may be running. */
+void exchange_note_death(Exchange *exchange);
+
+/* Whether `current` is a tape that a harness has died of. */
+bool exchange_is_fatal(const Exchange *exchange);

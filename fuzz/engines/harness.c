@@ -1,0 +1,172 @@
+/* The fuzz target over the choice tape, for libFuzzer and AFL++ alike. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "fuzz/campaign/campaign.h"
+#include "fuzz/engines/exchange.h"
+#include "fuzz/engines/mutate.h"
+#include "fuzz/targets/worker.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+void __sanitizer_report_error_summary(const char *summary);
+
+#ifdef OPSIEVE_AFL
+void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, uint32_t *stop);
+void __sanitizer_cov_trace_pc_guard(uint32_t *guard);
+
+/* AFL++ takes these for so many more edges. */
+static uint32_t feature_guards[FEATURE_COUNTERS];
+
+__attribute__((constructor(101))) static void register_features(void) {
+    __sanitizer_cov_trace_pc_guard_init(feature_guards, feature_guards + FEATURE_COUNTERS);
+}
+
+static void count_feature(uint32_t feature) {
+    __sanitizer_cov_trace_pc_guard(&feature_guards[feature]);
+}
+#elif defined(OPSIEVE_EDGES_ONLY)
+/* For choosing the checked-in seeds, which are few because they need only reach the code. */
+static void count_feature(uint32_t feature) {
+    (void)feature;
+}
+#else
+__attribute__((
+    used, section("__libfuzzer_extra_counters"))) static uint8_t feature_counters[FEATURE_COUNTERS];
+
+static void count_feature(uint32_t feature) {
+    feature_counters[feature] = 1;
+}
+
+/* Weak, for an engine that takes libFuzzer's targets and has no mutator to lend. */
+__attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
+    uint64_t random = (uint64_t)seed << 32;
+    if (LLVMFuzzerMutate && random_next(&random) % 3 == 0)
+        return LLVMFuzzerMutate(data, size, capacity);
+    return mutate_records(data, size, capacity, &random);
+}
+#endif
+
+/* An engine gives a fuzz target nowhere else to keep its state. */
+static struct {
+    Exchange *exchange;
+    bool stands_alone;
+    Arena arena;
+    Worker worker;
+    Runner runner;
+    bool seen_in_case[FEATURE_COUNTERS];
+} harness;
+
+/* How often a case has a feature means little, and would fill the corpus. */
+static void note_feature(uint32_t feature) {
+    if (!harness.seen_in_case[feature])
+        count_feature(feature);
+    harness.seen_in_case[feature] = true;
+}
+
+void __sanitizer_report_error_summary(const char *summary) {
+    fprintf(stderr, "%s\n", summary);
+    if (harness.exchange)
+        snprintf(harness.exchange->current.sanitizer_summary,
+                 sizeof harness.exchange->current.sanitizer_summary, "%s", summary);
+}
+
+/* The simulator runs here, where its code is instrumented. */
+static bool run_in_process(void *target, const Case *subject, bool thorough, Arena *arena,
+                           TensorList *outputs, Status *status) {
+    bool done = sim_target.build(target, subject, thorough, arena, status);
+    for (size_t run = 0; done && run < case_run_count(subject); run++)
+        done = sim_target.run(target, case_run(subject, run), arena, &outputs[run], status);
+    sim_target.release(target);
+    if (!done && status->code == STATUS_INVALID)
+        status->code = STATUS_REJECTED;
+    return done;
+}
+
+static bool open_target(const Exchange *exchange, Status *status) {
+    TargetConfig config = {.run_timeout = exchange->run_timeout,
+                           .build_timeout = exchange->build_timeout};
+    for (size_t i = 0; i < MOST_SETTINGS && *exchange->settings[i]; i++)
+        LIST_PUSH(&harness.arena, config.settings, exchange->settings[i]);
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        if (INJECTED(exchange->faults, fault))
+            LIST_PUSH(&harness.arena, config.faults, fault_infos[fault].name);
+    const TargetKind *kind = target_named(exchange->target);
+    if (kind != &sim_target) {
+        harness.runner = worker_runner(&harness.worker);
+        return worker_open(&harness.worker, kind, &config, status);
+    }
+    TargetIdentity identity;
+    harness.runner = (Runner){run_in_process, sim_target.open(&config, &identity, status)};
+    return harness.runner.context != NULL;
+}
+
+static Exchange *start(void) {
+    Status status;
+    const char *path = getenv(EXCHANGE_VARIABLE);
+    harness.stands_alone = !path;
+    Exchange *exchange =
+        path ? exchange_open(path, &status) : ARENA_NEW(&harness.arena, Exchange, 1);
+    if (!path) {
+        exchange->generator = generator_defaults();
+        snprintf(exchange->target, sizeof exchange->target, "%s", sim_target.name);
+    }
+    if (!exchange || !open_target(exchange, &status)) {
+        fprintf(stderr, "opsieve: %s\n", status.message);
+        exit(2);
+    }
+    exchange_note_death(exchange);
+    return exchange;
+}
+
+static uint64_t signature_of(const Case *subject, const Judgement *judgement) {
+    Finding unshrunk = finding_describe(subject, judgement);
+    return XXH3_64bits(unshrunk.id, strlen(unshrunk.id));
+}
+
+static void judge_tape(Exchange *exchange, Arena *arena) {
+    const FailedTape *current = &exchange->current;
+    Tape tape = tape_from_bytes(current->bytes, current->size);
+    Case subject;
+    Status status;
+    if (!generate_case(&exchange->generator, &tape, arena, &subject, &status))
+        abort();
+    memset(harness.seen_in_case, 0, sizeof harness.seen_in_case);
+    coverage_add(&exchange->coverage, &subject, note_feature, arena);
+    harness.runner.quick = XXH3_64bits(current->bytes, current->size) % CASES_A_THOROUGH_ONE != 0;
+    Judgement judgement;
+    judge_run(&subject, &harness.runner, arena, &judgement);
+    tally_add(&exchange->tally, &judgement);
+    if (!verdict_is_finding(judgement.verdict))
+        return;
+    if (harness.stands_alone) {
+        fprintf(stderr, "opsieve: %s: %s\n", verdict_name(judgement.verdict), judgement.message);
+        abort();
+    }
+    exchange_report(exchange, signature_of(&subject, &judgement));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (!harness.exchange)
+        harness.exchange = start();
+    Exchange *exchange = harness.exchange;
+    FailedTape *current = &exchange->current;
+    current->number = exchange->tally.cases;
+    current->size = size < LONGEST_TAPE ? size : LONGEST_TAPE;
+    current->sanitizer_summary[0] = '\0';
+    if (current->size > 0)
+        memcpy(current->bytes, data, current->size);
+    if ((exchange->most_cases > 0 && exchange->tally.cases >= exchange->most_cases) ||
+        exchange_is_fatal(exchange))
+        return 0;
+    Arena arena = {0};
+    exchange->running = true;
+    judge_tape(exchange, &arena);
+    exchange->running = false;
+    arena_free(&arena);
+    return 0;
+}

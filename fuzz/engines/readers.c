@@ -1,0 +1,90 @@
+/* A fuzz target for the readers: the same raw bytes as a model, a tensor and a case.json. */
+#include <stdlib.h>
+
+#include "graph/case_json.h"
+#include "graph/model_check.h"
+#include "graph/onnx.h"
+#include "graph/ops.h"
+#include "graph/profile.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+enum { MEMORY_LIMIT = 64 << 20 };
+
+/* Gives a checked model one run of zeros, at its declared shapes with 2 for a dynamic extent. */
+static bool add_run(Case *subject, Arena *arena, Status *status) {
+    TensorList run = {0};
+    LIST_EACH (id, subject->model.graph.inputs) {
+        const Value *value = model_value(&subject->model, *id);
+        Shape shape = value->declared ? value->declared->shape : (Shape){1, {2}};
+        for (int axis = 0; axis < shape.rank; axis++)
+            shape.dims[axis] = shape.dims[axis] == DYNAMIC_EXTENT ? 2 : shape.dims[axis];
+        const size_t generous_size = 1024;
+        if (!shape_check(&shape, status) ||
+            !arena_admit(arena, (size_t)shape_count(&shape), generous_size, status))
+            return false;
+        LIST_PUSH(arena, run, tensor_new(arena, value->dtype, &shape));
+    }
+    for (size_t lane = 0; lane <= FIRST_RUN_LANE; lane++)
+        LIST_PUSH(arena, subject->lanes, run);
+    profile_span_runs(subject, arena);
+    return true;
+}
+
+/* What was accepted must be accepted again once it is written. */
+static void read_as_model(Bytes bytes, Arena *arena) {
+    Status status;
+    Case subject = {0};
+    if (!onnx_read_model(bytes, arena, &subject.model, &status) ||
+        !model_check(&subject.model, &status))
+        return;
+    Arena unlimited = {0};
+    Model again;
+    if (!onnx_read_model(onnx_write_model(&subject.model, &unlimited), &unlimited, &again,
+                         &status) ||
+        !model_check(&again, &status))
+        abort();
+    arena_free(&unlimited);
+    if (add_run(&subject, arena, &status))
+        case_check(&subject, arena, &status);
+}
+
+static void read_as_tensor(Bytes bytes, Arena *arena) {
+    Status status;
+    Tensor tensor;
+    const char *name;
+    if (onnx_read_tensor(bytes, arena, &tensor, &name, &status) && tensor.data &&
+        tensor_count(&tensor) > 0)
+        tensor_element_text(&tensor, tensor_count(&tensor) - 1);
+}
+
+/* Against y = Reshape(x, size), which has a data input and a shape input. */
+static void read_as_profile(Bytes bytes, Arena *arena) {
+    Status status;
+    Case subject = {{NEWEST_OPSET}};
+    Model *model = &subject.model;
+    ValueId output = model_add_value(model, arena, "y", DTYPE_NONE);
+    LIST_PUSH(arena, model->graph.inputs, model_add_value(model, arena, "x", DTYPE_FLOAT32));
+    LIST_PUSH(arena, model->graph.inputs, model_add_value(model, arena, "size", DTYPE_INT64));
+    LIST_PUSH(arena, model->graph.outputs, output);
+    Node reshape = node_new(arena, OP_RESHAPE, NO_VALUE, output);
+    reshape.inputs = model->graph.inputs;
+    LIST_PUSH(arena, model->graph.nodes, reshape);
+    if (!model_check(model, &status) || !add_run(&subject, arena, &status))
+        return;
+    *case_input(&subject, FIRST_RUN_LANE, 1) =
+        tensor_of_integers(arena, (const int64_t[]){1, 2}, 2);
+    profile_span_runs(&subject, arena);
+    if (case_json_read(bytes, &subject, arena, &status) && case_check(&subject, arena, &status))
+        json_decref(case_profile_json(&subject));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    void (*const readers[])(Bytes, Arena *) = {read_as_model, read_as_tensor, read_as_profile};
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        Arena arena = {.limit = MEMORY_LIMIT};
+        readers[i]((Bytes){(uint8_t *)data, size}, &arena);
+        arena_free(&arena);
+    }
+    return 0;
+}
