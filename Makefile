@@ -111,7 +111,7 @@ $(BUILD)/opsieve: $(BUILD)/objects/fuzz/cli/main.o $(BUILD)/libopsieve.a
 # The licences of what is linked statically, as the packages give them.
 build/NOTICES: | packages-build
 	@mkdir -p $(@D)
-	@for package in libprotobuf-c-dev libjansson-dev libxxhash-dev 'libboost-context?.*-dev'; do \
+	@for package in libprotobuf-c-dev libjansson-dev libxxhash-dev 'libboost-context?.*-dev' 'libgcc-*-dev'; do \
 	  printf '\n==== %s\n\n' "$$package"; \
 	  cat /usr/share/doc/$$package/copyright 2>/dev/null || echo 'See the licence in its source.'; \
 	done > $@

@@ -95,14 +95,25 @@ bool folder_make(const char *path, Status *status) {
     return true;
 }
 
-bool folder_make_empty(const char *path, Status *status) {
+static bool is_result(const char *name) {
+    static const char *const prefixes[] = {"model.onnx", "case.json",    "case_0", "test_data_set_",
+                                           "finding",    "summary.json", ".engine"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
+bool folder_make_for_results(const char *path, Status *status) {
     Arena arena = {0};
     Strings names = {0};
-    bool listed = folder_make(path, status) && folder_list(path, &arena, &names, status);
+    bool usable = folder_make(path, status) && folder_list(path, &arena, &names, status);
+    LIST_EACH (name, names)
+        if (usable && is_result(*name))
+            usable = FAIL(status, STATUS_IO, "%s: holds results already (%s); name another folder",
+                          path, *name);
     arena_free(&arena);
-    if (listed && names.count > 0)
-        return FAIL(status, STATUS_IO, "%s: holds files already; name a new or empty folder", path);
-    return listed;
+    return usable;
 }
 
 static int compare_names(const void *left, const void *right) {

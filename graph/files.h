@@ -33,8 +33,9 @@ const char *path_join(Arena *arena, const char *folder, const char *name);
 /* Makes a folder and its parents. */
 bool folder_make(const char *path, Status *status);
 
-/* Makes a folder to write results in, refusing one that holds anything. */
-bool folder_make_empty(const char *path, Status *status);
+/* Makes a folder to write results in, refusing one that holds a case, generated cases or a
+ * campaign. Other files, such as a job's log, may be there. */
+bool folder_make_for_results(const char *path, Status *status);
 
 /* The names in a folder, with runs of digits in numeric order. */
 bool folder_list(const char *path, Arena *arena, Strings *names, Status *status);

@@ -2,10 +2,10 @@
 
 const char *const profile_lane_names[FIRST_RUN_LANE] = {"min", "opt", "max"};
 
-static bool element_below(const Tensor *tensor, const Tensor *other, int64_t element) {
-    if (dtype_is_float(tensor->dtype))
-        return tensor_real(tensor, element) < tensor_real(other, element);
-    return tensor_integer(tensor, element) < tensor_integer(other, element);
+static bool element_below(const Tensor *one, const Tensor *other, int64_t element) {
+    if (dtype_is_float(one->dtype))
+        return tensor_real(one, element) < tensor_real(other, element);
+    return tensor_integer(one, element) < tensor_integer(other, element);
 }
 
 static bool at_most(const Tensor *left, const Tensor *right, bool by_values) {

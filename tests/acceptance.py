@@ -1,6 +1,6 @@
 """Usage: acceptance.py OPSIEVE
 
-Finds each fault of corpus/ from ten seeds, then runs a long campaign with none, and prints the figures.
+Finds each fault of corpus/ from ten seeds, runs a long campaign with none, and prints the figures.
 """
 
 import json

@@ -92,9 +92,8 @@ def main() -> int:
         is_caught = 2 * sum(catches) > len(catches)
         caught += is_caught
         print(f"| `{fault}` | {' | '.join(cells)} | {'yes' if is_caught else 'no'} |", flush=True)
-    print(
-        f"\nSeconds: the median (and the slowest) of {arguments.seeds} seeds. {missed} runs found nothing."
-    )
+    print(f"\nSeconds: the median (and the slowest) of {arguments.seeds} seeds.")
+    print(f"{missed} runs found nothing.")
     print(f"A plain rtol 1e-3 comparison would have caught {caught} of {len(faults)}.")
     return int(missed > 0)
 

@@ -19,7 +19,7 @@ enum { CASES_A_THOROUGH_ONE = 8 };
 typedef struct Campaign Campaign;
 
 struct Campaign {
-    const char *folder; /* exists, and is empty */
+    const char *folder; /* exists, and holds no results */
     GeneratorOptions generator;
     CampaignLimits limits;
     size_t memory_limit;

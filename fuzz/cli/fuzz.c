@@ -95,7 +95,9 @@ static ExitCode run_campaign(const Options *options, Worker *worker) {
         print_json_line(stdout, campaign_json(&campaign));
     else if (finished)
         print_summary(&campaign);
-    ExitCode code = exit_code_for(&campaign.summary.tally, options);
+    ExitCode code = campaign.summary.findings.count > 0
+                        ? EXIT_FINDING
+                        : exit_code_for(&campaign.summary.tally, options);
     if (!finished && report_failure(&status) == EXIT_ERROR && code != EXIT_FINDING)
         code = EXIT_ERROR;
     arena_free(&campaign.arena);
@@ -118,7 +120,7 @@ ExitCode command_fuzz(const Options *options) {
     Status status;
     Worker worker;
     if (!check_engine(options, &status) || !generator_check(&options->generator, &status) ||
-        !folder_make_empty(options->out, &status) ||
+        !folder_make_for_results(options->out, &status) ||
         !start_target(options, phrase(", seed %" PRIu64, options->seed).text, &worker, &status))
         return report_failure(&status);
     ExitCode code = run_campaign(options, &worker);

@@ -21,7 +21,8 @@ static bool write_case(const Options *options, uint64_t number, Status *status) 
 
 ExitCode command_gen(const Options *options) {
     Status status;
-    if (!generator_check(&options->generator, &status) || !folder_make_empty(options->out, &status))
+    if (!generator_check(&options->generator, &status) ||
+        !folder_make_for_results(options->out, &status))
         return report_failure(&status);
     for (uint64_t number = 0; number < options->limits.cases; number++)
         if (!write_case(options, number, &status))

@@ -166,7 +166,7 @@ enum {
 
 /* clang-format off */
 static const Flag flags[] = {
-    {"--out", "DIR", FOR_GENERATING | FOR_SHRINK, "a new or empty folder to write to", read_out},
+    {"--out", "DIR", FOR_GENERATING | FOR_SHRINK, "a folder that holds no results yet", read_out},
     {"--target", "NAME", FOR_RUNNING, "cuda or sim (default: cuda where a GPU answers, else sim)",
      read_target},
     {"--set", "KEY=VALUE", FOR_RUNNING, "a setting of the target; repeats", read_set},

@@ -11,7 +11,7 @@
 static ExitCode shrink_failure(const Options *options, Worker *worker, const Case *subject,
                                const Judgement *failure) {
     Status status;
-    if (!folder_make_empty(options->out, &status))
+    if (!folder_make_for_results(options->out, &status))
         return report_failure(&status);
     double deadline =
         options->limits.seconds > 0 ? clock_seconds() + options->limits.seconds : INFINITY;

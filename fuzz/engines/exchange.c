@@ -44,7 +44,7 @@ void exchange_note_death(Exchange *exchange) {
         return;
     exchange->running = false;
     exchange->fatal_tapes[exchange->deaths++ % FATAL_TAPES_KEPT] = hash_current(exchange);
-    const char *summary = exchange->current.sanitizer_summary;
+    const char *summary = exchange->current.message;
     /* Without a sanitizer's word, the engine may only have tired of a slow case. */
     if (*summary)
         tally_add(&exchange->tally, &(Judgement){VERDICT_CRASH});

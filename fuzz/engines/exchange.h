@@ -24,7 +24,8 @@ typedef struct {
     uint64_t number; /* of the case */
     size_t size;
     uint8_t bytes[LONGEST_TAPE];
-    char sanitizer_summary[256]; /* if a sanitizer ended the harness on it */
+    Verdict verdict; /* the harness's own; a pass if it died with no word from a sanitizer */
+    char message[256];
 } FailedTape;
 
 typedef struct {

@@ -56,7 +56,8 @@ static bool gather_tapes(const Supervisor *supervisor, const char *corpus, Arena
     return gathered;
 }
 
-/* What only a sanitizer sees does not fail again here, and is kept with the sanitizer's words. */
+/* What only a sanitizer sees, or is flaky, does not fail again here. It is kept in the harness's
+ * words, and told from others by the place that a sanitizer names. */
 static bool take_failure(Campaign *campaign, const FailedTape *failed, const Finding **new_finding,
                          Status *status) {
     Arena arena = {0};
@@ -66,14 +67,13 @@ static bool take_failure(Campaign *campaign, const FailedTape *failed, const Fin
     bool taken = generate_case(&campaign->generator, &tape, &arena, &subject, status);
     if (taken)
         judge_run(&subject, &campaign->runner, &arena, &judgement);
-    if (taken && !verdict_is_finding(judgement.verdict) && *failed->sanitizer_summary &&
+    if (taken && !verdict_is_finding(judgement.verdict) && verdict_is_finding(failed->verdict) &&
         reference_outputs(&subject, &arena, &judgement.expected, status)) {
-        status_set(status, STATUS_CRASH, "in the instrumented harness only: %s",
-                   failed->sanitizer_summary);
-        const char *place = strrchr(failed->sanitizer_summary, '/');
-        snprintf(status->site, sizeof status->site, "%s",
-                 place ? place : failed->sanitizer_summary);
+        status_set(status, STATUS_CRASH, "in the harness, and not again: %s", failed->message);
+        const char *place = strrchr(failed->message, '/');
+        snprintf(status->site, sizeof status->site, "%s", place ? place : "the harness");
         judgement_set_failure(&judgement, status);
+        judgement.verdict = failed->verdict;
     }
     if (taken && verdict_is_finding(judgement.verdict))
         taken = campaign_add_failure(campaign, &subject, &judgement, failed->number, new_finding,

@@ -68,11 +68,16 @@ static void note_feature(uint32_t feature) {
     harness.seen_in_case[feature] = true;
 }
 
+static void note_failure(Verdict verdict, const char *message) {
+    FailedTape *current = &harness.exchange->current;
+    current->verdict = verdict;
+    snprintf(current->message, sizeof current->message, "%s", message);
+}
+
 void __sanitizer_report_error_summary(const char *summary) {
     fprintf(stderr, "%s\n", summary);
     if (harness.exchange)
-        snprintf(harness.exchange->current.sanitizer_summary,
-                 sizeof harness.exchange->current.sanitizer_summary, "%s", summary);
+        note_failure(VERDICT_CRASH, summary);
 }
 
 /* The simulator runs here, where its code is instrumented. */
@@ -147,6 +152,7 @@ static void judge_tape(Exchange *exchange, Arena *arena) {
         fprintf(stderr, "opsieve: %s: %s\n", verdict_name(judgement.verdict), judgement.message);
         abort();
     }
+    note_failure(judgement.verdict, judgement.message);
     exchange_report(exchange, signature_of(&subject, &judgement));
 }
 
@@ -157,7 +163,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FailedTape *current = &exchange->current;
     current->number = exchange->tally.cases;
     current->size = size < LONGEST_TAPE ? size : LONGEST_TAPE;
-    current->sanitizer_summary[0] = '\0';
+    current->verdict = VERDICT_PASS;
+    current->message[0] = '\0';
     if (current->size > 0)
         memcpy(current->bytes, data, current->size);
     if ((exchange->most_cases > 0 && exchange->tally.cases >= exchange->most_cases) ||

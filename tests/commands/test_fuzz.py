@@ -129,6 +129,8 @@ def test_generated_cases_agree_with_numpy_and_onnx_runtime(plain):
 
 
 def test_results_are_not_overwritten(opsieve, tmp_path):
+    (tmp_path / "job.log").write_text("no result")
+    assert opsieve("fuzz", *SIM, "--cases", 1, "--out", tmp_path).returncode == 0
     (tmp_path / "summary.json").write_text("last night")
     done = opsieve("fuzz", *SIM, "--cases", 1, "--out", tmp_path)
     assert done.returncode == 2 and str(tmp_path) in done.stderr

@@ -62,6 +62,14 @@ def test_a_result_past_the_memory_limit_is_refused(opsieve, tmp_path):
     assert_refused(opsieve("check", write_case(tmp_path, model, RUN)), tmp_path, "memory limit")
 
 
+def test_a_file_past_a_limit_is_refused_unread(opsieve, tmp_path):
+    with (write_case(tmp_path, RELU, RUN) / "model.onnx").open("ab") as model:
+        model.truncate(2**31)
+        assert_refused(opsieve("check", tmp_path), "model.onnx", "2 GiB")
+        model.truncate(2**30)
+        assert_refused(opsieve("check", tmp_path, "--memory", "64M"), "model.onnx", "memory limit")
+
+
 def test_subgraphs_nest_32_deep(opsieve, tmp_path):
     write_case(tmp_path, nested_ifs(31), RUN)
     assert opsieve.row("replay", tmp_path, "--target", "sim")["verdict"] == "pass"

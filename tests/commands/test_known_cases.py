@@ -1,3 +1,5 @@
+import numpy as np
+import onnx
 import pytest
 
 from cases import FAULTS, ROOT, read_tensor
@@ -64,3 +66,14 @@ def test_the_corpus_passes(opsieve):
 def test_a_corpus_case_fails_with_its_own_fault_alone(opsieve, name):
     rows = opsieve.rows("replay", ROOT / "corpus", "--target", "sim", "--inject", name, code=1)
     assert [row["case"].split("/")[-1] for row in rows if row["verdict"] != "pass"] == [name]
+
+
+def test_a_small_error_in_generated_outputs_is_caught(plain, tmp_path):
+    plain("gen", "--seed", 4, "--cases", 200, "--dtypes", "float32", "--out", tmp_path)
+    for path in tmp_path.glob("*/*/output_*.pb"):
+        right = read_tensor(path)
+        scale = np.abs(right[np.isfinite(right)]).max(initial=0) or 1
+        moved = np.asarray(right + 0.002 * scale).astype(right.dtype)
+        onnx.save_tensor(onnx.numpy_helper.from_array(moved), path)
+    rows = [row for row in plain.rows("check", tmp_path) if row["elements"] > 0]
+    assert sum(row["verdict"] != "pass" for row in rows) >= 0.97 * len(rows) > 150

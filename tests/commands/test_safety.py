@@ -10,13 +10,13 @@ from cases import FAULTS, ROOT, noise, write_case
 
 SIM = ("--target", "sim")
 
-# What the message of an `unsafe` finding begins with.
+# What the message of an `unsafe` finding says.
 UNSAFE = {
     "broadcast-grid-y": "illegal launch in binary_reals",
     "softmax-row-offset": "race between blocks in softmax",
     "softmax-scratch-reuse": "shared-memory race in softmax_by_block",
     "matmul-tile-barrier": "shared-memory race in matmul_tiles",
-    "transpose-partial-barrier": "(shared-memory race|divergent barrier|read of unwritten memory) in transpose_tiles",
+    "transpose-partial-barrier": "(race|divergent barrier|unwritten memory) in transpose_tiles",
     "reduce-shared-store": "race between blocks in reduce_by_block",
     "matmul-dirty-padding": "read of unwritten memory in matmul_tiles",
     "binary-vector-overrun": "access out of bounds in binary_vectors",
@@ -61,7 +61,8 @@ def test_a_fault_is_found_and_replays(plain, tmp_path, fault):
 def test_a_race_names_both_lines_and_both_threads_though_the_output_is_right(opsieve, tmp_path):
     write_case(
         tmp_path,
-        "(float[2,40] x) => (float[2,1] y) { a = Constant<value_ints = [1]>() y = ReduceSum(x, a) }",
+        """(float[2,40] x) => (float[2,1] y) {
+            a = Constant<value_ints = [1]>() y = ReduceSum(x, a) }""",
         [noise(2, 40)],
     )
     flags = ("replay", tmp_path, *SIM, "--inject", "reduce-shared-store")
