@@ -69,8 +69,11 @@ static bool run_case(Campaign *campaign, Arena *arena, const Finding **new_findi
     judge_run(&subject, &runner, arena, &judgement);
     if (runner.quick && verdict_is_finding(judgement.verdict))
         judge_again(campaign, &subject, arena, &judgement);
+    if (judgement.verdict == VERDICT_INVALID && !case_check(&subject, arena, status))
+        return FAIL_IN(status, "case %" PRIu64, number);
+    /* It is valid, so it was only past the memory limit. */
     if (judgement.verdict == VERDICT_INVALID)
-        return FAIL(status, STATUS_INVALID, "case %" PRIu64 ": %s", number, judgement.message);
+        judgement.verdict = VERDICT_UNSUPPORTED;
     tally_add(&campaign->summary.tally, &judgement);
     return !verdict_is_finding(judgement.verdict) ||
            campaign_add_failure(campaign, &subject, &judgement, number, new_finding, status);

@@ -157,3 +157,9 @@ def test_a_terminal_shows_progress_and_ctrl_c_ends_with_a_report(plain, tmp_path
     assert (
         printed.startswith(f"target sim on CPU, seed {summary['seed']}\n") and "\r" not in printed
     )
+
+
+def test_a_case_past_the_memory_limit_does_not_end_a_campaign(opsieve, tmp_path):
+    flags = ("--memory", "200K", "--seed", 1, "--cases", 200, "--out", tmp_path)
+    summary = opsieve.row("fuzz", *SIM, *flags, code=0)
+    assert summary["cases"] == 200 and set(summary["verdicts"]) == {"pass", "unsupported"}
