@@ -21,7 +21,7 @@ from crosscheck.runtime import Runtime, RuntimeFailure
 
 # Of a tensor's largest value: twenty of float16's roundings, or thousands of float32's.
 GROSS_ERROR = 0.01
-GROSS_ERROR_OF_ONE_FLOAT32_NODE = 0.001
+GROSS_ERROR_OF_ONE_FLOAT32_NODE = 0.0002
 
 
 class Blamed(Exception):
