@@ -42,7 +42,8 @@ SOURCES := $(filter-out kernels/driver/% $(ENTRY_POINTS), \
              $(sort $(shell find graph reference kernels props reports fuzz -name '*.c')))
 ifneq ($(NVCC),)
 CUDA_INCLUDE := $(dir $(realpath $(shell command -v $(NVCC))))../include
-LANGUAGE += -idirafter $(CUDA_INCLUDE)
+# The second is for an nvcc that is a wrapper script.
+LANGUAGE += -idirafter $(CUDA_INCLUDE) -idirafter /usr/local/cuda/include
 DRIVER := kernels/driver/driver kernels/driver/fatbin
 else
 DRIVER := kernels/driver/absent
