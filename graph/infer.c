@@ -21,8 +21,7 @@ static bool operands_known(const Inference *inference, const Node *node) {
         if (id == NO_VALUE)
             continue;
         const Fact *fact = &inference->facts[id];
-        bool needs_contents = op_operand(node->op, position)->flags & OPERAND_SHAPE;
-        if (!fact->known || (needs_contents && !fact->tensor.data))
+        if (!fact->known || (node_input_steers_shape(node, position) && !fact->tensor.data))
             return false;
     }
     return true;
@@ -75,8 +74,7 @@ static void mark_shape_values(const Graph *graph, bool *marks) {
         bool passes_on = op_schema(node->op)->fold && marks[node->outputs.items[0]];
         for (size_t position = 0; position < node->inputs.count; position++) {
             ValueId id = node->inputs.items[position];
-            if (id != NO_VALUE &&
-                (passes_on || op_operand(node->op, position)->flags & OPERAND_SHAPE))
+            if (id != NO_VALUE && (passes_on || node_input_steers_shape(node, position)))
                 marks[id] = true;
         }
     }

@@ -4,6 +4,11 @@
 
 #include "graph/ops.h"
 
+bool node_input_steers_shape(const Node *node, size_t position) {
+    return node_input(node, position) != NO_VALUE &&
+           op_operand(node->op, position)->flags & OPERAND_SHAPE;
+}
+
 const char *node_op_name(const Node *node) {
     return node->op == OP_UNKNOWN ? node->foreign_name : op_schema(node->op)->name;
 }

@@ -13,6 +13,9 @@ static inline ValueId node_output(const Node *node, size_t position) {
     return position < node->outputs.count ? node->outputs.items[position] : NO_VALUE;
 }
 
+/* Whether a checked node has an input at a position, whose contents decide its output's shape. */
+bool node_input_steers_shape(const Node *node, size_t position);
+
 /* The operator's name in ONNX. */
 const char *node_op_name(const Node *node);
 

@@ -8,8 +8,7 @@ static bool run_plan(Call *call, const Plan *plan);
 static bool infer_on_host(Call *call, const Node *node) {
     for (size_t position = 0; position < node->inputs.count; position++) {
         ValueId id = node_input(node, position);
-        if (id != NO_VALUE && op_operand(node->op, position)->flags & OPERAND_SHAPE &&
-            !call_download(call, id))
+        if (node_input_steers_shape(node, position) && !call_download(call, id))
             return false;
     }
     return infer_shapes(&call->inference, node);

@@ -117,8 +117,7 @@ bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
         return evaluate_if(evaluation, node);
     for (size_t position = 0; position < node->inputs.count; position++) {
         ValueId id = node_input(node, position);
-        if (id != NO_VALUE && op_operand(node->op, position)->flags & OPERAND_SHAPE &&
-            !settle(evaluation, node, id))
+        if (node_input_steers_shape(node, position) && !settle(evaluation, node, id))
             return false;
     }
     if (!infer_shapes(inference, node))

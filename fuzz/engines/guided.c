@@ -29,8 +29,7 @@ static bool describe_target(Exchange *exchange, const Worker *worker, Status *st
         snprintf(exchange->settings[i], sizeof exchange->settings[i], "%s",
                  config->settings.items[i]);
     }
-    LIST_EACH (name, config->faults)
-        exchange->faults |= FAULT_BIT(fault_named(*name));
+    exchange->faults = target_faults(config);
     exchange->run_timeout = config->run_timeout;
     exchange->build_timeout = config->build_timeout;
     return true;
@@ -139,8 +138,9 @@ bool guided_campaign_run(Campaign *campaign, const GuidedEngine *engine, const W
     Arena *arena = &campaign->arena;
     const char *work = path_join(arena, campaign->folder, ".engine");
     /* The harness's worker, if it has one, must be the first to give up on a case. */
-    double timeout = worker->config.run_timeout * (worker->kind == &sim_target ? 1 : 5) +
-                     (worker->kind == &sim_target ? 0 : worker->config.build_timeout);
+    const TargetConfig *config = &worker->config;
+    double timeout = worker->kind == &sim_target ? config->run_timeout
+                                                 : 5 * config->run_timeout + config->build_timeout;
     Supervisor supervisor = {campaign,
                              engine,
                              {NULL, work, campaign->summary.seed, timeout},

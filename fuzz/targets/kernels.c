@@ -27,8 +27,7 @@ static KernelTarget *open_on(Device *device, const TargetConfig *config, TargetI
     }
     target->device = target->thorough_device = device;
     device->activity = config->activity;
-    LIST_EACH (name, config->faults)
-        target->faults |= FAULT_BIT(fault_named(*name));
+    target->faults = target_faults(config);
     snprintf(identity->version, sizeof identity->version, "%s", OPSIEVE_VERSION);
     snprintf(identity->device, sizeof identity->device, "%s", device->name);
     return target;

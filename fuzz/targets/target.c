@@ -10,3 +10,10 @@ const TargetKind *target_named(const char *name) {
         kind++;
     return *kind;
 }
+
+FaultSet target_faults(const TargetConfig *config) {
+    FaultSet faults = 0;
+    LIST_EACH (name, config->faults)
+        faults |= FAULT_BIT(fault_named(*name));
+    return faults;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/case.h"
+#include "kernels/faults.h"
 #include "reports/target_identity.h"
 
 enum { ACTIVITY_BYTES = 64 };
@@ -40,3 +41,6 @@ extern const TargetKind sim_target;
 
 /* The target of that name, or NULL. */
 const TargetKind *target_named(const char *name);
+
+/* The faults that a configuration names. */
+FaultSet target_faults(const TargetConfig *config);
