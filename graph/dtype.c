@@ -22,7 +22,7 @@ static const DTypeInfo dtypes[DTYPE_LIMIT] = {
     [13] = {"uint64"},
     [14] = {"complex64"},
     [15] = {"complex128"},
-    [16] = {"bfloat16"},
+    [DTYPE_BFLOAT16] = {"bfloat16"},
 };
 
 const DTypeInfo *dtype_info(DType dtype) {
@@ -40,7 +40,17 @@ DType dtype_named(const char *name) {
     return DTYPE_NONE;
 }
 
+static double round_to_bfloat16(double value) {
+    if (!isfinite(value) || value == 0)
+        return value;
+    int exponent = ilogb(value);
+    double step = ldexp(1, (exponent < FLT_MIN_EXP - 1 ? FLT_MIN_EXP - 1 : exponent) - 7);
+    return (float)(rint(value / step) * step);
+}
+
 double dtype_round(DType dtype, double value) {
+    if (dtype == DTYPE_BFLOAT16)
+        return round_to_bfloat16(value);
     return dtype == DTYPE_FLOAT16 ? half_to_double(half_from_double(value)) : (float)value;
 }
 

@@ -13,6 +13,7 @@ typedef enum {
     DTYPE_INT64 = 7,
     DTYPE_BOOL = 9,
     DTYPE_FLOAT16 = 10,
+    DTYPE_BFLOAT16 = 16,
     DTYPE_LIMIT = 32,
 } DType;
 

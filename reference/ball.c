@@ -2,25 +2,20 @@
 
 #include <float.h>
 
-double roundings_error(double count) {
-    double first_order = count * UNIT;
-    /* The series bounds expm1 from above, and is far quicker. */
-    return first_order < 0.5 ? first_order * (1 + first_order) : expm1(first_order);
+Ball ball_rounded(double value, double radius, const Format *format) {
+    radius += format->flush;
+    if (format->storage_error > 0)
+        radius += format->storage_error * (fabs(value) + radius) + format->storage_step;
+    return fabs(value) + radius <= format->largest ? (Ball){value, radius} : BALL_UNDECIDED;
 }
 
-double storage_error(DType dtype) {
-    return dtype == DTYPE_FLOAT32 ? 0 : dtype_info(dtype)->unit_roundoff;
-}
-
-Ball ball_rounded(double value, double radius, DType dtype) {
-    const double smallest_half = 0x1p-24;
-    double largest = FLT_MAX;
-    radius += FLUSH;
-    if (dtype == DTYPE_FLOAT16) {
-        radius += storage_error(dtype) * (fabs(value) + radius) + smallest_half;
-        largest = dtype_info(dtype)->largest;
-    }
-    return fabs(value) + radius <= largest ? (Ball){value, radius} : BALL_UNDECIDED;
+Ball ball_stored(Ball ball, DType dtype, const Format *format) {
+    if (format->stored_as == dtype || !dtype_is_float(dtype) || !ball_is_finite(ball))
+        return ball;
+    double low = ball.value - ball.radius;
+    double high = ball.value + ball.radius;
+    return ball_between(fmin(low, dtype_round(format->stored_as, low)), ball.value,
+                        fmax(high, dtype_round(format->stored_as, high)));
 }
 
 Ball ball_between(double low, double value, double high) {
@@ -44,20 +39,23 @@ Ball ball_union(Ball first, Ball second) {
     return joined;
 }
 
-BallTensor ball_tensor_new(Arena *arena, DType dtype, const Shape *shape) {
+BallTensor ball_tensor_new(Arena *arena, DType dtype, const Format *format, const Shape *shape) {
     size_t count = (size_t)shape_count(shape);
-    BallTensor tensor = {dtype, *shape, arena_take(arena, count * sizeof(Ball))};
+    BallTensor tensor = {dtype, format, *shape, arena_take(arena, count * sizeof(Ball))};
     if (!dtype_is_float(dtype))
         tensor.integers = arena_take(arena, count * sizeof(int64_t));
     return tensor;
 }
 
-BallTensor ball_tensor_exact(Arena *arena, const Tensor *tensor) {
-    BallTensor exact = ball_tensor_new(arena, tensor->dtype, &tensor->shape);
+BallTensor ball_tensor_exact(Arena *arena, const Tensor *tensor, Precision precision) {
+    const Format *format = format_of(tensor->dtype, precision);
+    BallTensor exact = ball_tensor_new(arena, tensor->dtype, format, &tensor->shape);
     int64_t count = tensor_count(tensor);
     for (int64_t i = 0; i < count; i++) {
         double value = tensor_real(tensor, i);
-        exact.balls[i] = (Ball){value, fabs(value) < FLT_MIN ? fabs(value) : 0};
+        exact.balls[i] = (Ball){value, fabs(value) < format->least_normal ? fabs(value) : 0};
+        if (format->stored_as != tensor->dtype)
+            exact.balls[i] = ball_stored(exact.balls[i], tensor->dtype, format);
         if (exact.integers)
             exact.integers[i] = tensor_integer(tensor, i);
     }
@@ -115,10 +113,11 @@ BallCensus ball_tensor_census(const BallTensor *tensor) {
         census.finite++;
         squares += ball.value * ball.value;
     }
-    double tolerance = dtype_info(tensor->dtype)->size == 2 ? 5e-2 : 1e-3;
+    const Format *format = tensor->format;
     /* A zero that is only allowed to be flushed is as good as exact. */
     double reach =
-        4 * FLUSH + (census.finite > 0 ? tolerance * sqrt(squares / (double)census.finite) : 0);
+        4 * format->flush +
+        (census.finite > 0 ? format->tight_share * sqrt(squares / (double)census.finite) : 0);
     for (int64_t i = 0; i < census.elements; i++)
         census.tight += tensor->balls[i].radius <= reach;
     return census;

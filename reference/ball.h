@@ -4,18 +4,13 @@
 #include <math.h>
 
 #include "graph/tensor.h"
+#include "reference/format.h"
 
 /* An infinite radius means undecided. A NaN or infinite value is exact, with radius 0. */
 typedef struct {
     double value;
     double radius;
 } Ball;
-
-/* Half the gap above 1 in float32, the least precision that a runtime computes in. */
-#define UNIT 0x1p-24
-
-/* What one float32 operation may lose by flushing to zero. */
-#define FLUSH 0x1p-124
 
 #define BALL_UNDECIDED ((Ball){0, INFINITY})
 
@@ -39,15 +34,12 @@ static inline bool ball_holds(Ball ball, double value) {
            !ball_is_decided(ball) || (isnan(value) && isnan(ball.value));
 }
 
-/* The relative error of `count` float32 roundings in a row. */
-double roundings_error(double count);
+/* The result of an operator that rounds. `radius` is the error of its arithmetic; this adds
+ * flushing and storage, and is undecided where the result could overflow. */
+Ball ball_rounded(double value, double radius, const Format *format);
 
-/* The relative error of storing a float32 result in `dtype`: 0 for float32 itself. */
-double storage_error(DType dtype);
-
-/* The result of an operator that rounds. `radius` is its error in float32; this adds flushing and
- * storage in `dtype`, and is undecided where the result could overflow. */
-Ball ball_rounded(double value, double radius, DType dtype);
+/* A value of a tensor's own type, which a target of a lower precision may round once more. */
+Ball ball_stored(Ball ball, DType dtype, const Format *format);
 
 /* The ball around `value` that reaches both ends. */
 Ball ball_between(double low, double value, double high);
@@ -58,6 +50,7 @@ Ball ball_union(Ball first, Ball second);
 /* A tensor of balls. Its arrays are shared between copies and never changed once filled. */
 typedef struct {
     DType dtype;
+    const Format *format;
     Shape shape;
     Ball *balls;
     int64_t *integers; /* the exact values, for a type that is not a float; else NULL */
@@ -69,10 +62,11 @@ typedef struct {
 } BallTensor;
 
 /* A tensor whose elements are yet to be set. */
-BallTensor ball_tensor_new(Arena *arena, DType dtype, const Shape *shape);
+BallTensor ball_tensor_new(Arena *arena, DType dtype, const Format *format, const Shape *shape);
 
-/* A stored tensor as balls, exact except that a runtime may flush a float32 subnormal. */
-BallTensor ball_tensor_exact(Arena *arena, const Tensor *tensor);
+/* A stored tensor as balls, exact except that a runtime may flush a subnormal, or round it all to
+ * its precision. */
+BallTensor ball_tensor_exact(Arena *arena, const Tensor *tensor, Precision precision);
 
 /* The values, rounded to the type; 0 where undecided. */
 Tensor ball_tensor_values(Arena *arena, const BallTensor *source);

@@ -38,7 +38,8 @@ const BallTensor *evaluation_value(const Evaluation *evaluation, ValueId id) {
     BallTensor *value = &evaluation->values[id];
     const Fact *fact = &evaluation->inference.facts[id];
     if (!value->balls && fact->known && fact->tensor.data)
-        *value = ball_tensor_exact(evaluation->inference.arena, &fact->tensor);
+        *value = ball_tensor_exact(evaluation->inference.arena, &fact->tensor,
+                                   evaluation->options.precision);
     return value->balls ? value : NULL;
 }
 
@@ -57,8 +58,9 @@ BallTensor *evaluation_new_output(Evaluation *evaluation, const Node *node, size
     if (id == NO_VALUE)
         return NULL;
     const Tensor *inferred = &evaluation->inference.facts[id].tensor;
-    evaluation->values[id] =
-        ball_tensor_new(evaluation->inference.arena, inferred->dtype, &inferred->shape);
+    evaluation->values[id] = ball_tensor_new(
+        evaluation->inference.arena, inferred->dtype,
+        format_of(inferred->dtype, evaluation->options.precision), &inferred->shape);
     return &evaluation->values[id];
 }
 

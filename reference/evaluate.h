@@ -9,6 +9,7 @@
 enum { READINGS = 3, SEPARATE_QUESTIONS = 4 };
 
 typedef struct {
+    Precision precision;
     bool one_pass_variance;               /* widen the radii to allow E[x²] - E[x]² */
     bool untaken_branches;                /* evaluate them too, as far as they can run */
     uint8_t readings[SEPARATE_QUESTIONS]; /* in the order asked; the last answers all later ones */

@@ -1,9 +1,12 @@
 #include "reference/sum.h"
 
-#include <float.h>
+void sum_round_factors(Sum *sum, const Format *format) {
+    if (format->factor_error > 0)
+        sum->carried += format->factor_error * (sum->magnitude + sum->carried);
+}
 
-void sum_scale(Sum *sum, double factor) {
-    if (!isfinite(factor) || sum->magnitude + sum->carried > FLT_MAX ||
+void sum_scale(Sum *sum, double factor, const Format *format) {
+    if (!isfinite(factor) || sum->magnitude + sum->carried > format->working_limit ||
         (factor == 0 && sum->special != 0))
         sum->carried = INFINITY;
     sum->value *= factor;
@@ -20,15 +23,16 @@ void sum_merge(Sum *sum, const Sum *other) {
 }
 
 void sum_store(const Sum *sum, int64_t terms, BallTensor *output, int64_t element) {
+    const Format *format = output->format;
     double reach = sum->magnitude + sum->carried;
-    double radius =
-        sum->carried + roundings_error(sum_roundings(terms)) * reach + (double)terms * FLUSH;
-    if (!(sum->magnitude + radius <= FLT_MAX))
+    double radius = sum->carried + roundings_error(format, sum_roundings(terms)) * reach +
+                    (double)terms * format->flush;
+    if (!(sum->magnitude + radius <= format->working_limit))
         output->balls[element] = BALL_UNDECIDED;
     else if (sum->special != 0)
         output->balls[element] = (Ball){sum->special, 0};
     else
-        output->balls[element] = ball_rounded(sum->value, radius, output->dtype);
+        output->balls[element] = ball_rounded(sum->value, radius, output->format);
     if (output->magnitudes)
         output->magnitudes[element] = sum->magnitude;
 }

@@ -27,7 +27,10 @@ static inline void sum_add(Sum *sum, Ball x, Ball y) {
 
 /* Multiplies a sum by a factor that a runtime may apply before or after summing, or skip the sum
  * for if it is zero. */
-void sum_scale(Sum *sum, double factor);
+void sum_scale(Sum *sum, double factor, const Format *format);
+
+/* For a matrix product or a convolution, whose factors a target may cut short. */
+void sum_round_factors(Sum *sum, const Format *format);
 
 /* Adds another sum's terms. */
 void sum_merge(Sum *sum, const Sum *other);

@@ -41,7 +41,7 @@ bool clip_bounds_hold(const Trial *trial, const Sighting *sighting, Breach *brea
 typedef struct {
     double low;
     double high;
-    double slack; /* approximations overshoot their limits by this many float32 roundings */
+    double slack; /* approximations overshoot their limits by this many roundings */
 } Range;
 
 static const Range ranges[OP_COUNT] = {
@@ -54,8 +54,9 @@ bool activation_range_holds(const Trial *trial, const Sighting *sighting, Breach
     Range range = ranges[sighting->producer ? sighting->producer->op : OP_UNKNOWN];
     if (range.low == range.high)
         return true;
+    const Format *format = sighting->expected->format;
     double slack =
-        range.slack == 0 ? FLUSH : range.slack * UNIT + 2 * storage_error(sighting->actual.dtype);
+        range.slack == 0 ? format->flush : range.slack * format->unit + 2 * format->storage_error;
     int64_t element = furthest_outside(sighting, range.low - slack, range.high + slack);
     return element < 0 ||
            BREACH(breach, "%s, outside %s's range of %g to %g; expected %s",

@@ -18,7 +18,7 @@ typedef struct {
 /* Returns false if some element cannot be undone, as under a scale of 0. */
 static bool undo_group(Undoing *undoing, int64_t start) {
     const Sighting *sighting = undoing->sighting;
-    DType dtype = sighting->actual.dtype;
+    const Format *format = sighting->expected->format;
     bool undone = true;
     for (int64_t i = 0; i < undoing->form.length; i++, walk_next(&undoing->walk)) {
         Ball scale = undoing->scale[undoing->walk.offset[0]];
@@ -27,12 +27,12 @@ static bool undo_group(Undoing *undoing, int64_t start) {
         double normal = (result - bias.value) / scale.value;
         double error =
             ball_rounded(result,
-                         bias.radius + norm_affine_error(result - bias.value, bias.value, dtype),
-                         dtype)
+                         bias.radius + norm_affine_error(result - bias.value, bias.value, format),
+                         format)
                 .radius;
         undoing->normals[i] = (Ball){normal, (error + fabs(normal) * scale.radius) /
                                                      (fabs(scale.value) - scale.radius) +
-                                                 ball_rounded(0, 0, dtype).radius};
+                                                 ball_rounded(0, 0, format).radius};
         undone &= fabs(scale.value) > scale.radius && ball_is_finite(undoing->normals[i]) &&
                   ball_is_finite(sighting->expected->balls[start + i]);
     }
@@ -52,11 +52,12 @@ static bool moment_holds(const Undoing *undoing, const char *part, int64_t start
 
 static bool group_holds(const Undoing *undoing, const Moments *exact, int64_t start,
                         Breach *breach) {
-    Moments seen = moments_of(undoing->normals, undoing->form.length, 0, false);
+    const Format *format = exact->format;
+    Moments seen = moments_of(undoing->normals, undoing->form.length, 0, false, format);
     double size = exact->root_mean_square + exact->input_error;
     double widest = exact->deviation + exact->input_error;
-    double rounding = roundings_error(4) * (size + fabs(exact->mean)) +
-                      roundings_error(8) * hypot(widest, exact->mean_error);
+    double rounding = roundings_error(format, 4) * (size + fabs(exact->mean)) +
+                      roundings_error(format, 8) * hypot(widest, exact->mean_error);
     double slack = rounding / exact->least_divisor + seen.input_error;
     Ball mean = {0, exact->mean_error / exact->least_divisor + slack};
     Ball deviation = ball_between(
@@ -106,8 +107,9 @@ bool norm_moments_hold(const Trial *trial, const Sighting *sighting, Breach *bre
     for (int64_t start = 0; start < form.groups * form.length; start += form.length) {
         if (!undo_group(&undoing, start))
             continue;
-        Moments exact = moments_of(undoing.input + start, form.length, form.epsilon,
-                                   evaluation->options.one_pass_variance);
+        Moments exact =
+            moments_of(undoing.input + start, form.length, form.epsilon,
+                       evaluation->options.one_pass_variance, sighting->expected->format);
         if (exact.decided && (!group_holds(&undoing, &exact, start, breach) ||
                               !channels_hold(&undoing, &exact, start, breach)))
             return false;

@@ -10,9 +10,9 @@ bool softmax_sums_hold(const Trial *trial, const Sighting *sighting, Breach *bre
     if (!is_result_of(sighting, OP_SOFTMAX) || tensor_count(&sighting->actual) == 0 ||
         !softmax_form(&sighting->evaluation->inference, sighting->producer, &form))
         return true;
-    DType dtype = sighting->actual.dtype;
-    double allowed = ball_rounded(1, softmax_error(form.length, dtype), dtype).radius +
-                     (double)form.length * ball_rounded(0, 0, dtype).radius;
+    const Format *format = sighting->expected->format;
+    double allowed = ball_rounded(1, softmax_error(form.length, format), format).radius +
+                     (double)form.length * ball_rounded(0, 0, format).radius;
     for (int64_t row = 0; row < form.outer * form.inner; row++) {
         int64_t start = softmax_row_start(&form, row);
         if (!ball_is_finite(sighting->expected->balls[start]))

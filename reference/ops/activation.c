@@ -1,14 +1,14 @@
 /* Monotone functions of one element, and Clip. */
 #include "reference/ops.h"
 
-/* An increasing function, and the error of its float32 implementations in units of UNIT. */
+/* An increasing function, and the error of its implementations in roundings. */
 typedef struct {
     double (*function)(double);
     double relative_error;
     double absolute_error;
 } Monotone;
 
-static Ball apply_monotone(Monotone monotone, Ball x, DType dtype) {
+static Ball apply_monotone(Monotone monotone, Ball x, const Format *format) {
     if (!ball_is_decided(x))
         return BALL_UNDECIDED;
     Ball image = {monotone.function(x.value), 0};
@@ -18,9 +18,9 @@ static Ball apply_monotone(Monotone monotone, Ball x, DType dtype) {
     if (!ball_is_finite(image))
         return image;
     double size = fabs(image.value) + image.radius;
-    double own = (UNIT * monotone.relative_error + storage_error(dtype)) * size +
-                 (UNIT * monotone.absolute_error);
-    return ball_rounded(image.value, image.radius + own, dtype);
+    double own = (format->unit * monotone.relative_error + format->storage_error) * size +
+                 (format->unit * monotone.absolute_error);
+    return ball_rounded(image.value, image.radius + own, format);
 }
 
 static bool evaluate_monotone(Evaluation *evaluation, const Node *node, Monotone monotone) {
@@ -28,7 +28,7 @@ static bool evaluate_monotone(Evaluation *evaluation, const Node *node, Monotone
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++)
-        output->balls[i] = apply_monotone(monotone, input->balls[i], output->dtype);
+        output->balls[i] = apply_monotone(monotone, input->balls[i], output->format);
     return true;
 }
 
@@ -54,7 +54,7 @@ static double clamp(double x, double low, double high) {
 }
 
 /* The specification is silent on NaN, and on which of two zeros wins. */
-static Ball clamp_ball(Ball x, Ball low, Ball high) {
+static Ball clamp_ball(Ball x, Ball low, Ball high, const Format *format) {
     if (!(x.radius + low.radius + high.radius < INFINITY) || isnan(x.value) || isnan(low.value) ||
         isnan(high.value))
         return BALL_UNDECIDED;
@@ -64,7 +64,7 @@ static Ball clamp_ball(Ball x, Ball low, Ball high) {
                      clamp(x.value + x.radius, low.value + low.radius, high.value + high.radius));
     bool zeros_meet = (x.value == 0) + (low.value == 0) + (high.value == 0) > 1;
     if (result.value == 0 && (zeros_meet || ball_sign_is_open(x)))
-        result.radius += FLUSH;
+        result.radius += format->flush;
     return result;
 }
 
@@ -75,7 +75,7 @@ static void clamp_tensor(const BallTensor *input, const BallTensor *low, const B
     Ball ceiling_ball = high ? high->balls[0] : (Ball){INFINITY, 0};
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++) {
-        Ball clamped = clamp_ball(input->balls[i], floor_ball, ceiling_ball);
+        Ball clamped = clamp_ball(input->balls[i], floor_ball, ceiling_ball, output->format);
         if (!output->integers) {
             output->balls[i] = clamped;
             continue;

@@ -3,13 +3,13 @@
 #include "reference/ops.h"
 
 /* An explicit Cast rounds, overflow included, where other operators may keep more precision. */
-static Ball round_ball(Ball x, DType dtype) {
+static Ball round_ball(Ball x, DType dtype, const Format *format) {
     if (!ball_is_decided(x))
         return x;
     Ball rounded = ball_between(dtype_round(dtype, x.value - x.radius), dtype_round(dtype, x.value),
                                 dtype_round(dtype, x.value + x.radius));
     if (rounded.value == 0 && ball_sign_is_open(x))
-        rounded.radius += FLUSH;
+        rounded.radius += format->flush;
     return rounded;
 }
 
@@ -31,11 +31,15 @@ static void truncate_ball(Ball x, BallTensor *output, int64_t element) {
 bool evaluate_cast(Evaluation *evaluation, const Node *node) {
     const BallTensor *input = evaluation_input(evaluation, node, 0);
     DType dtype = model_value(evaluation->inference.model, node_output(node, 0))->dtype;
-    bool keeps_every_value = dtype_is_float(input->dtype) && dtype_is_float(dtype) &&
-                             dtype_info(dtype)->size >= dtype_info(input->dtype)->size;
+    const Format *format = format_of(dtype, evaluation->options.precision);
+    bool keeps_every_value =
+        dtype_is_float(input->dtype) && dtype_is_float(dtype) &&
+        (dtype == input->dtype ||
+         (dtype_info(dtype)->size > dtype_info(input->dtype)->size && format->stored_as == dtype));
     if (keeps_every_value) {
         evaluation->values[node_output(node, 0)] = *input;
         evaluation->values[node_output(node, 0)].dtype = dtype;
+        evaluation->values[node_output(node, 0)].format = format;
         return true;
     }
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
@@ -48,9 +52,10 @@ bool evaluate_cast(Evaluation *evaluation, const Node *node) {
         else if (output->integers)
             truncate_ball(x, output, i);
         else
-            output->balls[i] = input->integers && ball_is_decided(x)
-                                   ? round_integer(input->integers[i], dtype)
-                                   : round_ball(x, dtype);
+            output->balls[i] = ball_stored(input->integers && ball_is_decided(x)
+                                               ? round_integer(input->integers[i], dtype)
+                                               : round_ball(x, dtype, format),
+                                           dtype, format);
     }
     return true;
 }

@@ -1,6 +1,4 @@
 /* Add, Sub, Mul and Div. */
-#include <float.h>
-
 #include "reference/ops.h"
 
 /* One element of an operand, with its place in a chain of sums and scalings. */
@@ -12,7 +10,7 @@ typedef struct {
 
 typedef struct {
     /* Sets the magnitude too. The operands are decided. */
-    Ball (*real)(Term left, Term right, DType dtype, double *magnitude);
+    Ball (*real)(Term left, Term right, const Format *format, double *magnitude);
     /* Returns false where a processor may trap. */
     bool (*integer)(__int128 left, __int128 right, __int128 *result);
     bool starts_chain;
@@ -20,39 +18,43 @@ typedef struct {
 
 /* Whether every order of evaluation gives exactly `value`. A zero is left out, since its sign
  * depends on the order. */
-static bool is_exact(Term left, Term right, double value, DType dtype) {
+static bool is_exact(Term left, Term right, double value, const Format *format) {
     return left.ball.radius + right.ball.radius + left.roundings + right.roundings == 0 &&
-           fabs(value) >= FLT_MIN && dtype_round(dtype, value) == value;
+           fabs(value) >= format->least_normal && dtype_round(format->stored_as, value) == value;
 }
 
 /* What `other` suffers if a runtime adds it at the start of the chain that made `chained`. */
-static double reordering_error(Term chained, Term other, DType dtype) {
+static double reordering_error(Term chained, Term other, const Format *format) {
     if (chained.roundings == 0)
         return 0;
-    return (roundings_error(chained.roundings + 1) + storage_error(dtype)) * other.magnitude;
+    return (roundings_error(format, chained.roundings + 1) + format->storage_error) *
+           other.magnitude;
 }
 
-static Ball add_reals(Term left, Term right, DType dtype, double *magnitude) {
+static Ball add_reals(Term left, Term right, const Format *format, double *magnitude) {
     double value = left.ball.value + right.ball.value;
     *magnitude = left.magnitude + right.magnitude;
     /* The subtractions show that the sum did not round in double either. */
     if (!isfinite(value) ||
-        (is_exact(left, right, value, dtype) && value - left.ball.value == right.ball.value &&
+        (is_exact(left, right, value, format) && value - left.ball.value == right.ball.value &&
          value - right.ball.value == left.ball.value))
         return (Ball){value, 0};
     double carried = left.ball.radius + right.ball.radius;
     if (left.roundings + right.roundings == 0)
-        return ball_rounded(value, carried + UNIT * (fabs(value) + carried), dtype);
-    if (*magnitude > FLT_MAX)
+        return ball_rounded(value, carried + format->unit * (fabs(value) + carried), format);
+    if (*magnitude > format->working_limit)
         return BALL_UNDECIDED;
-    double reordered = reordering_error(left, right, dtype) + reordering_error(right, left, dtype);
-    return ball_rounded(
-        value, carried + (UNIT + storage_error(dtype)) * (*magnitude + carried) + reordered, dtype);
+    double reordered =
+        reordering_error(left, right, format) + reordering_error(right, left, format);
+    return ball_rounded(value,
+                        carried + (format->unit + format->storage_error) * (*magnitude + carried) +
+                            reordered,
+                        format);
 }
 
-static Ball subtract_reals(Term left, Term right, DType dtype, double *magnitude) {
+static Ball subtract_reals(Term left, Term right, const Format *format, double *magnitude) {
     right.ball.value = -right.ball.value;
-    return add_reals(left, right, dtype, magnitude);
+    return add_reals(left, right, format, magnitude);
 }
 
 /* A product or a quotient that IEEE makes infinite or NaN. */
@@ -63,18 +65,18 @@ static Ball special_result(Term left, Term right, double value) {
                : (Ball){value, 0};
 }
 
-static Ball multiply_reals(Term left, Term right, DType dtype, double *magnitude) {
+static Ball multiply_reals(Term left, Term right, const Format *format, double *magnitude) {
     Ball x = left.ball;
     Ball y = right.ball;
     double value = x.value * y.value;
     *magnitude = fmax(left.magnitude * fabs(y.value), fabs(x.value) * right.magnitude);
     if (!isfinite(value))
         return special_result(left, right, value);
-    if (is_exact(left, right, value, dtype))
+    if (is_exact(left, right, value, format))
         return (Ball){value, 0};
     double carried = fabs(x.value) * y.radius + fabs(y.value) * x.radius + x.radius * y.radius;
-    double folded = left.roundings + right.roundings > 0 ? storage_error(dtype) : 0;
-    return ball_rounded(value, carried + (UNIT + folded) * (*magnitude + carried), dtype);
+    double folded = left.roundings + right.roundings > 0 ? format->storage_error : 0;
+    return ball_rounded(value, carried + (format->unit + folded) * (*magnitude + carried), format);
 }
 
 static bool is_power_of_two(double value) {
@@ -83,21 +85,22 @@ static bool is_power_of_two(double value) {
 }
 
 /* A runtime may multiply by the reciprocal, rounded or approximate. */
-static Ball divide_reals(Term left, Term right, DType dtype, double *magnitude) {
+static Ball divide_reals(Term left, Term right, const Format *format, double *magnitude) {
     Ball x = left.ball;
     Ball y = right.ball;
     double value = x.value / y.value;
     *magnitude = left.magnitude / fabs(y.value);
     if (!isfinite(value))
         return special_result(left, right, value);
-    if (ball_sign_is_open(y) || (isfinite(y.value) && fabs(y.value) > 1 / FLT_MIN))
+    if (ball_sign_is_open(y) || (isfinite(y.value) && fabs(y.value) > 1 / format->least_normal))
         return BALL_UNDECIDED;
-    if (is_exact(left, right, value, dtype) && is_power_of_two(y.value))
+    if (is_exact(left, right, value, format) && is_power_of_two(y.value))
         return (Ball){value, 0};
     double carried = (x.radius + fabs(value) * y.radius) / (fabs(y.value) - y.radius);
-    return ball_rounded(
-        value, carried + (roundings_error(4) + storage_error(dtype)) * (*magnitude + carried),
-        dtype);
+    return ball_rounded(value,
+                        carried + (roundings_error(format, 4) + format->storage_error) *
+                                      (*magnitude + carried),
+                        format);
 }
 
 static bool add_integers(__int128 left, __int128 right, __int128 *result) {
@@ -152,7 +155,7 @@ static bool evaluate_arithmetic(Evaluation *evaluation, const Node *node, Arithm
         }
         double magnitude = 0;
         output->balls[i] =
-            decided ? arithmetic.real(x, y, output->dtype, &magnitude) : BALL_UNDECIDED;
+            decided ? arithmetic.real(x, y, output->format, &magnitude) : BALL_UNDECIDED;
         if (output->magnitudes)
             output->magnitudes[i] = magnitude;
     }

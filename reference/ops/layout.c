@@ -7,7 +7,8 @@
 bool evaluate_constant(Evaluation *evaluation, const Node *node) {
     ValueId id = node_output(node, 0);
     evaluation->values[id] =
-        ball_tensor_exact(evaluation->inference.arena, &evaluation->inference.facts[id].tensor);
+        ball_tensor_exact(evaluation->inference.arena, &evaluation->inference.facts[id].tensor,
+                          evaluation->options.precision);
     return true;
 }
 

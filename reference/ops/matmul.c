@@ -25,14 +25,15 @@ static void real_dot(const MatMulForm *form, const Dot *dot, BallTensor *output,
     for (int64_t k = 0; k < form->depth; k++)
         sum_add(&sum, row[dot->row.start + k * dot->row.step],
                 column[dot->column.start + k * dot->column.step]);
-    sum_scale(&sum, form->alpha);
+    sum_round_factors(&sum, output->format);
+    sum_scale(&sum, form->alpha, output->format);
     if (dot->bias.tensor) {
         Sum bias = {0};
         sum_add(&bias, dot->bias.tensor->balls[dot->bias.start], (Ball){1, 0});
-        sum_scale(&bias, form->beta);
+        sum_scale(&bias, form->beta, output->format);
         /* Either part may be stored in the output's type before they are added. */
-        sum.carried += storage_error(output->dtype) * (fabs(sum.value) + fabs(bias.value));
-        if (fmax(fabs(sum.value), fabs(bias.value)) > dtype_info(output->dtype)->largest)
+        sum.carried += output->format->storage_error * (fabs(sum.value) + fabs(bias.value));
+        if (fmax(fabs(sum.value), fabs(bias.value)) > output->format->largest)
             sum.carried = INFINITY;
         sum_merge(&sum, &bias);
     }

@@ -1,7 +1,5 @@
 #include "reference/ops/norm.h"
 
-#include <float.h>
-
 #include "graph/ops/norm.h"
 #include "reference/ops.h"
 
@@ -9,7 +7,8 @@ static double square(double x) {
     return x * x;
 }
 
-Moments moments_of(const Ball *elements, int64_t count, double epsilon, bool one_pass_variance) {
+Moments moments_of(const Ball *elements, int64_t count, double epsilon, bool one_pass_variance,
+                   const Format *format) {
     double terms = (double)count;
     double total = 0;
     double absolute = 0;
@@ -23,7 +22,8 @@ Moments moments_of(const Ball *elements, int64_t count, double epsilon, bool one
     }
     if (count == 0 || !isfinite(total) || !isfinite(radii))
         return (Moments){.has_special = !isfinite(total)};
-    Moments moments = {.mean = total / terms,
+    Moments moments = {.format = format,
+                       .mean = total / terms,
                        .mean_radius = radii / terms,
                        .input_error = sqrt(squared_radii / terms)};
     double variance = 0;
@@ -33,12 +33,13 @@ Moments moments_of(const Ball *elements, int64_t count, double epsilon, bool one
     moments.root_mean_square = sqrt(variance + square(moments.mean));
     moments.divisor = sqrt(variance + epsilon);
 
-    double summing = roundings_error(terms + 4);
+    double summing = roundings_error(format, terms + 4);
     double size = moments.root_mean_square + moments.input_error;
     double widest = moments.deviation + moments.input_error;
     double narrowest = fmax(moments.deviation - moments.input_error, 0);
-    moments.mean_error = summing * (absolute + radii) / terms + FLUSH;
-    double variance_error = summing * widest * (size + widest) + square(moments.mean_error) + FLUSH;
+    moments.mean_error = summing * (absolute + radii) / terms + format->flush;
+    double variance_error =
+        summing * widest * (size + widest) + square(moments.mean_error) + format->flush;
     if (one_pass_variance)
         variance_error += 3 * summing * square(size);
     moments.least_divisor = sqrt(fmax(square(narrowest) - variance_error, 0) + epsilon);
@@ -47,7 +48,8 @@ Moments moments_of(const Ball *elements, int64_t count, double epsilon, bool one
     double sum_of_squares =
         terms * (one_pass_variance ? square(size) : square(widest) + variance_error);
     moments.decided = moments.least_divisor > 0 && isfinite(moments.greatest_divisor) &&
-                      2 * sum_of_squares < FLT_MAX && 2 * absolute < FLT_MAX;
+                      2 * sum_of_squares < format->working_limit &&
+                      2 * absolute < format->working_limit;
     /* E[x²] - E[x]² can then come out negative, and its root NaN. */
     if (one_pass_variance && variance_error >= square(narrowest) + epsilon)
         moments.decided = false;
@@ -55,9 +57,10 @@ Moments moments_of(const Ball *elements, int64_t count, double epsilon, bool one
 }
 
 Ball moments_normalize(const Moments *moments, Ball x) {
+    const Format *format = moments->format;
     double centered = x.value - moments->mean;
     double reach = x.radius + moments->mean_radius + moments->mean_error +
-                   roundings_error(4) * (fabs(x.value) + fabs(moments->mean));
+                   roundings_error(format, 4) * (fabs(x.value) + fabs(moments->mean));
     double low = centered - reach;
     double high = centered + reach;
     return ball_between(low / (low < 0 ? moments->least_divisor : moments->greatest_divisor),
@@ -66,40 +69,42 @@ Ball moments_normalize(const Moments *moments, Ball x) {
 }
 
 /* In a 16-bit type, the normalized value and the product are each stored before the sum. */
-double norm_affine_error(double scaled, double bias, DType dtype) {
-    return (roundings_error(8) + 2 * storage_error(dtype)) * fabs(scaled) +
-           roundings_error(8) * fabs(bias);
+double norm_affine_error(double scaled, double bias, const Format *format) {
+    return (roundings_error(format, 8) + 2 * format->storage_error) * fabs(scaled) +
+           roundings_error(format, 8) * fabs(bias);
 }
 
-static Ball scale_and_shift(Ball normal, Ball scale, Ball bias, DType dtype) {
+static Ball scale_and_shift(Ball normal, Ball scale, Ball bias, const Format *format) {
     double scaled = normal.value * scale.value;
     /* A normalized value that is stored in 16 bits may be subnormal there. */
-    normal.radius += ball_rounded(0, 0, dtype).radius;
+    normal.radius += ball_rounded(0, 0, format).radius;
     double carried =
         fabs(scale.value) * normal.radius + (fabs(normal.value) + normal.radius) * scale.radius;
-    if (!(fabs(scaled) + carried <= dtype_info(dtype)->largest))
+    if (!(fabs(scaled) + carried <= format->largest))
         return BALL_UNDECIDED;
     return ball_rounded(scaled + bias.value,
                         carried + bias.radius +
-                            norm_affine_error(fabs(scaled) + carried, bias.value, dtype),
-                        dtype);
+                            norm_affine_error(fabs(scaled) + carried, bias.value, format),
+                        format);
 }
 
 static void store_statistics(const Moments *moments, BallTensor *mean, BallTensor *inverse,
                              int64_t group) {
     if (mean)
         mean->balls[group] =
-            moments->decided ? ball_rounded(moments->mean,
-                                            moments->mean_radius + moments->mean_error, mean->dtype)
-                             : BALL_UNDECIDED;
+            moments->decided
+                ? ball_rounded(moments->mean, moments->mean_radius + moments->mean_error,
+                               mean->format)
+                : BALL_UNDECIDED;
     if (!inverse)
         return;
+    const Format *format = moments->format;
     Ball range = moments->decided ? ball_between(1 / moments->greatest_divisor,
                                                  1 / moments->divisor, 1 / moments->least_divisor)
                                   : BALL_UNDECIDED;
-    inverse->balls[group] =
-        ball_rounded(range.value, range.radius + roundings_error(8) * (range.value + range.radius),
-                     inverse->dtype);
+    inverse->balls[group] = ball_rounded(
+        range.value, range.radius + roundings_error(format, 8) * (range.value + range.radius),
+        inverse->format);
 }
 
 bool evaluate_norm(Evaluation *evaluation, const Node *node) {
@@ -117,13 +122,14 @@ bool evaluate_norm(Evaluation *evaluation, const Node *node) {
     for (int64_t group = 0; group < form.groups; group++) {
         int64_t start = group * form.length;
         Moments moments = moments_of(input + start, form.length, form.epsilon,
-                                     evaluation->options.one_pass_variance);
+                                     evaluation->options.one_pass_variance,
+                                     evaluation_input(evaluation, node, 0)->format);
         store_statistics(&moments, mean, inverse, group);
         for (int64_t i = start; i < start + form.length; i++, walk_next(&walk)) {
             Ball shift = bias ? bias->balls[walk.offset[1]] : (Ball){0, 0};
             if (moments.decided)
                 output->balls[i] = scale_and_shift(moments_normalize(&moments, input[i]),
-                                                   scale[walk.offset[0]], shift, output->dtype);
+                                                   scale[walk.offset[0]], shift, output->format);
             else
                 output->balls[i] = moments.has_special ? (Ball){NAN, 0} : BALL_UNDECIDED;
         }

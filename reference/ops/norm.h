@@ -6,6 +6,7 @@
 typedef struct {
     bool has_special; /* an element is NaN or infinite; nothing else is set */
     bool decided;
+    const Format *format;
     double mean;
     double deviation; /* without epsilon */
     double root_mean_square;
@@ -18,10 +19,11 @@ typedef struct {
 } Moments;
 
 /* The moments of `count` adjacent elements. */
-Moments moments_of(const Ball *elements, int64_t count, double epsilon, bool one_pass_variance);
+Moments moments_of(const Ball *elements, int64_t count, double epsilon, bool one_pass_variance,
+                   const Format *format);
 
 /* (x - mean) / divisor, for an element of a decided group. */
 Ball moments_normalize(const Moments *moments, Ball x);
 
 /* The error of multiplying by the scale and adding the bias, before the result is stored. */
-double norm_affine_error(double scaled, double bias, DType dtype);
+double norm_affine_error(double scaled, double bias, const Format *format);

@@ -22,7 +22,7 @@ static void reduce_reals(Reduction *reduction, BallTensor *output, int64_t eleme
                 (Ball){1, 0});
     /* The mean of nothing is undefined, and an infinite factor makes it undecided. */
     if (reduction->averages)
-        sum_scale(&sum, 1 / (double)reduction->terms);
+        sum_scale(&sum, 1 / (double)reduction->terms, output->format);
     sum_store(&sum, reduction->terms, output, element);
 }
 

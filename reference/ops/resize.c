@@ -99,9 +99,10 @@ static bool find_taps(const Pass *pass, ResizeSource source, Taps *taps) {
         return false;
     for (int64_t k = 0; k < taps->count; k++)
         taps->weights[k] /= total;
+    const Format *format = pass->output->format;
     double steepness = form->mode == RESIZE_CUBIC ? fmax(fabsf(form->cubic_a), 1) : 1;
     double roundings = (form->mode == RESIZE_CUBIC ? 16 : 1) + (form->antialias ? 4 : 0);
-    taps->weight_error = steepness * roundings * UNIT / fabs(total);
+    taps->weight_error = steepness * roundings * format->unit / fabs(total);
     taps->shifting_error = steepness * (form->mode == RESIZE_CUBIC ? 1.5 : 1) * source.error *
                            filter_scale(pass) / fabs(total);
     return true;
@@ -116,7 +117,8 @@ static Ball interpolate(const Pass *pass, const Taps *taps, const Ball *line) {
             return BALL_UNDECIDED;
         value += isnan(taps->weights[k]) ? 0 : taps->weights[k] * x.value;
     }
-    double summing = roundings_error((double)taps->count + 3);
+    const Format *format = pass->output->format;
+    double summing = roundings_error(format, (double)taps->count + 3);
     double radius = 0;
     for (int64_t k = 0; k < taps->count; k++) {
         if (isnan(taps->weights[k]))
@@ -127,7 +129,7 @@ static Ball interpolate(const Pass *pass, const Taps *taps, const Ball *line) {
                   taps->shifting_error * (fabs(x.value - value) + x.radius);
         radius += taps->weight_error * (size + (taps->normalized ? fabs(value) : 0));
     }
-    return ball_rounded(value, radius, pass->output->dtype);
+    return ball_rounded(value, radius, pass->output->format);
 }
 
 static void interpolate_position(const Pass *pass, int64_t position, ResizeSource source,
@@ -152,7 +154,7 @@ static bool resize_axis(Evaluation *evaluation, const ResizeForm *form, ResizeRe
     shape.dims[axis] = form->axes[axis].output;
     if (!arena_admit(arena, (size_t)shape_count(&shape), sizeof(Ball), status))
         return false;
-    BallTensor resized = ball_tensor_new(arena, tensor->dtype, &shape);
+    BallTensor resized = ball_tensor_new(arena, tensor->dtype, tensor->format, &shape);
     Pass pass = {form,
                  &form->axes[axis],
                  reading,
@@ -174,13 +176,14 @@ static bool resize_axis(Evaluation *evaluation, const ResizeForm *form, ResizeRe
 
 /* ONNX's own evaluator puts the value in at one axis and filters it along the later ones, so it
  * may round as any interpolated constant does. */
-static Ball extrapolated_ball(const ResizeForm *form, DType dtype) {
+static Ball extrapolated_ball(const ResizeForm *form, const Format *format) {
     const double roundings_an_axis = 72;
     double value = form->extrapolation;
     if (form->mode == RESIZE_NEAREST || !isfinite(value))
-        return ball_union((Ball){value, 0}, (Ball){dtype_round(dtype, value), 0});
+        return ball_union((Ball){value, 0}, (Ball){dtype_round(format->stored_as, value), 0});
     return ball_rounded(
-        value, roundings_error(roundings_an_axis * (form->output.rank - 1)) * fabs(value), dtype);
+        value, roundings_error(format, roundings_an_axis * (form->output.rank - 1)) * fabs(value),
+        format);
 }
 
 static void store_extrapolation(const ResizeForm *form, bool decided, BallTensor *output,
@@ -190,7 +193,7 @@ static void store_extrapolation(const ResizeForm *form, bool decided, BallTensor
         decided = decided && fabs(value) < 0x1p63 && value == trunc(value);
         ball_tensor_set_integer(output, element, decided ? (int64_t)value : 0, decided);
     } else {
-        output->balls[element] = decided ? extrapolated_ball(form, output->dtype) : BALL_UNDECIDED;
+        output->balls[element] = decided ? extrapolated_ball(form, output->format) : BALL_UNDECIDED;
     }
 }
 

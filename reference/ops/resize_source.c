@@ -1,6 +1,9 @@
 #include "reference/ops/resize_source.h"
 
-#include "reference/ball.h"
+#include <math.h>
+
+/* Runtimes compute coordinates in float32, whatever the type of the elements. */
+#define COORDINATE_UNIT 0x1p-24
 
 double resize_scale(const ResizeAxis *axis, ResizeReading reading) {
     return reading == SCALE_RECOMPUTED ? (double)axis->output / (double)axis->input : axis->scale;
@@ -22,7 +25,7 @@ static bool ratio_is_exact(double x, double numerator, double denominator) {
 
 static ResizeSource rounded_source(double coordinate, double size_of_terms, bool exact) {
     return (ResizeSource){coordinate,
-                          exact ? 0 : 4 * UNIT * (fabs(coordinate) + size_of_terms + 1)};
+                          exact ? 0 : 4 * COORDINATE_UNIT * (fabs(coordinate) + size_of_terms + 1)};
 }
 
 static ResizeSource half_pixel_source(double x, double scale, double shift) {

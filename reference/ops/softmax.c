@@ -10,29 +10,30 @@ typedef struct {
     double high;
 } Weight;
 
-double softmax_error(int64_t length, DType dtype) {
-    return roundings_error((double)length + 20) + 2 * storage_error(dtype);
+double softmax_error(int64_t length, const Format *format) {
+    return roundings_error(format, (double)length + 20) + 2 * format->storage_error;
 }
 
-static Weight weigh(Ball x, double peak, DType dtype) {
+static Weight weigh(Ball x, double peak, const Format *format) {
     if (x.value == -INFINITY)
         return (Weight){0, 0, 0};
     double distance = x.value - peak;
-    double reach = x.radius + (3 * UNIT + storage_error(dtype)) * (fabs(distance) + x.radius);
+    double reach =
+        x.radius + (3 * format->unit + format->storage_error) * (fabs(distance) + x.radius);
     return (Weight){exp(distance - reach), exp(distance), exp(distance + reach)};
 }
 
 /* An element is least when it is low and the others are high, and the other way round. */
-static Ball share_of(Weight own, Weight total, double error, DType dtype) {
+static Ball share_of(Weight own, Weight total, double error, const Format *format) {
     double value = own.middle / total.middle;
     double low = own.low / (own.low + fmax(total.high - own.high, 0));
     double high = own.high / (own.high + fmax(total.low - own.low, 0));
     Ball share = ball_between(low, value, high);
-    return ball_rounded(value, share.radius + error * (value + share.radius), dtype);
+    return ball_rounded(value, share.radius + error * (value + share.radius), format);
 }
 
 static void softmax_row(const SoftmaxForm *form, const Ball *input, Ball *output, Weight *weights,
-                        DType dtype) {
+                        const Format *format) {
     double peak = -INFINITY;
     bool decided = true;
     bool has_nan = false;
@@ -46,16 +47,16 @@ static void softmax_row(const SoftmaxForm *form, const Ball *input, Ball *output
     decided &= isfinite(peak);
     Weight total = {0, 0, 0};
     for (int64_t k = 0; decided && !has_nan && k < form->length; k++) {
-        weights[k] = weigh(input[k * form->inner], peak, dtype);
+        weights[k] = weigh(input[k * form->inner], peak, format);
         total = (Weight){total.low + weights[k].low, total.middle + weights[k].middle,
                          total.high + weights[k].high};
     }
     /* Past this spread, `total.high - own.high` would cancel in double. */
     decided &= total.high < 0x1p20 * total.low;
-    double error = softmax_error(form->length, dtype);
+    double error = softmax_error(form->length, format);
     for (int64_t k = 0; k < form->length; k++)
         output[k * form->inner] = has_nan   ? (Ball){NAN, 0}
-                                  : decided ? share_of(weights[k], total, error, dtype)
+                                  : decided ? share_of(weights[k], total, error, format)
                                             : BALL_UNDECIDED;
 }
 
@@ -68,7 +69,7 @@ bool evaluate_softmax(Evaluation *evaluation, const Node *node) {
     Weight *weights = ARENA_NEW(evaluation->inference.arena, Weight, form.length);
     for (int64_t row = 0; row < form.outer * form.inner; row++) {
         int64_t start = softmax_row_start(&form, row);
-        softmax_row(&form, input->balls + start, output->balls + start, weights, output->dtype);
+        softmax_row(&form, input->balls + start, output->balls + start, weights, output->format);
     }
     return true;
 }

@@ -4,4 +4,4 @@
 #include "reference/ball.h"
 
 /* The relative error of an element of a row of `length`, apart from that of its inputs. */
-double softmax_error(int64_t length, DType dtype);
+double softmax_error(int64_t length, const Format *format);
