@@ -21,7 +21,7 @@ Moments moments_of(const Ball *elements, int64_t count, double epsilon, bool one
         squared_radii += square(elements[i].radius);
     }
     if (count == 0 || !isfinite(total) || !isfinite(radii))
-        return (Moments){.has_special = !isfinite(total)};
+        return (Moments){.has_special = !isfinite(total), .format = format};
     Moments moments = {.format = format,
                        .mean = total / terms,
                        .mean_radius = radii / terms,
