@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "graph/edit.h"
+#include "graph/ops/control.h"
 
 /* A symbolic extent, by the input axis that first had it. */
 typedef struct {
@@ -119,6 +120,12 @@ static void declare_outputs(Case *subject, const Graph *graph, const Inference *
         LIST_EACH (attribute, node->attributes)
             if (attribute->graph)
                 declare_outputs(subject, attribute->graph, lanes, arena);
+    /* Runtimes read the rank of a Loop's iteration number and condition from their declarations. */
+    for (size_t i = 0; graph != &subject->model.graph && i < graph->inputs.count; i++) {
+        Declaration *declared = declare_output(subject, graph->inputs.items[i], lanes, arena);
+        declared->has_shape |= i < LOOP_OWN_INPUTS;
+        model_value(&subject->model, graph->inputs.items[i])->declared = declared;
+    }
     LIST_EACH (id, graph->outputs) {
         if (model_value(&subject->model, *id)->declared)
             continue;

@@ -12,17 +12,17 @@ static const DTypeInfo dtypes[DTYPE_LIMIT] = {
     [DTYPE_INT32] = {"int32", 4, .lowest = INT32_MIN, .highest = INT32_MAX},
     [DTYPE_INT64] = {"int64", 8, .lowest = INT64_MIN, .highest = INT64_MAX},
     [DTYPE_BOOL] = {"bool", 1, .lowest = 0, .highest = 1},
-    [2] = {"uint8"},
-    [3] = {"int8"},
-    [4] = {"uint16"},
-    [5] = {"int16"},
+    [DTYPE_FLOAT64] = {"float64", 8, .unit_roundoff = 0x1p-53, .largest = DBL_MAX},
+    [DTYPE_BFLOAT16] = {"bfloat16", 2, .unit_roundoff = 0x1p-8, .largest = 0x1.fep127},
+    [DTYPE_INT8] = {"int8", 1, .lowest = INT8_MIN, .highest = INT8_MAX},
+    [DTYPE_INT16] = {"int16", 2, .lowest = INT16_MIN, .highest = INT16_MAX},
+    [DTYPE_UINT8] = {"uint8", 1, .highest = UINT8_MAX},
+    [DTYPE_UINT16] = {"uint16", 2, .highest = UINT16_MAX},
+    [DTYPE_UINT32] = {"uint32", 4, .highest = UINT32_MAX},
+    [DTYPE_UINT64] = {"uint64", 8, .highest = UINT64_MAX},
     [8] = {"string"},
-    [11] = {"float64"},
-    [12] = {"uint32"},
-    [13] = {"uint64"},
     [14] = {"complex64"},
     [15] = {"complex128"},
-    [DTYPE_BFLOAT16] = {"bfloat16"},
 };
 
 const DTypeInfo *dtype_info(DType dtype) {
@@ -49,6 +49,8 @@ static double round_to_bfloat16(double value) {
 }
 
 double dtype_round(DType dtype, double value) {
+    if (dtype == DTYPE_FLOAT64)
+        return value;
     if (dtype == DTYPE_BFLOAT16)
         return round_to_bfloat16(value);
     return dtype == DTYPE_FLOAT16 ? half_to_double(half_from_double(value)) : (float)value;
@@ -57,7 +59,18 @@ double dtype_round(DType dtype, double value) {
 int64_t dtype_wrap(DType dtype, int64_t value) {
     if (dtype == DTYPE_BOOL)
         return value != 0;
-    return dtype == DTYPE_INT32 ? (int32_t)value : value;
+    unsigned spare = 64 - 8 * (unsigned)dtypes[dtype].size;
+    uint64_t raised = (uint64_t)value << spare;
+    return dtype_in(dtype, DTYPES_SIGNED) ? (int64_t)raised >> spare : (int64_t)(raised >> spare);
+}
+
+double dtype_round_integer(DType dtype, Wide value) {
+    uint64_t magnitude = (uint64_t)(value < 0 ? -value : value);
+    /* The bits that double cannot hold become one sticky bit, so that they still break a tie. */
+    const uint64_t low_bits = 0xfff;
+    if (dtype != DTYPE_FLOAT64 && magnitude >> 53 && magnitude & low_bits)
+        magnitude = (magnitude & ~low_bits) | (low_bits + 1);
+    return dtype_round(dtype, value < 0 ? -(double)magnitude : (double)magnitude);
 }
 
 double half_to_double(uint16_t bits) {

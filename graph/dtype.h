@@ -9,19 +9,36 @@
 typedef enum {
     DTYPE_NONE = 0,
     DTYPE_FLOAT32 = 1,
+    DTYPE_UINT8 = 2,
+    DTYPE_INT8 = 3,
+    DTYPE_UINT16 = 4,
+    DTYPE_INT16 = 5,
     DTYPE_INT32 = 6,
     DTYPE_INT64 = 7,
     DTYPE_BOOL = 9,
     DTYPE_FLOAT16 = 10,
+    DTYPE_FLOAT64 = 11,
+    DTYPE_UINT32 = 12,
+    DTYPE_UINT64 = 13,
     DTYPE_BFLOAT16 = 16,
     DTYPE_LIMIT = 32,
 } DType;
 
 typedef uint32_t DTypeSet;
 
+/* Holds a value of any integer type. As an int64_t, a uint64 keeps its bits and not its value. */
+typedef __int128 Wide;
+
 #define DTYPE_BIT(dtype) ((DTypeSet)1 << (dtype))
-#define DTYPES_FLOAT (DTYPE_BIT(DTYPE_FLOAT32) | DTYPE_BIT(DTYPE_FLOAT16))
-#define DTYPES_INTEGER (DTYPE_BIT(DTYPE_INT32) | DTYPE_BIT(DTYPE_INT64))
+#define DTYPES_HALF (DTYPE_BIT(DTYPE_FLOAT16) | DTYPE_BIT(DTYPE_BFLOAT16))
+#define DTYPES_FLOAT (DTYPES_HALF | DTYPE_BIT(DTYPE_FLOAT32) | DTYPE_BIT(DTYPE_FLOAT64))
+#define DTYPES_INDEX (DTYPE_BIT(DTYPE_INT32) | DTYPE_BIT(DTYPE_INT64))
+#define DTYPES_BYTE (DTYPE_BIT(DTYPE_INT8) | DTYPE_BIT(DTYPE_UINT8))
+#define DTYPES_SIGNED (DTYPES_INDEX | DTYPE_BIT(DTYPE_INT8) | DTYPE_BIT(DTYPE_INT16))
+#define DTYPES_UNSIGNED                                                                            \
+    (DTYPE_BIT(DTYPE_UINT8) | DTYPE_BIT(DTYPE_UINT16) | DTYPE_BIT(DTYPE_UINT32) |                  \
+     DTYPE_BIT(DTYPE_UINT64))
+#define DTYPES_INTEGER (DTYPES_SIGNED | DTYPES_UNSIGNED)
 #define DTYPES_NUMBER (DTYPES_FLOAT | DTYPES_INTEGER)
 #define DTYPES_ALL (DTYPES_NUMBER | DTYPE_BIT(DTYPE_BOOL))
 
@@ -30,8 +47,8 @@ typedef struct {
     size_t size;          /* 0 for a type that has a name here and nothing more */
     double unit_roundoff; /* floats: half the gap above 1 */
     double largest;       /* floats: the largest finite value */
-    int64_t lowest;       /* integers and bool */
-    int64_t highest;
+    Wide lowest;          /* integers and bool */
+    Wide highest;
 } DTypeInfo;
 
 /* The facts of a type below DTYPE_LIMIT. */
@@ -48,6 +65,14 @@ double dtype_round(DType dtype, double value);
 
 /* Wraps an integer into an integer type's range; for bool, tests it against zero. */
 int64_t dtype_wrap(DType dtype, int64_t value);
+
+/* Rounds an integer to a float type, once. */
+double dtype_round_integer(DType dtype, Wide value);
+
+/* The value of an integer of a type, from the bits that an int64_t holds. */
+static inline Wide dtype_widen(DType dtype, int64_t bits) {
+    return dtype == DTYPE_UINT64 ? (Wide)(uint64_t)bits : bits;
+}
 
 /* Converts float16 bits exactly. */
 double half_to_double(uint16_t bits);

@@ -74,7 +74,9 @@ static void mark_shape_values(const Graph *graph, bool *marks) {
         bool passes_on = op_schema(node->op)->fold && marks[node->outputs.items[0]];
         for (size_t position = 0; position < node->inputs.count; position++) {
             ValueId id = node->inputs.items[position];
-            if (id != NO_VALUE && (passes_on || node_input_steers_shape(node, position)))
+            unsigned flags = op_operand(node->op, position)->flags;
+            if (id != NO_VALUE &&
+                (passes_on || (flags & OPERAND_SHAPE && !(flags & OPERAND_SELECTS))))
                 marks[id] = true;
         }
     }
@@ -127,5 +129,59 @@ bool inference_axes(const Inference *inference, const Tensor *axes, int rank,
         seen[axis] = true;
         result[i] = axis;
     }
+    return true;
+}
+
+const Shape *inference_shape(const Inference *inference, const Node *node, size_t position) {
+    return &inference->facts[node->inputs.items[position]].tensor.shape;
+}
+
+const Tensor *inference_operand(const Inference *inference, const Node *node, size_t position) {
+    const Tensor *input = inference_input(inference, node, position);
+    return input ? input : node_tensor(node, op_operand(node->op, position)->name);
+}
+
+bool inference_expect_shape(const Inference *inference, const Node *node, size_t position,
+                            Shape expected) {
+    const Tensor *input = inference_input(inference, node, position);
+    return !input || shape_equal(&input->shape, &expected) ||
+           INFER_FAIL(inference, "%s must have the shape %s, not %s",
+                      op_operand(node->op, position)->name, shape_text(&expected).text,
+                      shape_text(&input->shape).text);
+}
+
+bool inference_expect_scalar(const Inference *inference, const Node *node, size_t position) {
+    const Tensor *input = inference_input(inference, node, position);
+    return !input || (tensor_count(input) == 1 && input->shape.rank <= 1) ||
+           INFER_FAIL(inference, "%s must be a scalar, not %s",
+                      op_operand(node->op, position)->name, shape_text(&input->shape).text);
+}
+
+bool inference_expect_rank(const Inference *inference, const Node *node, size_t position, int least,
+                           int most) {
+    int rank = inference_shape(inference, node, position)->rank;
+    return (rank >= least && rank <= most) ||
+           INFER_FAIL(inference, "%s has rank %d, and must have %s %d",
+                      op_operand(node->op, position)->name, rank,
+                      rank < least ? "at least" : "at most", rank < least ? least : most);
+}
+
+bool inference_append(const Inference *inference, Shape *shape, const int64_t *extents,
+                      int64_t count) {
+    if (shape->rank + count > MAX_RANK)
+        return INFER_FAIL(inference, "rank %" PRId64 " is past the limit of %d",
+                          shape->rank + count, MAX_RANK);
+    for (int64_t i = 0; i < count; i++)
+        shape->dims[shape->rank++] = extents[i];
+    return true;
+}
+
+bool inference_mark_axes(const Inference *inference, const Tensor *axes, int rank,
+                         bool marks[MAX_RANK]) {
+    int listed[MAX_RANK] = {0};
+    if (!inference_axes(inference, axes, rank, listed))
+        return false;
+    for (int64_t i = 0; i < tensor_count(axes); i++)
+        marks[listed[i]] = true;
     return true;
 }

@@ -56,4 +56,32 @@ bool inference_axis(const Inference *inference, int64_t axis, int rank, int *res
 /* As inference_axis for a list, which must not repeat an axis. */
 bool inference_axes(const Inference *inference, const Tensor *axes, int rank, int result[MAX_RANK]);
 
+/* The same, setting a flag for each axis in the list. */
+bool inference_mark_axes(const Inference *inference, const Tensor *axes, int rank,
+                         bool marks[MAX_RANK]);
+
+/* The shape of an input that is there. */
+const Shape *inference_shape(const Inference *inference, const Node *node, size_t position);
+
+/* An input, or else the attribute that older opsets had in its place, or NULL. */
+const Tensor *inference_operand(const Inference *inference, const Node *node, size_t position);
+
+/* Fails unless an input is left out or has exactly this shape. */
+bool inference_expect_shape(const Inference *inference, const Node *node, size_t position,
+                            Shape expected);
+
+/* Fails unless an input is left out or is a scalar. Exporters write the shape [1] as well, and
+ * runtimes take it. */
+bool inference_expect_scalar(const Inference *inference, const Node *node, size_t position);
+
+/* Fails unless an input's rank is within a range. */
+bool inference_expect_rank(const Inference *inference, const Node *node, size_t position, int least,
+                           int most);
+
+/* Adds `count` extents to a shape. Fails past MAX_RANK. */
+bool inference_append(const Inference *inference, Shape *shape, const int64_t *extents,
+                      int64_t count);
+
+/* For where the specification allows several results that no radius can cover. */
+#define INFER_OPEN(inference, ...) FAIL((inference)->status, STATUS_UNDECIDED, __VA_ARGS__)
 #define INFER_FAIL(inference, ...) FAIL((inference)->status, STATUS_INVALID, __VA_ARGS__)

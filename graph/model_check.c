@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "graph/ops.h"
+#include "graph/ops/control.h"
 
 static bool check_implemented(DType dtype, const char *name, Status *status) {
     if (dtype == DTYPE_NONE)
@@ -65,7 +65,8 @@ static bool check_attributes(int opset, const Node *node, Status *status) {
         if (!check_attribute(opset, node, attribute, status))
             return false;
     for (const AttributeSpec *spec = op_schema(node->op)->attributes; spec && spec->name; spec++)
-        if (spec->required && !node_attribute(node, spec->name))
+        if (spec->required && opset_within(opset, spec->since, spec->before) &&
+            !node_attribute(node, spec->name))
             return FAIL(status, STATUS_INVALID, "lacks its attribute %s", spec->name);
     return true;
 }
@@ -78,18 +79,19 @@ static bool check_input_types(const Model *model, const Node *node, DType *own, 
             continue;
         const OperandSpec *spec = op_operand(node->op, position);
         const Value *value = model_value(model, node->inputs.items[position]);
-        if (!dtype_in(value->dtype,
-                      spec->dtypes ? spec->dtypes : op_dtypes(node->op, model->opset)))
+        if (!dtype_in(value->dtype, op_operand_dtypes(node->op, position, model->opset)))
             return FAIL(status, STATUS_INVALID,
                         "%s has the type %s, which its input %s cannot have at opset %d",
                         value->name, dtype_name(value->dtype), spec->name, model->opset);
-        if (spec->dtypes)
-            continue;
-        if (first && first->dtype != value->dtype)
+        const Value *partner = operand_has_own_type(spec) ? first : NULL;
+        if (spec->typed_as > 0 && node_input(node, spec->typed_as) != NO_VALUE)
+            partner = model_value(model, node_input(node, spec->typed_as));
+        if (partner && partner->dtype != value->dtype)
             return FAIL(status, STATUS_INVALID,
-                        "its inputs must have one type, but %s is %s and %s is %s", first->name,
-                        dtype_name(first->dtype), value->name, dtype_name(value->dtype));
-        first = value;
+                        "its inputs must have one type, but %s is %s and %s is %s", partner->name,
+                        dtype_name(partner->dtype), value->name, dtype_name(value->dtype));
+        if (operand_has_own_type(spec))
+            first = value;
     }
     *own = first ? first->dtype : DTYPE_NONE;
     return true;
@@ -100,9 +102,10 @@ static bool assign_types(Model *model, const Node *node, Status *status) {
     DType own;
     if (!check_input_types(model, node, &own, status))
         return false;
-    LIST_EACH (output, node->outputs)
-        if (*output != NO_VALUE)
-            model_value(model, *output)->dtype = own;
+    for (size_t position = 0; position < node->outputs.count; position++) {
+        DType fixed = position < MAX_TYPED_OUTPUTS ? schema->output_types[position] : DTYPE_NONE;
+        node_set_output_dtype(model, node, position, fixed ? fixed : own);
+    }
     if (schema->assign_types && !schema->assign_types(model, node, status))
         return false;
     LIST_EACH (output, node->outputs) {
@@ -147,6 +150,8 @@ static bool check_graph(Model *model, const Graph *graph, Status *status) {
         !check_sources(model, &graph->initializers, status))
         return false;
     LIST_EACH (node, graph->nodes) {
+        if (node->op == OP_LOOP)
+            loop_type_body_inputs(model, node);
         LIST_EACH (attribute, node->attributes)
             if (attribute->graph && !check_graph(model, attribute->graph, status))
                 return false;

@@ -1,5 +1,6 @@
 #include "graph/node.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "graph/ops.h"
@@ -82,4 +83,28 @@ Node node_new(Arena *arena, OpKind op, ValueId input, ValueId output) {
         LIST_PUSH(arena, node.inputs, input);
     LIST_PUSH(arena, node.outputs, output);
     return node;
+}
+
+Graph *node_body(const Node *node) {
+    return node_attribute(node, "body")->graph;
+}
+
+DType node_input_dtype(const Model *model, const Node *node, size_t position) {
+    ValueId id = node_input(node, position);
+    return id == NO_VALUE ? DTYPE_NONE : model_value(model, id)->dtype;
+}
+
+void node_set_output_dtype(Model *model, const Node *node, size_t position, DType dtype) {
+    if (node_output(node, position) != NO_VALUE)
+        model_value(model, node_output(node, position))->dtype = dtype;
+}
+
+bool node_dtype(const Node *node, const char *name, DType fallback, DType *dtype, Status *status) {
+    int64_t number = node_int(node, name, DTYPE_NONE);
+    if (number == DTYPE_NONE)
+        number = fallback;
+    if (number <= DTYPE_NONE || number >= DTYPE_LIMIT)
+        return FAIL(status, STATUS_INVALID, "%s=%" PRId64 " is not a type", name, number);
+    *dtype = (DType)number;
+    return true;
 }

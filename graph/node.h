@@ -38,6 +38,18 @@ int node_choice(const Node *node, const char *name);
 /* The branch that an If takes for a condition. */
 Graph *node_branch(const Node *node, bool condition);
 
+/* The body of a Loop. */
+Graph *node_body(const Node *node);
+
+/* The type of an input; DTYPE_NONE if it is left out. */
+DType node_input_dtype(const Model *model, const Node *node, size_t position);
+
+/* Sets the type of an output, if the node has it. */
+void node_set_output_dtype(Model *model, const Node *node, size_t position, DType dtype);
+
+/* Reads an attribute that names a type. Fails if its number is none. */
+bool node_dtype(const Node *node, const char *name, DType fallback, DType *dtype, Status *status);
+
 /* These add an attribute. Strings are not copied. */
 void node_set_int(Node *node, Arena *arena, const char *name, int64_t value);
 void node_set_float(Node *node, Arena *arena, const char *name, float value);

@@ -61,29 +61,41 @@ bool wire_read_dtype(int32_t number, DType *dtype, Status *status) {
     return true;
 }
 
-static size_t typed_count(const Wire__Tensor *message, DType dtype) {
+/* A repeated field of elements, each at least as wide as the tensor's own. */
+typedef struct {
+    const void *items;
+    size_t count;
+    size_t item_size;
+} TypedData;
+
+static TypedData typed_data(const Wire__Tensor *message, DType dtype) {
     if (dtype == DTYPE_FLOAT32)
-        return message->n_float_data;
-    return dtype == DTYPE_INT64 ? message->n_int64_data : message->n_int32_data;
+        return (TypedData){message->float_data, message->n_float_data, sizeof(float)};
+    if (dtype == DTYPE_FLOAT64)
+        return (TypedData){message->double_data, message->n_double_data, sizeof(double)};
+    if (dtype == DTYPE_INT64)
+        return (TypedData){message->int64_data, message->n_int64_data, sizeof(int64_t)};
+    if (dtype == DTYPE_UINT32 || dtype == DTYPE_UINT64)
+        return (TypedData){message->uint64_data, message->n_uint64_data, sizeof(uint64_t)};
+    return (TypedData){message->int32_data, message->n_int32_data, sizeof(int32_t)};
 }
 
 static bool read_typed_data(const Wire__Tensor *message, Arena *arena, Tensor *tensor,
                             Status *status) {
-    size_t count = typed_count(message, tensor->dtype);
+    TypedData typed = typed_data(message, tensor->dtype);
+    size_t count = typed.count;
     if (count != (size_t)tensor_count(tensor))
         return FAIL(status, STATUS_INVALID,
                     "has the wrong size: %s needs %" PRId64 " elements, and it holds %zu",
                     tensor_type_text(tensor).text, tensor_count(tensor), count);
     *tensor = tensor_new(arena, tensor->dtype, &tensor->shape);
+    size_t size = dtype_info(tensor->dtype)->size;
     for (size_t i = 0; i < count; i++) {
-        if (tensor->dtype == DTYPE_FLOAT32)
-            memcpy((float *)tensor->data + i, &message->float_data[i], sizeof(float));
-        else if (tensor->dtype == DTYPE_FLOAT16)
-            ((uint16_t *)tensor->data)[i] = (uint16_t)message->int32_data[i];
+        if (tensor->dtype == DTYPE_BOOL)
+            tensor_set_integer(tensor, (int64_t)i, message->int32_data[i]);
         else
-            tensor_set_integer(tensor, (int64_t)i,
-                               tensor->dtype == DTYPE_INT64 ? message->int64_data[i]
-                                                            : message->int32_data[i]);
+            memcpy((char *)tensor->data + i * size, (const char *)typed.items + i * typed.item_size,
+                   size);
     }
     return true;
 }

@@ -10,14 +10,26 @@ typedef enum {
     OPERAND_OPTIONAL = 1,
     OPERAND_VARIADIC = 2, /* the last operand, one or more times */
     OPERAND_SHAPE = 4,    /* its contents decide the output's shape */
+    OPERAND_SELECTS = 8, /* with OPERAND_SHAPE: it is data, and only which elements are 0 decides */
 } OperandFlags;
+
+/* Types that are allowed in some opsets. */
+typedef struct {
+    DTypeSet dtypes;
+    int since;
+    int before; /* the first opset without them; 0 if there is none */
+} TypeSpan;
+
+enum { MAX_TYPE_SPANS = 4 };
 
 typedef struct {
     const char *name;
     unsigned flags;
-    DTypeSet dtypes;    /* 0 for the operator's own type, which all such operands share */
-    int since;          /* the first opset that has it */
-    int optional_since; /* the first opset in which OPERAND_OPTIONAL holds */
+    TypeSpan
+        types[MAX_TYPE_SPANS]; /* none for the operator's own type, which such operands share */
+    int since;                 /* the first opset that has it */
+    int optional_since;        /* the first opset in which OPERAND_OPTIONAL holds */
+    size_t typed_as;           /* the position of an input whose type it must have; 0 for none */
 } OperandSpec;
 
 typedef struct {
@@ -32,19 +44,20 @@ typedef struct {
     int since;
     int before;
     bool required;
+    bool names_type;       /* an INT that is a type's number */
     const Choice *choices; /* of a STRING: the default first, and a NULL name last */
 } AttributeSpec;
 
-enum { MAX_OPERAND_SPECS = 4 };
+enum { MAX_OPERAND_SPECS = 7, MAX_TYPED_OUTPUTS = 3 };
 
 typedef struct {
     const char *name;
     int since; /* the oldest opset whose form of the operator is implemented */
-    DTypeSet dtypes;
-    int integers_since; /* the first opset in which the integers among `dtypes` are allowed */
+    TypeSpan types[MAX_TYPE_SPANS];
     OperandSpec inputs[MAX_OPERAND_SPECS];
-    int optional_outputs;            /* after the first output; -1 for any number */
-    const AttributeSpec *attributes; /* a NULL name last */
+    int optional_outputs;                  /* after the first output; -1 for any number */
+    DType output_types[MAX_TYPED_OUTPUTS]; /* where an output's type is fixed */
+    const AttributeSpec *attributes;       /* a NULL name last */
 
     /* Sets the outputs' types and checks what the fields above cannot say. If NULL, the output has
      * the operator's own type. */
@@ -66,6 +79,13 @@ OpKind op_named(const char *name);
 
 /* The types that an operator's own type may be at an opset. */
 DTypeSet op_dtypes(OpKind op, int opset);
+
+/* The types that an input may have at an opset. */
+DTypeSet op_operand_dtypes(OpKind op, size_t position, int opset);
+
+static inline bool operand_has_own_type(const OperandSpec *spec) {
+    return spec->types[0].dtypes == 0;
+}
 
 /* The description of the input at a position, or NULL past the last. */
 const OperandSpec *op_operand(OpKind op, size_t position);

@@ -5,7 +5,7 @@ const char *const profile_lane_names[FIRST_RUN_LANE] = {"min", "opt", "max"};
 static bool element_below(const Tensor *one, const Tensor *other, int64_t element) {
     if (dtype_is_float(one->dtype))
         return tensor_real(one, element) < tensor_real(other, element);
-    return tensor_integer(one, element) < tensor_integer(other, element);
+    return tensor_wide(one, element) < tensor_wide(other, element);
 }
 
 static bool at_most(const Tensor *left, const Tensor *right, bool by_values) {

@@ -93,3 +93,15 @@ Walk walk_broadcast(const Shape *full, const Shape *left, const Shape *right) {
     shape_broadcast_strides(right, full, walk.strides[1]);
     return walk;
 }
+
+Lines shape_lines(const Shape *shape, int first, int end) {
+    return (Lines){shape_span(shape, 0, first), shape_span(shape, first, end),
+                   shape_span(shape, end, shape->rank)};
+}
+
+Walk walk_strided(const Shape *shape, const int64_t strides[MAX_RANK]) {
+    Walk walk = {.shape = *shape};
+    for (int axis = 0; axis < shape->rank; axis++)
+        walk.strides[0][axis] = strides[axis];
+    return walk;
+}

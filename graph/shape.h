@@ -45,6 +45,21 @@ Phrase shape_text(const Shape *shape);
 /* Writes the coordinates of a row-major element as "[1,0]". */
 Phrase shape_index_text(const Shape *shape, int64_t element);
 
+/* A shape seen as [outer,length,inner]: outer * inner lines, whose elements lie `inner` apart. */
+typedef struct {
+    int64_t outer;
+    int64_t length;
+    int64_t inner;
+} Lines;
+
+/* The lines that run along axes [first, end). */
+Lines shape_lines(const Shape *shape, int first, int end);
+
+/* The first element of a line. */
+static inline int64_t lines_start(const Lines *lines, int64_t line) {
+    return line / lines->inner * lines->length * lines->inner + line % lines->inner;
+}
+
 enum { WALK_OPERANDS = 3 };
 
 /* Visits `shape` in row-major order, keeping an offset into each operand. Zero it, set the shape
@@ -58,6 +73,9 @@ typedef struct {
 
 /* A walk over `full` that reads two operands by broadcasting. */
 Walk walk_broadcast(const Shape *full, const Shape *left, const Shape *right);
+
+/* A walk over `shape` that reads one operand by its strides. */
+Walk walk_strided(const Shape *shape, const int64_t strides[MAX_RANK]);
 
 /* Steps to the next element; from the last, back to the first. */
 static inline void walk_next(Walk *walk) {

@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef union {
+    float value;
+    uint32_t bits;
+} FloatBits;
+
 Tensor tensor_new(Arena *arena, DType dtype, const Shape *shape) {
     Tensor tensor = {dtype, *shape, NULL};
     tensor.data = arena_zeroed(arena, tensor_bytes(&tensor));
@@ -56,41 +61,66 @@ bool tensor_identical(const Tensor *left, const Tensor *right) {
 }
 
 double tensor_real(const Tensor *tensor, int64_t element) {
-    if (tensor->dtype == DTYPE_FLOAT32)
+    switch (tensor->dtype) {
+    case DTYPE_FLOAT32:
         return ((const float *)tensor->data)[element];
-    if (tensor->dtype == DTYPE_FLOAT16)
+    case DTYPE_FLOAT64:
+        return ((const double *)tensor->data)[element];
+    case DTYPE_FLOAT16:
         return half_to_double(((const uint16_t *)tensor->data)[element]);
-    return (double)tensor_integer(tensor, element);
+    case DTYPE_BFLOAT16:
+        return (FloatBits){.bits = (uint32_t)((const uint16_t *)tensor->data)[element] << 16}.value;
+    case DTYPE_UINT64:
+        return (double)((const uint64_t *)tensor->data)[element];
+    default:
+        return (double)tensor_integer(tensor, element);
+    }
 }
 
 int64_t tensor_integer(const Tensor *tensor, int64_t element) {
-    if (tensor->dtype == DTYPE_INT64)
+    switch (tensor->dtype) {
+    case DTYPE_INT64:
+    case DTYPE_UINT64:
         return ((const int64_t *)tensor->data)[element];
-    if (tensor->dtype == DTYPE_INT32)
+    case DTYPE_INT32:
         return ((const int32_t *)tensor->data)[element];
-    return ((const uint8_t *)tensor->data)[element] != 0;
+    case DTYPE_UINT32:
+        return ((const uint32_t *)tensor->data)[element];
+    case DTYPE_INT16:
+        return ((const int16_t *)tensor->data)[element];
+    case DTYPE_UINT16:
+        return ((const uint16_t *)tensor->data)[element];
+    default:
+        return dtype_wrap(tensor->dtype, ((const uint8_t *)tensor->data)[element]);
+    }
 }
 
 void tensor_set_real(Tensor *tensor, int64_t element, double value) {
     if (tensor->dtype == DTYPE_FLOAT32)
         ((float *)tensor->data)[element] = (float)value;
+    else if (tensor->dtype == DTYPE_FLOAT64)
+        ((double *)tensor->data)[element] = value;
     else if (tensor->dtype == DTYPE_FLOAT16)
         ((uint16_t *)tensor->data)[element] = half_from_double(value);
+    else if (tensor->dtype == DTYPE_BFLOAT16)
+        ((uint16_t *)tensor->data)[element] =
+            (uint16_t)((FloatBits){(float)dtype_round(DTYPE_BFLOAT16, value)}.bits >> 16);
     else
-        tensor_set_integer(tensor, element, (int64_t)value);
+        tensor_set_integer(tensor, element, fabs(value) < 0x1p64 ? (int64_t)(Wide)value : 0);
 }
 
 void tensor_set_integer(Tensor *tensor, int64_t element, int64_t value) {
-    if (tensor->dtype == DTYPE_INT64)
+    size_t size = dtype_info(tensor->dtype)->size;
+    if (dtype_is_float(tensor->dtype))
+        tensor_set_real(tensor, element, dtype_round_integer(tensor->dtype, value));
+    else if (size == 8)
         ((int64_t *)tensor->data)[element] = value;
-    else if (tensor->dtype == DTYPE_INT32)
-        ((int32_t *)tensor->data)[element] = (int32_t)value;
-    else if (tensor->dtype == DTYPE_BOOL)
-        ((uint8_t *)tensor->data)[element] = value != 0;
-    else if (tensor->dtype == DTYPE_FLOAT32)
-        ((float *)tensor->data)[element] = (float)value;
+    else if (size == 4)
+        ((uint32_t *)tensor->data)[element] = (uint32_t)value;
+    else if (size == 2)
+        ((uint16_t *)tensor->data)[element] = (uint16_t)value;
     else
-        ((uint16_t *)tensor->data)[element] = half_from_double((double)value);
+        ((uint8_t *)tensor->data)[element] = (uint8_t)dtype_wrap(tensor->dtype, value);
 }
 
 void tensor_copy_element(Tensor *to, int64_t to_element, const Tensor *from, int64_t from_element) {
@@ -111,6 +141,8 @@ bool tensor_is_unwritten(const Tensor *tensor, int64_t element) {
 Phrase tensor_element_text(const Tensor *tensor, int64_t element) {
     if (tensor->dtype == DTYPE_BOOL)
         return phrase(tensor_integer(tensor, element) ? "true" : "false");
+    if (tensor->dtype == DTYPE_UINT64)
+        return phrase("%" PRIu64, (uint64_t)tensor_integer(tensor, element));
     if (!dtype_is_float(tensor->dtype))
         return phrase("%" PRId64, tensor_integer(tensor, element));
     double value = tensor_real(tensor, element);

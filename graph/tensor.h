@@ -15,7 +15,7 @@ typedef struct {
 typedef LIST(Tensor) TensorList;
 
 /* A target fills its output buffers with these 16 bits before it runs. Repeated, they are a NaN in
- * every float type and no valid bool, and no arithmetic produces them. */
+ * every float type but float64, and no valid bool, and no arithmetic produces them. */
 enum { UNWRITTEN_PATTERN = 0x7fa5 };
 
 /* A tensor of zeros. */
@@ -44,6 +44,11 @@ double tensor_real(const Tensor *tensor, int64_t element);
 
 /* An element of an integer or bool tensor. */
 int64_t tensor_integer(const Tensor *tensor, int64_t element);
+
+/* The same, with a uint64's own value in place of its bits. */
+static inline Wide tensor_wide(const Tensor *tensor, int64_t element) {
+    return dtype_widen(tensor->dtype, tensor_integer(tensor, element));
+}
 
 /* Stores a value, rounded to a float type or truncated to an integer type that holds it. */
 void tensor_set_real(Tensor *tensor, int64_t element, double value);

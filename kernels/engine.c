@@ -98,6 +98,17 @@ static Call start_call(Engine *engine, const TensorList *inputs, Arena *arena, S
     };
 }
 
+static bool has_kernels(const Model *model, const Node *node, const ValueIds *ids, Status *status) {
+    if (node->op == OP_CLIP && node->attributes.count > 0)
+        return FAIL(status, STATUS_UNSUPPORTED,
+                    "there is no kernel for Clip with its bounds as attributes");
+    LIST_EACH (id, *ids)
+        if (*id != NO_VALUE && !dtype_in(model_value(model, *id)->dtype, kernel_dtypes(node->op)))
+            return FAIL(status, STATUS_UNSUPPORTED, "there is no kernel for %s in %s",
+                        node_op_name(node), dtype_name(model_value(model, *id)->dtype));
+    return true;
+}
+
 bool engine_build(Engine *engine, Device *device, const Case *subject, FaultSet faults,
                   Arena *arena, Status *status) {
     const Model *model = &subject->model;
@@ -109,6 +120,11 @@ bool engine_build(Engine *engine, Device *device, const Case *subject, FaultSet 
         .last_branch = ARENA_NEW(arena, bool, model->values.count),
         .weights = ARENA_NEW(arena, Buffer *, model->values.count),
     };
+    NodeSites sites = graph_all_nodes(&model->graph, arena);
+    LIST_EACH (site, sites)
+        if (!has_kernels(model, site->node, &site->node->inputs, status) ||
+            !has_kernels(model, site->node, &site->node->outputs, status))
+            return false;
     /* A node whose shapes cannot be told at opt gets the default tactic. */
     case_infer(subject, LANE_OPT, arena, &engine->opt, status);
     engine->plan = plan_model(&engine->opt, arena);

@@ -32,6 +32,13 @@ const KernelOp *kernel_op(OpKind op) {
     return &kernel_ops[op];
 }
 
+DTypeSet kernel_dtypes(OpKind op) {
+    bool on_host = op == OP_CONSTANT || op == OP_SHAPE || op == OP_IF;
+    return kernel_ops[op].launch || on_host ? DTYPE_BIT(DTYPE_FLOAT32) | DTYPE_BIT(DTYPE_FLOAT16) |
+                                                  DTYPES_INDEX | DTYPE_BIT(DTYPE_BOOL)
+                                            : 0;
+}
+
 static bool is_matmul(const Node *node) {
     return node->op == OP_MATMUL;
 }

@@ -10,6 +10,9 @@ typedef struct {
     int function;                                        /* a Unary or a Binary */
 } KernelOp;
 
+/* The types that the engine runs an operator in; none if it lacks the operator. */
+DTypeSet kernel_dtypes(OpKind op);
+
 /* The row of any operator but OP_UNKNOWN and OP_IF, which the engine runs itself. */
 const KernelOp *kernel_op(OpKind op);
 

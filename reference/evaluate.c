@@ -117,6 +117,9 @@ bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
     const Inference *inference = &evaluation->inference;
     if (node->op == OP_IF)
         return evaluate_if(evaluation, node);
+    if (!evaluators[node->op])
+        return FAIL(inference->status, STATUS_UNSUPPORTED, "the reference lacks %s",
+                    node_op_name(node));
     for (size_t position = 0; position < node->inputs.count; position++) {
         ValueId id = node_input(node, position);
         if (node_input_steers_shape(node, position) && !settle(evaluation, node, id))

@@ -26,7 +26,7 @@ static void list_ops(const Options *options) {
         Phrase description = phrase("opsets %2d to %d ", schema->since, NEWEST_OPSET);
         json_t *dtypes = json_array();
         for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++) {
-            if (!dtype_in(dtype, schema->dtypes))
+            if (!dtype_in(dtype, op_dtypes(op, NEWEST_OPSET)))
                 continue;
             description = phrase("%s %s", description.text, dtype_name(dtype));
             json_array_append_new(dtypes, json_string(dtype_name(dtype)));

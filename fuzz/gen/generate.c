@@ -10,7 +10,9 @@ static const int64_t element_limits[] = {256, 1024, 4096, 1 << 18};
 static const int element_limit_weights[] = {530, 300, 169, 1};
 
 GeneratorOptions generator_defaults(void) {
-    GeneratorOptions options = {.dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES};
+    GeneratorOptions options = {.dtypes = DTYPE_BIT(DTYPE_FLOAT32) | DTYPE_BIT(DTYPE_FLOAT16) |
+                                          DTYPES_INDEX | DTYPE_BIT(DTYPE_BOOL),
+                                .max_nodes = DEFAULT_MAX_NODES};
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
         options.ops[op] = true;
     return options;

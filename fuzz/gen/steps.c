@@ -39,7 +39,7 @@ static const OpGenerator generators[OP_COUNT] = {
 };
 
 bool op_is_generated(const GeneratorOptions *options, OpKind op, int opset) {
-    return options->ops[op] && opset >= generators[op].since &&
+    return options->ops[op] && generators[op].generate && opset >= generators[op].since &&
            (op_dtypes(op, opset) & options->dtypes) != 0;
 }
 

@@ -140,7 +140,8 @@ Proposal bypass_node(const Edit *edit, size_t index) {
         return NO_MORE;
     ValueId input = node_input(site.node, position);
     ValueId output = node_output(site.node, 0);
-    if (input == NO_VALUE || output == NO_VALUE || op_operand(site.node->op, position)->dtypes != 0)
+    if (input == NO_VALUE || output == NO_VALUE ||
+        !operand_has_own_type(op_operand(site.node->op, position)))
         return NOT_APPLICABLE;
     Model *model = &edit->candidate->model;
     graph_replace_uses(&model->graph, output, input);

@@ -64,3 +64,101 @@ bool infer_if(const Inference *inference, const Node *node) {
     }
     return true;
 }
+
+const AttributeSpec loop_attributes[] = {{"body", ATTRIBUTE_GRAPH, .required = true}, {NULL}};
+
+static DType body_input_dtype(const Model *model, const Node *node, size_t position) {
+    return position == 0   ? DTYPE_INT64
+           : position == 1 ? DTYPE_BOOL
+                           : node_input_dtype(model, node, position);
+}
+
+void loop_type_body_inputs(Model *model, const Node *node) {
+    LIST_EACH (attribute, node->attributes) {
+        for (size_t i = 0; attribute->graph && i < attribute->graph->inputs.count; i++) {
+            Value *value = model_value(model, attribute->graph->inputs.items[i]);
+            if (!value->declared || !value->declared->dtype)
+                value->dtype = body_input_dtype(model, node, i);
+        }
+    }
+}
+
+bool type_loop(Model *model, const Node *node, Status *status) {
+    const Graph *body = node_body(node);
+    size_t inputs = node->inputs.count > LOOP_OWN_INPUTS ? node->inputs.count : LOOP_OWN_INPUTS;
+    if (body->inputs.count != inputs || body->outputs.count != node->outputs.count + 1 ||
+        body->outputs.count + 1 < inputs)
+        return FAIL(status, STATUS_INVALID,
+                    "has %zu inputs and %zu outputs, and its body %zu and %zu", inputs,
+                    node->outputs.count, body->inputs.count, body->outputs.count);
+    for (size_t i = 0; i < inputs; i++) {
+        DType dtype = body_input_dtype(model, node, i);
+        if (model_value(model, body->inputs.items[i])->dtype != dtype ||
+            (i > 0 && model_value(model, body->outputs.items[i - 1])->dtype != dtype))
+            return FAIL(status, STATUS_INVALID, "its body must keep input %zu in the type %s", i,
+                        dtype_name(dtype));
+    }
+    for (size_t i = 0; i < node->outputs.count; i++)
+        node_set_output_dtype(model, node, i,
+                              model_value(model, body->outputs.items[i + 1])->dtype);
+    return true;
+}
+
+bool loop_check_operands(const Inference *inference, const Node *node) {
+    return inference_expect_scalar(inference, node, 0) &&
+           inference_expect_scalar(inference, node, 1);
+}
+
+/* Returns whether the body gave every carried value the shape that it got. */
+static bool carries_shapes(const Inference *inference, const Graph *body) {
+    for (size_t i = LOOP_OWN_INPUTS; i < body->inputs.count; i++)
+        if (!common_fact(inference->facts[body->inputs.items[i]],
+                         &inference->facts[body->outputs.items[i - 1]])
+                 .known)
+            return false;
+    return true;
+}
+
+static void forget_body(const Inference *inference, const Graph *body) {
+    for (size_t i = LOOP_OWN_INPUTS; i < body->inputs.count; i++)
+        inference->facts[body->inputs.items[i]].known = false;
+    NodeSites sites = graph_all_nodes(body, inference->arena);
+    LIST_EACH (site, sites)
+        LIST_EACH (id, site->node->outputs)
+            if (*id != NO_VALUE)
+                inference->facts[*id] = (Fact){0};
+}
+
+bool infer_loop(const Inference *inference, const Node *node) {
+    if (!loop_check_operands(inference, node))
+        return false;
+    const Graph *body = node_body(node);
+    const Tensor *count = inference_input(inference, node, 0);
+    const Tensor *condition = inference_input(inference, node, 1);
+    for (size_t i = 0; i < body->inputs.count; i++) {
+        Fact fact = {true, {model_value(inference->model, body->inputs.items[i])->dtype}};
+        if (i >= LOOP_OWN_INPUTS)
+            fact.tensor.shape = *inference_shape(inference, node, i);
+        inference->facts[body->inputs.items[i]] = fact;
+    }
+    int64_t trips = count && count->data ? tensor_integer(count, 0) : -1;
+    bool never_runs = (count && count->data && trips <= 0) ||
+                      (condition && condition->data && !tensor_integer(condition, 0));
+    bool can_run = infer_graph(inference, body);
+    if (!can_run || !carries_shapes(inference, body)) {
+        forget_body(inference, body);
+        return can_run || never_runs;
+    }
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        const Fact *each = &inference->facts[body->outputs.items[i + 1]];
+        bool scans = i >= loop_carried_count(node);
+        if (!each->known || (scans && (condition || trips <= 0)))
+            continue;
+        Shape shape = {scans, {trips}};
+        if (!inference_append(inference, &shape, each->tensor.shape.dims,
+                              each->tensor.shape.rank) ||
+            !inference_set_shape(inference, node, i, &shape))
+            return false;
+    }
+    return true;
+}

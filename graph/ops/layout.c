@@ -22,6 +22,11 @@ const AttributeSpec shape_attributes[] = {
     {NULL},
 };
 
+const AttributeSpec axis_attributes[] = {{"axis", ATTRIBUTE_INT}, {NULL}};
+const AttributeSpec squeeze_attributes[] = {{"axes", ATTRIBUTE_INTS, .before = 13}, {NULL}};
+const AttributeSpec unsqueeze_attributes[] = {
+    {"axes", ATTRIBUTE_INTS, .before = 13, .required = true}, {NULL}};
+
 Tensor constant_value(const Node *node) {
     Attribute *attribute = &node->attributes.items[0];
     if (attribute->type == ATTRIBUTE_FLOAT)
@@ -44,12 +49,6 @@ bool type_constant(Model *model, const Node *node, Status *status) {
 
 bool infer_constant(const Inference *inference, const Node *node) {
     inference->facts[node_output(node, 0)] = (Fact){true, constant_value(node)};
-    return true;
-}
-
-bool type_shape(Model *model, const Node *node, Status *status) {
-    (void)status;
-    model_value(model, node_output(node, 0))->dtype = DTYPE_INT64;
     return true;
 }
 
@@ -159,6 +158,59 @@ bool infer_concat(const Inference *inference, const Node *node) {
         if (!shape_check(&shape, inference->status))
             return false;
     }
+    return inference_set_shape(inference, node, 0, &shape);
+}
+
+bool infer_size(const Inference *inference, const Node *node) {
+    int64_t count = shape_count(inference_shape(inference, node, 0));
+    inference->facts[node_output(node, 0)] =
+        (Fact){true, {DTYPE_INT64, .data = arena_copy(inference->arena, &count, sizeof count)}};
+    return true;
+}
+
+bool infer_flatten(const Inference *inference, const Node *node) {
+    const Shape *input = inference_shape(inference, node, 0);
+    int axis = input->rank;
+    int64_t given = node_int(node, "axis", 1);
+    if (given != input->rank && !inference_axis(inference, given, input->rank, &axis))
+        return false;
+    return inference_set_shape(
+        inference, node, 0,
+        &(Shape){2, {shape_span(input, 0, axis), shape_span(input, axis, input->rank)}});
+}
+
+bool infer_squeeze(const Inference *inference, const Node *node) {
+    const Shape *input = inference_shape(inference, node, 0);
+    const Tensor *axes = inference_operand(inference, node, 1);
+    bool listed[MAX_RANK] = {false};
+    if (axes && !inference_mark_axes(inference, axes, input->rank, listed))
+        return false;
+    Shape shape = {0};
+    for (int axis = 0; axis < input->rank; axis++) {
+        if (listed[axis] && input->dims[axis] != 1)
+            return INFER_FAIL(inference, "cannot squeeze axis %d of %s", axis,
+                              shape_text(input).text);
+        if (axes && tensor_count(axes) == 0 && input->dims[axis] == 1)
+            return INFER_OPEN(inference,
+                              "the specification leaves open whether empty axes mean all");
+        if (axes ? !listed[axis] : input->dims[axis] != 1)
+            shape.dims[shape.rank++] = input->dims[axis];
+    }
+    return inference_set_shape(inference, node, 0, &shape);
+}
+
+bool infer_unsqueeze(const Inference *inference, const Node *node) {
+    const Shape *input = inference_shape(inference, node, 0);
+    const Tensor *axes = inference_operand(inference, node, 1);
+    if (input->rank + tensor_count(axes) > MAX_RANK)
+        return INFER_FAIL(inference, "rank %" PRId64 " is past the limit of %d",
+                          input->rank + tensor_count(axes), MAX_RANK);
+    Shape shape = {input->rank + (int)tensor_count(axes)};
+    bool listed[MAX_RANK] = {false};
+    if (!inference_mark_axes(inference, axes, shape.rank, listed))
+        return false;
+    for (int axis = 0, taken = 0; axis < shape.rank; axis++)
+        shape.dims[axis] = listed[axis] ? 1 : input->dims[taken++];
     return inference_set_shape(inference, node, 0, &shape);
 }
 

@@ -8,6 +8,9 @@ extern const AttributeSpec transpose_attributes[];
 extern const AttributeSpec reshape_attributes[];
 extern const AttributeSpec concat_attributes[];
 extern const AttributeSpec shape_attributes[];
+extern const AttributeSpec axis_attributes[];
+extern const AttributeSpec squeeze_attributes[];
+extern const AttributeSpec unsqueeze_attributes[];
 
 /* The value of a checked Constant node, in whichever attribute it is given. */
 Tensor constant_value(const Node *node);
@@ -23,15 +26,18 @@ void permuted_strides(const Shape *shape, const int permutation[MAX_RANK],
 int concat_axis(const Node *node, int rank);
 
 bool type_constant(Model *model, const Node *node, Status *status);
-bool type_shape(Model *model, const Node *node, Status *status);
 
-/* These two set the contents as well. */
+/* These three set the contents as well. */
 bool infer_constant(const Inference *inference, const Node *node);
 bool infer_shape(const Inference *inference, const Node *node);
+bool infer_size(const Inference *inference, const Node *node);
 
 bool infer_transpose(const Inference *inference, const Node *node);
 bool infer_reshape(const Inference *inference, const Node *node);
 bool infer_concat(const Inference *inference, const Node *node);
+bool infer_flatten(const Inference *inference, const Node *node);
+bool infer_squeeze(const Inference *inference, const Node *node);
+bool infer_unsqueeze(const Inference *inference, const Node *node);
 
 void fold_same_contents(const Inference *inference, const Node *node);
 void fold_concat(const Inference *inference, const Node *node);

@@ -17,7 +17,7 @@ static Shape batch_of(const Shape *operand) {
 bool matmul_form(const Inference *inference, const Node *node, MatMulForm *form) {
     const Shape *left = &inference_input(inference, node, 0)->shape;
     const Shape *right = &inference_input(inference, node, 1)->shape;
-    const Tensor *bias = inference_input(inference, node, 2);
+    const Tensor *bias = node->op == OP_GEMM ? inference_input(inference, node, 2) : NULL;
     if (node->op == OP_GEMM && inference->model->opset >= 29 && left->rank != 2)
         return FAIL(inference->status, STATUS_UNSUPPORTED, "an A of rank %d is not implemented",
                     left->rank);

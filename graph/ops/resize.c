@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const Choice modes[] = {{"nearest"}, {"linear"}, {"cubic"}, {NULL}};
+static const Choice modes[] = {{"nearest"}, {"linear"}, {"cubic", .since = 11}, {NULL}};
 static const Choice mappings[] = {
     {"half_pixel"},
     {"asymmetric"},
@@ -20,11 +20,11 @@ static const Choice aspects[] = {{"stretch"}, {"not_larger"}, {"not_smaller"}, {
 
 const AttributeSpec resize_attributes[] = {
     {"mode", ATTRIBUTE_STRING, .choices = modes},
-    {"coordinate_transformation_mode", ATTRIBUTE_STRING, .choices = mappings},
-    {"nearest_mode", ATTRIBUTE_STRING, .choices = roundings},
-    {"cubic_coeff_a", ATTRIBUTE_FLOAT},
-    {"exclude_outside", ATTRIBUTE_INT},
-    {"extrapolation_value", ATTRIBUTE_FLOAT},
+    {"coordinate_transformation_mode", ATTRIBUTE_STRING, .since = 11, .choices = mappings},
+    {"nearest_mode", ATTRIBUTE_STRING, .since = 11, .choices = roundings},
+    {"cubic_coeff_a", ATTRIBUTE_FLOAT, .since = 11},
+    {"exclude_outside", ATTRIBUTE_INT, .since = 11},
+    {"extrapolation_value", ATTRIBUTE_FLOAT, .since = 11},
     {"antialias", ATTRIBUTE_INT, .since = 18},
     {"axes", ATTRIBUTE_INTS, .since = 18},
     {"keep_aspect_ratio_policy", ATTRIBUTE_STRING, .since = 18, .choices = aspects},
@@ -36,8 +36,6 @@ typedef struct {
     int count;
     ResizeAxis *axes[MAX_RANK];
 } Listed;
-
-#define OPEN(inference, ...) FAIL((inference)->status, STATUS_UNDECIDED, __VA_ARGS__)
 
 /* An empty tensor stands for an operand that is left out. */
 static const Tensor *given_operand(const Inference *inference, const Node *node, size_t position) {
@@ -90,11 +88,12 @@ static bool apply_scales(const Inference *inference, const Tensor *scales, const
             return INFER_FAIL(inference, "the scale %g is out of range", axis->scale);
         axis->output = (int64_t)length;
         if (floorf((float)length) != floor(length))
-            return OPEN(inference, "%" PRId64 " times the scale %.9g has another floor in float32",
-                        axis->input, axis->scale);
+            return INFER_OPEN(inference,
+                              "%" PRId64 " times the scale %.9g has another floor in float32",
+                              axis->input, axis->scale);
         if (floor(length * (axis->end - axis->start)) != floor(length))
-            return OPEN(inference,
-                        "the specification leaves open whether roi changes the output's size");
+            return INFER_OPEN(
+                inference, "the specification leaves open whether roi changes the output's size");
     }
     return true;
 }
@@ -104,7 +103,7 @@ static bool keep_aspect(const Inference *inference, ResizeAspect aspect, const L
     for (int i = 0; i < listed->count; i++) {
         const ResizeAxis *axis = listed->axes[i];
         if (axis->input == 0)
-            return OPEN(inference, "an empty input has no aspect ratio");
+            return INFER_OPEN(inference, "an empty input has no aspect ratio");
         if (i == 0 ||
             (aspect == ASPECT_NOT_LARGER ? axis->scale < leader.scale : axis->scale > leader.scale))
             leader = *axis;
@@ -117,8 +116,8 @@ static bool keep_aspect(const Inference *inference, ResizeAspect aspect, const L
             return INFER_FAIL(inference, "the sizes are out of range");
         float rough_scale = (float)leader.output / (float)leader.input;
         if (roundf(rough_scale * (float)axis->input) != length)
-            return OPEN(inference,
-                        "the extent that keeps the aspect ratio rounds another way in float32");
+            return INFER_OPEN(
+                inference, "the extent that keeps the aspect ratio rounds another way in float32");
         axis->scale = leader.scale;
         axis->output = (int64_t)length;
     }
@@ -171,7 +170,13 @@ bool resize_form(const Inference *inference, const Node *node, ResizeForm *form)
     for (int axis = 0; axis < input->rank; axis++)
         form->axes[axis] = (ResizeAxis){input->dims[axis], input->dims[axis], .scale = 1, .end = 1};
 
-    const Tensor *scales = given_operand(inference, node, 2);
+    /* Opset 10 has scales where roi came later, and the formulas of Upsample. */
+    bool is_first_form = inference->model->opset < 11;
+    if (is_first_form) {
+        form->mapping = MAPPING_ASYMMETRIC;
+        form->rounding = ROUND_FLOOR;
+    }
+    const Tensor *scales = given_operand(inference, node, is_first_form ? 1 : 2);
     const Tensor *sizes = given_operand(inference, node, 3);
     if (!scales == !sizes)
         return INFER_FAIL(inference, "needs exactly one of scales and sizes");
@@ -189,9 +194,13 @@ bool resize_form(const Inference *inference, const Node *node, ResizeForm *form)
         return false;
     for (int axis = 0; axis < input->rank; axis++)
         form->output.dims[axis] = form->axes[axis].output;
+    for (int axis = 0; is_first_form && form->mode == RESIZE_NEAREST && axis < input->rank; axis++)
+        if (form->axes[axis].scale < 1 && fmod(1, form->axes[axis].scale) != 0)
+            return INFER_OPEN(inference, "opset 10 does not say which neighbour a downscale takes");
     if (shifts_an_unchanged_axis(form))
-        return OPEN(inference, "the specification leaves open whether tf_half_pixel_for_nn shifts "
-                               "an axis that keeps its size");
+        return INFER_OPEN(inference,
+                          "the specification leaves open whether tf_half_pixel_for_nn shifts "
+                          "an axis that keeps its size");
     return true;
 }
 

@@ -9,9 +9,7 @@ bool softmax_form(const Inference *inference, const Node *node, SoftmaxForm *for
     int axis;
     if (!inference_axis(inference, node_int(node, "axis", flattens ? 1 : -1), shape->rank, &axis))
         return false;
-    int end = flattens ? shape->rank : axis + 1;
-    *form = (SoftmaxForm){shape_span(shape, 0, axis), shape_span(shape, axis, end),
-                          shape_span(shape, end, shape->rank)};
+    *form = shape_lines(shape, axis, flattens ? shape->rank : axis + 1);
     return true;
 }
 

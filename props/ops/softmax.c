@@ -14,7 +14,7 @@ bool softmax_sums_hold(const Trial *trial, const Sighting *sighting, Breach *bre
     double allowed = ball_rounded(1, softmax_error(form.length, format), format).radius +
                      (double)form.length * ball_rounded(0, 0, format).radius;
     for (int64_t row = 0; row < form.outer * form.inner; row++) {
-        int64_t start = softmax_row_start(&form, row);
+        int64_t start = lines_start(&form, row);
         if (!ball_is_finite(sighting->expected->balls[start]))
             continue;
         double sum = 0;

@@ -68,7 +68,7 @@ bool evaluate_softmax(Evaluation *evaluation, const Node *node) {
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     Weight *weights = ARENA_NEW(evaluation->inference.arena, Weight, form.length);
     for (int64_t row = 0; row < form.outer * form.inner; row++) {
-        int64_t start = softmax_row_start(&form, row);
+        int64_t start = lines_start(&form, row);
         softmax_row(&form, input->balls + start, output->balls + start, weights, output->format);
     }
     return true;

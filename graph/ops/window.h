@@ -1,0 +1,58 @@
+/* Convolutions, pools and GridSample. */
+#pragma once
+
+#include "graph/ops.h"
+#include "graph/ops/modes.h"
+
+enum { MAX_SPATIAL_RANK = MAX_RANK - 2 };
+
+/* Tap k of output position o reads input position o * stride + k * dilation - pad_before. In a
+ * ConvTranspose, tap k of input position i adds to the output at the same formula of i. */
+typedef struct {
+    int64_t input;
+    int64_t output;
+    int64_t kernel;
+    int64_t stride;
+    int64_t dilation;
+    int64_t pad_before;
+    int64_t pad_after; /* with ceil_mode, the last window may reach past it */
+} WindowAxis;
+
+/* Any convolution or pool. A global pool has one window. */
+typedef struct {
+    int spatial_rank;
+    WindowAxis axes[MAX_SPATIAL_RANK];
+    int64_t batch;
+    int64_t channels; /* of the input */
+    int64_t features; /* the output's channels */
+    int64_t groups;   /* of a convolution */
+    int64_t order;    /* an Lp pool's p */
+    bool counts_padding;
+    bool column_major; /* MaxPool's indices, within a channel */
+    Shape output;
+} WindowForm;
+
+typedef struct {
+    GridMode mode;
+    GridPadding padding;
+    bool aligns_corners;
+    Shape output;
+} GridForm;
+
+/* These read a node's operand shapes and attributes. They fail if those do not fit, and as
+ * STATUS_UNDECIDED where the specification can be read to place the windows in several ways. */
+bool window_form(const Inference *inference, const Node *node, WindowForm *form);
+bool grid_form(const Inference *inference, const Node *node, GridForm *form);
+
+extern const AttributeSpec conv_attributes[];
+extern const AttributeSpec conv_transpose_attributes[];
+extern const AttributeSpec max_pool_attributes[];
+extern const AttributeSpec average_pool_attributes[];
+extern const AttributeSpec lp_pool_attributes[];
+extern const AttributeSpec global_lp_pool_attributes[];
+extern const AttributeSpec grid_sample_attributes[];
+
+bool type_max_pool(Model *model, const Node *node, Status *status);
+
+bool infer_window(const Inference *inference, const Node *node);
+bool infer_grid_sample(const Inference *inference, const Node *node);
