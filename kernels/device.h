@@ -17,6 +17,8 @@ typedef struct {
     Dim3 grid;
     Dim3 block;
     const void *params;
+    const char *name; /* of a kernel that is not ours; else NULL */
+
 } Launch;
 
 typedef struct Device Device;

@@ -109,7 +109,7 @@ static bool has_kernels(const Model *model, const Node *node, const ValueIds *id
     return true;
 }
 
-bool engine_build(Engine *engine, Device *device, const Case *subject, FaultSet faults,
+bool engine_build(Engine *engine, Device *device, const Case *subject, FaultSet faults, bool fuses,
                   Arena *arena, Status *status) {
     const Model *model = &subject->model;
     *engine = (Engine){
@@ -127,7 +127,7 @@ bool engine_build(Engine *engine, Device *device, const Case *subject, FaultSet 
             return false;
     /* A node whose shapes cannot be told at opt gets the default tactic. */
     case_infer(subject, LANE_OPT, arena, &engine->opt, status);
-    engine->plan = plan_model(&engine->opt, arena);
+    engine->plan = plan_model(&engine->opt, fuses, arena);
     Call upload = start_call(engine, &(TensorList){0}, arena, status);
     for (ValueId id = 0; id < (ValueId)model->values.count; id++)
         if (model_value(model, id)->initializer)

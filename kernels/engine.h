@@ -17,7 +17,7 @@ typedef struct {
 } Engine;
 
 /* Builds for a checked case, which must outlive the engine. Call engine_release even on failure. */
-bool engine_build(Engine *engine, Device *device, const Case *subject, FaultSet faults,
+bool engine_build(Engine *engine, Device *device, const Case *subject, FaultSet faults, bool fuses,
                   Arena *arena, Status *status);
 
 /* Runs inputs that lie within the profile. The outputs are put in `arena`. */

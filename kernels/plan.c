@@ -4,6 +4,7 @@ typedef struct {
     const Inference *opt;
     Arena *arena;
     const bool *shape_values;
+    bool fuses;
     int *readers;        /* by ValueId: node inputs and graph outputs that name it */
     const Node **reader; /* by ValueId: the last of them, if it is a node of the value's graph */
     const Graph **home;  /* by ValueId: the graph whose node defines it or whose input it is */
@@ -67,7 +68,7 @@ static Step plan_step(const Planner *planner, const Graph *graph, const Node *no
         if (kernel_op(node->op)->tune && planner->opt->facts[output].known)
             step.tactic = kernel_op(node->op)->tune(planner->opt, node);
     }
-    for (size_t i = 0; i < fusion_count && !step.fusion; i++)
+    for (size_t i = 0; planner->fuses && i < fusion_count && !step.fusion; i++)
         if (match(planner, &fusions[i], graph, node, taken, &step.chain))
             step.fusion = &fusions[i];
     if (!step.fusion)
@@ -118,11 +119,12 @@ static Plan plan_graph(const Planner *planner, const Graph *graph) {
     return plan;
 }
 
-Plan plan_model(const Inference *opt, Arena *arena) {
+Plan plan_model(const Inference *opt, bool fuses, Arena *arena) {
     size_t values = opt->model->values.count;
     Planner planner = {
         .opt = opt,
         .arena = arena,
+        .fuses = fuses,
         .shape_values = model_shape_values(opt->model, arena),
         .readers = ARENA_NEW(arena, int, values),
         .reader = ARENA_NEW(arena, const Node *, values),

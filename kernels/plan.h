@@ -17,4 +17,4 @@ struct Step {
 };
 
 /* Plans a checked model for the shapes in `opt`. */
-Plan plan_model(const Inference *opt, Arena *arena);
+Plan plan_model(const Inference *opt, bool fuses, Arena *arena);

@@ -34,12 +34,27 @@ enum { BYTES_AN_ELEMENT = sizeof(Ball) + sizeof(double) };
 
 static bool evaluate_graph(Evaluation *evaluation, const Graph *graph);
 
+static void undo_rounding(BallTensor *value) {
+    const Format *format = value->format;
+    int64_t count = value->integers ? 0 : shape_count(&value->shape);
+    for (Ball *ball = value->balls; count-- > 0; ball++) {
+        if (isinf(ball->value))
+            *ball = BALL_UNDECIDED;
+        else if (ball_is_finite(*ball))
+            ball->radius +=
+                fabs(ball->value) * (format->storage_error + format->unit) + format->storage_step;
+    }
+}
+
 const BallTensor *evaluation_value(const Evaluation *evaluation, ValueId id) {
     BallTensor *value = &evaluation->values[id];
     const Fact *fact = &evaluation->inference.facts[id];
-    if (!value->balls && fact->known && fact->tensor.data)
+    if (!value->balls && fact->known && fact->tensor.data) {
         *value = ball_tensor_exact(evaluation->inference.arena, &fact->tensor,
                                    evaluation->options.precision);
+        if (evaluation->options.rounded && evaluation->options.rounded[id])
+            undo_rounding(value);
+    }
     return value->balls ? value : NULL;
 }
 

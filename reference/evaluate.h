@@ -13,6 +13,8 @@ typedef struct {
     bool one_pass_variance;               /* widen the radii to allow E[x²] - E[x]² */
     bool untaken_branches;                /* evaluate them too, as far as they can run */
     uint8_t readings[SEPARATE_QUESTIONS]; /* in the order asked; the last answers all later ones */
+    /* Optional, by ValueId: stored values that are only roundings of what a target went on with. */
+    const bool *rounded;
 } ReferenceOptions;
 
 typedef struct {

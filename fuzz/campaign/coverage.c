@@ -105,7 +105,7 @@ void coverage_add(Coverage *coverage, const Case *subject, FeatureSink sink, Are
             feed(sink, OF_PAIR, (int)site->node->op, (int)producers[*id]->op, 0, 0);
         }
     }
-    Plan plan = plan_model(&opt, arena);
+    Plan plan = plan_model(&opt, true, arena);
     add_fusions(coverage, &plan, producers, sink);
 }
 

@@ -87,7 +87,7 @@ static bool is_large(const Case *subject) {
 static bool build(void *state, const Case *subject, bool thorough, Arena *arena, Status *status) {
     KernelTarget *target = state;
     Device *device = thorough && !is_large(subject) ? target->thorough_device : target->device;
-    return engine_build(&target->engine, device, subject, target->faults, arena, status);
+    return engine_build(&target->engine, device, subject, target->faults, true, arena, status);
 }
 
 static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList *outputs,

@@ -49,6 +49,8 @@ static struct {
     size_t count;
     size_t live; /* not counting shared arrays */
     Allocation *recent;
+    const char *adopted; /* a plugin's shared memory */
+    size_t adopted_bytes;
 } memory;
 
 static Allocation *add_allocation(size_t bytes) {
@@ -201,7 +203,8 @@ static __attribute__((noinline)) void check_access(const char *address, size_t s
         refuse("misaligned access", &now,
                phrase("%s %zu bytes at", writes ? "writes" : "reads", size).text, allocation,
                address);
-    size_t width = size < WIDEST_CELL ? size : WIDEST_CELL;
+    bool mixes_types = allocation->key && allocation->key == memory.adopted;
+    size_t width = mixes_types ? 1 : size < WIDEST_CELL ? size : WIDEST_CELL;
     if (allocation->bytes / width > MOST_CELLS)
         return;
     if (!allocation->cells) {
@@ -214,6 +217,20 @@ static __attribute__((noinline)) void check_access(const char *address, size_t s
     for (size_t at = offset; at < offset + size; at += allocation->width)
         check_cell(allocation, allocation->start + at, &allocation->cells[at >> shift], &now,
                    writes);
+}
+
+void checker_adopt_shared(const void *start, size_t bytes) {
+    memory.adopted = start;
+    memory.adopted_bytes = bytes;
+}
+
+/* An array of the checker's own stands in for the adopted memory. */
+void checker_access(const void *address, size_t size, bool writes, const void *instruction) {
+    size_t offset = (uintptr_t)address - (uintptr_t)memory.adopted;
+    if (offset < memory.adopted_bytes)
+        address = (char *)checker_shared(memory.adopted, memory.adopted_bytes) + offset;
+    if ((uintptr_t)address - (uintptr_t)memory.range < RANGE_BYTES && memory.count > 0)
+        check_access(address, size, writes, instruction);
 }
 
 /* What clang calls from the traced kernels, with -fsanitize-coverage=trace-loads,trace-stores. */

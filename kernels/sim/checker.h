@@ -21,3 +21,9 @@ void checker_note_upload(void *address, size_t bytes);
 
 /* The running block's shared array for a declaration, which `key` stands for. */
 void *checker_shared(const void *key, size_t bytes);
+
+/* For a plugin's kernels, whose shared arrays all lie in one stretch of their own memory. */
+void checker_adopt_shared(const void *start, size_t bytes);
+
+/* Checks one of a plugin's loads or stores. */
+void checker_access(const void *address, size_t size, bool writes, const void *instruction);

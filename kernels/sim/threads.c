@@ -46,7 +46,8 @@ static struct {
 } block;
 
 static void report(const char *defect, const char *site, Phrase detail) {
-    const char *kernel = kernel_name(block.launch->kernel);
+    const char *kernel =
+        block.launch->name ? block.launch->name : kernel_name(block.launch->kernel);
     status_set(block.status, STATUS_UNSAFE, "%s in %s at %s: %s", defect, kernel, site,
                detail.text);
     snprintf(block.status->site, sizeof block.status->site, "%s in %s", defect, kernel);

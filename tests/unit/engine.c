@@ -33,7 +33,7 @@ static bool run_on_spy(void *context, const Case *subject, bool thorough, Arena 
     (void)thorough;
     Spy *spy = context;
     Engine engine;
-    bool done = engine_build(&engine, &spy->device, subject, 0, arena, status);
+    bool done = engine_build(&engine, &spy->device, subject, 0, true, arena, status);
     for (size_t run = 0; done && run < case_run_count(subject); run++)
         done = engine_run(&engine, case_run(subject, run), arena, &outputs[run], status);
     spy->buffers = engine.pool.buffers.count;
