@@ -37,7 +37,7 @@ LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
 LIBRARIES := -l:libprotobuf-c.a -l:libjansson.a -l:libxxhash.a -l:libboost_context.a \
              -l:libbacktrace.a -lm -ldl
 
-ENTRY_POINTS := fuzz/cli/main.c $(addprefix fuzz/engines/,harness.c readers.c afl_mutator.c)
+ENTRY_POINTS := fuzz/cli/main.c fuzz/targets/ggml/% fuzz/targets/examples/% $(addprefix fuzz/engines/,harness.c readers.c afl_mutator.c)
 SOURCES := $(filter-out kernels/driver/% $(ENTRY_POINTS), \
              $(sort $(shell find graph reference kernels props reports fuzz -name '*.c')))
 ifneq ($(NVCC),)
@@ -51,7 +51,7 @@ endif
 OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(SOURCES:.c=) $(DRIVER) onnx.pb-c)
 
 .PHONY: all fuzz clean packages-build packages-test packages-lint packages-engines FORCE
-all: $(BUILD)/opsieve build/NOTICES harnesses
+all: $(BUILD)/opsieve build/NOTICES harnesses resources
 
 fuzz: $(BUILD)/opsieve build/NOTICES
 	rm -rf reports/latest
@@ -118,5 +118,6 @@ build/NOTICES: | packages-build
 	done > $@
 
 include fuzz/engines/engines.mk
--include tests/tests.mk
--include $(shell find $(BUILD) -name venv -prune -o -name '*.d' -print 2>/dev/null)
+include fuzz/targets/targets.mk
+-include tests/tests.mk tests/targets/runtimes.mk
+-include $(shell find $(BUILD) \( -name venv -o -name runtimes \) -prune -o -name '*.d' -print 2>/dev/null)

@@ -108,3 +108,14 @@ bool node_dtype(const Node *node, const char *name, DType fallback, DType *dtype
     *dtype = (DType)number;
     return true;
 }
+
+DType node_data_dtype(const Model *model, const Node *node) {
+    for (size_t position = 0; position < node->inputs.count; position++)
+        if (node_input(node, position) != NO_VALUE &&
+            operand_has_own_type(op_operand(node->op, position)))
+            return node_input_dtype(model, node, position);
+    LIST_EACH (id, node->outputs)
+        if (*id != NO_VALUE)
+            return model_value(model, *id)->dtype;
+    return DTYPE_NONE;
+}

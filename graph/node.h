@@ -60,3 +60,7 @@ void node_set_graph(Node *node, Arena *arena, const char *name, Graph *value);
 
 /* A node with one input, or none for NO_VALUE, and one output. */
 Node node_new(Arena *arena, OpKind op, ValueId input, ValueId output);
+
+/* The type of the data that a checked node works on: that of Where's values, and of Cast's input.
+ */
+DType node_data_dtype(const Model *model, const Node *node);

@@ -3,13 +3,15 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "props/overflow.h"
 #include "props/property.h"
 
-static Evaluation *evaluate_runs(const Case *subject, Arena *arena, Status *status) {
+Evaluation *reference_runs(const Case *subject, ReferenceOptions options, Arena *arena,
+                           Status *status) {
     Evaluation *runs = ARENA_NEW(arena, Evaluation, case_run_count(subject));
     for (size_t run = 0; run < case_run_count(subject); run++) {
-        if (!reference_evaluate(&subject->model, case_run(subject, run), (ReferenceOptions){0},
-                                arena, &runs[run], status)) {
+        if (!reference_evaluate(&subject->model, case_run(subject, run), options, arena, &runs[run],
+                                status)) {
             status_prefix(status, "in run %zu", run);
             return NULL;
         }
@@ -27,7 +29,7 @@ static TensorList *values_of(const Case *subject, const Evaluation *runs, Arena 
 }
 
 bool reference_outputs(const Case *subject, Arena *arena, TensorList **outputs, Status *status) {
-    const Evaluation *runs = evaluate_runs(subject, arena, status);
+    const Evaluation *runs = reference_runs(subject, (ReferenceOptions){0}, arena, status);
     if (runs)
         *outputs = values_of(subject, runs, arena);
     return runs != NULL;
@@ -49,7 +51,8 @@ static bool find_reading(const Trial *trial, size_t run, bool one_pass_variance)
     Evaluation *current = &trial->runs[run];
     const Model *model = &trial->subject->model;
     const TensorList *inputs = case_run(trial->subject, run);
-    ReferenceOptions options = {.one_pass_variance = one_pass_variance};
+    ReferenceOptions options = {current->options.precision, one_pass_variance,
+                                .rounded = current->options.rounded};
     Status *status = current->inference.status;
     for (bool more = one_pass_variance || next_readings(&options, current->questions); more;
          more = next_readings(&options, current->questions)) {
@@ -70,6 +73,7 @@ static void set_breach(Judgement *judgement, const Trial *trial, const Breach *b
     judgement->verdict = VERDICT_WRONG;
     judgement->property = breach->property;
     judgement->op = breach->op;
+    judgement->run = breach->run;
     bool one_run = case_run_count(trial->subject) == 1;
     snprintf(judgement->message, sizeof judgement->message, "%s%s",
              one_run ? "" : phrase("in run %zu, ", breach->run).text, breach->message);
@@ -112,7 +116,11 @@ static void judge_trial(const Trial *trial, Judgement *judgement) {
         set_breach(judgement, trial, &breach);
         if (is_only_unstable(trial))
             judgement->verdict = VERDICT_UNSTABLE;
-    } else if (judgement->elements > 0 && decided == 0) {
+        return;
+    }
+    if (decided < judgement->elements)
+        judge_overflow(trial, judgement);
+    if (judgement->verdict == VERDICT_PASS && judgement->elements > 0 && decided == 0) {
         judgement->verdict = VERDICT_UNDECIDED;
         snprintf(
             judgement->message, sizeof judgement->message,
@@ -120,30 +128,74 @@ static void judge_trial(const Trial *trial, Judgement *judgement) {
     }
 }
 
-/* With a runner, `outputs` is filled first. */
-static void judge(const Case *subject, const Runner *runner, TensorList *outputs, Arena *arena,
-                  Judgement *judgement) {
-    *judgement = (Judgement){.actual = outputs};
-    Status status;
-    Trial trial = {subject, evaluate_runs(subject, arena, &status), outputs, arena};
-    if (!trial.runs) {
-        judgement_set_failure(judgement, &status);
-        return;
-    }
-    if (runner && !runner->run(runner->context, subject, !runner->quick, arena, outputs, &status)) {
-        count_elements(subject, trial.runs, judgement);
-        judgement_set_failure(judgement, &status);
-    } else {
-        judge_trial(&trial, judgement);
-    }
+static bool start_trial(const Case *subject, ReferenceOptions options, Arena *arena, Trial *trial,
+                        Judgement *judgement) {
+    Status *status = ARENA_NEW(arena, Status, 1);
+    *trial = (Trial){subject, reference_runs(subject, options, arena, status), .arena = arena};
+    *judgement = (Judgement){0};
+    if (!trial->runs)
+        judgement_set_failure(judgement, status);
+    return trial->runs != NULL;
+}
+
+static void finish_trial(const Trial *trial, TensorList *outputs, Judgement *judgement) {
+    judgement->actual = outputs;
+    judgement->precision = trial->runs[0].options.precision;
     if (verdict_is_finding(judgement->verdict))
-        judgement->expected = values_of(subject, trial.runs, arena);
+        judgement->expected = values_of(trial->subject, trial->runs, trial->arena);
 }
 
-void judge_outputs(const Case *subject, TensorList *outputs, Arena *arena, Judgement *judgement) {
-    judge(subject, NULL, outputs, arena, judgement);
+void judge_outputs(const Case *subject, TensorList *outputs, ReferenceOptions options, Arena *arena,
+                   Judgement *judgement) {
+    Trial trial;
+    if (!start_trial(subject, options, arena, &trial, judgement))
+        return;
+    trial.outputs = outputs;
+    judge_trial(&trial, judgement);
+    finish_trial(&trial, outputs, judgement);
 }
 
-void judge_run(const Case *subject, const Runner *runner, Arena *arena, Judgement *judgement) {
-    judge(subject, runner, ARENA_NEW(arena, TensorList, case_run_count(subject)), arena, judgement);
+static void run_trial(Trial *trial, const Runner *runner, Judgement *judgement) {
+    const Case *subject = trial->subject;
+    Status status;
+    TensorList *outputs;
+    *judgement = (Judgement){0};
+    if (runner_run(runner, subject, trial->arena, &outputs, &status)) {
+        /* A worker may tell its precision only with its first answer. */
+        Precision precision = runner->traits->precision;
+        if (precision != trial->runs[0].options.precision &&
+            !start_trial(subject, (ReferenceOptions){precision}, trial->arena, trial, judgement))
+            return;
+        trial->outputs = outputs;
+        judge_trial(trial, judgement);
+    } else {
+        count_elements(subject, trial->runs, judgement);
+        judgement_set_failure(judgement, &status);
+        while (judgement->run + 1 < case_run_count(subject) && outputs[judgement->run].count > 0)
+            judgement->run++;
+        if (status.code == STATUS_MISSING || status.code == STATUS_IO)
+            judgement->target_loss = status.code;
+    }
+    finish_trial(trial, outputs, judgement);
+}
+
+/* The reference goes first, so that a target is never blamed for a case that has no answer. */
+void judge_end_to_end(const Case *subject, const Runner *runner, Arena *arena,
+                      Judgement *judgement) {
+    static const char *const layout_names[LAYOUTS] = {
+        [LAYOUT_PADDED] = "padded rows", [LAYOUT_REVERSED] = "column-major tensors"};
+    Trial trial;
+    if (!start_trial(subject, (ReferenceOptions){runner->traits->precision}, arena, &trial,
+                     judgement))
+        return;
+    run_trial(&trial, runner, judgement);
+    Runner other = *runner;
+    while (judgement->verdict == VERDICT_PASS &&
+           ++other.options.layout <= runner->traits->other_layouts) {
+        run_trial(&trial, &other, judgement);
+        size_t length = strlen(judgement->message);
+        if (length > 0)
+            snprintf(judgement->message + length, sizeof judgement->message - length, " (with %s)",
+                     layout_names[other.options.layout]);
+    }
 }

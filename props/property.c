@@ -114,17 +114,20 @@ bool properties_hold(const Trial *trial, Breach *breach) {
     return true;
 }
 
+bool tensor_agrees(const BallTensor *expected, const Tensor *actual) {
+    if (expected->dtype != actual->dtype || !shape_equal(&expected->shape, &actual->shape))
+        return false;
+    int64_t count = tensor_count(actual);
+    for (int64_t element = 0; element < count; element++)
+        if (!ball_tensor_holds(expected, actual, element))
+            return false;
+    return true;
+}
+
 bool outputs_agree(const Evaluation *evaluation, const TensorList *outputs) {
     const ValueIds *ids = &evaluation->inference.model->graph.outputs;
-    for (size_t i = 0; i < ids->count; i++) {
-        const BallTensor *expected = evaluation_value(evaluation, ids->items[i]);
-        const Tensor *actual = &outputs->items[i];
-        if (expected->dtype != actual->dtype || !shape_equal(&expected->shape, &actual->shape))
+    for (size_t i = 0; i < ids->count; i++)
+        if (!tensor_agrees(evaluation_value(evaluation, ids->items[i]), &outputs->items[i]))
             return false;
-        int64_t count = tensor_count(actual);
-        for (int64_t element = 0; element < count; element++)
-            if (!ball_tensor_holds(expected, actual, element))
-                return false;
-    }
     return true;
 }

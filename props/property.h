@@ -54,3 +54,6 @@ bool properties_hold(const Trial *trial, Breach *breach);
 
 /* Whether one run's outputs have the reference's types and shapes, and lie within its radii. */
 bool outputs_agree(const Evaluation *evaluation, const TensorList *outputs);
+
+/* The same for one tensor. */
+bool tensor_agrees(const BallTensor *expected, const Tensor *actual);

@@ -4,11 +4,17 @@
 
 const char *verdict_name(Verdict verdict) {
     static const char *const names[VERDICT_COUNT] = {
-        [VERDICT_PASS] = "pass",           [VERDICT_WRONG] = "wrong",
-        [VERDICT_UNSTABLE] = "unstable",   [VERDICT_UNSAFE] = "unsafe",
-        [VERDICT_CRASH] = "crash",         [VERDICT_TIMEOUT] = "timeout",
-        [VERDICT_REJECTED] = "rejected",   [VERDICT_UNSUPPORTED] = "unsupported",
-        [VERDICT_UNDECIDED] = "undecided", [VERDICT_INVALID] = "invalid",
+        [VERDICT_PASS] = "pass",
+        [VERDICT_WRONG] = "wrong",
+        [VERDICT_UNSTABLE] = "unstable",
+        [VERDICT_OVERFLOW] = "overflow",
+        [VERDICT_UNSAFE] = "unsafe",
+        [VERDICT_CRASH] = "crash",
+        [VERDICT_TIMEOUT] = "timeout",
+        [VERDICT_REJECTED] = "rejected",
+        [VERDICT_UNSUPPORTED] = "unsupported",
+        [VERDICT_UNDECIDED] = "undecided",
+        [VERDICT_INVALID] = "invalid",
     };
     return names[verdict];
 }
@@ -29,4 +35,9 @@ void judgement_set_failure(Judgement *judgement, const Status *status) {
     judgement->tight = 0;
     memcpy(judgement->message, status->message, sizeof judgement->message);
     memcpy(judgement->site, status->site, sizeof judgement->site);
+}
+
+bool judgement_kept_target(const Judgement *judgement, Status *status) {
+    return judgement->target_loss == STATUS_OK ||
+           FAIL(status, judgement->target_loss, "%s", judgement->message);
 }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "graph/case.h"
+#include "graph/precision.h"
 
 typedef enum {
     VERDICT_PASS,
     VERDICT_WRONG,
     VERDICT_UNSTABLE,
+    VERDICT_OVERFLOW,
     VERDICT_UNSAFE,
     VERDICT_CRASH,
     VERDICT_TIMEOUT,
@@ -17,6 +19,14 @@ typedef enum {
     VERDICT_COUNT,
 } Verdict;
 
+/* What judging node by node came to. All zero if it was not done. */
+typedef struct {
+    size_t nodes; /* of the main graph, without Constant */
+    size_t judged;
+    size_t tight;    /* in most of their elements */
+    Phrase unjudged; /* the operators of the others */
+} Pieces;
+
 typedef struct {
     Verdict verdict;
     const char *property;        /* the most specific one that broke, or NULL */
@@ -24,9 +34,15 @@ typedef struct {
     bool disagrees;              /* whether some output is outside the reference's bounds */
     char message[MESSAGE_BYTES]; /* empty for a pass */
     char site[SITE_BYTES];       /* what tells one crash from another */
+    size_t run;                  /* the one that failed */
+    Precision precision;
     int64_t elements;
     int64_t tight;
-
+    Pieces pieces;
+    StatusCode target_loss; /* set if it could not be used, so no other case will fare better */
+    /* If not NULL, a piece of the case that fails by itself. The two lists below are then its own.
+     */
+    const Case *witness;
     /* One list a run, in the judge's arena. A run that was not reached has an empty list. */
     TensorList *expected;
     TensorList *actual;
@@ -40,3 +56,6 @@ bool verdict_is_finding(Verdict verdict);
 
 /* Gives a judgement the verdict and the message that a failure stands for. */
 void judgement_set_failure(Judgement *judgement, const Status *status);
+
+/* Fails with the cause if the target could not be used at all. */
+bool judgement_kept_target(const Judgement *judgement, Status *status);

@@ -81,6 +81,25 @@ void finding_name_by_site(Finding *finding, const char *site) {
              (unsigned)(hash_text(site, 0) & 0xffff));
 }
 
+void json_add_diagnosis(json_t *object, const Explanation *explanation, Repeats repeats) {
+    char text[MESSAGE_BYTES];
+    explanation_text(explanation, text);
+    json_object_set_new(object, "explanation", json_text(text));
+    if (repeats.attempts == 0)
+        return;
+    json_t *variants = json_object();
+    for (Variant variant = 0; variant < VARIANT_COUNT; variant++)
+        if (explanation->passes[variant] || explanation->fails[variant])
+            json_object_set_new(variants, variant_name(variant),
+                                json_string(explanation->passes[variant] ? "passes" : "fails"));
+    json_object_set_new(object, "variants", variants);
+    if (*explanation->optimizer)
+        json_object_set_new(object, "optimizer", json_text(explanation->optimizer));
+    json_object_set_new(
+        object, "reproduced",
+        json_pack("{s:i, s:i}", "times", repeats.reproduced, "of", repeats.attempts));
+}
+
 json_t *finding_json(const Finding *finding, const char *dir) {
     json_t *ops = json_array();
     for (size_t i = 0; i < finding->op_count; i++)
@@ -93,10 +112,7 @@ json_t *finding_json(const Finding *finding, const char *dir) {
     json_object_set_new(entry, "count", json_integer((json_int_t)finding->count));
     json_object_set_new(entry, "first_case", json_integer((json_int_t)finding->first_case));
     json_object_set_new(entry, "message", json_text(finding->message));
-    json_object_set_new(entry, "explanation", json_string(""));
-    json_object_set_new(
-        entry, "reproduced",
-        json_pack("{s:i, s:i}", "times", finding->reproduced, "of", finding->attempts));
+    json_add_diagnosis(entry, &finding->explanation, finding->repeats);
     return entry;
 }
 
@@ -112,6 +128,8 @@ void json_add_target(json_t *object, const TargetRecord *target) {
     json_object_set_new(object, "target", json_text(target->identity.name));
     json_object_set_new(object, "version", json_text(target->identity.version));
     json_object_set_new(object, "device", json_text(target->identity.device));
+    json_object_set_new(object, "precision",
+                        json_string(precision_name(target->identity.traits.precision)));
     json_object_set_new(object, "settings", settings);
     json_object_set_new(object, "inject", faults);
 }

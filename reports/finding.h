@@ -2,7 +2,8 @@
 #pragma once
 
 #include "graph/json.h"
-#include "props/verdict.h"
+#include "props/explain.h"
+#include "props/repeat.h"
 #include "reports/target_identity.h"
 
 enum { REPORT_FORMAT = 1 };
@@ -17,8 +18,8 @@ typedef struct {
     size_t op_count;
     size_t nodes;
     int64_t input_elements;
-    int attempts;
-    int reproduced;
+    Repeats repeats;
+    Explanation explanation;
     uint64_t count;      /* of the campaign's cases that came to this finding */
     uint64_t first_case; /* the number of the first of them */
 } Finding;
@@ -48,3 +49,6 @@ bool finding_write_json(const char *folder, const Finding *finding, const char *
 
 /* A folder's finding.json, or NULL if it has none that can be read. The caller owns it. */
 json_t *finding_read_json(const char *folder);
+
+/* Adds an explanation, with its variants, and how often the failure came again, to an object. */
+void json_add_diagnosis(json_t *object, const Explanation *explanation, Repeats repeats);

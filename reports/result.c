@@ -26,27 +26,59 @@ void print_json_line(FILE *stream, json_t *object) {
     json_decref(object);
 }
 
-void result_print(FILE *stream, const char *path, const Judgement *judgement) {
-    print_clean(stream, "%-11s ", verdict_name(judgement->verdict));
+static void print_explanation(FILE *stream, int indent, const Explanation *explanation) {
+    char text[MESSAGE_BYTES];
+    explanation_text(explanation, text);
+    if (*text)
+        fprintf(stream, "%*s%s\n", indent, "", text);
+}
+
+static Phrase repeats_text(Repeats repeats) {
+    return repeats_are_sure(repeats) ? phrase("%s", "")
+                                     : phrase(", flaky: failed again in %d of %d tries",
+                                              repeats.reproduced, repeats.attempts);
+}
+
+void result_print(FILE *stream, const char *path, const Result *result) {
+    const Judgement *judgement = &result->judgement;
+    const Pieces *pieces = &judgement->pieces;
+    const int verdict_width = 12;
+    print_clean(stream, "%-*s", verdict_width, verdict_name(judgement->verdict));
     /* A message about a file names the case already. */
     if (strncmp(judgement->message, path, strlen(path)) != 0)
         print_clean(stream, "%s: ", path);
     if (judgement->verdict == VERDICT_PASS)
         fprintf(stream, "%" PRId64 " of %" PRId64 " elements tight", judgement->tight,
                 judgement->elements);
+    if (judgement->verdict == VERDICT_PASS && pieces->nodes > 0)
+        fprintf(stream, "; %zu of %zu nodes judged, %zu of them tight", pieces->judged,
+                pieces->nodes, pieces->tight);
     if (judgement->property)
         fprintf(stream, "%s: ", judgement->property);
-    fprintf(stream, "%s\n", judgement->message);
+    fprintf(stream, "%s%s\n", judgement->message, repeats_text(result->repeats).text);
+    if (*pieces->unjudged.text)
+        fprintf(stream, "%*snot judged: %s\n", verdict_width, "", pieces->unjudged.text);
+    print_explanation(stream, verdict_width, &result->explanation);
 }
 
-json_t *result_json(const char *path, const Judgement *judgement) {
-    return json_pack("{s:o, s:s, s:s?, s:I, s:I, s:o, s:s}", "case", json_text(path), "verdict",
-                     verdict_name(judgement->verdict), "property", judgement->property, "elements",
-                     (json_int_t)judgement->elements, "tight", (json_int_t)judgement->tight,
-                     "message", json_text(judgement->message), "explanation", "");
+json_t *result_json(const char *path, const Result *result) {
+    const Judgement *judgement = &result->judgement;
+    const Pieces *pieces = &judgement->pieces;
+    json_t *row = json_pack("{s:o, s:s, s:s?, s:I, s:I, s:o}", "case", json_text(path), "verdict",
+                            verdict_name(judgement->verdict), "property", judgement->property,
+                            "elements", (json_int_t)judgement->elements, "tight",
+                            (json_int_t)judgement->tight, "message", json_text(judgement->message));
+    json_add_diagnosis(row, &result->explanation, result->repeats);
+    if (pieces->nodes > 0)
+        json_object_set_new(row, "pieces",
+                            json_pack("{s:I, s:I, s:I, s:o}", "nodes", (json_int_t)pieces->nodes,
+                                      "judged", (json_int_t)pieces->judged, "tight",
+                                      (json_int_t)pieces->tight, "not_judged",
+                                      json_text(pieces->unjudged.text)));
+    return row;
 }
 
-static void print_shell_word(FILE *stream, const char *word) {
+void print_shell_word(FILE *stream, const char *word) {
     const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,@";
     if (word[strspn(word, plain)] == '\0') {
         fprintf(stream, " %s", word);
@@ -68,6 +100,25 @@ static void print_flags(FILE *stream, const char *flag, const Strings *values) {
     }
 }
 
+void print_target_flags(FILE *stream, const TargetRecord *target) {
+    Arena arena = {0};
+    fputs(" --target", stream);
+    print_shell_word(stream, arena_format(&arena, "%s%s%s", target->kind,
+                                          *target->argument ? ":" : "", target->argument));
+    arena_free(&arena);
+    print_flags(stream, "--set", &target->settings);
+    print_flags(stream, "--inject", &target->faults);
+    if (target->is_told_precision)
+        fprintf(stream, " --precision %s", precision_name(target->identity.traits.precision));
+}
+
+Phrase target_title(const TargetRecord *target) {
+    const TargetIdentity *identity = &target->identity;
+    bool is_ours = strcmp(target->kind, "sim") == 0 || strcmp(target->kind, "cuda") == 0;
+    return is_ours || !*identity->version ? phrase("%s", identity->name)
+                                          : phrase("%s %s", identity->name, identity->version);
+}
+
 void finding_print(FILE *stream, const Finding *finding, const char *folder,
                    const TargetRecord *target) {
     fprintf(stream, "%s:", finding->id);
@@ -78,13 +129,12 @@ void finding_print(FILE *stream, const Finding *finding, const char *folder,
             finding->input_elements == 1 ? "" : "s");
     if (finding->count > 1)
         fprintf(stream, ", from %" PRIu64 " cases", finding->count);
-    if (finding->reproduced < finding->attempts)
-        fprintf(stream, ", failed again in %d of %d tries", finding->reproduced, finding->attempts);
-    fprintf(stream, ")\n  %s%s%s\n  opsieve replay", finding->property ? finding->property : "",
-            finding->property ? ": " : "", finding->message);
+    fprintf(stream, "%s)\n  %s%s%s\n", repeats_text(finding->repeats).text,
+            finding->property ? finding->property : "", finding->property ? ": " : "",
+            finding->message);
+    print_explanation(stream, 2, &finding->explanation);
+    fputs("  opsieve replay", stream);
     print_shell_word(stream, folder);
-    fprintf(stream, " --target %s", target->identity.name);
-    print_flags(stream, "--set", &target->settings);
-    print_flags(stream, "--inject", &target->faults);
+    print_target_flags(stream, target);
     fputc('\n', stream);
 }

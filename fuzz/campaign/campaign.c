@@ -19,6 +19,7 @@ bool campaign_is_over(const Campaign *campaign) {
 
 json_t *campaign_json(const Campaign *campaign) {
     json_t *root = summary_json(&campaign->summary);
+    json_object_set_new(root, "lacks", lacks_json(&campaign->lacks));
     json_object_set_new(root, "never_reached",
                         coverage_json(&campaign->coverage, &campaign->generator));
     return root;
@@ -55,19 +56,29 @@ static void judge_again(const Campaign *campaign, const Case *subject, Arena *ar
 
 static bool run_case(Campaign *campaign, Arena *arena, const Finding **new_finding,
                      Status *status) {
-    uint64_t number = campaign->summary.tally.cases;
+    const uint64_t most_skipped_in_a_row = 20000;
+    uint64_t number = campaign->next_case++;
     Tape tape = tape_from_seed(campaign->summary.seed, number);
     Case subject;
     if (!generate_case(&campaign->generator, &tape, arena, &subject, status))
         return false;
-    coverage_add(&campaign->coverage, &subject, NULL, arena);
+    if (lacks_skip(&campaign->lacks, &subject, arena))
+        return ++campaign->skipped_in_a_row < most_skipped_in_a_row ||
+               FAIL(status, STATUS_MISSING,
+                    "the target lacks all that these operators, types and opsets allow");
+    campaign->skipped_in_a_row = 0;
     /* The limit comes after generation, which it must not steer. */
     arena->limit = campaign->memory_limit;
     Judgement judgement;
     Runner runner = campaign->runner;
-    runner.quick = number % CASES_A_THOROUGH_ONE != 0;
+    runner.options.quick = number % CASES_A_THOROUGH_ONE != 0;
     judge_run(&subject, &runner, arena, &judgement);
-    if (runner.quick && verdict_is_finding(judgement.verdict))
+    if (!judgement_kept_target(&judgement, status))
+        return false;
+    lacks_learn(&campaign->lacks, &subject, judgement.verdict, &runner, arena);
+    if (judgement.verdict != VERDICT_UNSUPPORTED)
+        coverage_add(&campaign->coverage, &subject, NULL, arena);
+    if (runner.options.quick && verdict_is_finding(judgement.verdict))
         judge_again(campaign, &subject, arena, &judgement);
     if (judgement.verdict == VERDICT_INVALID && !case_check(&subject, arena, status))
         return FAIL_IN(status, "case %" PRIu64, number);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fuzz/campaign/coverage.h"
+#include "fuzz/campaign/lacks.h"
 #include "fuzz/shrink/size.h"
 #include "props/judge.h"
 #include "reports/summary.h"
@@ -33,6 +34,9 @@ struct Campaign {
     Arena arena;          /* holds the lists; the caller frees it */
     LIST(CaseSize) sizes; /* of each finding's stored case */
     Coverage coverage;
+    Lacks lacks;
+    uint64_t next_case; /* its number; a case that the target lacks something of is skipped */
+    uint64_t skipped_in_a_row;
     double started;
     double seconds_shrinking;
 };

@@ -5,7 +5,7 @@
 
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/clock.h"
-#include "fuzz/shrink/shrink.h"
+#include "fuzz/shrink/outcome.h"
 #include "props/property.h"
 
 /* The longest that one failure is shrunk for, in seconds. */
@@ -31,7 +31,7 @@ static Finding *find_lookalike(const Campaign *campaign, const Case *subject,
 
 /* The folder is filled under a hidden name and then swapped in, so it is never seen half written.
  */
-static bool store(const Campaign *campaign, const Finding *finding, const Shrunk *shrunk,
+static bool store(const Campaign *campaign, Finding *finding, const Shrunk *shrunk,
                   Status *status) {
     Arena arena = {0};
     Phrase dir = summary_finding_dir(finding);
@@ -39,8 +39,8 @@ static bool store(const Campaign *campaign, const Finding *finding, const Shrunk
     const char *draft = path_join(&arena, campaign->folder, "findings/.draft");
     const char *former = path_join(&arena, campaign->folder, "findings/.former");
     bool replaces = path_exists(folder);
-    bool stored = finding_write_case(draft, &shrunk->subject, &shrunk->judgement, status) &&
-                  finding_write_json(draft, finding, dir.text, campaign->summary.target, status);
+    bool stored = shrunk_write(shrunk, finding, &campaign->runner, campaign->summary.target, draft,
+                               dir.text, status);
     if (stored && ((replaces && rename(folder, former) != 0) || rename(draft, folder) != 0))
         stored = FAIL(status, STATUS_IO, "%s: %s", folder, strerror(errno));
     stored = stored && (!replaces || folder_remove(former, status));
@@ -51,8 +51,8 @@ static bool store(const Campaign *campaign, const Finding *finding, const Shrunk
 /* Of two cases of one finding: the surer, then the one that says more, then the smaller. */
 static bool is_better(const Finding *finding, const CaseSize *size, const Finding *known,
                       const CaseSize *known_size) {
-    if (finding->reproduced != known->reproduced)
-        return finding->reproduced > known->reproduced;
+    if (repeats_are_sure(finding->repeats) != repeats_are_sure(known->repeats))
+        return repeats_are_sure(finding->repeats);
     if (finding->nodes == known->nodes && finding->property != known->property)
         return known->property == reference_property;
     return size_is_less(size, known_size);
@@ -60,12 +60,8 @@ static bool is_better(const Finding *finding, const CaseSize *size, const Findin
 
 static bool join(Campaign *campaign, Shrunk *shrunk, uint64_t number, const Finding **new_finding,
                  Status *status) {
-    Finding finding = finding_describe(&shrunk->subject, &shrunk->judgement);
-    if (shrunk->reproduced == 0 && *shrunk->judgement.site)
-        finding_name_by_site(&finding, shrunk->judgement.site);
+    Finding finding = shrunk_describe(shrunk);
     finding.first_case = number;
-    finding.attempts = shrunk->attempts;
-    finding.reproduced = shrunk->reproduced;
     CaseSize size = case_size(&shrunk->subject, &shrunk->arena);
     Summary *summary = &campaign->summary;
     for (size_t i = 0; i < summary->findings.count; i++) {

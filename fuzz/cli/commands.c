@@ -27,12 +27,18 @@ FILE *text_stream(const Options *options) {
     return options->json ? stderr : stdout;
 }
 
-bool start_target(const Options *options, const char *detail, Worker *worker, Status *status) {
-    if (!worker_open(worker, options->target, &options->target_config, status))
+bool start_target(const Options *options, const TargetChoice *choice, const char *detail,
+                  Worker *worker, Status *status) {
+    TargetConfig config = options->target_config;
+    config.argument = choice ? choice->argument : NULL;
+    if (!worker_open(worker, choice ? choice->kind : NULL, &config, status))
         return false;
     FILE *stream = text_stream(options);
-    print_clean(stream, "target %s on %s", worker->record.identity.name,
-                worker->record.identity.device);
+    const TargetIdentity *identity = &worker->record.identity;
+    print_clean(stream, "target %s%s%s", target_title(&worker->record).text,
+                *identity->device ? " on " : "", identity->device);
+    if (identity->traits.precision != PRECISION_FULL)
+        fprintf(stream, " in %s", precision_name(identity->traits.precision));
     LIST_EACH (fault, worker->record.faults)
         fprintf(stream, ", with the fault %s", *fault);
     fprintf(stream, "%s\n", detail);
@@ -49,4 +55,8 @@ bool find_one_case(const char *path, Arena *arena, const char **found, Status *s
                     cases.count);
     *found = cases.items[0];
     return true;
+}
+
+ExitCode exit_code_of_both(ExitCode first, ExitCode second) {
+    return second != EXIT_CLEAN && (first == EXIT_CLEAN || second < first) ? second : first;
 }

@@ -4,11 +4,18 @@
 #include "fuzz/cli/options.h"
 #include "fuzz/targets/worker.h"
 
-typedef enum { EXIT_CLEAN, EXIT_FINDING, EXIT_ERROR, EXIT_TOO_LITTLE_JUDGED } ExitCode;
+typedef enum {
+    EXIT_CLEAN,
+    EXIT_FINDING,
+    EXIT_ERROR,
+    EXIT_TOO_LITTLE_JUDGED,
+    EXIT_CANNOT_BISECT = 125
+} ExitCode;
 
 ExitCode command_fuzz(const Options *options);
 ExitCode command_gen(const Options *options);
 ExitCode command_replay(const Options *options);
+ExitCode replay_on_several_targets(const Options *options);
 ExitCode command_check(const Options *options);
 ExitCode command_shrink(const Options *options);
 ExitCode command_show(const Options *options);
@@ -23,8 +30,12 @@ ExitCode exit_code_for(const Tally *tally, const Options *options);
 /* Where text for people goes: standard output, unless that is kept for JSON. */
 FILE *text_stream(const Options *options);
 
-/* Starts the target, and says which it is, with `detail` after it. */
-bool start_target(const Options *options, const char *detail, Worker *worker, Status *status);
+/* Starts a target, or the default one for NULL, and says which it is, with `detail` after it. */
+bool start_target(const Options *options, const TargetChoice *choice, const char *detail,
+                  Worker *worker, Status *status);
 
 /* The one case that a command's argument names. */
 bool find_one_case(const char *path, Arena *arena, const char **found, Status *status);
+
+/* The code to exit with, of two: a lower one takes precedence, other than 0. */
+ExitCode exit_code_of_both(ExitCode first, ExitCode second);

@@ -49,6 +49,18 @@ static void show_progress(void *context, const Campaign *campaign, const Finding
     }
 }
 
+static void print_lacks(const Lacks *lacks) {
+    json_t *all = lacks_json(lacks);
+    size_t operators = json_array_size(json_object_get(all, "operators"));
+    size_t opsets = json_array_size(json_object_get(all, "opsets"));
+    size_t ir_versions = json_array_size(json_object_get(all, "ir_versions"));
+    if (operators + opsets + ir_versions > 0)
+        printf("the target lacks %zu pairs of operator and type, %zu opsets and %zu IR versions; "
+               "%" PRIu64 " cases with them were skipped\n",
+               operators, opsets, ir_versions, lacks->skipped);
+    json_decref(all);
+}
+
 static void print_summary(Campaign *campaign) {
     const Summary *summary = &campaign->summary;
     LIST_EACH (finding, summary->findings) {
@@ -60,6 +72,7 @@ static void print_summary(Campaign *campaign) {
     }
     printf("%s%" PRIu64 " cases in %.1f s: %s\n", summary->findings.count > 0 ? "\n" : "",
            summary->tally.cases, summary->seconds, tally_text(&summary->tally).text);
+    print_lacks(&campaign->lacks);
     json_t *missing = coverage_json(&campaign->coverage, &campaign->generator);
     printf("never reached: %zu types, sizes or attributes of an operator, %zu pairs of operators, "
            "%zu fusions\n",
@@ -98,8 +111,8 @@ static ExitCode run_campaign(const Options *options, Worker *worker) {
     ExitCode code = campaign.summary.findings.count > 0
                         ? EXIT_FINDING
                         : exit_code_for(&campaign.summary.tally, options);
-    if (!finished && report_failure(&status) == EXIT_ERROR && code != EXIT_FINDING)
-        code = EXIT_ERROR;
+    if (!finished)
+        code = exit_code_of_both(code, report_failure(&status));
     arena_free(&campaign.arena);
     return code;
 }
@@ -116,14 +129,35 @@ static bool check_engine(const Options *options, Status *status) {
     return found;
 }
 
-ExitCode command_fuzz(const Options *options) {
+/* A target that says what it has is given nothing else. */
+static bool fit_generator(const TargetIdentity *identity, GeneratorOptions *generator,
+                          Status *status) {
+    if (!identity->declares_ops)
+        return true;
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
+        generator->ops[op] &= identity->dtypes[op] != 0;
+    if (generator_check(generator, status))
+        return true;
+    return FAIL(status, STATUS_MISSING, "the target %s has none of these operators in these types",
+                identity->name);
+}
+
+ExitCode command_fuzz(const Options *given) {
     Status status;
     Worker worker;
-    if (!check_engine(options, &status) || !generator_check(&options->generator, &status) ||
-        !folder_make_for_results(options->out, &status) ||
-        !start_target(options, phrase(", seed %" PRIu64, options->seed).text, &worker, &status))
-        return report_failure(&status);
-    ExitCode code = run_campaign(options, &worker);
-    worker_close(&worker);
+    Arena arena = {0};
+    Options options = *given;
+    options.target_config.log = path_join(&arena, options.out, "worker.log");
+    bool started = check_engine(&options, &status) &&
+                   generator_check(&options.generator, &status) &&
+                   folder_make_for_results(options.out, &status) &&
+                   start_target(&options, options.targets.items,
+                                phrase(", seed %" PRIu64, options.seed).text, &worker, &status);
+    ExitCode code = started && fit_generator(&worker.record.identity, &options.generator, &status)
+                        ? run_campaign(&options, &worker)
+                        : report_failure(&status);
+    if (started)
+        worker_close(&worker);
+    arena_free(&arena);
     return code;
 }

@@ -45,11 +45,18 @@ static void list_targets(const Options *options) {
     for (const TargetKind *const *kind = target_kinds; *kind; kind++) {
         Worker worker;
         Status status;
-        bool available = worker_open(&worker, *kind, &options->target_config, &status);
-        Phrase description = phrase("%s (%s)", (*kind)->description,
-                                    available ? worker.record.identity.device : status.message);
-        print_item(options, (*kind)->name, description.text,
-                   json_pack("{s:b}", "available", available));
+        bool needs_argument = (*kind)->flags & TARGET_NEEDS_ARGUMENT;
+        bool available =
+            !needs_argument && worker_open(&worker, *kind, &options->target_config, &status);
+        Phrase state = needs_argument ? phrase("%s:%s", (*kind)->name, (*kind)->argument)
+                       : available    ? phrase("%s on %s", target_title(&worker.record).text,
+                                               worker.record.identity.device)
+                                      : phrase("%s", status.message);
+        Arena arena = {0};
+        print_item(options, (*kind)->name,
+                   arena_format(&arena, "%s (%s)", (*kind)->description, state.text),
+                   json_pack("{s:b}", "available", available || needs_argument));
+        arena_free(&arena);
         if (available)
             worker_close(&worker);
     }

@@ -76,6 +76,10 @@ static ExitCode run_command(const Command *command, int count, char **words) {
         code = parsed && check_arguments(command, &options, &status) ? command->run(&options)
                                                                      : report_failure(&status);
     }
+    /* git would take any other code for a bad commit. */
+    for (int i = 0; code > EXIT_FINDING && i < count; i++)
+        if (strcmp(words[i], "--bisect") == 0)
+            code = EXIT_CANNOT_BISECT;
     arena_free(&options.arena);
     return code;
 }

@@ -1,5 +1,6 @@
 #include "fuzz/cli/options.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/random.h>
@@ -69,11 +70,17 @@ static bool read_inject(Options *options, const char *value, Status *status) {
 }
 
 static bool read_target(Options *options, const char *value, Status *status) {
-    if (options->target)
-        return FAIL(status, STATUS_INVALID, "only one target can be named");
-    options->target = target_named(value);
-    return options->target ||
-           FAIL(status, STATUS_INVALID, "there is no such target; see `opsieve list targets`");
+    TargetChoice choice;
+    if (!target_parse(value, &choice.kind, &choice.argument, status))
+        return false;
+    LIST_PUSH(&options->arena, options->targets, choice);
+    return true;
+}
+
+static bool read_precision(Options *options, const char *value, Status *status) {
+    options->target_config.overrides_precision = true;
+    return precision_named(value, &options->target_config.precision) ||
+           FAIL(status, STATUS_INVALID, "expected fp32, tf32, fp16, bf16 or fp16-sums");
 }
 
 static bool read_set(Options *options, const char *value, Status *status) {
@@ -167,8 +174,8 @@ enum {
 /* clang-format off */
 static const Flag flags[] = {
     {"--out", "DIR", FOR_GENERATING | FOR_SHRINK, "a folder that holds no results yet", read_out},
-    {"--target", "NAME", FOR_RUNNING, "cuda or sim (default: cuda where a GPU answers, else sim)",
-     read_target},
+    {"--target", "NAME", FOR_RUNNING, "see `opsieve list targets` (default: cuda if a GPU answers, else sim)", read_target},
+    {"--precision", "TYPE", FOR_RUNNING | FOR_CHECK, "tf32, fp16 or bf16: what the target computes a float32 model in", read_precision},
     {"--set", "KEY=VALUE", FOR_RUNNING, "a setting of the target; repeats", read_set},
     {"--inject", "FAULT", FOR_RUNNING, "switch on a fault in our kernels; repeats", read_inject},
     {"--time", "TIME", FOR_FUZZ | FOR_SHRINK, "stop after this long: 30s, 10m, 8h", read_time},
@@ -183,12 +190,13 @@ static const Flag flags[] = {
     {"--max-nodes", "N", FOR_GENERATING, "the most nodes in a case (default: 10)", read_max_nodes},
     {"--timeout", "TIME", FOR_RUNNING, "the longest that a run may take (default: 30s)",
      read_timeout},
-    {"--build-timeout", "TIME", FOR_RUNNING, "the same for start-up and builds (default: 2m)",
+    {"--build-timeout", "TIME", FOR_RUNNING, "the same for start-up and builds (default: 4 times that, from 10s)",
      read_build_timeout},
     {"--memory", "SIZE", FOR_RUNNING | FOR_CHECK | FOR_SHOW,
      "the most that a case and its reference may take (default: 4G)", read_memory},
     {"--strict", NULL, FOR_JUDGING, "exit 3 if any case is unsupported or undecided",
      SWITCH(strict)},
+    {"--bisect", NULL, FOR_REPLAY, "exit 1 for the finding's own failure, 0 for a pass, else 125", SWITCH(bisect)},
     {"--min-tight", "SHARE", FOR_JUDGING, "exit 3 if a smaller share of elements is tight",
      read_min_tight},
     {"--json", NULL, FOR_ALL, "print only JSON, one object a line", SWITCH(json)},
@@ -210,11 +218,21 @@ static Options default_options(void) {
     if (getrandom(&seed, sizeof seed, 0) != sizeof seed)
         seed = 1;
     return (Options){
-        .target_config = {.run_timeout = 30, .build_timeout = 120},
+        .target_config = {.run_timeout = 30},
         .generator = generator_defaults(),
         .memory = (size_t)4 << 30,
         .seed = seed,
     };
+}
+
+static bool finish_options(Options *options, CommandBit command, Status *status) {
+    const double least_build_timeout = 10;
+    TargetConfig *config = &options->target_config;
+    if (config->build_timeout == 0)
+        config->build_timeout = fmax(least_build_timeout, 4 * config->run_timeout);
+    return options->targets.count < 2 || (command == FOR_REPLAY && !options->bisect) ||
+           FAIL(status, STATUS_INVALID,
+                "--target: only one can be named, except to `replay` without --bisect");
 }
 
 bool options_parse(const char *command_name, CommandBit command, int count, char **words,
@@ -246,7 +264,7 @@ bool options_parse(const char *command_name, CommandBit command, int count, char
         else if (!flag->read(options, value, status))
             return FAIL_IN(status, "%s %s", flag->name, value);
     }
-    return true;
+    return finish_options(options, command, status);
 }
 
 void options_print_help(FILE *stream, CommandBit command) {

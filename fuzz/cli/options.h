@@ -19,10 +19,15 @@ typedef enum {
 } CommandBit;
 
 typedef struct {
+    const TargetKind *kind;
+    const char *argument;
+} TargetChoice;
+
+typedef struct {
     Arena arena; /* holds the lists */
     Strings arguments;
     const char *out;
-    const TargetKind *target; /* NULL for the default */
+    LIST(TargetChoice) targets; /* none for the default */
     TargetConfig target_config;
     GeneratorOptions generator;
     bool names_ops;
@@ -34,6 +39,7 @@ typedef struct {
     uint64_t seed;
     double min_tight;
     bool strict;
+    bool bisect;
     bool json;
     bool help;
     bool version;

@@ -1,5 +1,5 @@
 /* `opsieve shrink`. */
-#include "fuzz/shrink/shrink.h"
+#include "fuzz/shrink/outcome.h"
 
 #include <math.h>
 
@@ -19,12 +19,9 @@ static ExitCode shrink_failure(const Options *options, Worker *worker, const Cas
     Shrunk shrunk;
     stop_on_signals();
     shrink_case(subject, failure, &runner, deadline, options->memory, &shrunk);
-    Finding finding = finding_describe(&shrunk.subject, &shrunk.judgement);
-    finding.attempts = shrunk.attempts;
-    finding.reproduced = shrunk.reproduced;
-    bool written =
-        finding_write_case(options->out, &shrunk.subject, &shrunk.judgement, &status) &&
-        finding_write_json(options->out, &finding, options->out, &worker->record, &status);
+    Finding finding = shrunk_describe(&shrunk);
+    bool written = shrunk_write(&shrunk, &finding, &runner, &worker->record, options->out,
+                                options->out, &status);
     arena_free(&shrunk.arena);
     if (!written)
         return report_failure(&status);
@@ -41,7 +38,8 @@ static ExitCode shrink_path(const Options *options, Arena *arena) {
     Case subject;
     Worker worker;
     if (!find_one_case(options->arguments.items[0], arena, &path, &status) ||
-        !case_read(path, arena, &subject, &status) || !start_target(options, "", &worker, &status))
+        !case_read(path, arena, &subject, &status) ||
+        !start_target(options, options->targets.items, "", &worker, &status))
         return report_failure(&status);
     Runner runner = worker_runner(&worker);
     Judgement judgement;
@@ -49,12 +47,14 @@ static ExitCode shrink_path(const Options *options, Arena *arena) {
     Tally tally = {0};
     tally_add(&tally, &judgement);
     ExitCode code = exit_code_for(&tally, options);
-    if (verdict_is_finding(judgement.verdict)) {
+    if (!judgement_kept_target(&judgement, &status)) {
+        code = report_failure(&status);
+    } else if (verdict_is_finding(judgement.verdict)) {
         code = shrink_failure(options, &worker, &subject, &judgement);
     } else {
         if (options->json)
-            print_json_line(stdout, result_json(path, &judgement));
-        result_print(text_stream(options), path, &judgement);
+            print_json_line(stdout, result_json(path, &(Result){judgement}));
+        result_print(text_stream(options), path, &(Result){judgement});
         fputs("there is no failure to shrink\n", text_stream(options));
     }
     worker_close(&worker);

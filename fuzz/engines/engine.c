@@ -17,6 +17,7 @@
 #include <xxhash.h>
 
 #include "fuzz/engines/exchange.h"
+#include "fuzz/resources.h"
 
 static Strings words_of(Arena *arena, const char *const *words, size_t count) {
     return (Strings){arena_copy(arena, words, count * sizeof *words), count, count};
@@ -72,18 +73,9 @@ const GuidedEngine *engine_named(const char *name) {
     return NULL;
 }
 
-const char *path_beside_program(const char *name, Arena *arena) {
-    char program[PATH_MAX] = "";
-    char *slash =
-        readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
-    if (slash)
-        *slash = '\0';
-    return path_join(arena, slash ? program : ".", name);
-}
-
 bool engine_find_harness(const GuidedEngine *engine, Arena *arena, const char **harness,
                          Status *status) {
-    *harness = path_beside_program(phrase("opsieve-%s", engine->name).text, arena);
+    *harness = resource_path(phrase("opsieve-%s", engine->name).text, arena);
     return access(*harness, X_OK) == 0 ||
            FAIL(status, STATUS_MISSING, "%s: not built; install %s and run make", *harness,
                 engine->packages);
@@ -106,7 +98,7 @@ static _Noreturn void become_engine(char *const *command, const char *exchange, 
     for (size_t i = 0; i < COUNT_OF(environment); i++)
         setenv(environment[i][0], environment[i][1], 1);
     Arena arena = {0};
-    setenv("AFL_CUSTOM_MUTATOR_LIBRARY", path_beside_program("opsieve-afl-mutator.so", &arena), 1);
+    setenv("AFL_CUSTOM_MUTATOR_LIBRARY", resource_path("opsieve-afl-mutator.so", &arena), 1);
     setenv(EXCHANGE_VARIABLE, exchange, 1);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);

@@ -22,9 +22,6 @@ typedef struct {
 /* The engine of that name, or NULL. */
 const GuidedEngine *engine_named(const char *name);
 
-/* A file that `make` put beside this program. */
-const char *path_beside_program(const char *name, Arena *arena);
-
 /* Fails, as STATUS_MISSING, unless the engine's harness was built. */
 bool engine_find_harness(const GuidedEngine *engine, Arena *arena, const char **harness,
                          Status *status);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "fuzz/campaign/coverage.h"
+#include "fuzz/campaign/lacks.h"
 #include "kernels/faults.h"
 #include "reports/summary.h"
 
@@ -31,7 +32,9 @@ typedef struct {
 typedef struct {
     /* Set by the campaign. */
     GeneratorOptions generator;
-    char target[32];
+    char target[4096]; /* as --target takes it */
+    bool overrides_precision;
+    Precision precision;
     char settings[MOST_SETTINGS][256];
     FaultSet faults;
     double run_timeout;
@@ -41,6 +44,7 @@ typedef struct {
     /* Set by the harness, and lasting through its deaths. */
     Tally tally;
     Coverage coverage;
+    Lacks lacks;
     bool running; /* whether `current` has begun and not ended */
     FailedTape current;
     uint64_t

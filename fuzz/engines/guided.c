@@ -7,6 +7,7 @@
 
 #include "fuzz/clock.h"
 #include "fuzz/engines/exchange.h"
+#include "fuzz/resources.h"
 
 typedef struct {
     Campaign *campaign;
@@ -20,7 +21,12 @@ typedef struct {
 
 static bool describe_target(Exchange *exchange, const Worker *worker, Status *status) {
     const TargetConfig *config = &worker->config;
-    snprintf(exchange->target, sizeof exchange->target, "%s", worker->kind->name);
+    if (snprintf(exchange->target, sizeof exchange->target, "%s:%s", worker->kind->name,
+                 worker->record.argument) >= (int)sizeof exchange->target)
+        return FAIL(status, STATUS_INVALID, "--target: a guided engine takes up to %zu bytes",
+                    sizeof exchange->target - 1);
+    exchange->overrides_precision = config->overrides_precision;
+    exchange->precision = config->precision;
     for (size_t i = 0; i < config->settings.count; i++) {
         if (i == MOST_SETTINGS || strlen(config->settings.items[i]) >= sizeof exchange->settings[i])
             return FAIL(status, STATUS_INVALID,
@@ -41,7 +47,7 @@ static bool gather_tapes(const Supervisor *supervisor, const char *corpus, Arena
     const uint64_t fresh_tapes = 64;
     const char *tapes = path_join(arena, supervisor->setup.work, "tapes");
     bool gathered = folder_make(tapes, status) &&
-                    tapes_copy(path_beside_program("seeds", arena), tapes, status) &&
+                    tapes_copy(resource_path("seeds", arena), tapes, status) &&
                     (!corpus || (folder_make(corpus, status) && tapes_copy(corpus, tapes, status)));
     for (uint64_t number = 0; gathered && number < fresh_tapes; number++) {
         uint8_t bytes[LONGEST_TAPE / 2];
@@ -115,6 +121,7 @@ static bool serve_harness(const Supervisor *supervisor, Status *status) {
     }
     campaign->summary.tally = exchange->tally;
     campaign->coverage = exchange->coverage;
+    campaign->lacks = exchange->lacks;
     return working && campaign_advance(campaign, new_finding, status);
 }
 

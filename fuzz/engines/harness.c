@@ -57,6 +57,7 @@ static struct {
     bool stands_alone;
     Arena arena;
     Worker worker;
+    TargetIdentity identity; /* of the simulator, if it runs here */
     Runner runner;
     bool seen_in_case[FEATURE_COUNTERS];
 } harness;
@@ -81,9 +82,9 @@ void __sanitizer_report_error_summary(const char *summary) {
 }
 
 /* The simulator runs here, where its code is instrumented. */
-static bool run_in_process(void *target, const Case *subject, bool thorough, Arena *arena,
-                           TensorList *outputs, Status *status) {
-    bool done = sim_target.build(target, subject, thorough, arena, status);
+static bool run_in_process(void *target, const Case *subject, const BuildOptions *options,
+                           Arena *arena, TensorList *outputs, Status *status) {
+    bool done = sim_target.build(target, subject, options, arena, status);
     for (size_t run = 0; done && run < case_run_count(subject); run++)
         done = sim_target.run(target, case_run(subject, run), arena, &outputs[run], status);
     sim_target.release(target);
@@ -93,20 +94,25 @@ static bool run_in_process(void *target, const Case *subject, bool thorough, Are
 }
 
 static bool open_target(const Exchange *exchange, Status *status) {
-    TargetConfig config = {.run_timeout = exchange->run_timeout,
+    TargetConfig config = {.overrides_precision = exchange->overrides_precision,
+                           .precision = exchange->precision,
+                           .run_timeout = exchange->run_timeout,
                            .build_timeout = exchange->build_timeout};
     for (size_t i = 0; i < MOST_SETTINGS && *exchange->settings[i]; i++)
         LIST_PUSH(&harness.arena, config.settings, exchange->settings[i]);
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
         if (INJECTED(exchange->faults, fault))
             LIST_PUSH(&harness.arena, config.faults, fault_infos[fault].name);
-    const TargetKind *kind = target_named(exchange->target);
+    const TargetKind *kind;
+    if (!target_parse(exchange->target, &kind, &config.argument, status))
+        return false;
     if (kind != &sim_target) {
         harness.runner = worker_runner(&harness.worker);
         return worker_open(&harness.worker, kind, &config, status);
     }
-    TargetIdentity identity;
-    harness.runner = (Runner){run_in_process, sim_target.open(&config, &identity, status)};
+    harness.runner = (Runner){run_in_process, sim_target.open(&config, &harness.identity, status),
+                              &harness.identity.traits};
+    harness.identity.traits.precision = exchange->precision;
     return harness.runner.context != NULL;
 }
 
@@ -140,12 +146,16 @@ static void judge_tape(Exchange *exchange, Arena *arena) {
     Status status;
     if (!generate_case(&exchange->generator, &tape, arena, &subject, &status))
         abort();
+    if (lacks_skip(&exchange->lacks, &subject, arena))
+        return;
     memset(harness.seen_in_case, 0, sizeof harness.seen_in_case);
     coverage_add(&exchange->coverage, &subject, note_feature, arena);
-    harness.runner.quick = XXH3_64bits(current->bytes, current->size) % CASES_A_THOROUGH_ONE != 0;
+    harness.runner.options.quick =
+        XXH3_64bits(current->bytes, current->size) % CASES_A_THOROUGH_ONE != 0;
     Judgement judgement;
     judge_run(&subject, &harness.runner, arena, &judgement);
     tally_add(&exchange->tally, &judgement);
+    lacks_learn(&exchange->lacks, &subject, judgement.verdict, &harness.runner, arena);
     if (!verdict_is_finding(judgement.verdict))
         return;
     if (harness.stands_alone) {

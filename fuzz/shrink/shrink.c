@@ -1,5 +1,6 @@
 #include "fuzz/shrink/shrink.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "fuzz/clock.h"
@@ -19,7 +20,7 @@ static const ShrinkPass passes[] = {
 };
 
 /* Plain values hide a failure from smaller shapes, so these wait until nothing else helps. */
-enum { VALUE_PASSES = 2, CONFIRMATIONS = 3 };
+enum { VALUE_PASSES = 2, MOST_TRIES = 8 };
 
 typedef struct {
     const Runner *runner;
@@ -27,17 +28,11 @@ typedef struct {
     Shrunk *best;
     CaseSize size;
     Knowledge knowledge;
+    int tries;      /* of each candidate: more than one if the failure is flaky */
+    bool in_pieces; /* whether the failure shows only node by node */
+
     bool seeks_cause; /* set once every node that is left is needed for the failure as it was */
 } Search;
-
-/* A failure of the least specific property may come to show a more specific one, as the nodes that
- * hid it go. It still breaks the first. */
-static bool fails_the_same_way(const Judgement *before, const Judgement *after) {
-    if (before->verdict != after->verdict || strcmp(before->site, after->site) != 0)
-        return false;
-    return before->property == after->property ||
-           (before->property == reference_property && after->disagrees);
-}
 
 /* A wrong value breaks other properties downstream than where it arises, and odd inputs can dress
  * it up as NaN or as unstable. When nothing unrelated is left in the case, a plainer wrong answer
@@ -62,9 +57,13 @@ static TensorList *copy_outputs(const TensorList *lists, size_t runs, Arena *are
 static void keep(Search *search, const Case *subject, const Judgement *judgement) {
     Shrunk *best = search->best;
     Arena old = best->arena;
+    if (judgement->witness)
+        subject = judgement->witness;
+    search->in_pieces = judgement->pieces.nodes > 0 && !judgement->witness;
     best->arena = (Arena){.limit = old.limit};
     best->subject = case_copy(subject, &best->arena);
     best->judgement = *judgement;
+    best->judgement.witness = NULL;
     best->judgement.expected =
         copy_outputs(judgement->expected, case_run_count(subject), &best->arena);
     best->judgement.actual = copy_outputs(judgement->actual, case_run_count(subject), &best->arena);
@@ -80,8 +79,12 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     if (!size_is_less(&size, &search->size))
         return false;
     Judgement judgement;
-    judge_run(candidate, search->runner, arena, &judgement);
-    search->best->candidates++;
+    int tries = 0;
+    do {
+        (search->in_pieces ? judge_run : judge_end_to_end)(candidate, search->runner, arena,
+                                                           &judgement);
+        search->best->candidates++;
+    } while (judgement.verdict == VERDICT_PASS && ++tries < search->tries);
     if (!fails_the_same_way(&search->best->judgement, &judgement) &&
         !shows_the_cause(search, &size, &judgement))
         return false;
@@ -117,34 +120,22 @@ static bool run_passes(Search *search, size_t first, size_t end) {
     return improved;
 }
 
-/* A hang costs a whole time-out each time, so it is not waited for more than it must be. */
-static void confirm(const Search *search, bool until_it_shows) {
-    Shrunk *best = search->best;
-    int attempts = best->judgement.verdict == VERDICT_TIMEOUT ? 1 : CONFIRMATIONS;
-    best->attempts = best->reproduced = 0;
-    while (best->attempts < attempts && !(until_it_shows && best->reproduced > 0)) {
-        Arena arena = {.limit = best->arena.limit};
-        Judgement again;
-        judge_run(&best->subject, search->runner, &arena, &again);
-        best->attempts++;
-        best->reproduced += fails_the_same_way(&best->judgement, &again);
-        arena_free(&arena);
-    }
-}
-
 void shrink_case(const Case *subject, const Judgement *failure, const Runner *runner,
                  double deadline, size_t memory_limit, Shrunk *result) {
     *result = (Shrunk){{.limit = memory_limit}};
     Search search = {runner, deadline, result};
     keep(&search, subject, failure);
-    confirm(&search, true);
-    if (result->reproduced == 0)
+    Repeats *repeats = &result->repeats;
+    *repeats = failure_repeat(&result->subject, failure, runner, memory_limit);
+    if (repeats->reproduced == 0)
         return;
+    if (repeats->reproduced < repeats->attempts)
+        search.tries = (int)fmin(MOST_TRIES, 2.0 * repeats->attempts / repeats->reproduced);
     const size_t structural = COUNT_OF(passes) - VALUE_PASSES;
     while (run_passes(&search, 0, structural))
         continue;
     search.seeks_cause = true;
     while (run_passes(&search, 0, structural) || run_passes(&search, structural, COUNT_OF(passes)))
         continue;
-    confirm(&search, false);
+    *repeats = failure_repeat(&result->subject, &result->judgement, runner, memory_limit);
 }

@@ -1,14 +1,13 @@
 /* Makes a failing case as small as it can be while it fails the same way. */
 #pragma once
 
-#include "props/judge.h"
+#include "props/repeat.h"
 
 typedef struct {
     Arena arena; /* holds the rest; the caller frees it */
     Case subject;
     Judgement judgement;
-    int attempts;    /* of running the smallest case again */
-    int reproduced;  /* how many of them failed the same way */
+    Repeats repeats; /* of the smallest case */
     long candidates; /* how many were run on the target */
 } Shrunk;
 

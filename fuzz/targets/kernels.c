@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fuzz/targets/settings.h"
 #include "fuzz/targets/target.h"
 #include "kernels/driver/driver.h"
 #include "kernels/engine.h"
@@ -11,6 +12,7 @@
 typedef struct {
     Device *device;
     Device *thorough_device;
+    TargetIdentity *identity;
     FaultSet faults;
     Engine engine;
 } KernelTarget;
@@ -28,26 +30,22 @@ static KernelTarget *open_on(Device *device, const TargetConfig *config, TargetI
     target->device = target->thorough_device = device;
     device->activity = config->activity;
     target->faults = target_faults(config);
+    target->identity = identity;
+    identity->traits.optimizes = true;
     snprintf(identity->version, sizeof identity->version, "%s", OPSIEVE_VERSION);
     snprintf(identity->device, sizeof identity->device, "%s", device->name);
     return target;
 }
 
 static void *open_sim(const TargetConfig *config, TargetIdentity *identity, Status *status) {
-    const char *checks = "checks=some";
-    LIST_EACH (setting, config->settings) {
-        checks = *setting;
-        if (strcmp(checks, "checks=some") != 0 && strcmp(checks, "checks=all") != 0 &&
-            strcmp(checks, "checks=off") != 0) {
-            status_set(status, STATUS_INVALID,
-                       "--set %s: the target sim has one setting, checks=some|all|off", checks);
-            return NULL;
-        }
-    }
+    enum { SOME, ALL, OFF };
+    int checks;
+    if (!settings_check(config, "sim", "checks", status) ||
+        !setting_choice(config, "checks", "some|all|off", &checks, status))
+        return NULL;
     KernelTarget *target =
-        open_on(strcmp(checks, "checks=all") == 0 ? sim_open_traced() : sim_open(), config,
-                identity, status);
-    if (target && strcmp(checks, "checks=off") != 0) {
+        open_on(checks == ALL ? sim_open_traced() : sim_open(), config, identity, status);
+    if (target && checks != OFF) {
         target->thorough_device = sim_open_traced();
         target->thorough_device->activity = config->activity;
     }
@@ -55,19 +53,11 @@ static void *open_sim(const TargetConfig *config, TargetIdentity *identity, Stat
 }
 
 static void *open_cuda(const TargetConfig *config, TargetIdentity *identity, Status *status) {
-    const char key[] = "device=";
-    long ordinal = 0;
-    LIST_EACH (setting, config->settings) {
-        const char *digits = strncmp(*setting, key, strlen(key)) == 0 ? *setting + strlen(key) : "";
-        char *end;
-        ordinal = strtol(digits, &end, 10);
-        if (end == digits || *end || ordinal < 0 || ordinal > INT16_MAX) {
-            status_set(status, STATUS_INVALID,
-                       "--set %s: the target cuda has one setting, device=NUMBER", *setting);
-            return NULL;
-        }
-    }
-    return open_on(driver_open((int)ordinal, status), config, identity, status);
+    int ordinal = 0;
+    if (!settings_check(config, "cuda", "device", status) ||
+        !setting_number(config, "device", &ordinal, status))
+        return NULL;
+    return open_on(driver_open(ordinal, status), config, identity, status);
 }
 
 /* Past the largest tensors that are generated, checking every access could take longer than the
@@ -84,10 +74,14 @@ static bool is_large(const Case *subject) {
     return false;
 }
 
-static bool build(void *state, const Case *subject, bool thorough, Arena *arena, Status *status) {
+static bool build(void *state, const Case *subject, const BuildOptions *options, Arena *arena,
+                  Status *status) {
     KernelTarget *target = state;
-    Device *device = thorough && !is_large(subject) ? target->thorough_device : target->device;
-    return engine_build(&target->engine, device, subject, target->faults, true, arena, status);
+    Device *device =
+        !options->quick && !is_large(subject) ? target->thorough_device : target->device;
+    target->identity->stops_illegal_access = device == sim_open_traced();
+    return engine_build(&target->engine, device, subject, target->faults, !options->unoptimized,
+                        arena, status);
 }
 
 static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList *outputs,
@@ -105,7 +99,21 @@ static void close_target(void *state) {
     free(target);
 }
 
-const TargetKind cuda_target = {
-    "cuda", "our CUDA kernels on a GPU", open_cuda, build, run, release, close_target};
-const TargetKind sim_target = {
-    "sim", "the same kernels' source on the CPU", open_sim, build, run, release, close_target};
+const TargetKind cuda_target = {"cuda",
+                                NULL,
+                                "our CUDA kernels on a GPU",
+                                TARGET_IS_DEFAULT | TARGET_TAKES_FAULTS,
+                                open_cuda,
+                                build,
+                                run,
+                                release,
+                                close_target};
+const TargetKind sim_target = {"sim",
+                               NULL,
+                               "the same kernels' source on the CPU",
+                               TARGET_IS_DEFAULT | TARGET_TAKES_FAULTS,
+                               open_sim,
+                               build,
+                               run,
+                               release,
+                               close_target};

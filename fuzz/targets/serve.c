@@ -2,57 +2,73 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "fuzz/targets/channel.h"
 
+typedef struct {
+    const TargetKind *kind;
+    void *target;
+    int socket;
+    TargetIdentity identity;
+    TargetIdentity told; /* as the other side knows it */
+} Server;
+
 /* `failure` is NULL for a success. */
-static Message start_answer(Arena *arena, const Status *failure) {
+static Message start_answer(Server *server, Arena *arena, const Status *failure) {
     Message answer = {arena};
-    StatusCode code = failure ? failure->code : STATUS_OK;
-    message_put(&answer, &code, sizeof code);
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it is only ever copied whole */
+    AnswerHead head = {failure ? failure->code : STATUS_OK,
+                       memcmp(&server->identity, &server->told, sizeof server->told) != 0};
+    message_put(&answer, &head, sizeof head);
+    if (head.has_identity) {
+        message_put(&answer, &server->identity, sizeof server->identity);
+        memcpy(&server->told, &server->identity, sizeof server->told);
+    }
     if (failure)
         message_put(&answer, failure, sizeof *failure);
     return answer;
 }
 
-static void serve_case(const TargetKind *kind, void *target, Message *request, int socket) {
+static void serve_case(Server *server, Message *request) {
+    const TargetKind *kind = server->kind;
     Arena *arena = request->arena;
     Status status = {0};
     Case subject;
-    bool thorough = true;
-    message_get(request, &thorough, sizeof thorough);
+    BuildOptions options = {0};
+    message_get(request, &options, sizeof options);
     bool read = message_get_case(request, &subject, &status);
-    bool working = read && kind->build(target, &subject, thorough, arena, &status);
-    Message answer = start_answer(arena, working ? NULL : &status);
-    message_send(socket, &answer, INFINITY);
+    bool working = read && kind->build(server->target, &subject, &options, arena, &status);
+    Message answer = start_answer(server, arena, working ? NULL : &status);
+    message_send(server->socket, &answer, INFINITY);
     for (size_t run = 0; working && run < case_run_count(&subject); run++) {
         Arena run_arena = {0};
         TensorList outputs = {0};
-        working = kind->run(target, case_run(&subject, run), &run_arena, &outputs, &status);
-        answer = start_answer(&run_arena, working ? NULL : &status);
+        working = kind->run(server->target, case_run(&subject, run), &run_arena, &outputs, &status);
+        answer = start_answer(server, &run_arena, working ? NULL : &status);
         if (working)
             message_put_tensors(&answer, &outputs);
-        message_send(socket, &answer, INFINITY);
+        message_send(server->socket, &answer, INFINITY);
         arena_free(&run_arena);
     }
     if (read)
-        kind->release(target);
+        kind->release(server->target);
 }
 
-void serve_cases(const TargetKind *kind, const TargetConfig *config, int socket) {
+void serve_cases(const TargetKind *kind, const TargetConfig *config) {
     Arena arena = {0};
-    Status status = {0};
-    TargetIdentity identity = {0};
-    snprintf(identity.name, sizeof identity.name, "%s", kind->name);
-    void *target = kind->open(config, &identity, &status);
-    Message message = start_answer(&arena, target ? NULL : &status);
-    message_put(&message, &identity, sizeof identity);
-    message_send(socket, &message, INFINITY);
-    while (target && message_receive(socket, INFINITY, &arena, &message) == RECEIVED) {
-        serve_case(kind, target, &message, socket);
+    Status status = {STATUS_IO, "out of memory"};
+    Server server = {kind, .socket = config->lifeline};
+    snprintf(server.identity.name, sizeof server.identity.name, "%s", kind->name);
+    server.target = kind->open(config, &server.identity, &status);
+    Message message = start_answer(&server, &arena, server.target ? NULL : &status);
+    message_send(server.socket, &message, INFINITY);
+    while (server.target &&
+           message_receive(server.socket, INFINITY, &arena, &message) == RECEIVED) {
+        serve_case(&server, &message);
         arena_free(&arena);
     }
     arena_free(&arena);
-    if (target)
-        kind->close(target);
+    if (server.target)
+        kind->close(server.target);
 }

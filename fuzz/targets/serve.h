@@ -1,9 +1,14 @@
 /* The worker process's side. */
 #pragma once
-
 #include "fuzz/targets/target.h"
 
-/* Opens the target and serves cases until the socket closes. Each answer is a StatusCode, then a
- * whole Status if that is not STATUS_OK, else the payload: a TargetIdentity at start-up, nothing
- * for a build, and the outputs for each run. */
-void serve_cases(const TargetKind *kind, const TargetConfig *config, int socket);
+/* Begins each answer. Then come a TargetIdentity if it has changed, and a whole Status unless the
+ * code is STATUS_OK. A run's answer ends with its outputs. */
+typedef struct {
+    StatusCode code;
+    bool has_identity;
+} AnswerHead;
+
+/* Opens the target and serves cases until the lifeline closes. It answers once at start-up, once
+ * for each build, and once for each run. */
+void serve_cases(const TargetKind *kind, const TargetConfig *config);

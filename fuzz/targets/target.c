@@ -1,14 +1,28 @@
 #include "fuzz/targets/target.h"
 
-#include <strings.h>
+#include <string.h>
 
-const TargetKind *const target_kinds[] = {&cuda_target, &sim_target, NULL};
+#include "graph/ops.h"
 
-const TargetKind *target_named(const char *name) {
-    const TargetKind *const *kind = target_kinds;
-    while (*kind && strcasecmp((*kind)->name, name) != 0)
-        kind++;
-    return *kind;
+const TargetKind *const target_kinds[] = {
+    &cuda_target,     &sim_target,   &ort_target,    &openvino_target, &ggml_target,
+    &tensorrt_target, &torch_target, &plugin_target, &exec_target,     NULL};
+
+bool target_parse(const char *text, const TargetKind **kind, const char **argument,
+                  Status *status) {
+    size_t length = strcspn(text, ":");
+    *argument = text + length + (text[length] == ':');
+    for (const TargetKind *const *next = target_kinds; *next; next++) {
+        *kind = *next;
+        const char *name = (*kind)->name;
+        if (strlen(name) != length || strncasecmp(name, text, length) != 0)
+            continue;
+        if (**argument && !(*kind)->argument)
+            return FAIL(status, STATUS_INVALID, "the target %s takes nothing after a colon", name);
+        return **argument || !((*kind)->flags & TARGET_NEEDS_ARGUMENT) ||
+               FAIL(status, STATUS_INVALID, "expected %s:%s", name, (*kind)->argument);
+    }
+    return FAIL(status, STATUS_INVALID, "there is no such target; see `opsieve list targets`");
 }
 
 FaultSet target_faults(const TargetConfig *config) {
@@ -16,4 +30,9 @@ FaultSet target_faults(const TargetConfig *config) {
     LIST_EACH (name, config->faults)
         faults |= FAULT_BIT(fault_named(*name));
     return faults;
+}
+
+void target_declare_op(TargetIdentity *identity, const char *name, DTypeSet dtypes) {
+    identity->declares_ops = true;
+    identity->dtypes[op_named(name)] |= dtypes;
 }

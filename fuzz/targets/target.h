@@ -1,6 +1,5 @@
-/* Something that runs cases. All of these functions are called in the worker process. */
+/* Something that runs cases. All of a kind's functions are called in the worker process. */
 #pragma once
-
 #include "graph/case.h"
 #include "kernels/faults.h"
 #include "reports/target_identity.h"
@@ -8,39 +7,61 @@
 enum { ACTIVITY_BYTES = 64 };
 
 typedef struct {
-    Strings settings; /* each KEY=VALUE */
+    const char *argument; /* what follows the colon in --target; NULL or "" if nothing does */
+    Strings settings;     /* each KEY=VALUE */
     Strings faults;
+    bool overrides_precision;
+    Precision precision;
     double run_timeout;   /* seconds */
     double build_timeout; /* for start-up too */
-    /* Set by the worker: ACTIVITY_BYTES that outlive a crash, to note what is running. */
-    char *activity;
+    const char *log;      /* a file for what a command prints; NULL for standard error */
+    /* Set by the worker. */
+    char *activity; /* ACTIVITY_BYTES that outlive a crash, to note what is running */
+    int lifeline;   /* a socket that closes when the worker is given up on */
 } TargetConfig;
+
+typedef enum {
+    TARGET_IS_DEFAULT = 1 << 0, /* tried when none is named */
+    TARGET_TAKES_FAULTS = 1 << 1,
+    TARGET_NEEDS_ARGUMENT = 1 << 2,
+    /* Its build performs the runs too, in processes that it ends when the lifeline closes. */
+    TARGET_IS_COMMAND = 1 << 3,
+} TargetFlags;
 
 typedef struct {
     const char *name;
+    const char *argument; /* the name of what may follow a colon, or NULL */
     const char *description;
-
-    /* Returns the target's state and fills in its version and device. Returns NULL as
+    unsigned flags;
+    /* Returns the target's state and fills in its identity, which outlives it. Returns NULL as
      * STATUS_MISSING if it cannot run here, or as STATUS_INVALID for a bad setting. */
     void *(*open)(const TargetConfig *config, TargetIdentity *identity, Status *status);
-
-    /* Builds for the case's model and profile. `release` follows, whatever comes of it. Unless
-     * `thorough`, the target may leave out costly checks of its own. */
-    bool (*build)(void *target, const Case *subject, bool thorough, Arena *arena, Status *status);
+    /* Builds for the case's model and profile. `release` follows, whatever comes of it. */
+    bool (*build)(void *target, const Case *subject, const BuildOptions *options, Arena *arena,
+                  Status *status);
     bool (*run)(void *target, const TensorList *inputs, Arena *arena, TensorList *outputs,
                 Status *status);
     void (*release)(void *target);
     void (*close)(void *target);
 } TargetKind;
 
-/* In the order in which they are tried when none is named. NULL comes last. */
+/* The defaults come in the order in which they are tried. NULL comes last. */
 extern const TargetKind *const target_kinds[];
-
 extern const TargetKind cuda_target;
 extern const TargetKind sim_target;
+extern const TargetKind ort_target;
+extern const TargetKind openvino_target;
+extern const TargetKind ggml_target;
+extern const TargetKind tensorrt_target;
+extern const TargetKind torch_target;
+extern const TargetKind plugin_target;
+extern const TargetKind exec_target;
 
-/* The target of that name, or NULL. */
-const TargetKind *target_named(const char *name);
+/* Reads NAME or NAME:ARGUMENT. `argument` points into `text`. */
+bool target_parse(const char *text, const TargetKind **kind, const char **argument, Status *status);
 
 /* The faults that a configuration names. */
 FaultSet target_faults(const TargetConfig *config);
+
+/* Declares an operator in some types. A name that we do not know is passed over. */
+void target_declare_op(TargetIdentity *identity, const char *name, DTypeSet dtypes);

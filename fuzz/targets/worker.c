@@ -1,6 +1,7 @@
 #include "fuzz/targets/worker.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,25 +9,32 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "fuzz/clock.h"
 #include "fuzz/targets/channel.h"
+#include "fuzz/targets/refusal.h"
 #include "fuzz/targets/serve.h"
 
-/* Gives the process until `deadline` to end by itself. Returns its wait status. */
-static int end_process(Worker *worker, double deadline) {
+/* Gives the process `grace` seconds to end by itself. Returns its wait status. */
+static int end_process(Worker *worker, double grace) {
     const useconds_t pause = 200;
-    int outcome = 0;
+    const double time_to_clean_up = 5;
+    double deadline =
+        clock_seconds() + (worker->kind->flags & TARGET_IS_COMMAND ? time_to_clean_up : grace);
+    shutdown(worker->socket, SHUT_RDWR);
     close(worker->socket);
-    pid_t ended = waitpid(worker->process, &outcome, WNOHANG);
-    for (; ended == 0 && clock_seconds() < deadline; usleep(pause))
-        ended = waitpid(worker->process, &outcome, WNOHANG);
-    if (ended == 0) {
-        kill(worker->process, SIGKILL);
-        waitpid(worker->process, &outcome, 0);
-    }
+    /* It stays a zombie until its group is killed, so that the group's number is still its own. */
+    siginfo_t info = {0};
+    while (waitid(P_PID, (id_t)worker->process, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           info.si_pid == 0 && clock_seconds() < deadline)
+        usleep(pause);
+    kill(-worker->process, SIGKILL);
+    kill(worker->process, SIGKILL);
+    int outcome = 0;
+    waitpid(worker->process, &outcome, 0);
     worker->process = 0;
     return outcome;
 }
@@ -34,14 +42,11 @@ static int end_process(Worker *worker, double deadline) {
 static void report_loss(Worker *worker, Reception reception, const char *stage, double timeout,
                         Status *status) {
     const double time_to_die = 2;
-    int outcome =
-        end_process(worker, clock_seconds() + (reception == RECEIVE_CLOSED ? time_to_die : 0));
+    int outcome = end_process(worker, reception == RECEIVE_CLOSED ? time_to_die : 0);
     char *activity = worker->config.activity;
     activity[ACTIVITY_BYTES - 1] = '\0';
     Phrase place = *activity ? phrase("%s, in %s", stage, activity) : phrase("%s", stage);
-    Phrase cause = WIFSIGNALED(outcome) ? phrase("died of signal %d (%s)", WTERMSIG(outcome),
-                                                 strsignal(WTERMSIG(outcome)))
-                                        : phrase("exited with status %d", WEXITSTATUS(outcome));
+    Phrase cause = process_outcome_text(outcome);
     if (reception == RECEIVE_LATE)
         cause = phrase("gave no answer within %g s", timeout);
     if (reception == RECEIVE_BROKEN)
@@ -52,33 +57,62 @@ static void report_loss(Worker *worker, Reception reception, const char *stage, 
              place.text);
 }
 
+#define END_TEXT(array) ((array)[sizeof(array) - 1] = '\0')
+
+static bool take_identity(Worker *worker, Message *answer) {
+    TargetIdentity identity;
+    if (!message_get(answer, &identity, sizeof identity) ||
+        identity.traits.precision >= PRECISION_COUNT)
+        return false;
+    END_TEXT(identity.name);
+    END_TEXT(identity.version);
+    END_TEXT(identity.device);
+    END_TEXT(identity.traits.optimizers);
+    if (worker->config.overrides_precision)
+        identity.traits.precision = worker->config.precision;
+    worker->record.identity = identity;
+
+    return true;
+}
+
 /* Returns true with the payload still to be read. */
 static bool await_answer(Worker *worker, const char *stage, double timeout, Message *answer,
                          Status *status) {
     Reception reception =
         message_receive(worker->socket, clock_seconds() + timeout, answer->arena, answer);
-    StatusCode code = STATUS_CODES;
-    if (reception == RECEIVED && message_get(answer, &code, sizeof code) && code == STATUS_OK)
+    AnswerHead head;
+    bool has_head = reception == RECEIVED && message_get(answer, &head, sizeof head) &&
+                    (!head.has_identity || take_identity(worker, answer));
+    if (has_head && head.code == STATUS_OK)
         return true;
-    if (code < STATUS_CODES && message_get(answer, status, sizeof *status) &&
-        status->code == code) {
-        status->message[sizeof status->message - 1] = status->site[sizeof status->site - 1] = '\0';
+    if (has_head && head.code < STATUS_CODES && message_get(answer, status, sizeof *status) &&
+        status->code == head.code) {
+        END_TEXT(status->message);
+        END_TEXT(status->site);
         return false;
     }
     report_loss(worker, reception == RECEIVED ? RECEIVE_BROKEN : reception, stage, timeout, status);
     return false;
 }
 
-static _Noreturn void become_worker(const Worker *worker, int socket, pid_t parent) {
-    /* Ctrl-C reaches the whole process group, and is the parent's to act on. */
+static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
+    /* A group of its own keeps Ctrl-C for the parent, and lets all that it starts be killed. */
+    setpgid(0, 0);
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGTTOU, SIG_IGN);
+    if (!(worker->kind->flags & TARGET_IS_COMMAND))
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* Shrinking a crash repeats it hundreds of times. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    /* Another worker's socket, or a campaign's lock, must not be kept open from here. */
+    worker->config.lifeline = STDERR_FILENO + 1;
+    if (socket != worker->config.lifeline)
+        dup3(socket, worker->config.lifeline, O_CLOEXEC);
+    syscall(SYS_close_range, worker->config.lifeline + 1, ~0U, 0);
     if (getppid() == parent)
-        serve_cases(worker->kind, &worker->config, socket);
+        serve_cases(worker->kind, &worker->config);
     _exit(0);
 }
 
@@ -103,35 +137,47 @@ static bool start_process(Worker *worker, Status *status) {
     worker->socket = sockets[0];
     Arena arena = {0};
     Message answer = {&arena};
-    bool started =
-        await_answer(worker, "start-up", worker->config.build_timeout, &answer, status) &&
-        message_get(&answer, &worker->record.identity, sizeof worker->record.identity);
+    bool started = await_answer(worker, "start-up", worker->config.build_timeout, &answer, status);
     arena_free(&arena);
-    if (!started && worker->process)
+    if (started)
+        return true;
+    if (worker->process)
         end_process(worker, 0);
-    return started;
+    if (status->code != STATUS_INVALID && status->code != STATUS_IO)
+        status->code = STATUS_MISSING;
+    return false;
+}
+
+static bool note_missing(const Worker *worker, Status *status) {
+    return status->code == STATUS_MISSING &&
+           FAIL_IN(status, "the target %s is not available", worker->kind->name);
 }
 
 bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *config,
                  Status *status) {
-    *worker = (Worker){kind, *config, {.settings = config->settings, .faults = config->faults}};
+    *worker = (Worker){kind,
+                       *config,
+                       {.argument = config->argument ? config->argument : "",
+                        .settings = config->settings,
+                        .faults = config->faults,
+                        .is_told_precision = config->overrides_precision}};
+    if (kind && config->faults.count > 0 && !(kind->flags & TARGET_TAKES_FAULTS))
+        return FAIL(status, STATUS_INVALID, "--inject: the target %s has no faults to switch on",
+                    kind->name);
     worker->config.activity =
         mmap(NULL, ACTIVITY_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (worker->config.activity == MAP_FAILED)
         return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
-    for (const TargetKind *const *next = target_kinds; *next; next++) {
+    for (const TargetKind *const *next = target_kinds; (*next)->flags & TARGET_IS_DEFAULT; next++) {
         worker->kind = kind ? kind : *next;
+        worker->record.kind = worker->kind->name;
         if (start_process(worker, status))
             return true;
-        if (kind || status->code == STATUS_INVALID || status->code == STATUS_IO)
+        if (kind || status->code != STATUS_MISSING)
             break;
     }
     worker_close(worker);
-    if (status->code != STATUS_INVALID && status->code != STATUS_IO) {
-        status->code = STATUS_MISSING;
-        status_prefix(status, "the target %s is not available", worker->kind->name);
-    }
-    return false;
+    return note_missing(worker, status);
 }
 
 static bool outputs_are_whole(const TensorList *outputs, size_t count) {
@@ -141,15 +187,21 @@ static bool outputs_are_whole(const TensorList *outputs, size_t count) {
     return outputs->count == count;
 }
 
-static bool exchange(Worker *worker, const Case *subject, bool thorough, Arena *arena,
+static bool exchange(Worker *worker, const Case *subject, const BuildOptions *options, Arena *arena,
                      TensorList *outputs, Status *status) {
     const TargetConfig *config = &worker->config;
-    Message message = {arena};
-    message_put(&message, &thorough, sizeof thorough);
+    Arena scratch = {0};
+    Message message = {&scratch};
+    message_put(&message, options, sizeof *options);
     message_put_case(&message, subject);
     /* If this fails, the answer that does not come tells why. */
     message_send(worker->socket, &message, clock_seconds() + config->build_timeout);
-    if (!await_answer(worker, "the build", config->build_timeout, &message, status))
+    arena_free(&scratch);
+    message = (Message){arena};
+    bool runs_too = worker->kind->flags & TARGET_IS_COMMAND;
+    double timeout = config->build_timeout +
+                     (runs_too ? config->run_timeout * (double)case_run_count(subject) : 0);
+    if (!await_answer(worker, runs_too ? "a case" : "the build", timeout, &message, status))
         return false;
     for (size_t run = 0; run < case_run_count(subject); run++) {
         TensorList received;
@@ -165,32 +217,32 @@ static bool exchange(Worker *worker, const Case *subject, bool thorough, Arena *
     return true;
 }
 
-static bool run_in_worker(void *context, const Case *subject, bool thorough, Arena *arena,
-                          TensorList *outputs, Status *status) {
+static bool run_in_worker(void *context, const Case *subject, const BuildOptions *options,
+                          Arena *arena, TensorList *outputs, Status *status) {
     Worker *worker = context;
     if (!worker->process && !start_process(worker, status))
-        return false;
-    if (exchange(worker, subject, thorough, arena, outputs, status))
+        return note_missing(worker, status);
+    if (exchange(worker, subject, options, arena, outputs, status))
         return true;
     /* The case was checked, so a target that calls it invalid has rejected it. */
     if (status->code == STATUS_INVALID || status->code == STATUS_UNDECIDED)
         status->code = STATUS_REJECTED;
-    /* After an illegal access, a CUDA context fails every call and a heap may be spoiled. Only the
-     * simulator's checker stops one before it happens. */
-    bool was_stopped =
-        thorough && worker->kind == &sim_target && worker->config.settings.count == 0;
-    if (status->code == STATUS_UNSAFE && worker->process && !was_stopped)
+    /* After an illegal access, a CUDA context fails every call and a heap may be spoiled. */
+    bool is_spoiled =
+        status->code == STATUS_UNSAFE && !worker->record.identity.stops_illegal_access;
+    if (worker->process &&
+        (is_spoiled || status->code == STATUS_CRASH || status->code == STATUS_MISSING))
         end_process(worker, 0);
-    return false;
+    return note_missing(worker, status);
 }
 
 Runner worker_runner(Worker *worker) {
-    return (Runner){run_in_worker, worker};
+    return (Runner){run_in_worker, worker, &worker->record.identity.traits};
 }
 
 void worker_close(Worker *worker) {
     const double time_to_close = 5;
     if (worker->process)
-        end_process(worker, clock_seconds() + time_to_close);
+        end_process(worker, time_to_close);
     munmap(worker->config.activity, ACTIVITY_BYTES);
 }

@@ -13,9 +13,9 @@
 static bool (*misbehave)(Status *status);
 
 /* `sim`, until a model has a Sigmoid. */
-static bool build_badly(void *target, const Case *subject, bool thorough, Arena *arena,
-                        Status *status) {
-    bool built = sim_target.build(target, subject, thorough, arena, status);
+static bool build_badly(void *target, const Case *subject, const BuildOptions *options,
+                        Arena *arena, Status *status) {
+    bool built = sim_target.build(target, subject, options, arena, status);
     NodeSites sites = graph_all_nodes(&subject->model.graph, arena);
     LIST_EACH (site, sites)
         if (site->node->op == OP_SIGMOID)

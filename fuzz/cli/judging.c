@@ -1,0 +1,127 @@
+#include "fuzz/cli/judging.h"
+
+#include <string.h>
+
+#include "fuzz/cli/progress.h"
+#include "graph/case_files.h"
+
+static bool has_fault(const Strings *faults, const char *name) {
+    LIST_EACH (fault, *faults)
+        if (name && strcmp(*fault, name) == 0)
+            return true;
+    return false;
+}
+
+/* Says so when a finding came from another target or version, or from a fault that is now off. */
+static void note_origin(const LazyTarget *target, const char *path, Arena *arena) {
+    json_t *finding = finding_read_json(case_folder(path, arena));
+    const TargetRecord *here = &target->worker.record;
+    const char *name = json_string_value(json_object_get(finding, "target"));
+    const char *version = json_string_value(json_object_get(finding, "version"));
+    const json_t *faults = json_object_get(finding, "inject");
+    Phrase difference = {""};
+    if (name && strcmp(name, here->identity.name) != 0)
+        difference = phrase(" on the target %s", name);
+    else if (version && strcmp(version, here->identity.version) != 0)
+        difference = phrase(" on version %s", version);
+    for (size_t i = 0; i < json_array_size(faults); i++) {
+        const char *fault = json_string_value(json_array_get(faults, i));
+        if (fault && !has_fault(&here->faults, fault))
+            difference = phrase("%s with --inject %s", difference.text, fault);
+    }
+    if (*difference.text) {
+        print_clean(text_stream(target->options), "%-11s %s was found%s", "note", path,
+                    difference.text);
+        fputc('\n', text_stream(target->options));
+    }
+    json_decref(finding);
+}
+
+static void drop_tensors(Judgement *judgement) {
+    judgement->witness = NULL;
+    judgement->expected = judgement->actual = NULL;
+}
+
+static void judge_on_target(LazyTarget *target, const Case *subject, Arena *arena, Result *result) {
+    ProgressLine line;
+    Runner runner = worker_runner(&target->worker);
+    runner.progress = progress_line_start(&line);
+    Judgement *judgement = &result->judgement;
+    judge_run(subject, &runner, arena, judgement);
+    progress_line_end(&line);
+    runner.progress = NULL;
+    if (!verdict_is_finding(judgement->verdict))
+        return;
+    result->repeats = failure_repeat(judgement->witness ? judgement->witness : subject, judgement,
+                                     &runner, arena->limit);
+    result->explanation = explain(subject, judgement,
+                                  repeats_are_sure(result->repeats) ? &runner : NULL, arena->limit);
+}
+
+static bool start(LazyTarget *target) {
+    Status status;
+    if (!target->is_started && target->trouble == EXIT_CLEAN) {
+        target->is_started =
+            start_target(target->options, target->choice, "", &target->worker, &status);
+        if (!target->is_started)
+            target->trouble = report_failure(&status);
+    }
+    return target->trouble == EXIT_CLEAN;
+}
+
+bool replay_case(LazyTarget *target, const char *path, Result *result) {
+    Arena arena = {.limit = target->options->memory};
+    Status status;
+    Case subject;
+    *result = (Result){0};
+    if (!case_read(path, &arena, &subject, &status)) {
+        judgement_set_failure(&result->judgement, &status);
+    } else if (start(target)) {
+        if (target->options->targets.count < 2)
+            note_origin(target, path, &arena);
+        judge_on_target(target, &subject, &arena, result);
+    }
+    if (!judgement_kept_target(&result->judgement, &status))
+        target->trouble = report_failure(&status);
+    drop_tensors(&result->judgement);
+    arena_free(&arena);
+    return target->trouble == EXIT_CLEAN;
+}
+
+void lazy_target_close(LazyTarget *target) {
+    if (target->is_started)
+        worker_close(&target->worker);
+    target->is_started = false;
+}
+
+void check_case(const Options *options, const char *path, Result *result) {
+    Arena arena = {.limit = options->memory};
+    Status status;
+    Case subject;
+    TensorList *stored;
+    *result = (Result){0};
+    if (case_read(path, &arena, &subject, &status) &&
+        case_read_outputs(path, &subject, &arena, &stored, &status))
+        judge_outputs(&subject, stored, (ReferenceOptions){options->target_config.precision},
+                      &arena, &result->judgement);
+    else
+        judgement_set_failure(&result->judgement, &status);
+    if (verdict_is_finding(result->judgement.verdict))
+        result->explanation = explain(&subject, &result->judgement, NULL, options->memory);
+    drop_tensors(&result->judgement);
+    arena_free(&arena);
+}
+
+Strings find_cases(const Options *options, Arena *arena, ExitCode *trouble) {
+    Strings cases = {0};
+    LIST_EACH (path, options->arguments) {
+        size_t before = cases.count;
+        Status status;
+        if (!case_find(*path, arena, &cases, &status))
+            *trouble = report_failure(&status);
+        else if (cases.count == before)
+            fprintf(stderr, "opsieve: %s: holds no case; a case is a folder with a model.onnx\n",
+                    *path);
+    }
+    return cases;
+}

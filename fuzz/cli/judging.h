@@ -1,0 +1,25 @@
+/* One stored case, from its path to its result: the step that `replay` and `check` repeat. */
+#pragma once
+#include "fuzz/cli/commands.h"
+#include "reports/result.h"
+
+/* A target that starts with the first case that can be run, so that a bad file is one line. */
+typedef struct {
+    const Options *options;
+    const TargetChoice *choice; /* NULL for the default */
+    Worker worker;
+    bool is_started;
+    ExitCode trouble; /* EXIT_CLEAN unless it could not be used, which has then been reported */
+} LazyTarget;
+
+/* Judges a case on a target. Returns false if that cannot be used. */
+bool replay_case(LazyTarget *target, const char *path, Result *result);
+
+/* Ends the target, if it was started. */
+void lazy_target_close(LazyTarget *target);
+
+/* Judges the outputs stored in a case. */
+void check_case(const Options *options, const char *path, Result *result);
+
+/* The cases that the arguments name. A path that cannot be read is reported, and sets `trouble`. */
+Strings find_cases(const Options *options, Arena *arena, ExitCode *trouble);

@@ -1,0 +1,16 @@
+#include "fuzz/resources.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "graph/files.h"
+
+const char *resource_path(const char *name, Arena *arena) {
+    char program[PATH_MAX] = "";
+    char *slash =
+        readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
+    if (slash)
+        *slash = '\0';
+    return path_join(arena, slash ? program : ".", name);
+}

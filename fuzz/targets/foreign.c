@@ -1,0 +1,42 @@
+#include "fuzz/targets/foreign.h"
+
+#include <string.h>
+
+#include "graph/edit.h"
+#include "graph/profile.h"
+
+bool foreign_add_output(int dtype, size_t rank, const int64_t *dims, const void *data, Arena *arena,
+                        TensorList *outputs, Status *status) {
+    if (dtype <= 0 || dtype >= DTYPE_LIMIT || dtype_info((DType)dtype)->size == 0 ||
+        rank > MAX_RANK)
+        return FAIL(status, STATUS_UNSUPPORTED,
+                    "output %zu has a type or a rank that opsieve lacks", outputs->count);
+    Tensor tensor = {(DType)dtype, {(int)rank}};
+    for (size_t axis = 0; axis < rank; axis++)
+        tensor.shape.dims[axis] = dims[axis];
+    if (!shape_check(&tensor.shape, status))
+        return FAIL_IN(status, "output %zu", outputs->count);
+    if (!data && tensor_bytes(&tensor) > 0)
+        return FAIL(status, STATUS_REJECTED, "output %zu has no data", outputs->count);
+    tensor.data = arena_copy(arena, data, tensor_bytes(&tensor));
+    LIST_PUSH(arena, *outputs, tensor);
+    return true;
+}
+
+Case foreign_plainest_case(Arena *arena) {
+    const int opset = 13;
+    Case plainest = {{opset, ir_version_for_opset(opset)}};
+    Model *model = &plainest.model;
+    ValueId input = model_add_value(model, arena, "x", DTYPE_FLOAT32);
+    ValueId output = model_add_value(model, arena, "y", DTYPE_FLOAT32);
+    LIST_PUSH(arena, model->graph.inputs, input);
+    LIST_PUSH(arena, model->graph.outputs, output);
+    LIST_PUSH(arena, model->graph.nodes, node_new(arena, OP_RELU, input, output));
+    TensorList lane = {0};
+    LIST_PUSH(arena, lane, tensor_new(arena, DTYPE_FLOAT32, &(Shape){1, {1}}));
+    for (size_t i = 0; i <= FIRST_RUN_LANE; i++)
+        LIST_PUSH(arena, plainest.lanes, lane);
+    profile_span_runs(&plainest, arena);
+    case_declare(&plainest, arena);
+    return plainest;
+}

@@ -1,0 +1,90 @@
+/* The C API tells neither where nodes were placed nor which optimizers fired. The log does. */
+#include <stdio.h>
+#include <string.h>
+
+#include "fuzz/targets/ort/ort.h"
+#include "graph/ops.h"
+
+/* These run within one optimizer, which does not say which of them fired. */
+static const char rewrite_rules[] =
+    "EliminateIdentity EliminateSlice UnsqueezeElimination EliminateDropout ExpandElimination "
+    "CastElimination CastChainElimination NoopElimination DivMulFusion FuseReluClip GemmSumFusion "
+    "GemmTransposeFusion NotWhereFusion ConvAddFusion ConvMulFusion ConvBNFusion Pad_Fusion "
+    "MatMul_BatchNormalization_Fusion ClipQuantRewrite ReluQuantRewrite PreShapeNodeElimination ";
+
+static void add_word(char *words, size_t size, const char *word) {
+    size_t used = strlen(words);
+    size_t length = strcspn(word, " :");
+    if (used + length + 1 < size)
+        snprintf(words + used, size - used, "%.*s ", (int)length, word);
+}
+
+void ort_start_log(OrtLog *log, TargetTraits *traits) {
+    *log = (OrtLog){log->provider, .traits = traits};
+    if (traits)
+        snprintf(traits->optimizers, sizeof traits->optimizers, "%s", rewrite_rules);
+}
+
+static void read_placement(OrtLog *log, const char *message) {
+    const char heading[] = "placed on [";
+    const char *provider = strstr(message, heading);
+    if (provider) {
+        provider += strlen(heading);
+        bool is_own = strncasecmp(provider, log->provider, strlen(log->provider)) == 0;
+        log->has_own_nodes |= is_own;
+        log->lists_others = !is_own;
+        log->all_on_others |= !is_own && strstr(message, "All nodes");
+    } else if (log->lists_others && strncmp(message, "  ", 2) == 0) {
+        add_word(log->others, sizeof log->others, message + 2);
+    } else {
+        log->lists_others = false;
+    }
+}
+
+void ort_read_log(void *log, OrtLoggingLevel severity, const char *category, const char *id,
+                  const char *place, const char *message) {
+    (void)severity;
+    (void)category;
+    (void)id;
+    (void)place;
+    const char optimizer[] = "GraphTransformer ";
+    OrtLog *state = log;
+    if (state->provider)
+        read_placement(state, message);
+    if (state->traits && strncmp(message, optimizer, strlen(optimizer)) == 0 &&
+        strstr(message, " modified: 1"))
+        add_word(state->traits->optimizers, sizeof state->traits->optimizers,
+                 message + strlen(optimizer));
+}
+
+/* The library keeps arithmetic on shapes, and control flow, on the CPU by design. */
+static bool only_steers(const char *op_name, const Model *model, Arena *arena) {
+    if (strstr(" Shape Size If Loop MemcpyFromHost MemcpyToHost ", phrase(" %s ", op_name).text))
+        return true;
+    const bool *shape_values = model_shape_values(model, arena);
+    NodeSites sites = graph_all_nodes(&model->graph, arena);
+    bool is_in_model = false;
+    LIST_EACH (site, sites) {
+        if (strcmp(node_op_name(site->node), op_name) != 0)
+            continue;
+        if (node_output(site->node, 0) == NO_VALUE || !shape_values[node_output(site->node, 0)])
+            return false;
+        is_in_model = true;
+    }
+    return is_in_model;
+}
+
+bool ort_check_placement(const OrtLog *log, const Model *model, Arena *arena, Status *status) {
+    if (!log->provider)
+        return true;
+    if (!log->has_own_nodes || log->all_on_others)
+        return FAIL(status, STATUS_UNSUPPORTED, "%s took no node; all fell back to the CPU",
+                    log->provider);
+    for (const char *word = log->others; *word; word = strchr(word, ' ') + 1) {
+        Phrase op_name = phrase("%.*s", (int)strcspn(word, " "), word);
+        if (!only_steers(op_name.text, model, arena))
+            return FAIL(status, STATUS_UNSUPPORTED, "%s fell back from %s to the CPU", op_name.text,
+                        log->provider);
+    }
+    return true;
+}

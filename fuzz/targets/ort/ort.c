@@ -1,0 +1,196 @@
+/* `ort`: ONNX Runtime, through its C API. */
+#include "fuzz/targets/ort/ort.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz/targets/foreign.h"
+#include "fuzz/targets/library.h"
+#include "fuzz/targets/refusal.h"
+#include "graph/onnx.h"
+
+bool ort_succeeded(const OrtTarget *target, OrtStatus *result, Status *status) {
+    if (!result)
+        return true;
+    refusal_set(status, target->api.GetErrorMessage(result));
+    if (target->api.GetErrorCode(result) == ORT_CODE_NOT_IMPLEMENTED)
+        status->code = STATUS_UNSUPPORTED;
+    target->api.ReleaseStatus(result);
+    return false;
+}
+
+static bool load_api(OrtTarget *target, Status *status) {
+    static const LibraryName name = {"libonnxruntime.so", "onnxruntime", "capi",
+                                     "install onnxruntime 1.19 or later with pip, or "
+                                     "onnxruntime-cpp with conda, or name it as ort:LIBRARY"};
+    const uint32_t oldest = 15;
+    const uint32_t with_provider_libraries = 22;
+    void *library = library_open(&name, target->config->argument, status);
+    if (!library)
+        return false;
+    const OrtEntry *(*get_entry)(void) = (const OrtEntry *(*)(void))dlsym(library, "OrtGetApiBase");
+    if (!get_entry)
+        return FAIL(status, STATUS_MISSING, "%s", dlerror());
+    const char *version = get_entry()->GetVersionString();
+    snprintf(target->identity->version, sizeof target->identity->version, "%s", version);
+    /* Asking for a version that it lacks makes it print a complaint. */
+    unsigned long minor =
+        strncmp(version, "1.", 2) == 0 ? strtoul(version + 2, NULL, 10) : UINT32_MAX;
+    bool is_recent = minor >= with_provider_libraries;
+    void *const *table =
+        minor < oldest ? NULL : get_entry()->GetApi(is_recent ? with_provider_libraries : oldest);
+    if (!table)
+        return FAIL(status, STATUS_MISSING, "ONNX Runtime %s is older than 1.%u", version, oldest);
+#define LOAD(slot, Result, name, ...) target->api.name = (Result(*)(__VA_ARGS__))table[slot];
+    ORT_FUNCTIONS_OF_15(LOAD)
+    if (is_recent) {
+        ORT_FUNCTIONS_OF_22(LOAD)
+    }
+    return true;
+}
+
+static bool configure(OrtTarget *target, const Case *subject, const BuildOptions *wishes,
+                      OrtSessionOptions *options, Arena *arena, Status *status) {
+    Pairs entries = settings_under(target->config, "config.", arena);
+    if (*wishes->without)
+        pairs_set(&entries, "optimization.disable_specified_optimizers", wishes->without, arena);
+    for (size_t i = 0; i < entries.keys.count; i++)
+        if (!ORT_CALL(target, status, AddSessionConfigEntry, options, entries.keys.items[i],
+                      entries.values.items[i]))
+            return false;
+    const char *custom_ops = setting_text(target->config, "custom_ops", NULL);
+    int severity = target->log.provider       ? ORT_LOG_ALL
+                   : wishes->lists_optimizers ? ORT_LOG_INFO
+                                              : ORT_LOG_FATAL;
+    return ORT_CALL(target, status, SetSessionLogSeverityLevel, options, severity) &&
+           ORT_CALL(target, status, SetIntraOpNumThreads, options, target->threads) &&
+           ORT_CALL(target, status, SetSessionGraphOptimizationLevel, options,
+                    wishes->unoptimized ? ORT_OPTIMIZE_NONE : target->level) &&
+           (!custom_ops || ORT_CALL(target, status, RegisterCustomOpsLibrary_V2, options,
+                                    library_path(custom_ops, arena))) &&
+           ort_add_provider(target, subject, options, arena, status);
+}
+
+static bool start_session(OrtTarget *target, const Case *subject, const BuildOptions *wishes,
+                          Arena *arena, Status *status) {
+    Bytes model = onnx_write_model(&subject->model, arena);
+    OrtSessionOptions *options = NULL;
+    target->model = &subject->model;
+    ort_start_log(&target->log, wishes->lists_optimizers ? &target->identity->traits : NULL);
+    bool started = ORT_CALL(target, status, CreateSessionOptions, &options) &&
+                   configure(target, subject, wishes, options, arena, status) &&
+                   ORT_CALL(target, status, CreateSessionFromArray, target->env, model.data,
+                            model.size, options, &target->session);
+    target->api.ReleaseSessionOptions(options);
+    return started;
+}
+
+static bool build(void *state, const Case *subject, const BuildOptions *wishes, Arena *arena,
+                  Status *status) {
+    OrtTarget *target = state;
+    return start_session(target, subject, wishes, arena, status) &&
+           ort_check_placement(&target->log, &subject->model, arena, status);
+}
+
+static void release(void *state) {
+    OrtTarget *target = state;
+    target->api.ReleaseSession(target->session);
+    target->session = NULL;
+}
+
+static bool take_output(const OrtTarget *target, OrtValue *value, Arena *arena, TensorList *outputs,
+                        Status *status) {
+    OrtTensorTypeAndShapeInfo *info = NULL;
+    ONNXTensorElementDataType dtype;
+    size_t rank;
+    int64_t dims[MAX_RANK];
+    void *data;
+    bool taken =
+        (value || FAIL(status, STATUS_REJECTED, "an output is missing")) &&
+        ORT_CALL(target, status, GetTensorTypeAndShape, value, &info) &&
+        ORT_CALL(target, status, GetTensorElementType, info, &dtype) &&
+        ORT_CALL(target, status, GetDimensionsCount, info, &rank) &&
+        ORT_CALL(target, status, GetDimensions, info, dims, rank < MAX_RANK ? rank : MAX_RANK) &&
+        ORT_CALL(target, status, GetTensorMutableData, value, &data) &&
+        foreign_add_output((int)dtype, rank, dims, data, arena, outputs, status);
+    target->api.ReleaseTensorTypeAndShapeInfo(info);
+    return taken;
+}
+
+static const char **names_of(const Model *model, const ValueIds *ids, Arena *arena) {
+    const char **names = ARENA_NEW(arena, const char *, ids->count);
+    for (size_t i = 0; i < ids->count; i++)
+        names[i] = model_value(model, ids->items[i])->name;
+    return names;
+}
+
+static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList *outputs,
+                Status *status) {
+    const OrtTarget *target = state;
+    const Graph *graph = &target->model->graph;
+    OrtValue **values = ARENA_NEW(arena, OrtValue *, inputs->count + graph->outputs.count);
+    OrtValue **results = values + inputs->count;
+    bool done = true;
+    for (size_t i = 0; done && i < inputs->count; i++) {
+        const Tensor *input = &inputs->items[i];
+        done = ORT_CALL(target, status, CreateTensorWithDataAsOrtValue, target->memory, input->data,
+                        tensor_bytes(input), input->shape.dims, (size_t)input->shape.rank,
+                        input->dtype, &values[i]);
+    }
+    done = done &&
+           ORT_CALL(target, status, Run, target->session, NULL,
+                    names_of(target->model, &graph->inputs, arena), (const OrtValue *const *)values,
+                    inputs->count, names_of(target->model, &graph->outputs, arena),
+                    graph->outputs.count, results);
+    for (size_t i = 0; done && i < graph->outputs.count; i++)
+        done = take_output(target, results[i], arena, outputs, status);
+    for (size_t i = 0; i < inputs->count + graph->outputs.count; i++)
+        target->api.ReleaseValue(values[i]);
+    return done;
+}
+
+/* The library stays loaded, with its environment: it has threads of its own. */
+static void close_ort(void *state) {
+    arena_free(&((OrtTarget *)state)->arena);
+}
+
+/* A provider whose driver is missing, or a wrong option, shows only when a session is made. */
+static bool try_session(OrtTarget *target, Status *status) {
+    Case plainest = foreign_plainest_case(&target->arena);
+    bool started = start_session(target, &plainest, &(BuildOptions){0}, &target->arena, status);
+    release(target);
+    return started;
+}
+
+static void *open_ort(const TargetConfig *config, TargetIdentity *identity, Status *status) {
+    static const GraphOptimizationLevel levels[] = {ORT_OPTIMIZE_ALL, ORT_OPTIMIZE_EXTENDED,
+                                                    ORT_OPTIMIZE_BASIC, ORT_OPTIMIZE_NONE};
+    /* The logger keeps a pointer to it for as long as the process lives. */
+    static OrtTarget only;
+    OrtTarget *target = &only;
+    *target = (OrtTarget){.config = config, .identity = identity, .threads = 1};
+    int level;
+    if (!settings_check(
+            config, "ort",
+            "optimize provider provider.KEY provider_library config.KEY custom_ops threads",
+            status) ||
+        !setting_choice(config, "optimize", "all|extended|basic|none", &level, status) ||
+        !setting_number(config, "threads", &target->threads, status))
+        return NULL;
+    target->level = levels[level];
+    identity->traits.optimizes = target->level != ORT_OPTIMIZE_NONE;
+    setenv("ORT_DISABLE_TELEMETRY", "1", 0);
+    bool opened = load_api(target, status) &&
+                  ORT_CALL(target, status, CreateEnvWithCustomLogger, ort_read_log, &target->log,
+                           ORT_LOG_FATAL, "opsieve", &target->env) &&
+                  ORT_CALL(target, status, DisableTelemetryEvents, target->env) &&
+                  ORT_CALL(target, status, CreateCpuMemoryInfo, ORT_PLAIN_ALLOCATOR,
+                           ORT_PLAIN_MEMORY, &target->memory) &&
+                  ort_find_provider(target, status) && try_session(target, status);
+    return opened ? target : NULL;
+}
+
+const TargetKind ort_target = {
+    "ort", "LIBRARY", "ONNX Runtime, 1.15 or later", 0, open_ort, build, run, release, close_ort};

@@ -1,0 +1,216 @@
+/* Looks for what a wrong output equals, by evaluating hypotheses in the reference. */
+#include <math.h>
+#include <time.h>
+
+#include "graph/edit.h"
+#include "graph/model_check.h"
+#include "props/explain.h"
+#include "props/mistakes.h"
+#include "props/property.h"
+
+/* A shrunk case has so few values that many hypotheses fit it. Other inputs tell them apart. */
+enum { PROBES = 4, MOST_SECONDS = 3 };
+
+typedef struct {
+    const TensorList *inputs;
+    const TensorList *outputs;
+} Evidence;
+
+typedef struct {
+    const Case *subject;
+    Precision precision;
+    Evidence failing;
+    LIST(Evidence) probes;
+    Evaluation right; /* of the failing run */
+    Arena *arena;
+    clock_t deadline;
+    Phrase best;
+    size_t best_score; /* one more than the probes that it fits; 0 for no hypothesis */
+} Inquiry;
+
+/* Wide bounds fit anything, so a hypothesis must say something of most elements. */
+static bool is_telling(const Evaluation *evaluation, bool may_be_loose) {
+    int64_t elements = 0;
+    int64_t told = 0;
+    LIST_EACH (id, evaluation->inference.model->graph.outputs) {
+        BallCensus census = ball_tensor_census(evaluation_value(evaluation, *id));
+        elements += census.elements;
+        told += may_be_loose ? census.decided : census.tight;
+    }
+    return told >= elements - elements / 4;
+}
+
+static bool fits(const Inquiry *inquiry, const Model *model, ReferenceOptions options,
+                 const Evidence *evidence) {
+    Arena arena = {.limit = inquiry->arena->limit};
+    Evaluation evaluation;
+    Status ignored;
+    bool fitting =
+        reference_evaluate(model, evidence->inputs, options, &arena, &evaluation, &ignored) &&
+        outputs_agree(&evaluation, evidence->outputs) &&
+        (evidence != &inquiry->failing ||
+         is_telling(&evaluation, options.precision != inquiry->precision));
+    arena_free(&arena);
+    return fitting;
+}
+
+static bool is_settled(const Inquiry *inquiry) {
+    return inquiry->best_score > inquiry->probes.count || clock() > inquiry->deadline;
+}
+
+static void weigh(Inquiry *inquiry, const Model *model, ReferenceOptions options, Phrase text) {
+    if (!fits(inquiry, model, options, &inquiry->failing))
+        return;
+    size_t score = 1;
+    LIST_EACH (probe, inquiry->probes)
+        score += fits(inquiry, model, options, probe);
+    if (score <= inquiry->best_score)
+        return;
+    inquiry->best = text;
+    inquiry->best_score = score;
+}
+
+static Phrase name_among(const Model *model, const NodeSites *sites, const Node *node) {
+    LIST_EACH (site, *sites)
+        if (site->node != node && site->node->op == node->op)
+            return node_label(model, node);
+    return phrase("%s", node_op_name(node));
+}
+
+static MistakeResult try_mistake(Inquiry *inquiry, Mistake mistake, size_t node, size_t index) {
+    Arena arena = {0};
+    Case candidate = case_fork(inquiry->subject, &arena);
+    Model *model = &candidate.model;
+    NodeSites sites = graph_all_nodes(&model->graph, &arena);
+    Phrase text;
+    MistakeSite at = {model,
+                      sites.items[node],
+                      &inquiry->right.inference,
+                      &arena,
+                      name_among(model, &sites, sites.items[node].node),
+                      &text};
+    MistakeResult result = at.site.node->op == OP_CONSTANT ? NO_MORE_MISTAKES : mistake(&at, index);
+    Status ignored;
+    if (result == MISTAKE_MADE && model_check(model, &ignored))
+        weigh(inquiry, model, (ReferenceOptions){inquiry->precision}, text);
+    arena_free(&arena);
+    return result;
+}
+
+static void try_mistakes(Inquiry *inquiry) {
+    size_t nodes = graph_all_nodes(&inquiry->subject->model.graph, inquiry->arena).count;
+    for (size_t kind = 0; kind < mistake_count; kind++)
+        for (size_t node = nodes; node-- > 0;)
+            for (size_t index = 0;
+                 !is_settled(inquiry) &&
+                 try_mistake(inquiry, mistakes[kind], node, index) != NO_MORE_MISTAKES;)
+                index++;
+}
+
+static void try_lower_precisions(Inquiry *inquiry) {
+    static const Precision lower[] = {PRECISION_TF32, PRECISION_FP16, PRECISION_BF16,
+                                      PRECISION_FP16_SUMS};
+    for (size_t i = 0; i < COUNT_OF(lower) && inquiry->best_score == 0; i++)
+        weigh(inquiry, &inquiry->subject->model, (ReferenceOptions){lower[i]},
+              phrase("the right result within the rounding of --precision %s",
+                     precision_name(lower[i])));
+}
+
+/* The factor, if an output of several values is the right one times one number; else 1. */
+static double common_factor(const BallTensor *expected, const Tensor *actual) {
+    const int64_t fewest_values = 4;
+    if (!dtype_is_float(expected->dtype) || expected->dtype != actual->dtype ||
+        !shape_equal(&expected->shape, &actual->shape))
+        return 1;
+    double products = 0;
+    double squares = 0;
+    int64_t values = 0;
+    for (int64_t i = 0; i < tensor_count(actual); i++) {
+        double value = expected->balls[i].value;
+        products += value * tensor_real(actual, i);
+        squares += value * value;
+        values += value != 0 && (i == 0 || value != expected->balls[i - 1].value);
+    }
+    double factor = products / squares;
+    const double rounding = 4 * dtype_info(actual->dtype)->unit_roundoff;
+    for (int64_t i = 0; i < tensor_count(actual); i++) {
+        Ball ball = expected->balls[i];
+        if (!(fabs(tensor_real(actual, i) / factor - ball.value) <=
+              2 * ball.radius + rounding * fabs(ball.value)))
+            return 1;
+    }
+    return values >= fewest_values ? factor : 1;
+}
+
+/* These need no other model. */
+static Phrase compare_outputs(const Inquiry *inquiry, const Judgement *failure) {
+    const TensorList *outputs = inquiry->failing.outputs;
+    for (size_t i = 0; i < outputs->count; i++) {
+        const BallTensor *expected =
+            evaluation_value(&inquiry->right, inquiry->subject->model.graph.outputs.items[i]);
+        if (tensor_agrees(expected, &outputs->items[i]))
+            continue;
+        for (size_t run = failure->run; run-- > 0;)
+            if (tensor_identical(&failure->actual[run].items[i], &outputs->items[i]))
+                return phrase("the output of the earlier run %zu", run);
+        double factor = common_factor(expected, &outputs->items[i]);
+        return factor == 1 ? phrase("%s", "") : phrase("the right result times %.5g", factor);
+    }
+    return phrase("%s", "");
+}
+
+static void scatter(Tensor *tensor, uint64_t seed, Arena *arena) {
+    const uint64_t golden = 0x9e3779b97f4a7c15;
+    const double spread = 20;
+    *tensor = tensor_new(arena, tensor->dtype, &tensor->shape);
+    for (int64_t i = 0; i < tensor_count(tensor); i++) {
+        uint64_t bits = (seed + (uint64_t)i * PROBES * 64) * golden;
+        tensor_set_real(tensor, i,
+                        spread * ((double)((bits ^ bits >> 29) * golden >> 11) * 0x1p-53 - 0.5));
+    }
+}
+
+/* The case again, with other values in the failing run. */
+static void add_probe(Inquiry *inquiry, size_t run, const Runner *runner, uint64_t number) {
+    Arena *arena = inquiry->arena;
+    Case probe = case_fork(inquiry->subject, arena);
+    const bool *shape_values = model_shape_values(&probe.model, arena);
+    TensorList *inputs = case_run(&probe, run);
+    for (size_t i = 0; i < inputs->count; i++)
+        if (dtype_is_float(inputs->items[i].dtype) &&
+            !shape_values[probe.model.graph.inputs.items[i]])
+            scatter(&inputs->items[i], 1 + number + PROBES * i, arena);
+    Status ignored;
+    TensorList *outputs;
+    if (reference_runs(&probe, (ReferenceOptions){0}, arena, &ignored) &&
+        runner_run(runner, &probe, arena, &outputs, &ignored))
+        LIST_PUSH(arena, inquiry->probes, ((Evidence){inputs, &outputs[run]}));
+}
+
+Phrase find_equal(const Case *subject, const Judgement *failure, const Runner *runner,
+                  Arena *arena) {
+    if (failure->verdict == VERDICT_UNSTABLE)
+        return phrase("a variance computed as E[x²] - E[x]², within its cancellation");
+    Inquiry inquiry = {subject,
+                       failure->precision,
+                       {case_run(subject, failure->run), &failure->actual[failure->run]},
+                       .arena = arena,
+                       .deadline = clock() + MOST_SECONDS * CLOCKS_PER_SEC};
+    Status ignored;
+    if (!reference_evaluate(&subject->model, inquiry.failing.inputs,
+                            (ReferenceOptions){failure->precision}, arena, &inquiry.right,
+                            &ignored) ||
+        outputs_agree(&inquiry.right, inquiry.failing.outputs))
+        return inquiry.best;
+    for (uint64_t number = 0; runner && number < PROBES; number++)
+        add_probe(&inquiry, failure->run, runner, number);
+    try_mistakes(&inquiry);
+    /* One that most of the probes refute fitted by chance. */
+    if (2 * inquiry.best_score > inquiry.probes.count + 1)
+        return inquiry.best;
+    inquiry.best_score = 0;
+    inquiry.best = compare_outputs(&inquiry, failure);
+    if (!*inquiry.best.text)
+        try_lower_precisions(&inquiry);
+    return inquiry.best;
+}
