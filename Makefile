@@ -92,7 +92,7 @@ $(BUILD)/objects/onnx.pb-c.o: $(GENERATED)/graph/onnx.pb-c.c $(BUILD)/settings
 	@$(COMPILE) -c $< -o $@
 
 # Uncompressed, so that the test driver can look for each kernel's name in it.
-build/kernels.fatbin: $(shell find kernels graph/ops/resize_modes.h -name '*.cu*' -o -name '*.h') | packages-build
+build/kernels.fatbin: $(shell find kernels graph/ops -name '*.cu*' -o -name '*.h') | packages-build
 	$(NVCC) -I. -fatbin -lineinfo -Xfatbin -compress=false $(if $(WERROR),-Werror all-warnings) \
 	  -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 \
 	  -gencode arch=compute_90,code=compute_90 kernels/all.cu -o $@

@@ -1,9 +1,18 @@
 /* The one unit of device code: nvcc makes it a fatbin, and clang makes it the simulator's kernels.
  */
+#include "kernels/ops/attention.cu"
+#include "kernels/ops/einsum.cu"
 #include "kernels/ops/elementwise.cu"
+#include "kernels/ops/grid_sample.cu"
+#include "kernels/ops/index.cu"
 #include "kernels/ops/layout.cu"
+#include "kernels/ops/lines.cu"
+#include "kernels/ops/make.cu"
 #include "kernels/ops/matmul.cu"
 #include "kernels/ops/norm.cu"
+#include "kernels/ops/quantize.cu"
 #include "kernels/ops/reduce.cu"
+#include "kernels/ops/region.cu"
 #include "kernels/ops/resize.cu"
 #include "kernels/ops/softmax.cu"
+#include "kernels/ops/window.cu"

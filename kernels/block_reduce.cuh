@@ -3,10 +3,18 @@
 
 #include "kernels/prelude.cuh"
 
-typedef enum { COMBINE_SUM, COMBINE_MAX } Combine;
-
 DEVICE float combine(Combine how, float left, float right) {
-    return how == COMBINE_SUM ? left + right : fmaxf(left, right);
+    if (how == COMBINE_SUM)
+        return left + right;
+    if (how == COMBINE_PRODUCT)
+        return left * right;
+    return how == COMBINE_MAX ? greater_of(left, right) : lesser_of(left, right);
+}
+
+DEVICE float combine_identity(Combine how) {
+    if (how == COMBINE_SUM || how == COMBINE_PRODUCT)
+        return how == COMBINE_SUM ? 0 : 1;
+    return how == COMBINE_MAX ? -INFINITY : INFINITY;
 }
 
 DEVICE float warp_reduce(Combine how, float value) {

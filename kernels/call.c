@@ -10,13 +10,20 @@ enum {
     MOST_BLOCKS = 256,
 };
 
-static Array array_of(const Buffer *buffer, DType dtype) {
+Element element_of(DType dtype) {
     static const Element elements[DTYPE_LIMIT] = {
-        [DTYPE_FLOAT32] = ELEMENT_FLOAT, [DTYPE_FLOAT16] = ELEMENT_HALF,
-        [DTYPE_INT32] = ELEMENT_INT32,   [DTYPE_INT64] = ELEMENT_INT64,
+        [DTYPE_FLOAT32] = ELEMENT_FLOAT,   [DTYPE_FLOAT16] = ELEMENT_HALF,
+        [DTYPE_BFLOAT16] = ELEMENT_BFLOAT, [DTYPE_INT8] = ELEMENT_INT8,
+        [DTYPE_INT16] = ELEMENT_INT16,     [DTYPE_INT32] = ELEMENT_INT32,
+        [DTYPE_INT64] = ELEMENT_INT64,     [DTYPE_UINT8] = ELEMENT_UINT8,
+        [DTYPE_UINT16] = ELEMENT_UINT16,   [DTYPE_UINT32] = ELEMENT_UINT32,
         [DTYPE_BOOL] = ELEMENT_BOOL,
     };
-    return (Array){buffer ? buffer->address : NULL, elements[dtype]};
+    return elements[dtype];
+}
+
+Array array_of(const Buffer *buffer, DType dtype) {
+    return (Array){buffer ? buffer->address : NULL, element_of(dtype)};
 }
 
 static Buffer *acquire(Call *call, size_t bytes) {
@@ -34,17 +41,21 @@ static Buffer *acquire_to_write(Call *call, size_t bytes) {
     return buffer;
 }
 
+static Buffer *upload(Call *call, const Tensor *tensor) {
+    Device *device = call->pool->device;
+    Buffer *buffer = acquire(call, tensor_bytes(tensor));
+    if (buffer && !device->upload(device, buffer->address, tensor->data, tensor_bytes(tensor),
+                                  call->inference.status))
+        call->failed = true;
+    return buffer;
+}
+
 Array call_array(Call *call, ValueId id) {
     if (id == NO_VALUE)
         return (Array){NULL};
     const Tensor *tensor = call_tensor(call, id);
-    if (!call->buffers[id]) {
-        Device *device = call->pool->device;
-        Buffer *buffer = call->buffers[id] = acquire(call, tensor_bytes(tensor));
-        if (buffer && !device->upload(device, buffer->address, tensor->data, tensor_bytes(tensor),
-                                      call->inference.status))
-            call->failed = true;
-    }
+    if (!call->buffers[id])
+        call->buffers[id] = upload(call, tensor);
     return array_of(call->buffers[id], tensor->dtype);
 }
 
@@ -60,11 +71,25 @@ Array call_output(Call *call, const Node *node, size_t position) {
     return array_of(call->buffers[id], call_tensor(call, id)->dtype);
 }
 
-Array call_scratch(Call *call, int64_t count) {
-    Buffer *buffer = acquire_to_write(call, (size_t)count * sizeof(float));
+static Array keep_for_step(Call *call, Buffer *buffer, DType dtype) {
     if (buffer)
         LIST_PUSH(call->inference.arena, call->scratch, buffer);
-    return array_of(buffer, DTYPE_FLOAT32);
+    return array_of(buffer, dtype);
+}
+
+Array call_scratch(Call *call, DType dtype, int64_t count) {
+    return keep_for_step(call, acquire_to_write(call, (size_t)count * dtype_info(dtype)->size),
+                         dtype);
+}
+
+Array call_upload(Call *call, const Tensor *tensor) {
+    return keep_for_step(call, upload(call, tensor), tensor->dtype);
+}
+
+Array call_scalar(Call *call, DType dtype, double value) {
+    Tensor scalar = tensor_new(call->inference.arena, dtype, &(Shape){0});
+    tensor_set_real(&scalar, 0, value);
+    return call_upload(call, &scalar);
 }
 
 bool call_alias(Call *call, ValueId view, ValueId source) {

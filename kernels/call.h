@@ -27,10 +27,30 @@ static inline const Tensor *call_tensor(const Call *call, ValueId id) {
     return &call->inference.facts[id].tensor;
 }
 
+static inline const Shape *call_input_shape(const Call *call, const Node *node, size_t position) {
+    return inference_shape(&call->inference, node, position);
+}
+
+/* The shape of a node's first output. */
+static inline const Shape *call_output_shape(const Call *call, const Node *node) {
+    return &call_tensor(call, node_output(node, 0))->shape;
+}
+
+/* Whether that output has a float type. */
+static inline bool call_gives_reals(const Call *call, const Node *node) {
+    return dtype_is_float(call_tensor(call, node_output(node, 0))->dtype);
+}
+
 /* The elements of a node's first output. */
 static inline int64_t call_output_count(const Call *call, const Node *node) {
     return tensor_count(call_tensor(call, node_output(node, 0)));
 }
+
+/* The kernels' name for a type that they have. */
+Element element_of(DType dtype);
+
+/* A buffer, which may be NULL, as the kernels see it. */
+Array array_of(const Buffer *buffer, DType dtype);
 
 /* A value on the device, uploaded if only the host has it. NO_VALUE and empty tensors have no
  * address. */
@@ -42,8 +62,14 @@ Array call_input(Call *call, const Node *node, size_t position);
 /* Memory for a node's output, if it has that one. */
 Array call_output(Call *call, const Node *node, size_t position);
 
-/* float32 memory that lasts until call_end_step. */
-Array call_scratch(Call *call, int64_t count);
+/* Memory that lasts until call_end_step. */
+Array call_scratch(Call *call, DType dtype, int64_t count);
+
+/* The same, filled with a tensor of the host's. */
+Array call_upload(Call *call, const Tensor *tensor);
+
+/* The same for one number. */
+Array call_scalar(Call *call, DType dtype, double value);
 
 /* Makes `view` share the memory of `source`. */
 bool call_alias(Call *call, ValueId view, ValueId source);
@@ -74,6 +100,11 @@ Layout layout_of(const Shape *shape, const int64_t strides[MAX_RANK]);
 
 /* The layout that reads `operand` as if it had the shape `full`. */
 Layout layout_broadcast(const Shape *operand, const Shape *full);
+
+/* The layout of `count` adjacent elements. */
+static inline Layout layout_dense(int64_t count) {
+    return (Layout){1, {count}, {1}};
+}
 
 static inline int64_t divide_up(int64_t count, int64_t size) {
     return (count + size - 1) / size;

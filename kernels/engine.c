@@ -2,8 +2,7 @@
 
 #include "graph/ops.h"
 #include "graph/profile.h"
-
-static bool run_plan(Call *call, const Plan *plan);
+#include "kernels/ops/control.h"
 
 static bool infer_on_host(Call *call, const Node *node) {
     for (size_t position = 0; position < node->inputs.count; position++) {
@@ -21,41 +20,13 @@ static bool has_elements(const Call *call, const Node *node) {
     return false;
 }
 
-static bool run_if(Call *call, const Step *step) {
-    const Node *node = step->chain.nodes[0];
-    if (!call_download(call, node_input(node, 0)))
-        return false;
-    const Tensor *condition = call_tensor(call, node_input(node, 0));
-    if (tensor_count(condition) != 1)
-        return FAIL(call->inference.status, STATUS_REJECTED, "If's condition is %s",
-                    tensor_type_text(condition).text);
-    bool taken = tensor_integer(condition, 0);
-    if (INJECTED(call->faults, FAULT_IF_STALE_BRANCH) && call->run >= 2)
-        taken = call->last_branch[node_input(node, 0)];
-    call->last_branch[node_input(node, 0)] = taken;
-    if (!run_plan(call, &step->branches[taken]))
-        return false;
-    const Graph *branch = node_branch(node, taken);
-    for (size_t i = 0; i < node->outputs.count; i++) {
-        ValueId id = node_output(node, i);
-        if (id == NO_VALUE)
-            continue;
-        call->inference.facts[id] = call->inference.facts[branch->outputs.items[i]];
-        if (!call_alias(call, id, branch->outputs.items[i]))
-            return false;
-    }
-    LIST_EACH (inner, branch->nodes)
-        LIST_EACH (id, inner->outputs)
-            if (*id != NO_VALUE)
-                call_release(call, *id);
-    return true;
-}
-
 static bool run_step(Call *call, const Step *step) {
     const Chain *chain = &step->chain;
     const Node *last = chain->nodes[chain->length - 1];
     if (last->op == OP_IF)
         return run_if(call, step);
+    if (last->op == OP_LOOP)
+        return run_loop(call, step);
     for (int k = 0; k < chain->length; k++)
         if (!infer_on_host(call, chain->nodes[k]))
             return false;
@@ -72,7 +43,7 @@ static bool run_step(Call *call, const Step *step) {
     return true;
 }
 
-static bool run_plan(Call *call, const Plan *plan) {
+bool engine_run_plan(Call *call, const Plan *plan) {
     LIST_EACH (step, *plan) {
         bool done = run_step(call, step);
         call_end_step(call);
@@ -99,9 +70,7 @@ static Call start_call(Engine *engine, const TensorList *inputs, Arena *arena, S
 }
 
 static bool has_kernels(const Model *model, const Node *node, const ValueIds *ids, Status *status) {
-    if (node->op == OP_CLIP && node->attributes.count > 0)
-        return FAIL(status, STATUS_UNSUPPORTED,
-                    "there is no kernel for Clip with its bounds as attributes");
+
     LIST_EACH (id, *ids)
         if (*id != NO_VALUE && !dtype_in(model_value(model, *id)->dtype, kernel_dtypes(node->op)))
             return FAIL(status, STATUS_UNSUPPORTED, "there is no kernel for %s in %s",
@@ -145,7 +114,7 @@ bool engine_run(Engine *engine, const TensorList *inputs, Arena *arena, TensorLi
             return FAIL(status, STATUS_REJECTED,
                         "input %zu is outside the profile that the engine was built for", i);
     Call call = start_call(engine, inputs, arena, status);
-    bool done = run_plan(&call, &engine->plan);
+    bool done = engine_run_plan(&call, &engine->plan);
     engine->runs++;
     *outputs = (TensorList){0};
     LIST_EACH (id, subject->model.graph.outputs) {

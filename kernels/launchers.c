@@ -1,31 +1,149 @@
 #include "kernels/launchers.h"
 
 static const KernelOp kernel_ops[OP_COUNT] = {
-    [OP_ADD] = {launch_binary, .function = BINARY_ADD},
-    [OP_SUB] = {launch_binary, .function = BINARY_SUB},
-    [OP_MUL] = {launch_binary, .function = BINARY_MUL},
-    [OP_DIV] = {launch_binary, .function = BINARY_DIV},
-    [OP_SQRT] = {launch_unary, .function = UNARY_SQRT},
-    [OP_RELU] = {launch_unary, .function = UNARY_RELU},
-    [OP_SIGMOID] = {launch_unary, .function = UNARY_SIGMOID},
-    [OP_TANH] = {launch_unary, .function = UNARY_TANH},
-    [OP_CLIP] = {launch_unary, .function = UNARY_CLIP},
+    [OP_ABS] = {launch_elementwise, .function = FUNCTION_ABS},
+    [OP_NEG] = {launch_elementwise, .function = FUNCTION_NEG},
+    [OP_SIGN] = {launch_elementwise, .function = FUNCTION_SIGN},
+    [OP_CEIL] = {launch_elementwise, .function = FUNCTION_CEIL},
+    [OP_FLOOR] = {launch_elementwise, .function = FUNCTION_FLOOR},
+    [OP_ROUND] = {launch_elementwise, .function = FUNCTION_ROUND},
+    [OP_RECIPROCAL] = {launch_elementwise, .function = FUNCTION_RECIPROCAL},
+    [OP_SQRT] = {launch_elementwise, .function = FUNCTION_SQRT},
+    [OP_EXP] = {launch_elementwise, .function = FUNCTION_EXP},
+    [OP_LOG] = {launch_elementwise, .function = FUNCTION_LOG},
+    [OP_ERF] = {launch_elementwise, .function = FUNCTION_ERF},
+    [OP_SIN] = {launch_elementwise, .function = FUNCTION_SIN},
+    [OP_COS] = {launch_elementwise, .function = FUNCTION_COS},
+    [OP_TAN] = {launch_elementwise, .function = FUNCTION_TAN},
+    [OP_ASIN] = {launch_elementwise, .function = FUNCTION_ASIN},
+    [OP_ACOS] = {launch_elementwise, .function = FUNCTION_ACOS},
+    [OP_ATAN] = {launch_elementwise, .function = FUNCTION_ATAN},
+    [OP_SINH] = {launch_elementwise, .function = FUNCTION_SINH},
+    [OP_COSH] = {launch_elementwise, .function = FUNCTION_COSH},
+    [OP_TANH] = {launch_elementwise, .function = FUNCTION_TANH},
+    [OP_ASINH] = {launch_elementwise, .function = FUNCTION_ASINH},
+    [OP_ACOSH] = {launch_elementwise, .function = FUNCTION_ACOSH},
+    [OP_ATANH] = {launch_elementwise, .function = FUNCTION_ATANH},
+    [OP_IS_NAN] = {launch_elementwise, .function = FUNCTION_IS_NAN},
+    [OP_IS_INF] = {launch_elementwise, .function = FUNCTION_IS_INF},
+    [OP_NOT] = {launch_elementwise, .function = FUNCTION_NOT},
+    [OP_BITWISE_NOT] = {launch_elementwise, .function = FUNCTION_BITWISE_NOT},
+    [OP_RELU] = {launch_elementwise, .function = FUNCTION_RELU},
+    [OP_CLIP] = {launch_elementwise, .function = FUNCTION_CLIP},
+    [OP_SIGMOID] = {launch_elementwise, .function = FUNCTION_SIGMOID},
+    [OP_LEAKY_RELU] = {launch_elementwise, .function = FUNCTION_LEAKY_RELU},
+    [OP_ELU] = {launch_elementwise, .function = FUNCTION_ELU},
+    [OP_SELU] = {launch_elementwise, .function = FUNCTION_SELU},
+    [OP_CELU] = {launch_elementwise, .function = FUNCTION_CELU},
+    [OP_GELU] = {launch_elementwise, .function = FUNCTION_GELU},
+    [OP_HARD_SIGMOID] = {launch_elementwise, .function = FUNCTION_HARD_SIGMOID},
+    [OP_HARD_SWISH] = {launch_elementwise, .function = FUNCTION_HARD_SWISH},
+    [OP_MISH] = {launch_elementwise, .function = FUNCTION_MISH},
+    [OP_SWISH] = {launch_elementwise, .function = FUNCTION_SWISH},
+    [OP_SOFTPLUS] = {launch_elementwise, .function = FUNCTION_SOFTPLUS},
+    [OP_SOFTSIGN] = {launch_elementwise, .function = FUNCTION_SOFTSIGN},
+    [OP_SHRINK] = {launch_elementwise, .function = FUNCTION_SHRINK},
+    [OP_THRESHOLDED_RELU] = {launch_elementwise, .function = FUNCTION_THRESHOLDED_RELU},
+    [OP_ADD] = {launch_elementwise, .function = FUNCTION_ADD},
+    [OP_SUB] = {launch_elementwise, .function = FUNCTION_SUB},
+    [OP_MUL] = {launch_elementwise, .function = FUNCTION_MUL},
+    [OP_DIV] = {launch_elementwise, .function = FUNCTION_DIV},
+    [OP_POW] = {launch_elementwise, .function = FUNCTION_POW},
+    [OP_MOD] = {launch_elementwise, .function = FUNCTION_MOD},
+    [OP_PRELU] = {launch_elementwise, .function = FUNCTION_PRELU},
+    [OP_EQUAL] = {launch_elementwise, .function = FUNCTION_EQUAL},
+    [OP_LESS] = {launch_elementwise, .function = FUNCTION_LESS},
+    [OP_LESS_OR_EQUAL] = {launch_elementwise, .function = FUNCTION_LESS_OR_EQUAL},
+    [OP_GREATER] = {launch_elementwise, .function = FUNCTION_GREATER},
+    [OP_GREATER_OR_EQUAL] = {launch_elementwise, .function = FUNCTION_GREATER_OR_EQUAL},
+    [OP_AND] = {launch_elementwise, .function = FUNCTION_AND},
+    [OP_OR] = {launch_elementwise, .function = FUNCTION_OR},
+    [OP_XOR] = {launch_elementwise, .function = FUNCTION_XOR},
+    [OP_BITWISE_AND] = {launch_elementwise, .function = FUNCTION_AND},
+    [OP_BITWISE_OR] = {launch_elementwise, .function = FUNCTION_OR},
+    [OP_BITWISE_XOR] = {launch_elementwise, .function = FUNCTION_XOR},
+    [OP_BIT_SHIFT] = {launch_elementwise, .function = FUNCTION_SHIFT},
+    [OP_MIN] = {launch_variadic, .function = FUNCTION_MIN},
+    [OP_MAX] = {launch_variadic, .function = FUNCTION_MAX},
+    [OP_SUM] = {launch_variadic, .function = FUNCTION_ADD},
+    [OP_MEAN] = {launch_variadic, .function = FUNCTION_ADD},
+    [OP_REDUCE_SUM] = {launch_reduce, tune_reduce, .reduction = {COMBINE_SUM}},
+    [OP_REDUCE_MEAN] = {launch_reduce, tune_reduce, .reduction = {COMBINE_SUM, FINISH_MEAN}},
+    [OP_REDUCE_MAX] = {launch_reduce, tune_reduce, .reduction = {COMBINE_MAX}},
+    [OP_REDUCE_MIN] = {launch_reduce, tune_reduce, .reduction = {COMBINE_MIN}},
+    [OP_REDUCE_PROD] = {launch_reduce, tune_reduce, .reduction = {COMBINE_PRODUCT}},
+    [OP_REDUCE_L1] = {launch_reduce, tune_reduce, .reduction = {COMBINE_SUM, FINISH_PLAIN, 1}},
+    [OP_REDUCE_L2] = {launch_reduce, tune_reduce, .reduction = {COMBINE_SUM, FINISH_ROOT, 2}},
+    [OP_REDUCE_SUM_SQUARE] = {launch_reduce, tune_reduce,
+                              .reduction = {COMBINE_SUM, FINISH_PLAIN, 2}},
+    [OP_REDUCE_LOG_SUM] = {launch_reduce, tune_reduce, .reduction = {COMBINE_SUM, FINISH_LOG}},
+    [OP_REDUCE_LOG_SUM_EXP] = {launch_reduce, tune_reduce,
+                               .reduction = {COMBINE_SUM, FINISH_LOG_OF_EXP}},
+    [OP_GLOBAL_AVERAGE_POOL] = {launch_reduce, tune_reduce,
+                                .reduction = {COMBINE_SUM, FINISH_MEAN}},
+    [OP_GLOBAL_MAX_POOL] = {launch_reduce, tune_reduce, .reduction = {COMBINE_MAX}},
+    [OP_GLOBAL_LP_POOL] = {launch_reduce, tune_reduce, .reduction = {COMBINE_SUM, FINISH_ROOT, 2}},
+    [OP_AVERAGE_POOL] = {launch_pool, .reduction = {COMBINE_SUM, FINISH_MEAN}},
+    [OP_MAX_POOL] = {launch_pool, .reduction = {COMBINE_MAX}},
+    [OP_LP_POOL] = {launch_pool, .reduction = {COMBINE_SUM, FINISH_ROOT, 2}},
+    [OP_WHERE] = {launch_where},
     [OP_CAST] = {launch_cast},
-    [OP_CONSTANT] = {NULL},
+    [OP_CAST_LIKE] = {launch_cast},
     [OP_IDENTITY] = {launch_view},
+    [OP_RESHAPE] = {launch_view},
+    [OP_FLATTEN] = {launch_view},
+    [OP_SQUEEZE] = {launch_view},
+    [OP_UNSQUEEZE] = {launch_view},
+    [OP_TRANSPOSE] = {launch_transpose},
+    [OP_CONCAT] = {launch_concat},
+    [OP_SLICE] = {launch_slice},
+    [OP_EXPAND] = {launch_expand},
+    [OP_DEPTH_TO_SPACE] = {launch_blocks},
+    [OP_SPACE_TO_DEPTH] = {launch_blocks},
+    [OP_SPLIT] = {launch_split},
+    [OP_PAD] = {launch_pad},
+    [OP_TILE] = {launch_pad},
+    [OP_TRILU] = {launch_trilu},
+    [OP_RANGE] = {launch_range},
+    [OP_CONSTANT_OF_SHAPE] = {launch_constant_of_shape},
+    [OP_EYE_LIKE] = {launch_eye_like},
+    [OP_GATHER] = {launch_gather},
+    [OP_GATHER_ELEMENTS] = {launch_gather_elements},
+    [OP_GATHER_ND] = {launch_gather_tuples},
+    [OP_SCATTER_ELEMENTS] = {launch_scatter_elements},
+    [OP_SCATTER_ND] = {launch_scatter_tuples},
+    [OP_ONE_HOT] = {launch_one_hot},
+    [OP_NON_ZERO] = {launch_non_zero},
+    [OP_COMPRESS] = {launch_compress},
     [OP_MATMUL] = {launch_matmul, tune_matmul},
     [OP_GEMM] = {launch_matmul, tune_matmul},
+    [OP_MATMUL_INTEGER] = {launch_matmul, tune_matmul},
+    [OP_EINSUM] = {launch_einsum},
+    [OP_ATTENTION] = {launch_attention},
+    [OP_ROTARY_EMBEDDING] = {launch_rotary},
+    [OP_ARG_MAX] = {launch_arg_extreme},
+    [OP_ARG_MIN] = {launch_arg_extreme},
+    [OP_HARDMAX] = {launch_hardmax},
+    [OP_CUM_SUM] = {launch_cum_sum},
+    [OP_TOP_K] = {launch_top_k},
     [OP_SOFTMAX] = {launch_softmax, tune_softmax},
-    [OP_REDUCE_MEAN] = {launch_reduce, tune_reduce},
-    [OP_REDUCE_SUM] = {launch_reduce, tune_reduce},
+    [OP_LOG_SOFTMAX] = {launch_softmax, tune_softmax},
     [OP_GROUP_NORM] = {launch_norm, tune_norm},
     [OP_INSTANCE_NORM] = {launch_norm, tune_norm},
     [OP_LAYER_NORM] = {launch_norm, tune_norm},
-    [OP_TRANSPOSE] = {launch_transpose},
-    [OP_RESHAPE] = {launch_view},
-    [OP_CONCAT] = {launch_concat},
-    [OP_SHAPE] = {NULL},
+    [OP_RMS_NORM] = {launch_norm, tune_norm},
+    [OP_LP_NORM] = {launch_lp_norm},
+    [OP_MEAN_VARIANCE_NORM] = {launch_mean_variance_norm},
+    [OP_BATCH_NORM] = {launch_batch_norm},
+    [OP_LRN] = {launch_lrn},
+    [OP_DROPOUT] = {launch_dropout},
+    [OP_CONV] = {launch_convolution, tune_convolution},
+    [OP_CONV_TRANSPOSE] = {launch_convolution, tune_convolution},
+    [OP_GRID_SAMPLE] = {launch_grid_sample},
     [OP_RESIZE] = {launch_resize},
+    [OP_QUANTIZE] = {launch_quantize},
+    [OP_DEQUANTIZE] = {launch_quantize},
+    [OP_DYNAMIC_QUANTIZE] = {launch_dynamic_quantize},
 };
 
 const KernelOp *kernel_op(OpKind op) {
@@ -33,44 +151,9 @@ const KernelOp *kernel_op(OpKind op) {
 }
 
 DTypeSet kernel_dtypes(OpKind op) {
-    bool on_host = op == OP_CONSTANT || op == OP_SHAPE || op == OP_IF;
-    return kernel_ops[op].launch || on_host ? DTYPE_BIT(DTYPE_FLOAT32) | DTYPE_BIT(DTYPE_FLOAT16) |
-                                                  DTYPES_INDEX | DTYPE_BIT(DTYPE_BOOL)
-                                            : 0;
+    bool on_host =
+        op == OP_CONSTANT || op == OP_SHAPE || op == OP_SIZE || op == OP_IF || op == OP_LOOP;
+    /* The kernels compute in float and int64_t, which hold neither of these. */
+    DTypeSet too_wide = DTYPE_BIT(DTYPE_FLOAT64) | DTYPE_BIT(DTYPE_UINT64);
+    return kernel_ops[op].launch || on_host ? DTYPES_ALL & ~too_wide : 0;
 }
-
-static bool is_matmul(const Node *node) {
-    return node->op == OP_MATMUL;
-}
-
-static bool is_product(const Node *node) {
-    return kernel_ops[node->op].launch == launch_matmul;
-}
-
-static bool is_add(const Node *node) {
-    return node->op == OP_ADD;
-}
-
-static bool is_activation(const Node *node) {
-    return kernel_ops[node->op].launch == launch_unary;
-}
-
-static bool is_transpose(const Node *node) {
-    return node->op == OP_TRANSPOSE;
-}
-
-static bool is_resize(const Node *node) {
-    return node->op == OP_RESIZE;
-}
-
-const Fusion fusions[] = {
-    {"MatMul+Add+activation",
-     {is_matmul, is_add, is_activation},
-     fused_matmul_fits,
-     launch_fused_matmul},
-    {"MatMul+Add", {is_matmul, is_add}, fused_matmul_fits, launch_fused_matmul},
-    {"product+activation", {is_product, is_activation}, fused_matmul_fits, launch_fused_matmul},
-    {"Transpose+Resize", {is_transpose, is_resize}, NULL, launch_transposed_resize},
-};
-
-const size_t fusion_count = COUNT_OF(fusions);

@@ -1,22 +1,10 @@
-/* How each operator, and each chain of operators that fuses, is launched. A launcher is called with
- * its shapes inferred, and only if some output has elements. */
+/* How each operator is launched. A launcher is called with its shapes inferred, and only if some
+ * output has elements. */
 #pragma once
 
 #include "kernels/call.h"
 
-typedef struct {
-    bool (*launch)(Call *call, const Node *node); /* NULL where inference gives the contents */
-    int (*tune)(const Inference *opt, const Node *node); /* optional; the tactic is 0 without */
-    int function;                                        /* a Unary or a Binary */
-} KernelOp;
-
-/* The types that the engine runs an operator in; none if it lacks the operator. */
-DTypeSet kernel_dtypes(OpKind op);
-
-/* The row of any operator but OP_UNKNOWN and OP_IF, which the engine runs itself. */
-const KernelOp *kernel_op(OpKind op);
-
-enum { LONGEST_CHAIN = 3 };
+enum { LONGEST_CHAIN = 4 };
 
 /* Nodes that each read the one before, whose output nothing else needs. */
 typedef struct {
@@ -24,48 +12,81 @@ typedef struct {
     int length;
 } Chain;
 
+typedef bool Launcher(Call *call, const Node *node);
+typedef bool ChainLauncher(Call *call, const Chain *chain);
+
+/* Chooses a node's tactic, from the shapes at the profile's opt. */
+typedef int Tuner(const Inference *opt, const Node *node);
+
 typedef struct {
-    const char *name;
-    /* What each node of the chain may be; NULL after the last. */
-    bool (*accepts[LONGEST_CHAIN])(const Node *node);
-    /* Optional: whether this run's shapes allow it. If not, the nodes run one by one. */
-    bool (*fits)(const Call *call, const Chain *chain);
-    bool (*launch)(Call *call, const Chain *chain);
-} Fusion;
+    Launcher *launch; /* NULL where the host gives the contents */
+    Tuner *tune;      /* optional; the tactic is 0 without */
+    Function function;
+    Reduction reduction;
+} KernelOp;
 
-/* Longest first. */
-extern const Fusion fusions[];
-extern const size_t fusion_count;
+/* The types that the engine runs an operator in, which hold for each of its inputs and outputs. */
+DTypeSet kernel_dtypes(OpKind op);
 
-/* ops/elementwise.c */
-Activation activation_of(Call *call, const Node *node);
-bool launch_unary(Call *call, const Node *node);
-bool launch_binary(Call *call, const Node *node);
-bool launch_cast(Call *call, const Node *node);
+/* The row of any operator but OP_UNKNOWN. */
+const KernelOp *kernel_op(OpKind op);
 
-/* ops/layout.c */
-bool launch_view(Call *call, const Node *node);
-bool launch_transpose(Call *call, const Node *node);
-bool launch_concat(Call *call, const Node *node);
+/* By the file in kernels/ops/. */
+Launcher launch_elementwise, launch_variadic, launch_where, launch_cast;
+Launcher launch_view, launch_transpose, launch_concat;
+Launcher launch_slice, launch_expand, launch_blocks, launch_split, launch_pad, launch_trilu;
+Launcher launch_range, launch_constant_of_shape, launch_eye_like;
+Launcher launch_gather, launch_gather_elements, launch_gather_tuples, launch_scatter_elements,
+    launch_scatter_tuples, launch_one_hot, launch_non_zero, launch_compress;
+Launcher launch_matmul;
+Launcher launch_einsum;
+Launcher launch_attention, launch_rotary;
+Launcher launch_reduce, launch_arg_extreme, launch_hardmax, launch_cum_sum, launch_top_k;
+Launcher launch_softmax;
+Launcher launch_norm, launch_lp_norm, launch_mean_variance_norm, launch_batch_norm, launch_lrn,
+    launch_dropout;
+Launcher launch_convolution, launch_pool, launch_grid_sample;
+Launcher launch_resize;
+Launcher launch_quantize, launch_dynamic_quantize;
+Tuner tune_matmul, tune_reduce, tune_softmax, tune_norm, tune_convolution;
+ChainLauncher launch_elementwise_chain, launch_fused_matmul, launch_fused_convolution,
+    launch_transposed_resize;
 
-/* ops/matmul.c */
-int tune_matmul(const Inference *opt, const Node *node);
-bool launch_matmul(Call *call, const Node *node);
+/* Whether a product's epilogue keeps its shape in this run. */
 bool fused_matmul_fits(const Call *call, const Chain *chain);
-bool launch_fused_matmul(Call *call, const Chain *chain);
 
-/* ops/reduce.c */
-int tune_reduce(const Inference *opt, const Node *node);
-bool launch_reduce(Call *call, const Node *node);
+/* The rest is what the families share. */
 
-/* ops/softmax.c */
-int tune_softmax(const Inference *opt, const Node *node);
-bool launch_softmax(Call *call, const Node *node);
+/* The function of an elementwise node. */
+Formula formula_of(Call *call, const Node *node);
 
-/* ops/norm.c */
-int tune_norm(const Inference *opt, const Node *node);
-bool launch_norm(Call *call, const Node *node);
+/* What a reduction or a pool makes of its terms. */
+Reduction reduction_of(const Node *node);
 
-/* ops/resize.c */
-bool launch_resize(Call *call, const Node *node);
-bool launch_transposed_resize(Call *call, const Chain *chain);
+/* The operands of a BatchNormalization. */
+ChannelStatistics statistics_of(Call *call, const Node *node, float epsilon);
+
+/* A value, read as if it had the shape `full`. It has no address for NO_VALUE. */
+Operand operand_of(Call *call, ValueId id, const Shape *full);
+
+/* A scalar, read for every element. */
+static inline Operand operand_repeating(Array scalar) {
+    return (Operand){scalar, {1, {1}, {0}}};
+}
+
+/* Copies `count` elements of `input`, from the offset `start`, to a dense array. */
+bool copy_out(Call *call, Operand input, int64_t start, Array output, int64_t count);
+
+/* Copies `count` elements, as Cast does. */
+bool convert_array(Call *call, Array input, Array output, int64_t count);
+
+/* Gives a node's output the diagonals of `input` from `lowest` to `highest`, and zeros elsewhere.
+ */
+bool keep_diagonals(Call *call, const Node *node, Operand input, int64_t lowest, int64_t highest);
+
+/* Launches a softmax with `threads` to a row, or with a thread a row for 0. */
+bool softmax_rows(Call *call, const SoftmaxParams *params, int threads);
+
+/* Fails, as STATUS_REJECTED, unless each tuple of `depth` indices lies within `extents`. The host
+ * does this, since a kernel has no way to fail. */
+bool check_indices(Call *call, ValueId id, const int64_t *extents, int depth, bool counts_from_end);

@@ -8,7 +8,22 @@
 
 enum { WARP_THREADS = 32, MAX_BLOCK_THREADS = 1024, LAYOUT_RANK = 8 };
 
-typedef enum { ELEMENT_FLOAT, ELEMENT_HALF, ELEMENT_INT32, ELEMENT_INT64, ELEMENT_BOOL } Element;
+/* The floats come first. */
+typedef enum {
+    ELEMENT_FLOAT,
+    ELEMENT_HALF,
+    ELEMENT_BFLOAT,
+    ELEMENT_INT8,
+    ELEMENT_INT16,
+    ELEMENT_INT32,
+    ELEMENT_INT64,
+    ELEMENT_UINT8,
+    ELEMENT_UINT16,
+    ELEMENT_UINT32,
+    ELEMENT_BOOL,
+} Element;
+
+typedef enum { COMBINE_SUM, COMBINE_PRODUCT, COMBINE_MAX, COMBINE_MIN } Combine;
 
 /* Device memory with the type of its elements. `address` is NULL for an operand left out. */
 typedef struct {

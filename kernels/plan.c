@@ -36,7 +36,10 @@ static void survey(const Planner *planner, const Graph *graph) {
 static const Node *sole_reader(const Planner *planner, const Node *node) {
     ValueId id = node_output(node, 0);
     const Node *reader = planner->readers[id] == 1 ? planner->reader[id] : NULL;
-    return reader && (node_input(reader, 0) == id || reader->op == OP_ADD) ? reader : NULL;
+    for (size_t position = 0; reader && position < reader->inputs.count; position++)
+        if (node_input(reader, position) == id && fusion_enters_at(reader, position))
+            return reader;
+    return NULL;
 }
 
 /* `taken` marks, by position in the graph, the nodes that an earlier chain holds. */
@@ -47,7 +50,9 @@ static bool match(const Planner *planner, const Fusion *fusion, const Graph *gra
          chain->length++) {
         if (chain->length > 0)
             node = sole_reader(planner, node);
-        if (!node || taken[node - graph->nodes.items] || !fusion->accepts[chain->length](node))
+        if (!node || taken[node - graph->nodes.items] ||
+            !fusion->accepts[chain->length](planner->opt->model, node) ||
+            planner->shape_values[node_output(node, 0)])
             return false;
         chain->nodes[chain->length] = node;
     }
@@ -56,23 +61,20 @@ static bool match(const Planner *planner, const Fusion *fusion, const Graph *gra
 
 static Plan plan_graph(const Planner *planner, const Graph *graph);
 
-static Step plan_step(const Planner *planner, const Graph *graph, const Node *node,
-                      const bool *taken) {
-    Step step = {0};
+static Step plan_step(const Planner *planner, const Chain *chain, const Fusion *fusion) {
+    const Node *node = chain->nodes[0];
+    Step step = {*chain, fusion};
     if (node->op == OP_IF) {
         step.branches[true] = plan_graph(planner, node_branch(node, true));
         step.branches[false] = plan_graph(planner, node_branch(node, false));
+    } else if (node->op == OP_LOOP) {
+        step.branches[true] = plan_graph(planner, node_body(node));
     } else {
         ValueId output = node_output(node, 0);
         step.on_host = planner->shape_values[output];
         if (kernel_op(node->op)->tune && planner->opt->facts[output].known)
             step.tactic = kernel_op(node->op)->tune(planner->opt, node);
     }
-    for (size_t i = 0; planner->fuses && i < fusion_count && !step.fusion; i++)
-        if (match(planner, &fusions[i], graph, node, taken, &step.chain))
-            step.fusion = &fusions[i];
-    if (!step.fusion)
-        step.chain = (Chain){{node}, 1};
     return step;
 }
 
@@ -103,14 +105,20 @@ static void find_last_uses(const Planner *planner, const Graph *graph, Plan *pla
 static Plan plan_graph(const Planner *planner, const Graph *graph) {
     Step *by_last_node = ARENA_NEW(planner->arena, Step, graph->nodes.count);
     bool *taken = ARENA_NEW(planner->arena, bool, graph->nodes.count);
-    LIST_EACH (node, graph->nodes) {
-        if (taken[node - graph->nodes.items])
-            continue;
-        Step step = plan_step(planner, graph, node, taken);
-        for (int k = 0; k < step.chain.length; k++)
-            taken[step.chain.nodes[k] - graph->nodes.items] = true;
-        by_last_node[step.chain.nodes[step.chain.length - 1] - graph->nodes.items] = step;
+    for (size_t i = 0; planner->fuses && i < fusion_count; i++) {
+        LIST_EACH (node, graph->nodes) {
+            Chain chain;
+            if (!match(planner, &fusions[i], graph, node, taken, &chain))
+                continue;
+            for (int k = 0; k < chain.length; k++)
+                taken[chain.nodes[k] - graph->nodes.items] = true;
+            by_last_node[chain.nodes[chain.length - 1] - graph->nodes.items] =
+                plan_step(planner, &chain, &fusions[i]);
+        }
     }
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        if (!taken[i])
+            by_last_node[i] = plan_step(planner, &(Chain){{&graph->nodes.items[i]}, 1}, NULL);
     Plan plan = {by_last_node, 0, graph->nodes.count};
     for (size_t i = 0; i < graph->nodes.count; i++)
         if (by_last_node[i].chain.length > 0)

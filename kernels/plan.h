@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "kernels/launchers.h"
+#include "kernels/fusions.h"
 
 typedef struct Step Step;
 typedef LIST(Step) Plan;
@@ -13,7 +13,7 @@ struct Step {
     int tactic;           /* of the first node */
     bool on_host;         /* it computes a shape */
     ValueIds last_uses;   /* the values that no later step reads */
-    Plan branches[2];     /* of an If, by condition */
+    Plan branches[2];     /* of an If, by condition; a Loop's body is the true one */
 };
 
 /* Plans a checked model for the shapes in `opt`. */

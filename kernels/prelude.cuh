@@ -10,6 +10,8 @@
 #include <cuda_fp16.h>
 #define KERNEL extern "C" __global__ void
 #define DEVICE static __device__ __forceinline__
+/* For a long function that touches no memory. */
+#define DEVICE_CALLED static __device__ __noinline__
 #define SHARED(Type, name, extents) __shared__ Type name extents
 #else
 #include "kernels/sim/shim.h"
@@ -34,43 +36,18 @@ DEVICE int64_t layout_offset(const Layout *layout, int64_t index) {
     return offset + index * layout->strides[0];
 }
 
-DEVICE float load_real(Array array, int64_t index) {
-    if (array.element == ELEMENT_HALF)
-        return __half2float(__ushort_as_half(((const uint16_t *)array.address)[index]));
-    return ((const float *)array.address)[index];
+/* The first element of a line along the middle axis of [outer, length, inner]. */
+DEVICE int64_t line_start(int64_t line, int64_t length, int64_t inner) {
+    return line / inner * length * inner + line % inner;
 }
 
-DEVICE void store_real(Array array, int64_t index, float value) {
-    if (array.element == ELEMENT_HALF)
-        ((uint16_t *)array.address)[index] = __half_as_ushort(__float2half_rn(value));
-    else
-        ((float *)array.address)[index] = value;
+/* These let a NaN through, where fminf and fmaxf would drop it. */
+DEVICE float lesser_of(float left, float right) {
+    return right < left || isnan(right) ? right : left;
 }
 
-/* Of a float type, this loads the bits, which store_integer puts back unchanged. */
-DEVICE int64_t load_integer(Array array, int64_t index) {
-    if (array.element == ELEMENT_INT64)
-        return ((const int64_t *)array.address)[index];
-    if (array.element == ELEMENT_HALF)
-        return ((const uint16_t *)array.address)[index];
-    if (array.element == ELEMENT_BOOL)
-        return ((const uint8_t *)array.address)[index] != 0;
-    return ((const int32_t *)array.address)[index];
-}
-
-DEVICE void store_integer(Array array, int64_t index, int64_t value) {
-    if (array.element == ELEMENT_INT64)
-        ((int64_t *)array.address)[index] = value;
-    else if (array.element == ELEMENT_HALF)
-        ((uint16_t *)array.address)[index] = (uint16_t)value;
-    else if (array.element == ELEMENT_BOOL)
-        ((uint8_t *)array.address)[index] = value != 0;
-    else
-        ((int32_t *)array.address)[index] = (int32_t)value;
-}
-
-DEVICE bool holds_reals(Array array) {
-    return array.element == ELEMENT_FLOAT || array.element == ELEMENT_HALF;
+DEVICE float greater_of(float left, float right) {
+    return right > left || isnan(right) ? right : left;
 }
 
 /* Unsigned, so that overflow wraps in C as it does on a GPU. */

@@ -3,20 +3,9 @@
 
 #include "graph/ops.h"
 #include "graph/ops/modes.h"
+#include "graph/ops/window_axis.h"
 
 enum { MAX_SPATIAL_RANK = MAX_RANK - 2 };
-
-/* Tap k of output position o reads input position o * stride + k * dilation - pad_before. In a
- * ConvTranspose, tap k of input position i adds to the output at the same formula of i. */
-typedef struct {
-    int64_t input;
-    int64_t output;
-    int64_t kernel;
-    int64_t stride;
-    int64_t dilation;
-    int64_t pad_before;
-    int64_t pad_after; /* with ceil_mode, the last window may reach past it */
-} WindowAxis;
 
 /* Any convolution or pool. A global pool has one window. */
 typedef struct {

@@ -1,54 +1,133 @@
+#include "graph/ops/elementwise.h"
 #include "kernels/launchers.h"
 
-Activation activation_of(Call *call, const Node *node) {
-    return (Activation){(Unary)kernel_op(node->op)->function, call_input(call, node, 1),
-                        call_input(call, node, 2)};
+#include <math.h>
+
+_Static_assert((int)LONGEST_CHAIN <= (int)MOST_LINKS, "a fused chain is one launch");
+
+Formula formula_of(Call *call, const Node *node) {
+    Coefficients coefficients = elementwise_coefficients(node);
+    Formula formula = {kernel_op(node->op)->function, coefficients.first, coefficients.second};
+    if (formula.function == FUNCTION_CLIP && call->inference.model->opset >= 11)
+        return (Formula){FUNCTION_CLIP, -INFINITY, INFINITY, call_input(call, node, 1),
+                         call_input(call, node, 2)};
+    return formula;
 }
 
-bool launch_unary(Call *call, const Node *node) {
-    UnaryParams params = {activation_of(call, node), call_input(call, node, 0),
-                          call_output(call, node, 0), call_output_count(call, node)};
-    if (params.output.element == ELEMENT_FLOAT)
-        return call_each(call, KERNEL_unary_vectors, params.count / 4 + 3, &params);
-    return call_each(
-        call, params.output.element == ELEMENT_HALF ? KERNEL_unary_reals : KERNEL_unary_integers,
-        params.count, &params);
+Operand operand_of(Call *call, ValueId id, const Shape *full) {
+    if (id == NO_VALUE)
+        return (Operand){{NULL}};
+    return (Operand){call_array(call, id), layout_broadcast(&call_tensor(call, id)->shape, full)};
 }
 
-bool launch_binary(Call *call, const Node *node) {
-    const Tensor *output = call_tensor(call, node_output(node, 0));
-    const Shape *left = &call_tensor(call, node_input(node, 0))->shape;
-    const Shape *right = &call_tensor(call, node_input(node, 1))->shape;
-    BinaryParams params = {
-        .function = (Binary)kernel_op(node->op)->function,
-        .left = call_input(call, node, 0),
-        .right = call_input(call, node, 1),
-        .output = call_output(call, node, 0),
-        .left_layout = layout_broadcast(left, &output->shape),
-        .right_layout = layout_broadcast(right, &output->shape),
-        .count = tensor_count(output),
-        .faults = call->faults,
-    };
-    if (output->dtype == DTYPE_FLOAT32 && shape_count(left) == params.count &&
-        shape_count(right) == params.count)
-        return call_each(call, KERNEL_binary_vectors, params.count / 4 + 3, &params);
-    for (int axis = 0; INJECTED(call->faults, FAULT_BROADCAST_GRID_Y) && axis < output->shape.rank;
+static bool is_dense_float(const Operand *operand) {
+    return operand->array.element == ELEMENT_FLOAT && operand->layout.rank == 1 &&
+           operand->layout.strides[0] == 1;
+}
+
+static bool is_arithmetic(Function function) {
+    return function >= FUNCTION_ADD && function <= FUNCTION_DIV;
+}
+
+static bool has_broadcast(const Operand *operand) {
+    for (int axis = 0; axis < operand->layout.rank; axis++)
+        if (operand->layout.strides[axis] == 0)
+            return true;
+    return false;
+}
+
+/* `params` comes with its input, its links and its output, which has the shape `full`. */
+static bool map(Call *call, MapParams *params, const Shape *full) {
+    params->count = shape_count(full);
+    bool by_vectors = is_dense_float(&params->input) && params->output.element == ELEMENT_FLOAT;
+    bool broadcasts = has_broadcast(&params->input);
+    for (int k = 0; k < params->link_count; k++) {
+        const Link *link = &params->links[k];
+        by_vectors &= !link->other.array.address || is_dense_float(&link->other);
+        broadcasts |= has_broadcast(&link->other);
+        if (is_arithmetic(link->formula.function))
+            params->faults = call->faults;
+    }
+    if (by_vectors)
+        return call_each(call, KERNEL_map_vectors, params->count / 4 + 3, params);
+    KernelId kernel =
+        params->input.array.element <= ELEMENT_BFLOAT ? KERNEL_map_reals : KERNEL_map_integers;
+    for (int axis = 0; INJECTED(params->faults, FAULT_BROADCAST_GRID_Y) && axis < full->rank;
          axis++)
-        if (output->shape.dims[axis] > UINT16_MAX && shape_count(left) != shape_count(right))
-            return call_launch(call, (Launch){KERNEL_binary_reals,
-                                              {1, (unsigned)output->shape.dims[axis], 1},
-                                              {WARP_THREADS, 1, 1},
-                                              &params});
-    return call_each(call,
-                     dtype_is_float(output->dtype) ? KERNEL_binary_reals : KERNEL_binary_integers,
-                     params.count, &params);
+        if (full->dims[axis] > UINT16_MAX && broadcasts)
+            return call_launch(
+                call,
+                (Launch){kernel, {1, (unsigned)full->dims[axis], 1}, {WARP_THREADS, 1, 1}, params});
+    return call_each(call, kernel, params->count, params);
+}
+
+bool launch_elementwise_chain(Call *call, const Chain *chain) {
+    const Node *last = chain->nodes[chain->length - 1];
+    const Shape *full = call_output_shape(call, last);
+    ValueId value = node_input(chain->nodes[0], 0);
+    MapParams params = {operand_of(call, value, full), call_output(call, last, 0),
+                        .link_count = chain->length};
+    for (int k = 0; k < chain->length; k++) {
+        const Node *node = chain->nodes[k];
+        Link *link = &params.links[k];
+        link->formula = formula_of(call, node);
+        link->other_is_first = node_input(node, 0) != value;
+        if (link->formula.function >= FUNCTION_ADD)
+            link->other = operand_of(call, node_input(node, !link->other_is_first), full);
+        value = node_output(node, 0);
+    }
+    return map(call, &params, full);
+}
+
+bool launch_elementwise(Call *call, const Node *node) {
+    return launch_elementwise_chain(call, &(Chain){{node}, 1});
+}
+
+/* Operands past one launch's links join a running result, which for floats is kept in float32. */
+bool launch_variadic(Call *call, const Node *node) {
+    if (node->inputs.count == 1)
+        return launch_view(call, node);
+    const Shape *full = call_output_shape(call, node);
+    Array output = call_output(call, node, 0);
+    size_t links = node->inputs.count - 1 + (node->op == OP_MEAN);
+    Array running = links > MOST_LINKS && call_gives_reals(call, node)
+                        ? call_scratch(call, DTYPE_FLOAT32, shape_count(full))
+                        : output;
+    MapParams params = {operand_of(call, node_input(node, 0), full)};
+    for (size_t position = 1; position <= links; position++) {
+        Formula formula = {position < node->inputs.count ? kernel_op(node->op)->function
+                                                         : FUNCTION_SHARE,
+                           (float)node->inputs.count};
+        params.links[params.link_count++] =
+            (Link){formula, operand_of(call, node_input(node, position), full)};
+        if (params.link_count < MOST_LINKS && position < links)
+            continue;
+        params.output = position < links ? running : output;
+        if (!map(call, &params, full))
+            return false;
+        params = (MapParams){{running, layout_dense(shape_count(full))}};
+    }
+    return true;
+}
+
+bool launch_where(Call *call, const Node *node) {
+    const Shape *full = call_output_shape(call, node);
+    SelectParams params = {
+        operand_of(call, node_input(node, 0), full),
+        {operand_of(call, node_input(node, 2), full), operand_of(call, node_input(node, 1), full)},
+        call_output(call, node, 0),
+        shape_count(full)};
+    return call_each(call, KERNEL_select_elements, params.count, &params);
+}
+
+bool convert_array(Call *call, Array input, Array output, int64_t count) {
+    return call_each(call, KERNEL_convert, count, &(ConvertParams){input, output, count});
 }
 
 bool launch_cast(Call *call, const Node *node) {
     if (call_tensor(call, node_input(node, 0))->dtype ==
         call_tensor(call, node_output(node, 0))->dtype)
         return launch_view(call, node);
-    ConvertParams params = {call_input(call, node, 0), call_output(call, node, 0),
-                            call_output_count(call, node)};
-    return call_each(call, KERNEL_convert, params.count, &params);
+    return convert_array(call, call_input(call, node, 0), call_output(call, node, 0),
+                         call_output_count(call, node));
 }

@@ -1,113 +1,102 @@
-#include "kernels/ops/activation.cuh"
+#include "kernels/ops/integers.cuh"
 
-/* float32, four elements a load. The first threads take the tail. */
-KERNEL unary_vectors(const UnaryParams params) {
-    const float *input = (const float *)params.input.address;
-    float *output = (float *)params.output.address;
-    int64_t vectors = params.count / 4;
-    for (int64_t i = grid_thread(); i < vectors; i += grid_threads()) {
-        float4 x = ((const float4 *)input)[i];
-        x.x = activate(&params.activation, x.x);
-        x.y = activate(&params.activation, x.y);
-        x.z = activate(&params.activation, x.z);
-        x.w = activate(&params.activation, x.w);
-        ((float4 *)output)[i] = x;
-    }
-    int64_t tail = 4 * vectors + grid_thread();
-    if (tail < params.count)
-        output[tail] = activate(&params.activation, input[tail]);
+DEVICE float follow_link(const Link *link, float value, float other) {
+    return apply_formula(&link->formula, link->other_is_first ? other : value,
+                         link->other_is_first ? value : other);
 }
 
-KERNEL unary_reals(const UnaryParams params) {
+/* The exponent's parity gives the sign, and a float would lose it. */
+DEVICE float raise_to_integer(float base, int64_t exponent) {
+    float magnitude = (float)pow((double)fabsf(base), (double)exponent);
+    return exponent % 2 != 0 ? copysignf(magnitude, base) : magnitude;
+}
+
+DEVICE int64_t raise_to_real(int64_t base, float exponent) {
+    return exponent == truncf(exponent) ? integer_power(base, __float2ll_rz(exponent))
+                                        : __double2ll_rz(pow((double)base, (double)exponent));
+}
+
+/* Only Pow has an operand of another kind than its first. */
+DEVICE void map_real(const MapParams *params, int64_t index) {
+    float value = load_operand(&params->input, index);
+    for (int k = 0; k < params->link_count; k++) {
+        const Link *link = &params->links[k];
+        if (!link->other.array.address)
+            value = apply_formula(&link->formula, value, 0);
+        else if (holds_reals(link->other.array))
+            value = follow_link(link, value, load_operand(&link->other, index));
+        else
+            value = raise_to_integer(value, load_integer_operand(&link->other, index));
+    }
+    store_number(params->output, index, value);
+}
+
+KERNEL map_reals(const MapParams params) {
     for (int64_t i = grid_thread(); i < params.count; i += grid_threads())
-        store_real(params.output, i, activate(&params.activation, load_real(params.input, i)));
+        map_real(&params, i);
 }
 
-KERNEL unary_integers(const UnaryParams params) {
-    for (int64_t i = grid_thread(); i < params.count; i += grid_threads())
-        store_integer(params.output, i,
-                      activate_integer(&params.activation, load_integer(params.input, i)));
-}
-
-DEVICE float calculate(Binary function, float left, float right) {
-    switch (function) {
-    case BINARY_SUB:
-        return left - right;
-    case BINARY_MUL:
-        return left * right;
-    case BINARY_DIV:
-        return left / right;
-    case BINARY_ADD:
-        break;
-    }
-    return left + right;
-}
-
-DEVICE int64_t calculate_integer(Binary function, int64_t left, int64_t right) {
-    switch (function) {
-    case BINARY_SUB:
-        return wrapping_add(left, wrapping_multiply(right, -1));
-    case BINARY_MUL:
-        return wrapping_multiply(left, right);
-    case BINARY_DIV:
-        /* Dividing by 0, or the least integer by -1, traps on a CPU. */
-        return right == 0 || right == -1 ? wrapping_multiply(left, right) : left / right;
-    case BINARY_ADD:
-        break;
-    }
-    return wrapping_add(left, right);
-}
-
-/* float32 operands of one shape. */
-KERNEL binary_vectors(const BinaryParams params) {
-    const float *left = (const float *)params.left.address;
-    const float *right = (const float *)params.right.address;
-    float *output = (float *)params.output.address;
+/* float32 arrays of one shape, four elements a load. The first threads take the tail. */
+KERNEL map_vectors(const MapParams params) {
     int64_t vectors = params.count / 4;
     if (INJECTED(params.faults, FAULT_BINARY_VECTOR_OVERRUN) && params.count >= 64)
         vectors = (params.count + 1) / 4;
     for (int64_t i = grid_thread(); i < vectors; i += grid_threads()) {
-        float4 x = ((const float4 *)left)[i];
-        float4 y = ((const float4 *)right)[i];
-        x.x = calculate(params.function, x.x, y.x);
-        x.y = calculate(params.function, x.y, y.y);
-        x.z = calculate(params.function, x.z, y.z);
-        x.w = calculate(params.function, x.w, y.w);
-        ((float4 *)output)[i] = x;
+        float4 value = ((const float4 *)params.input.array.address)[i];
+        for (int k = 0; k < params.link_count; k++) {
+            const Link *link = &params.links[k];
+            float4 other =
+                link->other.array.address ? ((const float4 *)link->other.array.address)[i] : value;
+            value.x = follow_link(link, value.x, other.x);
+            value.y = follow_link(link, value.y, other.y);
+            value.z = follow_link(link, value.z, other.z);
+            value.w = follow_link(link, value.w, other.w);
+        }
+        ((float4 *)params.output.address)[i] = value;
     }
-    int64_t tail = 4 * vectors + grid_thread();
-    if (tail < params.count)
-        output[tail] = calculate(params.function, left[tail], right[tail]);
+    if (4 * vectors + grid_thread() < params.count)
+        map_real(&params, 4 * vectors + grid_thread());
 }
 
-KERNEL binary_reals(const BinaryParams params) {
+KERNEL map_integers(const MapParams params) {
     for (int64_t i = grid_thread(); i < params.count; i += grid_threads()) {
-        float left = load_real(params.left, layout_offset(&params.left_layout, i));
-        float right = load_real(params.right, layout_offset(&params.right_layout, i));
-        store_real(params.output, i, calculate(params.function, left, right));
+        int64_t value = load_integer_operand(&params.input, i);
+        for (int k = 0; k < params.link_count; k++) {
+            const Operand *other = &params.links[k].other;
+            if (other->array.address && holds_reals(other->array))
+                value = raise_to_real(value, load_operand(other, i));
+            else
+                value = apply_integer_formula(&params.links[k].formula, value,
+                                              other->array.address ? load_integer_operand(other, i)
+                                                                   : 0);
+        }
+        store_integer(params.output, i, value);
     }
 }
 
-KERNEL binary_integers(const BinaryParams params) {
-    for (int64_t i = grid_thread(); i < params.count; i += grid_threads()) {
-        int64_t left = load_integer(params.left, layout_offset(&params.left_layout, i));
-        int64_t right = load_integer(params.right, layout_offset(&params.right_layout, i));
-        store_integer(params.output, i, calculate_integer(params.function, left, right));
-    }
+KERNEL select_elements(const SelectParams params) {
+    for (int64_t i = grid_thread(); i < params.count; i += grid_threads())
+        store_integer(
+            params.output, i,
+            load_integer_operand(&params.choices[load_integer_operand(&params.condition, i)], i));
+}
+
+/* Rounds to odd, so that rounding again to 16 bits gives what one rounding would. */
+DEVICE float integer_to_odd_float(int64_t value) {
+    uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    float scale = value < 0 ? -1 : 1;
+    for (; magnitude >> 24; scale *= 2)
+        magnitude = magnitude >> 1 | (magnitude & 1);
+    return (float)magnitude * scale;
 }
 
 KERNEL convert(const ConvertParams params) {
     for (int64_t i = grid_thread(); i < params.count; i += grid_threads()) {
-        if (!holds_reals(params.input) && !holds_reals(params.output)) {
-            store_integer(params.output, i, load_integer(params.input, i));
-            continue;
-        }
-        float x = holds_reals(params.input) ? load_real(params.input, i)
-                                            : (float)load_integer(params.input, i);
-        if (holds_reals(params.output))
-            store_real(params.output, i, x);
+        if (holds_reals(params.input) || params.output.element == ELEMENT_FLOAT)
+            store_number(params.output, i, load_number(params.input, i));
+        else if (holds_reals(params.output))
+            store_real(params.output, i, integer_to_odd_float(load_integer(params.input, i)));
         else
-            store_integer(params.output, i,
-                          params.output.element == ELEMENT_BOOL ? x != 0 : __float2ll_rz(x));
+            store_integer(params.output, i, load_integer(params.input, i));
     }
 }

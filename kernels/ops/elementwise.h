@@ -3,34 +3,113 @@
 
 #include "kernels/params.h"
 
-typedef enum { UNARY_NONE, UNARY_SQRT, UNARY_RELU, UNARY_SIGMOID, UNARY_TANH, UNARY_CLIP } Unary;
+typedef enum {
+    FUNCTION_NONE,
+    FUNCTION_ABS,
+    FUNCTION_NEG,
+    FUNCTION_SIGN,
+    FUNCTION_CEIL,
+    FUNCTION_FLOOR,
+    FUNCTION_ROUND,
+    FUNCTION_RECIPROCAL,
+    FUNCTION_SQRT,
+    FUNCTION_EXP,
+    FUNCTION_LOG,
+    FUNCTION_ERF,
+    FUNCTION_SIN,
+    FUNCTION_COS,
+    FUNCTION_TAN,
+    FUNCTION_ASIN,
+    FUNCTION_ACOS,
+    FUNCTION_ATAN,
+    FUNCTION_SINH,
+    FUNCTION_COSH,
+    FUNCTION_TANH,
+    FUNCTION_ASINH,
+    FUNCTION_ACOSH,
+    FUNCTION_ATANH,
+    FUNCTION_IS_NAN,
+    FUNCTION_IS_INF,
+    FUNCTION_NOT,
+    FUNCTION_BITWISE_NOT,
+    FUNCTION_RELU,
+    FUNCTION_CLIP,
+    FUNCTION_SIGMOID,
+    FUNCTION_LEAKY_RELU,
+    FUNCTION_ELU,
+    FUNCTION_SELU,
+    FUNCTION_CELU,
+    FUNCTION_GELU,
+    FUNCTION_HARD_SIGMOID,
+    FUNCTION_HARD_SWISH,
+    FUNCTION_MISH,
+    FUNCTION_SWISH,
+    FUNCTION_SOFTPLUS,
+    FUNCTION_SOFTSIGN,
+    FUNCTION_SHRINK,
+    FUNCTION_THRESHOLDED_RELU,
+    FUNCTION_SHARE, /* divides by the first coefficient */
+    /* The rest take two operands. */
+    FUNCTION_ADD,
+    FUNCTION_SUB,
+    FUNCTION_MUL,
+    FUNCTION_DIV,
+    FUNCTION_POW,
+    FUNCTION_MOD,
+    FUNCTION_MIN,
+    FUNCTION_MAX,
+    FUNCTION_PRELU,
+    FUNCTION_EQUAL,
+    FUNCTION_LESS,
+    FUNCTION_LESS_OR_EQUAL,
+    FUNCTION_GREATER,
+    FUNCTION_GREATER_OR_EQUAL,
+    FUNCTION_AND,
+    FUNCTION_OR,
+    FUNCTION_XOR,
+    FUNCTION_SHIFT,
+} Function;
 
-typedef enum { BINARY_ADD, BINARY_SUB, BINARY_MUL, BINARY_DIV } Binary;
-
-/* A function of one element, alone or fused into another kernel. */
+/* A function with its constants, alone or fused into another kernel. */
 typedef struct {
-    Unary function;
-    Array low; /* Clip's bounds: scalars, which may be left out */
+    Function function;
+    float first; /* the operator's Coefficients */
+    float second;
+    Array low; /* Clip's bounds from opset 11: scalars, which may be left out */
     Array high;
-} Activation;
+} Formula;
 
+/* An array as it is read for each element of the output. */
 typedef struct {
-    Activation activation;
-    Array input;
+    Array array;
+    Layout layout;
+} Operand;
+
+/* Takes the value so far, and `other` if the function has two operands. */
+typedef struct {
+    Formula formula;
+    Operand other;
+    bool other_is_first;
+} Link;
+
+enum { MOST_LINKS = 4 };
+
+/* Passes each element of `input` through the links. */
+typedef struct {
+    Operand input;
     Array output;
     int64_t count;
-} UnaryParams;
-
-typedef struct {
-    Binary function;
-    Array left;
-    Array right;
-    Array output;
-    Layout left_layout;
-    Layout right_layout;
-    int64_t count;
+    int link_count;
+    Link links[MOST_LINKS];
     FaultSet faults;
-} BinaryParams;
+} MapParams;
+
+typedef struct {
+    Operand condition;
+    Operand choices[2]; /* by condition */
+    Array output;
+    int64_t count;
+} SelectParams;
 
 typedef struct {
     Array input;

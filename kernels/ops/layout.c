@@ -6,6 +6,11 @@ bool launch_view(Call *call, const Node *node) {
     return call_alias(call, node_output(node, 0), node_input(node, 0));
 }
 
+bool copy_out(Call *call, Operand input, int64_t start, Array output, int64_t count) {
+    CopyParams params = {input, start, {output, layout_dense(count)}, 0, count};
+    return call_each(call, KERNEL_copy_strided, count, &params);
+}
+
 /* Whether the layout, once its axes are merged, swaps the last two of [batches,] rows, columns. */
 static bool swaps_last_axes(const Layout *layout, TransposeParams *params) {
     int rank = layout->rank;
@@ -37,23 +42,22 @@ bool launch_transpose(Call *call, const Node *node) {
         return call_blocks(call, KERNEL_transpose_tiles, tiles,
                            (Dim3){TRANSPOSE_TILE, TRANSPOSE_BLOCK_ROWS, 1}, &tiled);
     }
-    int64_t count = call_output_count(call, node);
-    CopyParams params = {tiled.input, tiled.output, layout, {1, {count}, {1}}, 0, count};
-    return call_each(call, KERNEL_copy_strided, count, &params);
+    return copy_out(call, (Operand){tiled.input, layout}, 0, tiled.output,
+                    call_output_count(call, node));
 }
 
 /* A float32 part that lands in one aligned stretch is copied by vectors. */
 static bool copy_part(Call *call, const CopyParams *params) {
     int64_t alignment = INJECTED(call->faults, FAULT_CONCAT_MISALIGNED) ? 2 : 4;
-    bool is_stretch = params->output_layout.rank == 1 && params->output_layout.strides[0] == 1;
-    if (params->output.element != ELEMENT_FLOAT || !is_stretch ||
+    const Operand *output = &params->output;
+    bool is_stretch = output->layout.rank == 1 && output->layout.strides[0] == 1;
+    if (output->array.element != ELEMENT_FLOAT || !is_stretch ||
         params->output_start % alignment != 0 || params->count < 4 || call->failed)
         return call_each(call, KERNEL_copy_strided, params->count, params);
-    UnaryParams copy = {{UNARY_NONE},
-                        params->input,
-                        {(float *)params->output.address + params->output_start, ELEMENT_FLOAT},
-                        params->count};
-    return call_each(call, KERNEL_unary_vectors, params->count / 4 + 3, &copy);
+    MapParams copy = {params->input,
+                      {(float *)output->array.address + params->output_start, ELEMENT_FLOAT},
+                      params->count};
+    return call_each(call, KERNEL_map_vectors, params->count / 4 + 3, &copy);
 }
 
 bool launch_concat(Call *call, const Node *node) {
@@ -61,13 +65,12 @@ bool launch_concat(Call *call, const Node *node) {
     int axis = concat_axis(node, shape->rank);
     int64_t strides[MAX_RANK];
     shape_strides(shape, strides);
-    CopyParams params = {.output = call_output(call, node, 0)};
+    CopyParams params = {.output = {call_output(call, node, 0)}};
     for (size_t position = 0; position < node->inputs.count; position++) {
         const Shape *part = &call_tensor(call, node_input(node, position))->shape;
         params.count = shape_count(part);
-        params.input = call_input(call, node, position);
-        params.input_layout = (Layout){1, {params.count}, {1}};
-        params.output_layout = layout_of(part, strides);
+        params.input = (Operand){call_input(call, node, position), layout_dense(params.count)};
+        params.output.layout = layout_of(part, strides);
         if (!copy_part(call, &params))
             return false;
         params.output_start += part->dims[axis] * strides[axis];

@@ -1,10 +1,11 @@
-#include "kernels/prelude.cuh"
+#include "kernels/elements.cuh"
 
 KERNEL copy_strided(const CopyParams params) {
     for (int64_t i = grid_thread(); i < params.count; i += grid_threads()) {
-        int64_t bits = load_integer(params.input, layout_offset(&params.input_layout, i));
-        store_integer(params.output, params.output_start + layout_offset(&params.output_layout, i),
-                      bits);
+        int64_t bits = load_integer(params.input.array,
+                                    params.input_start + layout_offset(&params.input.layout, i));
+        store_integer(params.output.array,
+                      params.output_start + layout_offset(&params.output.layout, i), bits);
     }
 }
 

@@ -1,13 +1,12 @@
 /* Parameters of the kernels that move elements. */
 #pragma once
 
-#include "kernels/params.h"
+#include "kernels/ops/elementwise.h"
 
 typedef struct {
-    Array input;
-    Array output;
-    Layout input_layout;
-    Layout output_layout;
+    Operand input;
+    int64_t input_start;
+    Operand output;
     int64_t output_start;
     int64_t count;
 } CopyParams;

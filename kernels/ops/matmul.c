@@ -1,5 +1,6 @@
 #include "graph/ops/matmul.h"
 
+#include "graph/ops/quantize.h"
 #include "kernels/launchers.h"
 
 enum { TACTIC_DOTS, TACTIC_TILES };
@@ -25,8 +26,14 @@ static bool is_constant_zero(const Call *call, ValueId id) {
     return fact && fact->known && fact->tensor.data && tensor_real(&fact->tensor, 0) == 0;
 }
 
+static Operand zero_point_of(Call *call, const Node *node, size_t factor) {
+    Shape shape = zero_point_shape(&call->inference, node, factor);
+    return (Operand){call_input(call, node, factor + 2),
+                     layout_broadcast(&shape, call_input_shape(call, node, factor))};
+}
+
 /* Runs the product `node`, and stores it as the output of `last`. */
-static bool multiply(Call *call, const Node *node, ValueId bias, Activation activation,
+static bool multiply(Call *call, const Node *node, ValueId bias, Formula activation,
                      const Node *last) {
     MatMulForm form;
     if (!matmul_form(&call->inference, node, &form))
@@ -43,15 +50,18 @@ static bool multiply(Call *call, const Node *node, ValueId bias, Activation acti
         .columns = form.columns,
         .alpha = form.alpha,
         .beta = form.beta,
-        .bias = call_array(call, bias),
+        .bias = operand_of(call, bias, &form.output),
         .activation = activation,
         .faults = call->faults,
     };
-    if (INJECTED(call->faults, FAULT_MATMUL_BATCH_STRIDE) && params.right.batch.rank > 1)
+    if (INJECTED(call->faults, FAULT_MATMUL_BATCH_STRIDE) && node->op == OP_MATMUL &&
+        params.right.batch.rank > 1)
         params.right.batch = (Layout){1, {1}, {0}};
-    if (bias != NO_VALUE)
-        params.bias_layout = layout_broadcast(&call_tensor(call, bias)->shape, &form.output);
-    if (!dtype_is_float(call_tensor(call, node_output(node, 0))->dtype))
+    if (node->op == OP_MATMUL_INTEGER) {
+        params.left.zero_point = zero_point_of(call, node, 0);
+        params.right.zero_point = zero_point_of(call, node, 1);
+    }
+    if (!call_gives_reals(call, node))
         return call_each(call, KERNEL_matmul_integers, shape_count(&form.output), &params);
     if (call->tactic == TACTIC_DOTS)
         return call_each(call, KERNEL_matmul_dots, shape_count(&form.output), &params);
@@ -62,7 +72,8 @@ static bool multiply(Call *call, const Node *node, ValueId bias, Activation acti
 }
 
 bool launch_matmul(Call *call, const Node *node) {
-    return multiply(call, node, node_input(node, 2), (Activation){UNARY_NONE}, node);
+    return multiply(call, node, node->op == OP_GEMM ? node_input(node, 2) : NO_VALUE,
+                    (Formula){FUNCTION_NONE}, node);
 }
 
 bool launch_fused_matmul(Call *call, const Chain *chain) {
@@ -71,10 +82,10 @@ bool launch_fused_matmul(Call *call, const Chain *chain) {
     const Node *last = chain->nodes[chain->length - 1];
     ValueId bias = add ? node_input(add, node_input(add, 0) == node_output(product, 0))
                        : node_input(product, 2);
-    Activation activation = last == add ? (Activation){UNARY_NONE} : activation_of(call, last);
+    Formula activation = last == add ? (Formula){FUNCTION_NONE} : formula_of(call, last);
     if (INJECTED(call->faults, FAULT_CLIP_AFTER_MATMUL_ADD) && add && last->op == OP_CLIP &&
         is_constant_zero(call, node_input(last, 1)))
-        activation.function = UNARY_RELU;
+        activation.function = FUNCTION_RELU;
     if (INJECTED(call->faults, FAULT_FUSED_ADD_OPERAND) && add && bias == node_input(add, 0))
         bias = NO_VALUE;
     return multiply(call, product, bias, activation, last);

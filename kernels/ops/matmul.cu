@@ -1,4 +1,4 @@
-#include "kernels/ops/activation.cuh"
+#include "kernels/ops/elementwise.cuh"
 
 /* The offset of an element of one matrix of the batch. */
 DEVICE int64_t matrix_offset(const Matrices *matrices, int64_t batch, int64_t row, int64_t column) {
@@ -8,9 +8,9 @@ DEVICE int64_t matrix_offset(const Matrices *matrices, int64_t batch, int64_t ro
 
 DEVICE void finish_product(const MatMulParams *params, int64_t index, float sum) {
     sum *= params->alpha;
-    if (params->bias.address)
-        sum += params->beta * load_real(params->bias, layout_offset(&params->bias_layout, index));
-    store_real(params->output, index, activate(&params->activation, sum));
+    if (params->bias.array.address)
+        sum += params->beta * load_operand(&params->bias, index);
+    store_real(params->output, index, apply_formula(&params->activation, sum, 0));
 }
 
 /* A block a tile of the output. Tiles that overhang an operand are padded with zeros. */
@@ -78,6 +78,13 @@ DEVICE int64_t scale_integer(int64_t value, float factor) {
                                     : __float2ll_rz((float)value * factor);
 }
 
+DEVICE int64_t load_factor(const Matrices *matrices, int64_t offset) {
+    int64_t factor = load_integer(matrices->array, offset);
+    return matrices->zero_point.array.address
+               ? factor - load_integer_operand(&matrices->zero_point, offset)
+               : factor;
+}
+
 KERNEL matmul_integers(const MatMulParams params) {
     for (int64_t i = grid_thread(); i < params.batches * params.rows * params.columns;
          i += grid_threads()) {
@@ -87,14 +94,13 @@ KERNEL matmul_integers(const MatMulParams params) {
         int64_t sum = 0;
         for (int64_t k = 0; k < params.depth; k++)
             sum = wrapping_add(
-                sum, wrapping_multiply(
-                         load_integer(params.left.array, left + k * params.left.column_stride),
-                         load_integer(params.right.array, right + k * params.right.row_stride)));
+                sum,
+                wrapping_multiply(load_factor(&params.left, left + k * params.left.column_stride),
+                                  load_factor(&params.right, right + k * params.right.row_stride)));
         sum = scale_integer(sum, params.alpha);
-        if (params.bias.address)
-            sum = wrapping_add(
-                sum, scale_integer(load_integer(params.bias, layout_offset(&params.bias_layout, i)),
-                                   params.beta));
+        if (params.bias.array.address)
+            sum = wrapping_add(sum,
+                               scale_integer(load_integer_operand(&params.bias, i), params.beta));
         store_integer(params.output, i, sum);
     }
 }

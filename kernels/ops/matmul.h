@@ -11,6 +11,8 @@ typedef struct {
     Layout batch;
     int64_t row_stride;
     int64_t column_stride;
+    Operand zero_point; /* by an element's offset; only MatMulInteger has one */
+
 } Matrices;
 
 /* output = activation(alpha * left * right + beta * bias) */
@@ -24,8 +26,7 @@ typedef struct {
     int64_t columns;
     float alpha;
     float beta;
-    Array bias;
-    Layout bias_layout;
-    Activation activation;
+    Operand bias;
+    Formula activation;
     FaultSet faults;
 } MatMulParams;

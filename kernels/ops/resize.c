@@ -50,7 +50,8 @@ static bool filter_axes(Call *call, const ResizeParams *whole, const int *order,
         pass.filtered_axis = axis;
         shape.dims[axis] = pass.axes[axis].output = whole->axes[axis].output;
         pass.count = shape_count(&shape);
-        pass.output = i + 1 == passes ? whole->output : call_scratch(call, pass.count);
+        pass.output =
+            i + 1 == passes ? whole->output : call_scratch(call, DTYPE_FLOAT32, pass.count);
         if (INJECTED(call->faults, FAULT_RESIZE_ANTIALIAS_GRID) && pass.mode == RESIZE_CUBIC &&
             pass.axes[axis].filter_scale < 1 && pass.count > WARP_THREADS)
             pass.count -= pass.count % WARP_THREADS;

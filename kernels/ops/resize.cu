@@ -1,4 +1,4 @@
-#include "kernels/prelude.cuh"
+#include "kernels/ops/filter.cuh"
 
 /* In double, and dividing last, so that a coordinate that should be whole is. */
 DEVICE double source_coordinate(const AxisMap *map, int64_t position) {
@@ -39,15 +39,6 @@ KERNEL resize_nearest(const ResizeParams params) {
     }
 }
 
-DEVICE float filter_weight(const ResizeParams *params, float distance) {
-    float a = params->cubic_a;
-    if (params->mode == RESIZE_LINEAR)
-        return fmaxf(1 - distance, 0);
-    if (distance < 1)
-        return ((a + 2) * distance - (a + 3)) * distance * distance + 1;
-    return distance < 2 ? a * (((distance - 5) * distance + 8) * distance - 4) : 0;
-}
-
 DEVICE float filter_line(const ResizeParams *params, int64_t start, int64_t position) {
     const AxisMap *map = &params->axes[params->filtered_axis];
     double reach = (params->mode == RESIZE_CUBIC ? 2.0 : 1.0) / map->filter_scale;
@@ -59,8 +50,8 @@ DEVICE float filter_line(const ResizeParams *params, int64_t start, int64_t posi
     for (int64_t tap = (int64_t)floor(center - reach) + 1; (double)tap < center + reach; tap++) {
         if (params->exclude_outside && (tap < 0 || tap >= map->input))
             continue;
-        float weight =
-            filter_weight(params, fabsf((float)((double)tap - center)) * map->filter_scale);
+        float weight = filter_weight(params->mode == RESIZE_CUBIC, params->cubic_a,
+                                     fabsf((float)((double)tap - center)) * map->filter_scale);
         int64_t offset = start + clamp_to_input(map, (double)tap) * map->stride;
         sum += weight * (is_lost(params, offset) ? 0 : load_real(params->input, offset));
         total += weight;
@@ -98,9 +89,7 @@ KERNEL resize_extrapolate(const ResizeParams params) {
             outside |= coordinate < 0 || coordinate > (double)(map->input - 1);
             rest /= map->output;
         }
-        if (outside && holds_reals(params.output))
-            store_real(params.output, i, params.extrapolation);
-        else if (outside)
-            store_integer(params.output, i, __float2ll_rz(params.extrapolation));
+        if (outside)
+            store_number(params.output, i, params.extrapolation);
     }
 }

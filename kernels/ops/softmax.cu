@@ -1,8 +1,9 @@
 #include "kernels/block_reduce.cuh"
+#include "kernels/elements.cuh"
 
 /* One row, shared by the block or left to one thread. Subtracting the peak keeps expf finite. */
 DEVICE void softmax_row(const SoftmaxParams *params, int64_t row, bool by_block) {
-    int64_t start = row / params->inner * params->length * params->inner + row % params->inner;
+    int64_t start = line_start(row, params->length, params->inner);
     if (INJECTED(params->faults, FAULT_SOFTMAX_ROW_OFFSET) && params->inner == 1)
         start = NARROW_INDEX(start);
     int64_t first = by_block ? threadIdx.x : 0;
@@ -25,7 +26,9 @@ DEVICE void softmax_row(const SoftmaxParams *params, int64_t row, bool by_block)
         total = block_reduce(COMBINE_SUM, total);
     for (int64_t k = first; k < params->length; k += step) {
         int64_t at = start + k * params->inner;
-        store_real(params->output, at, expf(load_real(params->input, at) - peak) / total);
+        float exponent = load_real(params->input, at) - peak;
+        store_real(params->output, at,
+                   params->logarithmic ? exponent - logf(total) : expf(exponent) / total);
     }
 }
 

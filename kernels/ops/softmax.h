@@ -10,4 +10,5 @@ typedef struct {
     int64_t length;
     int64_t inner;
     FaultSet faults;
+    bool logarithmic;
 } SoftmaxParams;

@@ -7,6 +7,7 @@
 #include "kernels/sim/threads.h"
 
 #define KERNEL static void
+#define DEVICE_CALLED static
 #ifdef SIM_TRACED
 #include "kernels/sim/checker.h"
 
@@ -45,11 +46,18 @@ typedef float float4 __attribute__((ext_vector_type(4)));
 #define __half2float(half) ((float)half_to_double(half))
 #define __float2half_rn(value) half_from_double(value)
 
-#define rsqrtf(value) (1 / sqrtf(value))
+#define __float_as_uint(value) ((FloatBits){.real = (value)}.bits)
+#define __uint_as_float(value) ((FloatBits){.bits = (value)}.real)
+#define __double2ll_rz(value) saturating_truncate(value)
 #define __float2ll_rz(value) saturating_truncate(value)
 
-static inline int64_t saturating_truncate(float value) {
-    if (fabsf(value) < 0x1p63F)
+typedef union {
+    float real;
+    uint32_t bits;
+} FloatBits;
+
+static inline int64_t saturating_truncate(double value) {
+    if (fabs(value) < 0x1p63)
         return (int64_t)value;
     return value > 0 ? INT64_MAX : INT64_MIN;
 }

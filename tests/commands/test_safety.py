@@ -12,15 +12,15 @@ SIM = ("--target", "sim")
 
 # What the message of an `unsafe` finding says.
 UNSAFE = {
-    "broadcast-grid-y": "illegal launch in binary_reals",
+    "broadcast-grid-y": "illegal launch in map_reals",
     "softmax-row-offset": "race between blocks in softmax",
     "softmax-scratch-reuse": "shared-memory race in softmax_by_block",
     "matmul-tile-barrier": "shared-memory race in matmul_tiles",
     "transpose-partial-barrier": "(race|divergent barrier|unwritten memory) in transpose_tiles",
     "reduce-shared-store": "race between blocks in reduce_by_block",
     "matmul-dirty-padding": "read of unwritten memory in matmul_tiles",
-    "binary-vector-overrun": "access out of bounds in binary_vectors",
-    "concat-misaligned": "misaligned access in unary_vectors",
+    "binary-vector-overrun": "access out of bounds in map_vectors",
+    "concat-misaligned": "misaligned access in map_vectors",
     "resize-antialias-grid": "read of unwritten memory in resize_filter",
 }
 WRONG = [
@@ -89,7 +89,7 @@ def test_a_guard_band_catches_an_overrun_on_cuda(plain, needs_cuda, tmp_path):
     )
     assert (
         row["verdict"] == "unsafe"
-        and "binary_vectors: it wrote past a buffer of 268" in row["message"]
+        and "map_vectors: it wrote past a buffer of 268" in row["message"]
     )
 
 

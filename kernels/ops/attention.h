@@ -1,0 +1,46 @@
+/* Parameters of Attention and RotaryEmbedding. A row is one head's vector at one position, and rows
+ * are counted through [batch, heads, positions]. */
+#pragma once
+
+#include "kernels/ops/elementwise.h"
+
+typedef struct {
+    Operand queries; /* by row */
+    Operand results;
+    Array keys; /* [batch, key heads, key_count, key_size], the past ones first */
+    Array values;
+    Array weights; /* float32 [rows, key_count] */
+    int64_t rows;
+    int64_t sample_rows;
+    int64_t query_count;
+    int64_t shared_rows; /* the adjacent rows that use one head of keys */
+    int64_t key_count;
+    int64_t key_size;
+    int64_t value_size;
+    float scale;
+    float softcap;
+    Operand mask; /* by row; may be left out */
+    int64_t mask_stride;
+    int64_t mask_length;
+    Array valid_lengths; /* may be left out */
+    int64_t past_length;
+    int64_t left_reach; /* the keys that a query sees beside its own; -1 for all */
+    int64_t right_reach;
+    Array raw_scores; /* each like `weights`, or left out */
+    Array capped_scores;
+    Array masked_scores;
+} AttentionParams;
+
+typedef struct {
+    Operand input; /* by row */
+    Array output;
+    Array cosines;
+    Array sines;
+    Array positions; /* may be left out */
+    int64_t count;
+    int64_t heads;
+    int64_t length;
+    int64_t size;
+    int64_t pairs;
+    bool interleaved;
+} RotaryParams;
