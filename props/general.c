@@ -72,8 +72,8 @@ static bool disagrees(const Sighting *sighting, int64_t element) {
 
 static double distance(const Sighting *sighting, int64_t element) {
     if (sighting->expected->integers)
-        return fabs((double)((__int128)tensor_integer(&sighting->actual, element) -
-                             sighting->expected->integers[element]));
+        return fabs((double)(tensor_wide(&sighting->actual, element) -
+                             ball_tensor_integer(sighting->expected, element)));
     return fabs(tensor_real(&sighting->actual, element) - sighting->expected->balls[element].value);
 }
 

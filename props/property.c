@@ -52,10 +52,14 @@ Phrase expected_text(const Sighting *sighting, int64_t element) {
     if (expected->dtype == DTYPE_BOOL)
         return phrase(expected->integers[element] ? "true" : "false");
     if (expected->integers)
-        return phrase("%" PRId64, expected->integers[element]);
+        return tensor_element_text(
+            &(Tensor){expected->dtype == DTYPE_UINT64 ? DTYPE_UINT64 : DTYPE_INT64,
+                      .data = expected->integers},
+            element);
     if (isnan(ball.value))
         return phrase("NaN");
-    return phrase("%.8g ± %.2g", ball.value, ball.radius);
+    return phrase("%.*g ± %.2g", expected->dtype == DTYPE_FLOAT64 ? 17 : 8, ball.value,
+                  ball.radius);
 }
 
 static Sightings sight_outputs(const Trial *trial, const Node **producers) {

@@ -39,6 +39,10 @@ Ball ball_union(Ball first, Ball second) {
     return joined;
 }
 
+Ball ball_of_attribute(double value, const Format *format) {
+    return ball_union((Ball){value, 0}, (Ball){dtype_round(format->stored_as, value), 0});
+}
+
 BallTensor ball_tensor_new(Arena *arena, DType dtype, const Format *format, const Shape *shape) {
     size_t count = (size_t)shape_count(shape);
     BallTensor tensor = {dtype, format, *shape, arena_take(arena, count * sizeof(Ball))};
@@ -74,11 +78,37 @@ Tensor ball_tensor_values(Arena *arena, const BallTensor *source) {
     return values;
 }
 
-void ball_tensor_set_integer(BallTensor *tensor, int64_t element, __int128 value, bool decided) {
+void ball_tensor_set_integer(BallTensor *tensor, int64_t element, Wide value, bool decided) {
     const DTypeInfo *info = dtype_info(tensor->dtype);
     decided = decided && value >= info->lowest && value <= info->highest;
     tensor->integers[element] = decided ? (int64_t)value : 0;
-    tensor->balls[element] = decided ? (Ball){(double)(int64_t)value, 0} : BALL_UNDECIDED;
+    tensor->balls[element] =
+        decided ? (Ball){value > INT64_MAX ? (double)(uint64_t)value : (double)(int64_t)value, 0}
+                : BALL_UNDECIDED;
+}
+
+void ball_tensor_set_truncated(BallTensor *tensor, int64_t element, Ball x) {
+    if (tensor->dtype == DTYPE_BOOL) {
+        ball_tensor_set_integer(tensor, element, x.value != 0, !ball_sign_is_open(x));
+        return;
+    }
+    bool decided = fabs(x.value) + x.radius < 0x1p64 &&
+                   trunc(x.value - x.radius) == trunc(x.value + x.radius) &&
+                   (x.value >= 0 || dtype_in(tensor->dtype, DTYPES_SIGNED));
+    ball_tensor_set_integer(tensor, element, decided ? (Wide)x.value : 0, decided);
+}
+
+void ball_tensor_set_exact(BallTensor *tensor, int64_t element, int64_t value) {
+    tensor->balls[element] = (Ball){(double)value, 0};
+    if (tensor->integers)
+        tensor->integers[element] = value;
+    if (tensor->magnitudes)
+        tensor->magnitudes[element] = fabs((double)value);
+}
+
+void ball_tensor_set_undecided(BallTensor *tensor, int64_t element) {
+    ball_tensor_set_exact(tensor, element, 0);
+    tensor->balls[element] = BALL_UNDECIDED;
 }
 
 void ball_tensor_move(BallTensor *to, int64_t to_element, const BallTensor *from,

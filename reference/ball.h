@@ -47,6 +47,9 @@ Ball ball_between(double low, double value, double high);
 /* A ball that holds all that either does. */
 Ball ball_union(Ball first, Ball second);
 
+/* A float attribute, which a runtime may round to the tensor's type or not. */
+Ball ball_of_attribute(double value, const Format *format);
+
 /* A tensor of balls. Its arrays are shared between copies and never changed once filled. */
 typedef struct {
     DType dtype;
@@ -72,7 +75,21 @@ BallTensor ball_tensor_exact(Arena *arena, const Tensor *tensor, Precision preci
 Tensor ball_tensor_values(Arena *arena, const BallTensor *source);
 
 /* Sets an element of an integer or bool tensor. One out of the type's range is undecided. */
-void ball_tensor_set_integer(BallTensor *tensor, int64_t element, __int128 value, bool decided);
+void ball_tensor_set_integer(BallTensor *tensor, int64_t element, Wide value, bool decided);
+
+/* Sets an element of an integer or bool tensor as a Cast from a float does. */
+void ball_tensor_set_truncated(BallTensor *tensor, int64_t element, Ball x);
+
+/* Sets an element of any type to a number that the type holds exactly. */
+void ball_tensor_set_exact(BallTensor *tensor, int64_t element, int64_t value);
+
+/* Makes an element of any type undecided. */
+void ball_tensor_set_undecided(BallTensor *tensor, int64_t element);
+
+/* An element of an integer or bool tensor; 0 where undecided. */
+static inline Wide ball_tensor_integer(const BallTensor *tensor, int64_t element) {
+    return dtype_widen(tensor->dtype, tensor->integers[element]);
+}
 
 /* Copies an element between tensors of one type. `to` has magnitudes only if it asked for them. */
 void ball_tensor_move(BallTensor *to, int64_t to_element, const BallTensor *from,

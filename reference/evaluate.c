@@ -1,38 +1,10 @@
-#include "graph/ops/control.h"
 #include "reference/ops.h"
-
-static const Evaluator evaluators[OP_COUNT] = {
-    [OP_ADD] = evaluate_add,
-    [OP_SUB] = evaluate_sub,
-    [OP_MUL] = evaluate_mul,
-    [OP_DIV] = evaluate_div,
-    [OP_SQRT] = evaluate_sqrt,
-    [OP_RELU] = evaluate_relu,
-    [OP_SIGMOID] = evaluate_sigmoid,
-    [OP_TANH] = evaluate_tanh,
-    [OP_CLIP] = evaluate_clip,
-    [OP_CAST] = evaluate_cast,
-    [OP_CONSTANT] = evaluate_constant,
-    [OP_IDENTITY] = evaluate_same_elements,
-    [OP_MATMUL] = evaluate_matmul,
-    [OP_GEMM] = evaluate_matmul,
-    [OP_SOFTMAX] = evaluate_softmax,
-    [OP_REDUCE_MEAN] = evaluate_reduce_mean,
-    [OP_REDUCE_SUM] = evaluate_reduce_sum,
-    [OP_GROUP_NORM] = evaluate_norm,
-    [OP_INSTANCE_NORM] = evaluate_norm,
-    [OP_LAYER_NORM] = evaluate_norm,
-    [OP_TRANSPOSE] = evaluate_transpose,
-    [OP_RESHAPE] = evaluate_same_elements,
-    [OP_CONCAT] = evaluate_concat,
-    [OP_SHAPE] = evaluate_constant,
-    [OP_RESIZE] = evaluate_resize,
-};
 
 /* A ball, and an integer or a magnitude. */
 enum { BYTES_AN_ELEMENT = sizeof(Ball) + sizeof(double) };
 
-static bool evaluate_graph(Evaluation *evaluation, const Graph *graph);
+/* The operations that one node may take, for each byte of the arena's limit. */
+enum { WORK_A_BYTE = 16 };
 
 static void undo_rounding(BallTensor *value) {
     const Format *format = value->format;
@@ -64,8 +36,17 @@ const BallTensor *evaluation_input(const Evaluation *evaluation, const Node *nod
     return id == NO_VALUE ? NULL : evaluation_value(evaluation, id);
 }
 
-const Graph *evaluation_branch(const Evaluation *evaluation, const Node *node) {
-    return node_branch(node, evaluation_input(evaluation, node, 0)->integers[0]);
+bool evaluation_admit(const Evaluation *evaluation, double elements) {
+    return arena_admit(evaluation->inference.arena, (size_t)fmin(elements, 0x1p56),
+                       BYTES_AN_ELEMENT, evaluation->inference.status);
+}
+
+bool evaluation_afford(const Evaluation *evaluation, double operations) {
+    size_t limit = evaluation->inference.arena->limit;
+    return limit == 0 || operations <= WORK_A_BYTE * (double)limit ||
+           FAIL(evaluation->inference.status, STATUS_UNSUPPORTED,
+                "its %.3g operations are more than the reference takes on with this --memory",
+                operations);
 }
 
 BallTensor *evaluation_new_output(Evaluation *evaluation, const Node *node, size_t position) {
@@ -93,54 +74,59 @@ int evaluation_reading(Evaluation *evaluation) {
         .readings[question < SEPARATE_QUESTIONS ? question : SEPARATE_QUESTIONS - 1];
 }
 
-/* A value that steers the graph must be exact: it has no radius to hide in. */
-static bool settle(const Evaluation *evaluation, const Node *node, ValueId id) {
+static bool hangs_on_rounding(const Inference *inference, const Node *node, ValueId id) {
+    return FAIL(inference->status, STATUS_UNDECIDED,
+                "%s depends on %s, which rounding could change",
+                node_label(inference->model, node).text, model_value(inference->model, id)->name);
+}
+
+bool evaluation_settle(const Evaluation *evaluation, const Node *node, ValueId id) {
     const Inference *inference = &evaluation->inference;
     if (inference->facts[id].tensor.data)
         return true;
     const BallTensor *value = evaluation_value(evaluation, id);
     for (int64_t i = 0; i < shape_count(&value->shape); i++)
         if (value->balls[i].radius > 0)
-            return FAIL(inference->status, STATUS_UNDECIDED,
-                        "%s depends on %s, which rounding could change",
-                        node_label(inference->model, node).text,
-                        model_value(inference->model, id)->name);
+            return hangs_on_rounding(inference, node, id);
     inference->facts[id].tensor = ball_tensor_values(inference->arena, value);
     return true;
 }
 
-static bool evaluate_if(Evaluation *evaluation, const Node *node) {
+/* A selector need not be exact, so inference is lent a tensor of which elements are not 0. */
+static bool infer_selection(const Evaluation *evaluation, const Node *node, ValueId id) {
     const Inference *inference = &evaluation->inference;
-    if (!if_check_condition(inference, node) || !settle(evaluation, node, node_input(node, 0)))
-        return false;
-    const Graph *taken = evaluation_branch(evaluation, node);
-    if (evaluation->options.untaken_branches)
-        evaluate_graph(evaluation, node_branch(node, taken != node_branch(node, true)));
-    if (!evaluate_graph(evaluation, taken))
-        return false;
-    for (size_t i = 0; i < node->outputs.count; i++) {
-        if (node_output(node, i) == NO_VALUE)
-            continue;
-        evaluation->values[node_output(node, i)] =
-            *evaluation_value(evaluation, taken->outputs.items[i]);
-        inference->facts[node_output(node, i)] = inference->facts[taken->outputs.items[i]];
+    const BallTensor *value = evaluation_value(evaluation, id);
+    Tensor selected = tensor_new(inference->arena, DTYPE_BOOL, &value->shape);
+    for (int64_t i = tensor_count(&selected); i-- > 0;) {
+        if (ball_sign_is_open(value->balls[i]))
+            return hangs_on_rounding(inference, node, id);
+        tensor_set_integer(&selected, i, value->balls[i].value != 0);
     }
-    return true;
+    Tensor own = inference->facts[id].tensor;
+    inference->facts[id].tensor = selected;
+    bool inferred = infer_shapes(inference, node);
+    inference->facts[id].tensor = own;
+    return inferred;
+}
+
+static bool infer_outputs(const Evaluation *evaluation, const Node *node) {
+    for (size_t position = 0; position < node->inputs.count; position++) {
+        if (!node_input_steers_shape(node, position))
+            continue;
+        if (op_operand(node->op, position)->flags & OPERAND_SELECTS)
+            return infer_selection(evaluation, node, node_input(node, position));
+        if (!evaluation_settle(evaluation, node, node_input(node, position)))
+            return false;
+    }
+    return infer_shapes(&evaluation->inference, node);
 }
 
 bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
     const Inference *inference = &evaluation->inference;
-    if (node->op == OP_IF)
-        return evaluate_if(evaluation, node);
-    if (!evaluators[node->op])
-        return FAIL(inference->status, STATUS_UNSUPPORTED, "the reference lacks %s",
-                    node_op_name(node));
-    for (size_t position = 0; position < node->inputs.count; position++) {
-        ValueId id = node_input(node, position);
-        if (node_input_steers_shape(node, position) && !settle(evaluation, node, id))
-            return false;
-    }
-    if (!infer_shapes(inference, node))
+    const ReferenceOp *row = reference_op(node->op);
+    if (row->sets_shapes)
+        return row->evaluate(evaluation, node);
+    if (!infer_outputs(evaluation, node))
         return false;
     int64_t elements = 0;
     LIST_EACH (output, node->outputs)
@@ -151,13 +137,12 @@ bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
             evaluation_new_output(evaluation, node, position);
         return true;
     }
-    if (!arena_admit(inference->arena, (size_t)elements, BYTES_AN_ELEMENT, inference->status) ||
-        !evaluators[node->op](evaluation, node))
+    if (!evaluation_admit(evaluation, (double)elements) || !row->evaluate(evaluation, node))
         return FAIL_IN(inference->status, "%s", node_label(inference->model, node).text);
     return true;
 }
 
-static bool evaluate_graph(Evaluation *evaluation, const Graph *graph) {
+bool evaluate_graph(Evaluation *evaluation, const Graph *graph) {
     LIST_EACH (node, graph->nodes)
         if (!reference_evaluate_node(evaluation, node))
             return false;
@@ -172,6 +157,6 @@ bool reference_evaluate(const Model *model, const TensorList *inputs, ReferenceO
     for (size_t id = 0; id < model->values.count; id++)
         if (evaluation->inference.facts[id].known)
             stored += tensor_count(&evaluation->inference.facts[id].tensor);
-    return arena_admit(arena, (size_t)stored, BYTES_AN_ELEMENT, status) &&
+    return evaluation_admit(evaluation, (double)stored) &&
            evaluate_graph(evaluation, &model->graph);
 }

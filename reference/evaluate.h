@@ -22,6 +22,7 @@ typedef struct {
     BallTensor *values; /* by ValueId; `balls` is NULL where nothing was computed */
     ReferenceOptions options;
     int questions;     /* how many readings were asked for */
+    int iterations;    /* of Loops, so far */
     bool has_variance; /* whether one_pass_variance would change anything */
 } Evaluation;
 
@@ -42,7 +43,24 @@ const BallTensor *evaluation_input(const Evaluation *evaluation, const Node *nod
 /* The branch that an evaluated If took. */
 const Graph *evaluation_branch(const Evaluation *evaluation, const Node *node);
 
+/* Gives a Loop's body its inputs for one iteration. */
+void evaluation_enter_body(Evaluation *evaluation, const Graph *body, int64_t iteration,
+                           const BallTensor *carried);
+
 /* The rest is for the operators' own functions. */
+
+/* Evaluates a subgraph whose inputs are set. */
+bool evaluate_graph(Evaluation *evaluation, const Graph *graph);
+
+/* Gives inference the contents of a value that steers the graph. It must be exact, having no radius
+ * to hide in: else this fails as STATUS_UNDECIDED. */
+bool evaluation_settle(const Evaluation *evaluation, const Node *node, ValueId id);
+
+/* Fails if so many more balls would pass the arena's limit. */
+bool evaluation_admit(const Evaluation *evaluation, double elements);
+
+/* Fails, as STATUS_UNSUPPORTED, if a node's work is out of all proportion to the arena's limit. */
+bool evaluation_afford(const Evaluation *evaluation, double operations);
 
 /* Allocates an output at its inferred shape. NULL if the node lacks that output. */
 BallTensor *evaluation_new_output(Evaluation *evaluation, const Node *node, size_t position);

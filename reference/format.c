@@ -6,20 +6,49 @@
 #define IN_FLOAT32                                                                                 \
     .unit = 0x1p-24, .flush = 0x1p-124, .least_normal = FLT_MIN, .working_limit = FLT_MAX
 #define AS_FLOAT32 .stored_as = DTYPE_FLOAT32, .largest = FLT_MAX, .tight_share = 1e-3
+#define AS_BFLOAT16                                                                                \
+    .stored_as = DTYPE_BFLOAT16, .storage_error = 0x1p-8, .largest = 0x1.fep127, .tight_share = 5e-2
 #define AS_FLOAT16                                                                                 \
     .stored_as = DTYPE_FLOAT16, .storage_error = 0x1p-11, .storage_step = 0x1p-24,                 \
     .largest = 65504, .tight_share = 5e-2
 
 static const Format float32 = {IN_FLOAT32, AS_FLOAT32};
 static const Format float16 = {IN_FLOAT32, AS_FLOAT16};
-static const Format bfloat16 = {IN_FLOAT32, .stored_as = DTYPE_BFLOAT16, .storage_error = 0x1p-8,
-                                .largest = 0x1.fep127, .tight_share = 5e-2};
+static const Format bfloat16 = {IN_FLOAT32, AS_BFLOAT16};
 
 /* Tensor cores may cut both factors short instead of rounding them. */
 static const Format tensor_float = {IN_FLOAT32, AS_FLOAT32, .factor_error = 0x1p-9};
 
 static const Format float16_throughout = {
     .unit = 0x1p-11, .flush = 0x1p-24, .least_normal = FLT_MIN, .working_limit = 65504, AS_FLOAT16};
+
+static const Format bfloat16_throughout = {.unit = 0x1p-8,
+                                           .flush = 0x1p-124,
+                                           .least_normal = FLT_MIN,
+                                           .working_limit = FLT_MAX,
+                                           AS_BFLOAT16};
+
+/* The reference rounds as often as the target, and again at a ball's ends, so the unit is four of
+ * the type's own. The limit leaves room for the squares that radii are made of. */
+static const Format float64 = {.unit = 0x1p-51,
+                               .flush = 0x1p-1000,
+                               .least_normal = DBL_MIN,
+                               .working_limit = 0x1p500,
+                               .stored_as = DTYPE_FLOAT64,
+                               .largest = 0x1p500,
+                               .tight_share = 1e-3};
+
+const Format *format_within(const Format *own, DType arithmetic) {
+    const Format *narrow = arithmetic == DTYPE_FLOAT16    ? &float16_throughout
+                           : arithmetic == DTYPE_BFLOAT16 ? &bfloat16_throughout
+                                                          : format_of(arithmetic, PRECISION_FULL);
+    return narrow->unit > own->unit ? narrow : own;
+}
+
+const Format *format_coarser(const Format *first, const Format *second) {
+    return second->unit + second->storage_error > first->unit + first->storage_error ? second
+                                                                                     : first;
+}
 
 const Format *format_of(DType dtype, Precision precision) {
     static const Format *const of_float32[PRECISION_COUNT] = {
@@ -29,6 +58,10 @@ const Format *format_of(DType dtype, Precision precision) {
         [PRECISION_BF16] = &bfloat16,
         [PRECISION_FP16_SUMS] = &float16_throughout,
     };
+    if (dtype == DTYPE_FLOAT64)
+        return &float64;
+    if (dtype == DTYPE_BFLOAT16)
+        return &bfloat16;
     if (dtype == DTYPE_FLOAT16)
         return precision == PRECISION_FP16_SUMS ? &float16_throughout : &float16;
     return dtype == DTYPE_FLOAT32 ? of_float32[precision] : &float32;

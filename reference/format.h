@@ -23,5 +23,11 @@ typedef struct {
 /* The format of a type. One that is not a float has float32's. */
 const Format *format_of(DType dtype, Precision precision);
 
+/* The format of an operator that an attribute tells to compute in the type `arithmetic`. */
+const Format *format_within(const Format *own, DType arithmetic);
+
+/* Whichever rounds more. */
+const Format *format_coarser(const Format *first, const Format *second);
+
 /* The relative error of `count` roundings in a row. */
 double roundings_error(const Format *format, double count);

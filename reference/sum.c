@@ -1,5 +1,7 @@
 #include "reference/sum.h"
 
+#include "reference/arithmetic.h"
+
 void sum_round_factors(Sum *sum, const Format *format) {
     if (format->factor_error > 0)
         sum->carried += format->factor_error * (sum->magnitude + sum->carried);
@@ -15,40 +17,46 @@ void sum_scale(Sum *sum, double factor, const Format *format) {
     sum->special *= factor;
 }
 
-void sum_merge(Sum *sum, const Sum *other) {
-    sum->value += other->value;
-    sum->magnitude += other->magnitude;
-    sum->carried += other->carried;
-    sum->special += other->special;
+void sum_store_terms(Sum *sum, int64_t terms, double times, const Format *format) {
+    if (format->storage_error > 0)
+        sum->carried += times * (format->storage_error * (sum->magnitude + sum->carried) +
+                                 (double)terms * format->storage_step);
+    if (times > 0 && sum->magnitude > format->largest)
+        sum->carried = INFINITY;
 }
 
-void sum_store(const Sum *sum, int64_t terms, BallTensor *output, int64_t element) {
-    const Format *format = output->format;
+Ball sum_ball(const Sum *sum, int64_t terms, const Format *format) {
+    if (terms == 0 && sum->carried == 0)
+        return (Ball){0, 0};
     double reach = sum->magnitude + sum->carried;
     double radius = sum->carried + roundings_error(format, sum_roundings(terms)) * reach +
                     (double)terms * format->flush;
     if (!(sum->magnitude + radius <= format->working_limit))
-        output->balls[element] = BALL_UNDECIDED;
-    else if (sum->special != 0)
-        output->balls[element] = (Ball){sum->special, 0};
-    else
-        output->balls[element] = ball_rounded(sum->value, radius, output->format);
+        return BALL_UNDECIDED;
+    return sum->special != 0 ? (Ball){sum->special, 0} : ball_rounded(sum->value, radius, format);
+}
+
+void sum_store(const Sum *sum, int64_t terms, BallTensor *output, int64_t element) {
+    output->balls[element] = sum_ball(sum, terms, output->format);
     if (output->magnitudes)
         output->magnitudes[element] = sum->magnitude;
 }
 
-void integer_sum_add(IntegerSum *sum, const BallTensor *tensor, int64_t element, int64_t factor) {
-    sum->undecided |= !ball_is_decided(tensor->balls[element]) || sum->magnitude > INT64_MAX;
+void integer_sum_add(IntegerSum *sum, const BallTensor *tensor, int64_t element, Wide factor) {
+    Wide product = 0;
+    sum->undecided |=
+        !ball_is_decided(tensor->balls[element]) || sum->magnitude > UINT64_MAX ||
+        __builtin_mul_overflow(ball_tensor_integer(tensor, element), factor, &product) ||
+        product > UINT64_MAX || product < INT64_MIN;
     if (sum->undecided)
         return;
-    __int128 product = (__int128)tensor->integers[element] * factor;
     sum->value += product;
     sum->magnitude += product < 0 ? -product : product;
 }
 
 void integer_sum_scale(IntegerSum *sum, double factor) {
     sum->undecided |=
-        !(fabs(factor) <= INT32_MAX) || factor != trunc(factor) || sum->magnitude > INT64_MAX;
+        !(fabs(factor) <= INT32_MAX) || factor != trunc(factor) || sum->magnitude > UINT64_MAX;
     if (sum->undecided)
         return;
     sum->value *= (int64_t)factor;
@@ -58,4 +66,27 @@ void integer_sum_scale(IntegerSum *sum, double factor) {
 void integer_sum_store(const IntegerSum *sum, BallTensor *output, int64_t element) {
     bool decided = !sum->undecided && sum->magnitude <= dtype_info(output->dtype)->highest;
     ball_tensor_set_integer(output, element, sum->value, decided);
+}
+
+void sum_add_power(Sum *sum, Ball x, int64_t order, const Format *format) {
+    x.value = fabs(x.value);
+    if (order > 2)
+        x = ball_power(x, (Ball){(double)order, 0}, format);
+    sum_add(sum, x, order == 2 ? x : (Ball){1, 0});
+}
+
+Ball sum_norm(Sum *sum, int64_t terms, int64_t order, const Format *format) {
+    sum_store_terms(sum, terms, order > 1, format);
+    return ball_root(sum_ball(sum, terms, format), order, format);
+}
+
+void sum_add_bias(Sum *sum, Ball bias, double factor, const Format *format) {
+    Sum part = {0};
+    sum_add(&part, bias, (Ball){1, 0});
+    sum_scale(&part, factor, format);
+    sum->carried += format->storage_error * (fabs(sum->value) + fabs(part.value));
+    if (fmax(fabs(sum->value), fabs(part.value)) > format->largest)
+        sum->carried = INFINITY;
+    *sum = (Sum){sum->value + part.value, sum->magnitude + part.magnitude,
+                 sum->carried + part.carried, sum->special + part.special};
 }

@@ -20,7 +20,8 @@ static inline void sum_add(Sum *sum, Ball x, Ball y) {
         sum->carried += fabs(x.value) * y.radius + (fabs(y.value) + y.radius) * x.radius;
     } else {
         sum->special += product;
-        if (ball_sign_is_open(x) || ball_sign_is_open(y))
+        if (ball_sign_is_open(x) || ball_sign_is_open(y) ||
+            (isfinite(x.value) && isfinite(y.value)))
             sum->carried = INFINITY;
     }
 }
@@ -32,11 +33,23 @@ void sum_scale(Sum *sum, double factor, const Format *format);
 /* For a matrix product or a convolution, whose factors a target may cut short. */
 void sum_round_factors(Sum *sum, const Format *format);
 
-/* Adds another sum's terms. */
-void sum_merge(Sum *sum, const Sum *other);
+/* Adds bias * factor. Either part may be stored in the tensor's type before they are added. */
+void sum_add_bias(Sum *sum, Ball bias, double factor, const Format *format);
 
-/* Sets an element to a sum of `terms` terms, accumulated in float32 or better. */
+/* For a sum whose `terms` terms may each be stored `times` times in the tensor's own type. */
+void sum_store_terms(Sum *sum, int64_t terms, double times, const Format *format);
+
+/* A sum of `terms` terms, accumulated in float32 or better. */
+Ball sum_ball(const Sum *sum, int64_t terms, const Format *format);
+
+/* Sets an element to sum_ball, with its magnitude. */
 void sum_store(const Sum *sum, int64_t terms, BallTensor *output, int64_t element);
+
+/* Adds |x| to the power `order`. */
+void sum_add_power(Sum *sum, Ball x, int64_t order, const Format *format);
+
+/* The Lp norm, from a sum of `terms` such powers. */
+Ball sum_norm(Sum *sum, int64_t terms, int64_t order, const Format *format);
 
 /* The roundings that sum_store allows for. */
 static inline double sum_roundings(int64_t terms) {
@@ -45,13 +58,13 @@ static inline double sum_roundings(int64_t terms) {
 
 /* Starts zeroed. */
 typedef struct {
-    __int128 value;
-    __int128 magnitude;
+    Wide value;
+    Wide magnitude;
     bool undecided;
 } IntegerSum;
 
 /* Adds an element times a factor. */
-void integer_sum_add(IntegerSum *sum, const BallTensor *tensor, int64_t element, int64_t factor);
+void integer_sum_add(IntegerSum *sum, const BallTensor *tensor, int64_t element, Wide factor);
 
 /* Multiplies a sum. The specification does not say how a fractional result rounds. */
 void integer_sum_scale(IntegerSum *sum, double factor);

@@ -1,51 +1,97 @@
-/* Monotone functions of one element, and Clip. */
+/* The formulas of the activations, and Clip. */
 #include "reference/ops.h"
 
-/* An increasing function, and the error of its implementations in roundings. */
-typedef struct {
-    double (*function)(double);
-    double relative_error;
-    double absolute_error;
-} Monotone;
-
-static Ball apply_monotone(Monotone monotone, Ball x, const Format *format) {
-    if (!ball_is_decided(x))
-        return BALL_UNDECIDED;
-    Ball image = {monotone.function(x.value), 0};
-    if (x.radius > 0)
-        image = ball_between(monotone.function(x.value - x.radius), image.value,
-                             monotone.function(x.value + x.radius));
-    if (!ball_is_finite(image))
-        return image;
-    double size = fabs(image.value) + image.radius;
-    double own = (format->unit * monotone.relative_error + format->storage_error) * size +
-                 (format->unit * monotone.absolute_error);
-    return ball_rounded(image.value, image.radius + own, format);
+double real_negative(double x) {
+    return -x;
 }
 
-static bool evaluate_monotone(Evaluation *evaluation, const Node *node, Monotone monotone) {
-    const BallTensor *input = evaluation_input(evaluation, node, 0);
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
-    int64_t count = shape_count(&output->shape);
-    for (int64_t i = 0; i < count; i++)
-        output->balls[i] = apply_monotone(monotone, input->balls[i], output->format);
-    return true;
+double real_sign(double x) {
+    return (x > 0) - (x < 0);
 }
 
-static double sigmoid(double x) {
+double real_sigmoid(double x) {
     return 1 / (1 + exp(-x));
 }
 
-bool evaluate_sqrt(Evaluation *evaluation, const Node *node) {
-    return evaluate_monotone(evaluation, node, (Monotone){sqrt, 4, 0});
+double real_softplus(double x) {
+    return (x > 0 ? x : 0) + log1p(exp(-fabs(x)));
 }
 
-bool evaluate_sigmoid(Evaluation *evaluation, const Node *node) {
-    return evaluate_monotone(evaluation, node, (Monotone){sigmoid, 8, 8});
+double real_softsign(double x) {
+    return x / (1 + fabs(x));
 }
 
-bool evaluate_tanh(Evaluation *evaluation, const Node *node) {
-    return evaluate_monotone(evaluation, node, (Monotone){tanh, 16, 8});
+double real_mish(double x) {
+    return x * tanh(real_softplus(x));
+}
+
+double real_hard_swish(double x) {
+    return x * fmin(fmax(x / 6 + 0.5, 0), 1);
+}
+
+double real_leaky_relu(double x, Coefficients coefficients) {
+    return x < 0 ? coefficients.first * x : x;
+}
+
+double real_elu(double x, Coefficients coefficients) {
+    return x < 0 ? coefficients.first * expm1(x) : x;
+}
+
+double real_selu(double x, Coefficients coefficients) {
+    return coefficients.second * real_elu(x, coefficients);
+}
+
+double real_celu(double x, Coefficients coefficients) {
+    return x < 0 ? coefficients.first * expm1(x / coefficients.first) : x;
+}
+
+double real_gelu(double x, Coefficients coefficients) {
+    if (coefficients.first != 0)
+        return x / 2 * (1 + tanh(sqrt(M_2_PI) * (x + 0.044715 * x * x * x)));
+    return x / 2 * erfc(-x * M_SQRT1_2);
+}
+
+double real_hard_sigmoid(double x, Coefficients coefficients) {
+    double line = coefficients.first * x + coefficients.second;
+    return line < 0 ? 0 : line > 1 ? 1 : line;
+}
+
+double real_swish(double x, Coefficients coefficients) {
+    return x * real_sigmoid(coefficients.first * x);
+}
+
+double real_shrink(double x, Coefficients coefficients) {
+    return x < -coefficients.first  ? x + coefficients.second
+           : x > coefficients.first ? x - coefficients.second
+                                    : 0;
+}
+
+double real_thresholded_relu(double x, Coefficients coefficients) {
+    return x > coefficients.first ? x : 0;
+}
+
+Wide integer_absolute(Wide x, Coefficients coefficients) {
+    (void)coefficients;
+    return x < 0 ? -x : x;
+}
+
+Wide integer_negative(Wide x, Coefficients coefficients) {
+    (void)coefficients;
+    return -x;
+}
+
+Wide integer_sign(Wide x, Coefficients coefficients) {
+    (void)coefficients;
+    return (x > 0) - (x < 0);
+}
+
+/* Whether fractional attributes are cast to the integer type, or the input to float, is open. */
+Wide integer_shrink(Wide x, Coefficients coefficients) {
+    float limit = coefficients.first;
+    float bias = coefficients.second;
+    if (bias != truncf(bias) || !(fabsf(bias) < 0x1p24F && limit >= 0 && limit < 0x1p24F))
+        return OUTSIDE_EVERY_TYPE;
+    return x < -(Wide)limit ? x + (Wide)bias : x > (Wide)limit ? x - (Wide)bias : 0;
 }
 
 static double clamp(double x, double low, double high) {
@@ -80,11 +126,11 @@ static void clamp_tensor(const BallTensor *input, const BallTensor *low, const B
             output->balls[i] = clamped;
             continue;
         }
-        int64_t value = input->integers[i];
-        if (low && value < low->integers[0])
-            value = low->integers[0];
-        if (high && value > high->integers[0])
-            value = high->integers[0];
+        Wide value = ball_tensor_integer(input, i);
+        if (low && value < ball_tensor_integer(low, 0))
+            value = ball_tensor_integer(low, 0);
+        if (high && value > ball_tensor_integer(high, 0))
+            value = ball_tensor_integer(high, 0);
         ball_tensor_set_integer(output, i, value, ball_is_decided(clamped));
     }
 }
@@ -100,6 +146,16 @@ bool evaluate_clip(Evaluation *evaluation, const Node *node) {
     const BallTensor *low = evaluation_input(evaluation, node, 1);
     const BallTensor *high = evaluation_input(evaluation, node, 2);
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    Coefficients attributes = elementwise_coefficients(node);
+    Ball bounds[] = {ball_of_attribute(attributes.first, output->format),
+                     ball_of_attribute(attributes.second, output->format)};
+    BallTensor given[] = {{.balls = &bounds[0]}, {.balls = &bounds[1]}};
+    /* Before opset 11, a missing bound is float32's largest value, which only float64 can pass. */
+    bool has_defaults = evaluation->inference.model->opset < 11 && output->dtype == DTYPE_FLOAT64;
+    if (has_defaults || node_attribute(node, "min"))
+        low = &given[0];
+    if (has_defaults || node_attribute(node, "max"))
+        high = &given[1];
     clamp_tensor(evaluation_input(evaluation, node, 0), low, high, output);
     /* The text makes a missing bound the largest finite value; ONNX's function body, no bound. */
     int64_t count = shape_count(&output->shape);

@@ -1,4 +1,4 @@
-/* Cast. */
+/* Cast and CastLike. */
 
 #include "reference/ops.h"
 
@@ -8,24 +8,21 @@ static Ball round_ball(Ball x, DType dtype, const Format *format) {
         return x;
     Ball rounded = ball_between(dtype_round(dtype, x.value - x.radius), dtype_round(dtype, x.value),
                                 dtype_round(dtype, x.value + x.radius));
-    if (rounded.value == 0 && ball_sign_is_open(x))
+    if (fabs(rounded.value) < format->least_normal && (rounded.value != 0 || ball_sign_is_open(x)))
         rounded.radius += format->flush;
     return rounded;
 }
 
-/* Converts without passing through double, which would round twice. */
-static Ball round_integer(int64_t value, DType dtype) {
-    return (Ball){dtype_round(dtype, (float)value), 0};
-}
-
-static void truncate_ball(Ball x, BallTensor *output, int64_t element) {
-    if (output->dtype == DTYPE_BOOL) {
-        ball_tensor_set_integer(output, element, x.value != 0, !ball_sign_is_open(x));
-        return;
-    }
-    bool decided =
-        fabs(x.value) + x.radius < 0x1p64 && trunc(x.value - x.radius) == trunc(x.value + x.radius);
-    ball_tensor_set_integer(output, element, decided ? (__int128)x.value : 0, decided);
+/* A 16-bit float may be reached through float32, which rounds twice. */
+static Ball to_float(const BallTensor *input, int64_t element, DType dtype, const Format *format) {
+    Ball x = input->balls[element];
+    bool is_integer = input->integers && ball_is_decided(x);
+    Ball direct = is_integer
+                      ? (Ball){dtype_round_integer(dtype, ball_tensor_integer(input, element)), 0}
+                      : round_ball(x, dtype, format);
+    if (!dtype_in(dtype, DTYPES_HALF) || (!is_integer && input->dtype != DTYPE_FLOAT64))
+        return direct;
+    return ball_union(direct, round_ball(round_ball(x, DTYPE_FLOAT32, format), dtype, format));
 }
 
 bool evaluate_cast(Evaluation *evaluation, const Node *node) {
@@ -47,15 +44,13 @@ bool evaluate_cast(Evaluation *evaluation, const Node *node) {
     for (int64_t i = 0; i < count; i++) {
         Ball x = input->balls[i];
         if (input->integers && output->integers)
-            ball_tensor_set_integer(output, i, dtype_wrap(dtype, input->integers[i]),
+            ball_tensor_set_integer(output, i,
+                                    dtype_widen(dtype, dtype_wrap(dtype, input->integers[i])),
                                     ball_is_decided(x));
         else if (output->integers)
-            truncate_ball(x, output, i);
+            ball_tensor_set_truncated(output, i, x);
         else
-            output->balls[i] = ball_stored(input->integers && ball_is_decided(x)
-                                               ? round_integer(input->integers[i], dtype)
-                                               : round_ball(x, dtype, format),
-                                           dtype, format);
+            output->balls[i] = ball_stored(to_float(input, i, dtype, format), dtype, format);
     }
     return true;
 }

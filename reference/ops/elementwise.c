@@ -1,139 +1,42 @@
-/* Add, Sub, Mul and Div. */
+/* Arithmetic on two or more tensors. */
 #include "reference/ops.h"
-
-/* One element of an operand, with its place in a chain of sums and scalings. */
-typedef struct {
-    Ball ball;
-    double magnitude;
-    double roundings;
-} Term;
-
-typedef struct {
-    /* Sets the magnitude too. The operands are decided. */
-    Ball (*real)(Term left, Term right, const Format *format, double *magnitude);
-    /* Returns false where a processor may trap. */
-    bool (*integer)(__int128 left, __int128 right, __int128 *result);
-    bool starts_chain;
-} Arithmetic;
-
-/* Whether every order of evaluation gives exactly `value`. A zero is left out, since its sign
- * depends on the order. */
-static bool is_exact(Term left, Term right, double value, const Format *format) {
-    return left.ball.radius + right.ball.radius + left.roundings + right.roundings == 0 &&
-           fabs(value) >= format->least_normal && dtype_round(format->stored_as, value) == value;
-}
-
-/* What `other` suffers if a runtime adds it at the start of the chain that made `chained`. */
-static double reordering_error(Term chained, Term other, const Format *format) {
-    if (chained.roundings == 0)
-        return 0;
-    return (roundings_error(format, chained.roundings + 1) + format->storage_error) *
-           other.magnitude;
-}
-
-static Ball add_reals(Term left, Term right, const Format *format, double *magnitude) {
-    double value = left.ball.value + right.ball.value;
-    *magnitude = left.magnitude + right.magnitude;
-    /* The subtractions show that the sum did not round in double either. */
-    if (!isfinite(value) ||
-        (is_exact(left, right, value, format) && value - left.ball.value == right.ball.value &&
-         value - right.ball.value == left.ball.value))
-        return (Ball){value, 0};
-    double carried = left.ball.radius + right.ball.radius;
-    if (left.roundings + right.roundings == 0)
-        return ball_rounded(value, carried + format->unit * (fabs(value) + carried), format);
-    if (*magnitude > format->working_limit)
-        return BALL_UNDECIDED;
-    double reordered =
-        reordering_error(left, right, format) + reordering_error(right, left, format);
-    return ball_rounded(value,
-                        carried + (format->unit + format->storage_error) * (*magnitude + carried) +
-                            reordered,
-                        format);
-}
-
-static Ball subtract_reals(Term left, Term right, const Format *format, double *magnitude) {
-    right.ball.value = -right.ball.value;
-    return add_reals(left, right, format, magnitude);
-}
-
-/* A product or a quotient that IEEE makes infinite or NaN. */
-static Ball special_result(Term left, Term right, double value) {
-    bool has_nan = isnan(left.ball.value) || isnan(right.ball.value);
-    return !has_nan && (ball_sign_is_open(left.ball) || ball_sign_is_open(right.ball))
-               ? BALL_UNDECIDED
-               : (Ball){value, 0};
-}
-
-static Ball multiply_reals(Term left, Term right, const Format *format, double *magnitude) {
-    Ball x = left.ball;
-    Ball y = right.ball;
-    double value = x.value * y.value;
-    *magnitude = fmax(left.magnitude * fabs(y.value), fabs(x.value) * right.magnitude);
-    if (!isfinite(value))
-        return special_result(left, right, value);
-    if (is_exact(left, right, value, format))
-        return (Ball){value, 0};
-    double carried = fabs(x.value) * y.radius + fabs(y.value) * x.radius + x.radius * y.radius;
-    double folded = left.roundings + right.roundings > 0 ? format->storage_error : 0;
-    return ball_rounded(value, carried + (format->unit + folded) * (*magnitude + carried), format);
-}
-
-static bool is_power_of_two(double value) {
-    int exponent;
-    return fabs(frexp(value, &exponent)) == 0.5;
-}
-
-/* A runtime may multiply by the reciprocal, rounded or approximate. */
-static Ball divide_reals(Term left, Term right, const Format *format, double *magnitude) {
-    Ball x = left.ball;
-    Ball y = right.ball;
-    double value = x.value / y.value;
-    *magnitude = left.magnitude / fabs(y.value);
-    if (!isfinite(value))
-        return special_result(left, right, value);
-    if (ball_sign_is_open(y) || (isfinite(y.value) && fabs(y.value) > 1 / format->least_normal))
-        return BALL_UNDECIDED;
-    if (is_exact(left, right, value, format) && is_power_of_two(y.value))
-        return (Ball){value, 0};
-    double carried = (x.radius + fabs(value) * y.radius) / (fabs(y.value) - y.radius);
-    return ball_rounded(value,
-                        carried + (roundings_error(format, 4) + format->storage_error) *
-                                      (*magnitude + carried),
-                        format);
-}
-
-static bool add_integers(__int128 left, __int128 right, __int128 *result) {
-    *result = left + right;
-    return true;
-}
-
-static bool subtract_integers(__int128 left, __int128 right, __int128 *result) {
-    *result = left - right;
-    return true;
-}
-
-static bool multiply_integers(__int128 left, __int128 right, __int128 *result) {
-    *result = left * right;
-    return true;
-}
-
-static bool divide_integers(__int128 left, __int128 right, __int128 *result) {
-    *result = right != 0 ? left / right : 0;
-    return right != 0;
-}
 
 static Term term_at(const BallTensor *tensor, int64_t element) {
     return (Term){tensor->balls[element], ball_tensor_magnitude(tensor, element),
                   tensor->roundings};
 }
 
-static bool evaluate_arithmetic(Evaluation *evaluation, const Node *node, Arithmetic arithmetic) {
-    const BallTensor *left = evaluation_input(evaluation, node, 0);
-    const BallTensor *right = evaluation_input(evaluation, node, 1);
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+bool add_integers(Wide left, Wide right, Wide *result) {
+    *result = left + right;
+    return true;
+}
+
+bool subtract_integers(Wide left, Wide right, Wide *result) {
+    *result = left - right;
+    return true;
+}
+
+bool multiply_integers(Wide left, Wide right, Wide *result) {
+    if (__builtin_mul_overflow(left, right, result))
+        *result = OUTSIDE_EVERY_TYPE;
+    return true;
+}
+
+bool divide_integers(Wide left, Wide right, Wide *result) {
+    *result = right != 0 ? left / right : 0;
+    return right != 0;
+}
+
+static bool division_is_open(const Evaluation *evaluation) {
+    return FAIL(
+        evaluation->inference.status, STATUS_UNDECIDED,
+        "an integer division may be by zero or overflow, which a runtime may refuse or die of");
+}
+
+static bool calculate(Evaluation *evaluation, const Arithmetic *arithmetic, const BallTensor *left,
+                      const BallTensor *right, BallTensor *output) {
     double roundings = left->roundings + right->roundings;
-    if (arithmetic.starts_chain || roundings > 0)
+    if (arithmetic->starts_chain || roundings > 0)
         evaluation_chain(evaluation, output, roundings + 1);
     Walk walk = walk_broadcast(&output->shape, &left->shape, &right->shape);
     int64_t count = shape_count(&output->shape);
@@ -142,40 +45,176 @@ static bool evaluate_arithmetic(Evaluation *evaluation, const Node *node, Arithm
         Term y = term_at(right, walk.offset[1]);
         bool decided = ball_is_decided(x.ball) && ball_is_decided(y.ball);
         if (output->integers) {
-            __int128 result;
+            Wide result;
             /* An undecided divisor is stored as 0, and could be 0. */
-            if (!arithmetic.integer(left->integers[walk.offset[0]], right->integers[walk.offset[1]],
-                                    &result) ||
-                (node->op == OP_DIV && result > dtype_info(output->dtype)->highest))
-                return FAIL(evaluation->inference.status, STATUS_UNDECIDED,
-                            "an integer division may be by zero or overflow, which a runtime may "
-                            "refuse or die of");
+            if (!arithmetic->integer(ball_tensor_integer(left, walk.offset[0]),
+                                     ball_tensor_integer(right, walk.offset[1]), &result) ||
+                (arithmetic->integer == divide_integers &&
+                 result > dtype_info(output->dtype)->highest))
+                return division_is_open(evaluation);
             ball_tensor_set_integer(output, i, result, decided);
             continue;
         }
         double magnitude = 0;
         output->balls[i] =
-            decided ? arithmetic.real(x, y, output->format, &magnitude) : BALL_UNDECIDED;
+            decided ? arithmetic->real(x, y, output->format, &magnitude) : BALL_UNDECIDED;
         if (output->magnitudes)
             output->magnitudes[i] = magnitude;
     }
     return true;
 }
 
-bool evaluate_add(Evaluation *evaluation, const Node *node) {
-    return evaluate_arithmetic(evaluation, node,
-                               (Arithmetic){add_reals, add_integers, .starts_chain = true});
+bool evaluate_arithmetic(Evaluation *evaluation, const Node *node) {
+    return calculate(evaluation, &reference_op(node->op)->arithmetic,
+                     evaluation_input(evaluation, node, 0), evaluation_input(evaluation, node, 1),
+                     evaluation_new_output(evaluation, node, 0));
 }
 
-bool evaluate_sub(Evaluation *evaluation, const Node *node) {
-    return evaluate_arithmetic(
-        evaluation, node, (Arithmetic){subtract_reals, subtract_integers, .starts_chain = true});
+bool evaluate_reciprocal(Evaluation *evaluation, const Node *node) {
+    BallTensor one = {.balls = &(Ball){1, 0}};
+    return calculate(evaluation, &reference_op(OP_DIV)->arithmetic, &one,
+                     evaluation_input(evaluation, node, 0),
+                     evaluation_new_output(evaluation, node, 0));
 }
 
-bool evaluate_mul(Evaluation *evaluation, const Node *node) {
-    return evaluate_arithmetic(evaluation, node, (Arithmetic){multiply_reals, multiply_integers});
+/* The chain that each partial sum starts allows for any other order. */
+bool evaluate_sum(Evaluation *evaluation, const Node *node) {
+    BallTensor total = *evaluation_input(evaluation, node, 0);
+    double elements =
+        (double)tensor_count(&evaluation->inference.facts[node_output(node, 0)].tensor);
+    if (!evaluation_admit(evaluation, elements * (double)node->inputs.count))
+        return false;
+    for (size_t position = 1; position < node->inputs.count; position++) {
+        BallTensor *next = evaluation_new_output(evaluation, node, 0);
+        calculate(evaluation, &reference_op(OP_ADD)->arithmetic, &total,
+                  evaluation_input(evaluation, node, position), next);
+        total = *next;
+    }
+    evaluation->values[node_output(node, 0)] = total;
+    return true;
 }
 
-bool evaluate_div(Evaluation *evaluation, const Node *node) {
-    return evaluate_arithmetic(evaluation, node, (Arithmetic){divide_reals, divide_integers});
+bool evaluate_mean(Evaluation *evaluation, const Node *node) {
+    if (!evaluate_sum(evaluation, node))
+        return false;
+    BallTensor total = evaluation->values[node_output(node, 0)];
+    BallTensor count = {.balls = &(Ball){(double)node->inputs.count, 0}};
+    return calculate(evaluation, &reference_op(OP_DIV)->arithmetic, &total, &count,
+                     evaluation_new_output(evaluation, node, 0));
+}
+
+bool evaluate_extreme(Evaluation *evaluation, const Node *node) {
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    int64_t count = shape_count(&output->shape);
+    if (!evaluation_afford(evaluation, (double)count * (double)node->inputs.count))
+        return false;
+    for (size_t position = 0; position < node->inputs.count; position++) {
+        const BallTensor *input = evaluation_input(evaluation, node, position);
+        Walk walk = walk_broadcast(&output->shape, &input->shape, &input->shape);
+        for (int64_t i = 0; i < count; i++, walk_next(&walk)) {
+            if (position == 0)
+                ball_tensor_move(output, i, input, walk.offset[0]);
+            else
+                keep_extreme(output, i, input, walk.offset[0], reference_op(node->op)->extreme);
+        }
+    }
+    return true;
+}
+
+bool evaluate_pairs(Evaluation *evaluation, const Node *node) {
+    Pair pair = {evaluation_input(evaluation, node, 0),      evaluation_input(evaluation, node, 1),
+                 evaluation_new_output(evaluation, node, 0), reference_op(node->op),
+                 elementwise_coefficients(node).first != 0,  evaluation->inference.model->opset};
+    Walk walk = walk_broadcast(&pair.output->shape, &pair.left->shape, &pair.right->shape);
+    int64_t count = shape_count(&pair.output->shape);
+    for (; pair.element < count; pair.element++, walk_next(&walk)) {
+        pair.left_element = walk.offset[0];
+        pair.right_element = walk.offset[1];
+        pair.x = pair.left->balls[pair.left_element];
+        pair.y = pair.right->balls[pair.right_element];
+        if (!pair.row->combine(&pair))
+            return division_is_open(evaluation);
+    }
+    return true;
+}
+
+static Wide integer_power(Wide base, Wide exponent) {
+    if (base >= -1 && base <= 1)
+        return exponent == 0               ? 1
+               : base == 0 && exponent < 0 ? OUTSIDE_EVERY_TYPE
+               : exponent % 2 == 0         ? base * base
+                                           : base;
+    /* A negative exponent gives a fraction, and the specification does not say how that rounds. */
+    if (exponent < 0 || exponent > 64)
+        return OUTSIDE_EVERY_TYPE;
+    Wide result = 1;
+    for (int done = 0; done < exponent; done++)
+        multiply_integers(result, base, &result);
+    return result;
+}
+
+bool combine_pow(const Pair *pair) {
+    BallTensor *output = pair->output;
+    Ball y = pair->y;
+    if (output->integers) {
+        bool whole = y.radius == 0 && y.value == trunc(y.value) && fabs(y.value) < 0x1p53;
+        pair_set_integer(pair, whole ? integer_power(pair_left(pair), (int64_t)y.value)
+                                     : OUTSIDE_EVERY_TYPE);
+        return true;
+    }
+    /* An exponent of another type may be cast to that of the base. */
+    if (pair->right->dtype != output->dtype && ball_is_finite(y))
+        y.radius += fabs(dtype_round(output->format->stored_as, y.value) - y.value);
+    output->balls[pair->element] = ball_power(pair->x, y, output->format);
+    return true;
+}
+
+static Ball remainder_of(Ball x, Ball y, bool truncates, const Format *format) {
+    if (!ball_is_decided(x) || !ball_is_decided(y) || ball_sign_is_open(y))
+        return BALL_UNDECIDED;
+    double rest = fmod(x.value, y.value);
+    if (isnan(rest))
+        return (Ball){NAN, 0};
+    double radius = x.radius + (y.radius > 0 ? (fabs(x.value / y.value) + 1) * y.radius : 0);
+    bool may_wrap = fabs(rest) + radius >= fabs(y.value) - y.radius ||
+                    (fabs(rest) <= radius &&
+                     (!truncates || fabs(x.value) + x.radius >= fabs(y.value) - y.radius));
+    if (radius > 0 && may_wrap)
+        return BALL_UNDECIDED;
+    Ball result = {rest, radius + (rest == 0 ? format->flush : 0)};
+    return !truncates && rest != 0 && (rest < 0) != (y.value < 0) ? ball_add(result, y, format)
+                                                                  : result;
+}
+
+bool combine_mod(const Pair *pair) {
+    if (!pair->output->integers) {
+        pair->output->balls[pair->element] =
+            remainder_of(pair->x, pair->y, pair->flag, pair->output->format);
+        return true;
+    }
+    Wide divisor = pair_right(pair);
+    Wide quotient;
+    if (!divide_integers(pair_left(pair), divisor, &quotient) ||
+        quotient > dtype_info(pair->output->dtype)->highest)
+        return false;
+    Wide rest = pair_left(pair) - quotient * divisor;
+    pair_set_integer(pair, !pair->flag && rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor
+                                                                                   : rest);
+    return true;
+}
+
+bool combine_prelu(const Pair *pair) {
+    Ball x = pair->x;
+    if (pair->output->integers) {
+        Wide result = pair_left(pair);
+        if (result < 0)
+            multiply_integers(result, pair_right(pair), &result);
+        pair_set_integer(pair, result);
+        return true;
+    }
+    Ball sloped = x.value - x.radius > 0 ? x : ball_multiply(x, pair->y, pair->output->format);
+    pair->output->balls[pair->element] =
+        fabs(x.value) <= x.radius ? ball_union(x.value < 0 ? sloped : x, x.value < 0 ? x : sloped)
+                                  : sloped;
+    return true;
 }

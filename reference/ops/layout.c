@@ -20,17 +20,12 @@ bool evaluate_same_elements(Evaluation *evaluation, const Node *node) {
 }
 
 bool evaluate_transpose(Evaluation *evaluation, const Node *node) {
-    const BallTensor *input = evaluation_input(evaluation, node, 0);
     int permutation[MAX_RANK];
     if (!transpose_permutation(&evaluation->inference, node, permutation))
         return false;
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
-    evaluation_chain(evaluation, output, input->roundings);
-    Walk walk = {.shape = output->shape};
-    permuted_strides(&input->shape, permutation, walk.strides[0]);
-    int64_t count = shape_count(&output->shape);
-    for (int64_t i = 0; i < count; i++, walk_next(&walk))
-        ball_tensor_move(output, i, input, walk.offset[0]);
+    StridedForm form = {evaluation->inference.facts[node_output(node, 0)].tensor.shape};
+    permuted_strides(inference_shape(&evaluation->inference, node, 0), permutation, form.strides);
+    move_strided(evaluation, node, &form, 0);
     return true;
 }
 

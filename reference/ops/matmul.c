@@ -27,16 +27,8 @@ static void real_dot(const MatMulForm *form, const Dot *dot, BallTensor *output,
                 column[dot->column.start + k * dot->column.step]);
     sum_round_factors(&sum, output->format);
     sum_scale(&sum, form->alpha, output->format);
-    if (dot->bias.tensor) {
-        Sum bias = {0};
-        sum_add(&bias, dot->bias.tensor->balls[dot->bias.start], (Ball){1, 0});
-        sum_scale(&bias, form->beta, output->format);
-        /* Either part may be stored in the output's type before they are added. */
-        sum.carried += output->format->storage_error * (fabs(sum.value) + fabs(bias.value));
-        if (fmax(fabs(sum.value), fabs(bias.value)) > output->format->largest)
-            sum.carried = INFINITY;
-        sum_merge(&sum, &bias);
-    }
+    if (dot->bias.tensor)
+        sum_add_bias(&sum, dot->bias.tensor->balls[dot->bias.start], form->beta, output->format);
     sum_store(&sum, form->depth + (dot->bias.tensor != NULL), output, element);
 }
 
@@ -47,7 +39,7 @@ static void integer_dot(const MatMulForm *form, const Dot *dot, BallTensor *outp
         int64_t at = dot->column.start + k * dot->column.step;
         sum.undecided |= !ball_is_decided(dot->column.tensor->balls[at]);
         integer_sum_add(&sum, dot->row.tensor, dot->row.start + k * dot->row.step,
-                        dot->column.tensor->integers[at]);
+                        ball_tensor_integer(dot->column.tensor, at));
     }
     integer_sum_scale(&sum, form->alpha);
     if (dot->bias.tensor) {
@@ -59,18 +51,17 @@ static void integer_dot(const MatMulForm *form, const Dot *dot, BallTensor *outp
     integer_sum_store(&sum, output, element);
 }
 
-bool evaluate_matmul(Evaluation *evaluation, const Node *node) {
+bool multiply_matrices(Evaluation *evaluation, const Node *node, const BallTensor *left,
+                       const BallTensor *right, const BallTensor *bias) {
     MatMulForm form;
     if (!matmul_form(&evaluation->inference, node, &form))
         return false;
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     evaluation_chain(evaluation, output, sum_roundings(form.depth));
     Dot dot = {
-        .row = {evaluation_input(evaluation, node, 0),
-                .step = form.left_transposed ? form.rows : 1},
-        .column = {evaluation_input(evaluation, node, 1),
-                   .step = form.right_transposed ? 1 : form.columns},
-        .bias = {evaluation_input(evaluation, node, 2)},
+        .row = {left, .step = form.left_transposed ? form.rows : 1},
+        .column = {right, .step = form.right_transposed ? 1 : form.columns},
+        .bias = {bias},
     };
     Walk batch = walk_broadcast(&form.batch, &form.left_batch, &form.right_batch);
     int64_t bias_strides[MAX_RANK] = {0};
@@ -90,4 +81,10 @@ bool evaluate_matmul(Evaluation *evaluation, const Node *node) {
         }
     }
     return true;
+}
+
+bool evaluate_matmul(Evaluation *evaluation, const Node *node) {
+    return multiply_matrices(evaluation, node, evaluation_input(evaluation, node, 0),
+                             evaluation_input(evaluation, node, 1),
+                             evaluation_input(evaluation, node, 2));
 }

@@ -1,7 +1,9 @@
 #include "reference/ops/norm.h"
 
 #include "graph/ops/norm.h"
+#include "reference/arithmetic.h"
 #include "reference/ops.h"
+#include "reference/sum.h"
 
 static double square(double x) {
     return x * x;
@@ -74,7 +76,7 @@ double norm_affine_error(double scaled, double bias, const Format *format) {
            roundings_error(format, 8) * fabs(bias);
 }
 
-static Ball scale_and_shift(Ball normal, Ball scale, Ball bias, const Format *format) {
+Ball scale_and_shift(Ball normal, Ball scale, Ball bias, const Format *format) {
     double scaled = normal.value * scale.value;
     /* A normalized value that is stored in 16 bits may be subnormal there. */
     normal.radius += ball_rounded(0, 0, format).radius;
@@ -107,6 +109,16 @@ static void store_statistics(const Moments *moments, BallTensor *mean, BallTenso
         inverse->format);
 }
 
+/* stash_type, float32 by default, narrows the arithmetic of a float64 tensor too. */
+static BallTensor *new_normalized(Evaluation *evaluation, const Node *node) {
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    output->format = format_coarser(output->format, evaluation_input(evaluation, node, 0)->format);
+    if (op_attribute(node->op, "stash_type"))
+        output->format =
+            format_within(output->format, (DType)node_int(node, "stash_type", DTYPE_FLOAT32));
+    return output;
+}
+
 bool evaluate_norm(Evaluation *evaluation, const Node *node) {
     NormForm form;
     if (!norm_form(&evaluation->inference, node, &form))
@@ -115,15 +127,14 @@ bool evaluate_norm(Evaluation *evaluation, const Node *node) {
     const Ball *input = evaluation_input(evaluation, node, 0)->balls;
     const Ball *scale = evaluation_input(evaluation, node, 1)->balls;
     const BallTensor *bias = evaluation_input(evaluation, node, 2);
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    BallTensor *output = new_normalized(evaluation, node);
     BallTensor *mean = evaluation_new_output(evaluation, node, 1);
     BallTensor *inverse = evaluation_new_output(evaluation, node, 2);
     Walk walk = walk_broadcast(&form.view, &form.scale, &form.bias);
     for (int64_t group = 0; group < form.groups; group++) {
         int64_t start = group * form.length;
         Moments moments = moments_of(input + start, form.length, form.epsilon,
-                                     evaluation->options.one_pass_variance,
-                                     evaluation_input(evaluation, node, 0)->format);
+                                     evaluation->options.one_pass_variance, output->format);
         store_statistics(&moments, mean, inverse, group);
         for (int64_t i = start; i < start + form.length; i++, walk_next(&walk)) {
             Ball shift = bias ? bias->balls[walk.offset[1]] : (Ball){0, 0};
@@ -133,6 +144,64 @@ bool evaluate_norm(Evaluation *evaluation, const Node *node) {
             else
                 output->balls[i] = moments.has_special ? (Ball){NAN, 0} : BALL_UNDECIDED;
         }
+    }
+    return true;
+}
+
+bool evaluate_rms_norm(Evaluation *evaluation, const Node *node) {
+    NormForm form;
+    if (!norm_form(&evaluation->inference, node, &form))
+        return false;
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    const BallTensor *scale = evaluation_input(evaluation, node, 1);
+    BallTensor *output = new_normalized(evaluation, node);
+    Format working = *output->format;
+    working.storage_error = working.storage_step = 0;
+    working.largest = working.working_limit;
+    Walk walk = walk_broadcast(&form.view, &form.scale, &form.bias);
+    for (int64_t start = 0; start < form.groups * form.length; start += form.length) {
+        Sum squares = {0};
+        for (int64_t i = start; i < start + form.length; i++)
+            sum_add(&squares, input->balls[i], input->balls[i]);
+        sum_scale(&squares, 1 / (double)form.length, &working);
+        sum_add(&squares, (Ball){form.epsilon, 0}, (Ball){1, 0});
+        Ball divisor = ball_root(sum_ball(&squares, form.length + 3, &working), 2, &working);
+        for (int64_t i = start; i < start + form.length; i++, walk_next(&walk))
+            output->balls[i] =
+                isnan(divisor.value)
+                    ? divisor
+                    : scale_and_shift(ball_divide(input->balls[i], divisor, &working),
+                                      scale->balls[walk.offset[0]], (Ball){0, 0}, output->format);
+    }
+    return true;
+}
+
+bool evaluate_mean_variance_norm(Evaluation *evaluation, const Node *node) {
+    ReduceForm form;
+    if (!mean_variance_norm_form(&evaluation->inference, node, &form))
+        return false;
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    /* Until opset 29, the definition itself takes the variance in one pass. */
+    bool one_pass =
+        evaluation->inference.model->opset < 29 || evaluation->options.one_pass_variance;
+    evaluation->has_variance = true;
+    double epsilon = node_float(node, "epsilon", 1e-9F);
+    int64_t length = shape_count(&form.reduced);
+    Ball *group = ARENA_NEW(evaluation->inference.arena, Ball, length);
+    Walk kept = walk_strided(&form.kept, form.kept_strides);
+    Walk within = walk_strided(&form.reduced, form.reduced_strides);
+    for (int64_t left = shape_count(&form.kept); left > 0; left--, walk_next(&kept)) {
+        for (int64_t k = 0; k < length; k++, walk_next(&within))
+            group[k] = input->balls[kept.offset[0] + within.offset[0]];
+        Moments moments = moments_of(group, length, 0, one_pass, output->format);
+        moments.divisor += epsilon;
+        moments.greatest_divisor += epsilon;
+        for (int64_t k = 0; k < length; k++, walk_next(&within))
+            output->balls[kept.offset[0] + within.offset[0]] =
+                moments.decided ? scale_and_shift(moments_normalize(&moments, group[k]),
+                                                  (Ball){1, 0}, (Ball){0, 0}, output->format)
+                                : BALL_UNDECIDED;
     }
     return true;
 }

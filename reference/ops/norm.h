@@ -27,3 +27,6 @@ Ball moments_normalize(const Moments *moments, Ball x);
 
 /* The error of multiplying by the scale and adding the bias, before the result is stored. */
 double norm_affine_error(double scaled, double bias, const Format *format);
+
+/* normal * scale + bias. */
+Ball scale_and_shift(Ball normal, Ball scale, Ball bias, const Format *format);

@@ -59,13 +59,15 @@ static void copy_nearest(const Pass *pass, int64_t position, ResizeSource source
     }
 }
 
-static double filter(const ResizeForm *form, double distance) {
-    double a = form->cubic_a;
-    if (form->mode == RESIZE_LINEAR)
-        return fmax(1 - distance, 0);
+double cubic_weight(double a, double distance) {
     if (distance <= 1)
         return 1 + distance * distance * ((a + 2) * distance - (a + 3));
     return distance < 2 ? a * (distance - 1) * (distance - 2) * (distance - 2) : 0;
+}
+
+static double filter(const ResizeForm *form, double distance) {
+    return form->mode == RESIZE_LINEAR ? fmax(1 - distance, 0)
+                                       : cubic_weight(form->cubic_a, distance);
 }
 
 /* Antialiasing stretches the filter by the inverse of this. */
@@ -102,7 +104,8 @@ static bool find_taps(const Pass *pass, ResizeSource source, Taps *taps) {
     const Format *format = pass->output->format;
     double steepness = form->mode == RESIZE_CUBIC ? fmax(fabsf(form->cubic_a), 1) : 1;
     double roundings = (form->mode == RESIZE_CUBIC ? 16 : 1) + (form->antialias ? 4 : 0);
-    taps->weight_error = steepness * roundings * format->unit / fabs(total);
+    taps->weight_error =
+        steepness * roundings * format_within(format, DTYPE_FLOAT32)->unit / fabs(total);
     taps->shifting_error = steepness * (form->mode == RESIZE_CUBIC ? 1.5 : 1) * source.error *
                            filter_scale(pass) / fabs(total);
     return true;
@@ -180,7 +183,7 @@ static Ball extrapolated_ball(const ResizeForm *form, const Format *format) {
     const double roundings_an_axis = 72;
     double value = form->extrapolation;
     if (form->mode == RESIZE_NEAREST || !isfinite(value))
-        return ball_union((Ball){value, 0}, (Ball){dtype_round(format->stored_as, value), 0});
+        return ball_of_attribute(value, format);
     return ball_rounded(
         value, roundings_error(format, roundings_an_axis * (form->output.rank - 1)) * fabs(value),
         format);

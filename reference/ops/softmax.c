@@ -1,14 +1,8 @@
 #include "reference/ops/softmax.h"
 
 #include "graph/ops/softmax.h"
+#include "reference/extreme.h"
 #include "reference/ops.h"
-
-/* exp(x - max) for the least, the true and the greatest x. */
-typedef struct {
-    double low;
-    double middle;
-    double high;
-} Weight;
 
 double softmax_error(int64_t length, const Format *format) {
     return roundings_error(format, (double)length + 20) + 2 * format->storage_error;
@@ -32,8 +26,19 @@ static Ball share_of(Weight own, Weight total, double error, const Format *forma
     return ball_rounded(value, share.radius + error * (value + share.radius), format);
 }
 
-static void softmax_row(const SoftmaxForm *form, const Ball *input, Ball *output, Weight *weights,
-                        const Format *format) {
+/* The logarithm may be taken of the share, or as x - (max + log(sum)). */
+static Ball log_share_of(Ball x, double peak, Weight total, double error, const Format *format) {
+    if (x.value == -INFINITY)
+        return x;
+    Ball log_total = ball_between(log(total.low), log(total.middle), log(total.high));
+    double value = x.value - peak - log_total.value;
+    double rounding = (8 * format->unit + 2 * format->storage_error) * fabs(value) +
+                      2 * format->unit * fabs(peak);
+    return ball_rounded(value, x.radius + log_total.radius + error + rounding, format);
+}
+
+void softmax_row(const SoftmaxForm *form, const Ball *input, Ball *output, Weight *weights,
+                 bool logarithm, const Format *format) {
     double peak = -INFINITY;
     bool decided = true;
     bool has_nan = false;
@@ -54,10 +59,14 @@ static void softmax_row(const SoftmaxForm *form, const Ball *input, Ball *output
     /* Past this spread, `total.high - own.high` would cancel in double. */
     decided &= total.high < 0x1p20 * total.low;
     double error = softmax_error(form->length, format);
-    for (int64_t k = 0; k < form->length; k++)
-        output[k * form->inner] = has_nan   ? (Ball){NAN, 0}
-                                  : decided ? share_of(weights[k], total, error, format)
-                                            : BALL_UNDECIDED;
+    for (int64_t k = 0; k < form->length; k++) {
+        Ball *result = &output[k * form->inner];
+        if (has_nan || !decided)
+            *result = has_nan ? (Ball){NAN, 0} : BALL_UNDECIDED;
+        else
+            *result = logarithm ? log_share_of(input[k * form->inner], peak, total, error, format)
+                                : share_of(weights[k], total, error, format);
+    }
 }
 
 bool evaluate_softmax(Evaluation *evaluation, const Node *node) {
@@ -69,7 +78,23 @@ bool evaluate_softmax(Evaluation *evaluation, const Node *node) {
     Weight *weights = ARENA_NEW(evaluation->inference.arena, Weight, form.length);
     for (int64_t row = 0; row < form.outer * form.inner; row++) {
         int64_t start = lines_start(&form, row);
-        softmax_row(&form, input->balls + start, output->balls + start, weights, output->format);
+        softmax_row(&form, input->balls + start, output->balls + start, weights,
+                    node->op == OP_LOG_SOFTMAX, output->format);
+    }
+    return true;
+}
+
+bool evaluate_hardmax(Evaluation *evaluation, const Node *node) {
+    SoftmaxForm form;
+    if (!softmax_form(&evaluation->inference, node, &form))
+        return false;
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    for (int64_t row = 0; row < form.outer * form.inner; row++) {
+        int64_t winner = line_extreme(input, &form, row, GREATEST, false);
+        for (int64_t k = 0; k < form.length; k++)
+            output->balls[lines_start(&form, row) + k * form.inner] =
+                winner < 0 ? BALL_UNDECIDED : (Ball){k == winner, 0};
     }
     return true;
 }

@@ -1,0 +1,135 @@
+/* Linear quantization, and the product of quantized matrices. */
+#include "graph/ops/quantize.h"
+
+#include "reference/ops.h"
+
+static int64_t parameter_of(const QuantizeForm *form, int64_t element) {
+    const Lines *lines = &form->lines;
+    return element / lines->inner / lines->length * form->outer_stride +
+           element / lines->inner % lines->length / form->block * form->block_stride +
+           element % lines->inner * form->inner_stride;
+}
+
+/* Rounds, shifts and saturates. It is undecided unless both ends of the ball give one integer. */
+static void store_quantized(Ball quotient, Ball zero_point, BallTensor *output, int64_t element) {
+    const DTypeInfo *info = dtype_info(output->dtype);
+    double ends[2];
+    for (int side = 0; side < 2; side++)
+        ends[side] = fmin(fmax(rint(quotient.value + (side ? quotient.radius : -quotient.radius)) +
+                                   zero_point.value,
+                               (double)info->lowest),
+                          (double)info->highest);
+    ball_tensor_set_integer(output, element, (int64_t)ends[0],
+                            ends[0] == ends[1] && !isnan(quotient.value) &&
+                                ball_is_decided(zero_point));
+}
+
+bool evaluate_quantize(Evaluation *evaluation, const Node *node) {
+    QuantizeForm form;
+    if (!quantize_form(&evaluation->inference, node, &form))
+        return false;
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    const BallTensor *scale = evaluation_input(evaluation, node, 1);
+    const BallTensor *zero_point = evaluation_input(evaluation, node, 2);
+    DType precision;
+    if (!node_dtype(node, "precision", scale->dtype, &precision, evaluation->inference.status))
+        return false;
+    if (!dtype_is_float(precision))
+        return FAIL(evaluation->inference.status, STATUS_UNDECIDED,
+                    "the specification does not say how a division in integers rounds");
+    const Format *format =
+        format_coarser(format_of(precision, evaluation->options.precision), scale->format);
+    int64_t count = shape_count(&output->shape);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t at = parameter_of(&form, i);
+        /* Both operands are first cast to the type of the division. */
+        Ball x = ball_stored(input->balls[i], DTYPE_FLOAT64, format);
+        Ball step = ball_stored(scale->balls[at], DTYPE_FLOAT64, format);
+        store_quantized(step.value == 0 ? BALL_UNDECIDED : ball_divide(x, step, format),
+                        zero_point ? zero_point->balls[at] : (Ball){0, 0}, output, i);
+    }
+    return true;
+}
+
+/* A runtime may scale x and the zero point apart, and subtract afterwards. */
+bool evaluate_dequantize(Evaluation *evaluation, const Node *node) {
+    QuantizeForm form;
+    if (!quantize_form(&evaluation->inference, node, &form))
+        return false;
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    const BallTensor *scale = evaluation_input(evaluation, node, 1);
+    const BallTensor *zero_point = evaluation_input(evaluation, node, 2);
+    const Format *format = output->format;
+    evaluation_chain(evaluation, output, 2);
+    int64_t count = shape_count(&output->shape);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t at = parameter_of(&form, i);
+        Ball x = input->balls[i];
+        Ball zero = zero_point ? zero_point->balls[at] : (Ball){0, 0};
+        Ball step = ball_stored(scale->balls[at], scale->dtype, format);
+        double size = fabs(x.value) + fabs(zero.value);
+        output->magnitudes[i] = size * fabs(step.value);
+        double radius = x.radius + zero.radius + size * step.radius +
+                        (roundings_error(format, 3) +
+                         2 * format_coarser(format, scale->format)->storage_error) *
+                            output->magnitudes[i];
+        bool decided = size <= format->largest && (input->dtype != DTYPE_INT32 || zero.value == 0);
+        output->balls[i] = decided
+                               ? ball_rounded((x.value - zero.value) * step.value, radius, format)
+                               : BALL_UNDECIDED;
+    }
+    return true;
+}
+
+bool evaluate_dynamic_quantize(Evaluation *evaluation, const Node *node) {
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    BallTensor *scale = evaluation_new_output(evaluation, node, 1);
+    BallTensor *zero_point = evaluation_new_output(evaluation, node, 2);
+    const Format *format = scale->format;
+    Ball ends[] = {{0, 0}, {0, 0}};
+    BallTensor range = {DTYPE_FLOAT32, format, .balls = ends};
+    int64_t count = shape_count(&output->shape);
+    for (int64_t i = 0; i < count; i++) {
+        keep_extreme(&range, 0, input, i, LEAST);
+        keep_extreme(&range, 1, input, i, GREATEST);
+    }
+    Ball below = {-ends[0].value, ends[0].radius};
+    Ball step = ball_divide(ball_add(ends[1], below, format), (Ball){UINT8_MAX, 0}, format);
+    /* The formulas divide by the range, and nothing says what a range of 0 gives. */
+    scale->balls[0] = step =
+        ball_is_finite(step) && step.value > step.radius ? step : BALL_UNDECIDED;
+    store_quantized(ball_divide(below, step, format), (Ball){0, 0}, zero_point, 0);
+    for (int64_t i = 0; i < count; i++)
+        store_quantized(ball_divide(input->balls[i], step, format), zero_point->balls[0], output,
+                        i);
+    return true;
+}
+
+static BallTensor centered_factor(Evaluation *evaluation, const Node *node, size_t factor) {
+    const BallTensor *input = evaluation_input(evaluation, node, factor);
+    const BallTensor *zero_point = evaluation_input(evaluation, node, factor + 2);
+    if (!zero_point)
+        return *input;
+    BallTensor centered =
+        ball_tensor_new(evaluation->inference.arena, DTYPE_INT32, input->format, &input->shape);
+    Shape shape = zero_point_shape(&evaluation->inference, node, factor);
+    Walk walk = walk_broadcast(&input->shape, &shape, &shape);
+    for (int64_t i = 0, count = shape_count(&input->shape); i < count; i++, walk_next(&walk))
+        ball_tensor_set_integer(
+            &centered, i, input->integers[i] - zero_point->integers[walk.offset[0]],
+            ball_is_decided(input->balls[i]) && ball_is_decided(zero_point->balls[walk.offset[0]]));
+    return centered;
+}
+
+bool evaluate_matmul_integer(Evaluation *evaluation, const Node *node) {
+    if (!evaluation_admit(
+            evaluation, (double)shape_count(inference_shape(&evaluation->inference, node, 0)) +
+                            (double)shape_count(inference_shape(&evaluation->inference, node, 1))))
+        return false;
+    BallTensor left = centered_factor(evaluation, node, 0);
+    BallTensor right = centered_factor(evaluation, node, 1);
+    return multiply_matrices(evaluation, node, &left, &right, NULL);
+}

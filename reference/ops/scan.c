@@ -1,0 +1,137 @@
+/* Operators along one axis: ArgMax, ArgMin, CumSum and TopK. */
+#include <stdlib.h>
+
+#include "graph/ops/reduce.h"
+#include "reference/ops.h"
+#include "reference/sum.h"
+
+bool evaluate_arg_extreme(Evaluation *evaluation, const Node *node) {
+    LineForm form;
+    if (!arg_extreme_form(&evaluation->inference, node, &form))
+        return false;
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    bool last = node_int(node, "select_last_index", 0) != 0;
+    int64_t count = shape_count(&output->shape);
+    for (int64_t line = 0; line < count; line++) {
+        int64_t position =
+            line_extreme(input, &form.lines, line, reference_op(node->op)->extreme, last);
+        ball_tensor_set_integer(output, line, position, position >= 0);
+    }
+    return true;
+}
+
+static void store_partial_sum(Sum *sum, const IntegerSum *whole, int64_t terms, BallTensor *output,
+                              int64_t element) {
+    if (output->integers) {
+        integer_sum_store(whole, output, element);
+        return;
+    }
+    sum_store(sum, terms, output, element);
+    /* The next sum may start from this one as it was stored. */
+    if (output->format->storage_error > 0)
+        sum->carried += output->format->storage_error * (fabs(sum->value) + sum->carried);
+    if (sum->special == 0 && !ball_is_decided(output->balls[element]))
+        sum->carried = INFINITY;
+}
+
+bool evaluate_cum_sum(Evaluation *evaluation, const Node *node) {
+    LineForm form;
+    if (!cum_sum_form(&evaluation->inference, node, &form))
+        return false;
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    const Lines *lines = &form.lines;
+    bool exclusive = node_int(node, "exclusive", 0) != 0;
+    bool reverse = node_int(node, "reverse", 0) != 0;
+    for (int64_t line = 0; line < lines->outer * lines->inner; line++) {
+        Sum sum = {0};
+        IntegerSum whole = {0};
+        for (int64_t k = 0; k < lines->length; k++) {
+            int64_t i =
+                lines_start(lines, line) + (reverse ? lines->length - 1 - k : k) * lines->inner;
+            if (exclusive)
+                store_partial_sum(&sum, &whole, k, output, i);
+            if (input->integers)
+                integer_sum_add(&whole, input, i, 1);
+            else
+                sum_add(&sum, input->balls[i], (Ball){1, 0});
+            if (!exclusive)
+                store_partial_sum(&sum, &whole, k + 1, output, i);
+        }
+    }
+    return true;
+}
+
+typedef struct {
+    const BallTensor *input;
+    Extreme extreme;
+    int64_t *order; /* a line's elements, the winners first */
+    int64_t length;
+    double widest; /* radius in the line */
+} Ranking;
+
+static int compare_ranks(const void *first, const void *second, void *context) {
+    const Ranking *ranking = context;
+    int64_t left = *(const int64_t *)first;
+    int64_t right = *(const int64_t *)second;
+    if (value_wins(ranking->input, left, right, ranking->extreme))
+        return -1;
+    return value_wins(ranking->input, right, left, ranking->extreme) || left > right ? 1 : -1;
+}
+
+static void rank_line(Ranking *ranking, const Lines *lines, int64_t line) {
+    ranking->widest = 0;
+    for (int64_t k = 0; k < lines->length; k++) {
+        ranking->order[k] = lines_start(lines, line) + k * lines->inner;
+        Ball x = ranking->input->balls[ranking->order[k]];
+        ranking->widest = isnan(x.value) ? INFINITY : fmax(ranking->widest, x.radius);
+    }
+    if (ranking->widest < INFINITY)
+        qsort_r(ranking->order, (size_t)lines->length, sizeof *ranking->order, compare_ranks,
+                ranking);
+}
+
+/* Whether no rounding can move an element across the place before `rank`. */
+static bool is_settled(const Ranking *ranking, int64_t rank) {
+    if (rank == 0 || rank == ranking->length || ranking->widest == 0)
+        return true;
+    const Ball *balls = ranking->input->balls;
+    return fabs(balls[ranking->order[rank]].value - balls[ranking->order[rank - 1]].value) >
+           2 * ranking->widest;
+}
+
+bool evaluate_top_k(Evaluation *evaluation, const Node *node) {
+    LineForm form;
+    if (!top_k_form(&evaluation->inference, node, &form))
+        return false;
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    BallTensor *indices = evaluation_new_output(evaluation, node, 1);
+    const Lines *lines = &form.lines;
+    Lines results = {lines->outer, form.count, lines->inner};
+    Ranking ranking = {input, node_int(node, "largest", 1) ? GREATEST : LEAST,
+                       ARENA_NEW(evaluation->inference.arena, int64_t, lines->length),
+                       lines->length};
+    bool any_order = !node_int(node, "sorted", 1) && form.count > 1;
+    for (int64_t line = 0; line < lines->outer * lines->inner; line++) {
+        rank_line(&ranking, lines, line);
+        for (int64_t k = 0; k < form.count; k++) {
+            int64_t i = lines_start(&results, line) + k * lines->inner;
+            bool settled = ranking.widest < INFINITY && !any_order && is_settled(&ranking, k) &&
+                           is_settled(&ranking, k + 1);
+            ball_tensor_set_integer(indices, i, ranking.order[k] / lines->inner % lines->length,
+                                    settled);
+            ball_tensor_move(output, i, input, ranking.order[k]);
+            Ball *value = &output->balls[i];
+            if (ranking.widest == INFINITY || (any_order && output->integers))
+                ball_tensor_set_undecided(output, i);
+            else if (any_order)
+                *value = ball_union(ball_union(*value, input->balls[ranking.order[0]]),
+                                    input->balls[ranking.order[form.count - 1]]);
+            if (!settled && ball_is_finite(*value))
+                value->radius += ranking.widest;
+        }
+    }
+    return true;
+}
