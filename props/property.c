@@ -14,12 +14,27 @@ const Property properties[] = {
      all_written},
     {"nan-free", "no NaN or infinity where the reference is finite", false, nan_free},
     {"clip-bounds", "Clip's result lies between its min and max", true, clip_bounds_hold},
-    {"activation-range", "Relu, Sqrt, Sigmoid, Tanh and Softmax stay within their ranges", true,
+    {"activation-range", "an activation, a bounded function or a norm stays within its range", true,
      activation_range_holds},
+    {"whole-number", "Floor, Ceil, Round, Sign and Hardmax give whole numbers", true,
+     whole_numbers_hold},
     {"norm-moments",
      "with scale and bias undone, each normalized group and channel has its mean and deviation",
      true, norm_moments_hold},
-    {"softmax-sum", "each row of a Softmax sums to 1", true, softmax_sums_hold},
+    {"unit-norm", "each line of an LpNormalization has the norm 1", true, unit_norms_hold},
+    {"softmax-sum",
+     "each row of a Softmax or a Hardmax, and of a LogSoftmax's exponentials, sums to 1", true,
+     softmax_sums_hold},
+    {"pool-window", "a max pool's value is in its window, and an average within its window's range",
+     true, pool_window_holds},
+    {"topk-order", "the values of a sorted TopK are in order", true, top_k_order_holds},
+    {"extreme-index",
+     "the indices of ArgMax, ArgMin, TopK and MaxPool point at extremes, each once", true,
+     extreme_indices_hold},
+    {"same-values", "an operator that rearranges elements keeps their multiset", true,
+     same_values_hold},
+    {"input-values", "an operator that selects elements gives only values of its input", true,
+     input_values_hold},
     {"batch-rows", "equal batch rows give equal results, within their radii", false,
      equal_rows_agree},
     {"repeatable", "an input gives the same result after other runs, within its radii", false,
@@ -60,6 +75,21 @@ Phrase expected_text(const Sighting *sighting, int64_t element) {
         return phrase("NaN");
     return phrase("%.*g ± %.2g", expected->dtype == DTYPE_FLOAT64 ? 17 : 8, ball.value,
                   ball.radius);
+}
+
+bool operands_are_given(const Trial *trial, const Node *node) {
+    const Model *model = &trial->subject->model;
+    LIST_EACH (id, node->inputs)
+        if (*id != NO_VALUE && !model_value(model, *id)->initializer &&
+            !value_ids_contain(&model->graph.inputs, *id))
+            return false;
+    return true;
+}
+
+bool is_in_doubt(const Trial *trial, const Sighting *sighting, int64_t element) {
+    return !ball_is_decided(sighting->expected->balls[element]) ||
+           (!ball_tensor_holds(sighting->expected, &sighting->actual, element) &&
+            operands_are_given(trial, sighting->producer));
 }
 
 static Sightings sight_outputs(const Trial *trial, const Node **producers) {

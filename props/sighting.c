@@ -1,5 +1,6 @@
 /* Undoes the operators that only move elements, to see the values behind an output. */
 #include "graph/ops/layout.h"
+#include "graph/ops/region.h"
 #include "props/checks.h"
 
 typedef struct {
@@ -30,18 +31,30 @@ static void undo_nothing(const Search *search, const Sighting *result) {
     sight(search, result, node_input(result->producer, 0), result->actual);
 }
 
-static void undo_transpose(const Search *search, const Sighting *result) {
+/* The result's elements, in order, are those that `walk` visits in the input, each once. */
+static void undo_permutation(const Search *search, const Sighting *result, Walk walk) {
     const Shape *shape = &evaluation_input(result->evaluation, result->producer, 0)->shape;
-    int permutation[MAX_RANK];
-    if (!transpose_permutation(&result->evaluation->inference, result->producer, permutation))
-        return;
     Tensor input = tensor_new(search->trial->arena, result->actual.dtype, shape);
-    Walk walk = {.shape = result->actual.shape};
-    permuted_strides(shape, permutation, walk.strides[0]);
     int64_t count = tensor_count(&input);
     for (int64_t i = 0; i < count; i++, walk_next(&walk))
         tensor_copy_element(&input, walk.offset[0], &result->actual, i);
     sight(search, result, node_input(result->producer, 0), input);
+}
+
+static void undo_transpose(const Search *search, const Sighting *result) {
+    int permutation[MAX_RANK];
+    if (!transpose_permutation(&result->evaluation->inference, result->producer, permutation))
+        return;
+    Walk walk = {.shape = result->actual.shape};
+    permuted_strides(&evaluation_input(result->evaluation, result->producer, 0)->shape, permutation,
+                     walk.strides[0]);
+    undo_permutation(search, result, walk);
+}
+
+static void undo_blocks(const Search *search, const Sighting *result) {
+    StridedForm form;
+    if (blocks_form(&result->evaluation->inference, result->producer, &form))
+        undo_permutation(search, result, walk_strided(&form.view, form.strides));
 }
 
 static void undo_concat(const Search *search, const Sighting *result) {
@@ -61,8 +74,16 @@ static void undo_if(const Search *search, const Sighting *result) {
 }
 
 static void (*const undoers[OP_COUNT])(const Search *search, const Sighting *result) = {
-    [OP_IDENTITY] = undo_nothing, [OP_RESHAPE] = undo_nothing, [OP_TRANSPOSE] = undo_transpose,
-    [OP_CONCAT] = undo_concat,    [OP_IF] = undo_if,
+    [OP_IDENTITY] = undo_nothing,
+    [OP_RESHAPE] = undo_nothing,
+    [OP_TRANSPOSE] = undo_transpose,
+    [OP_CONCAT] = undo_concat,
+    [OP_IF] = undo_if,
+    [OP_FLATTEN] = undo_nothing,
+    [OP_SQUEEZE] = undo_nothing,
+    [OP_UNSQUEEZE] = undo_nothing,
+    [OP_DEPTH_TO_SPACE] = undo_blocks,
+    [OP_SPACE_TO_DEPTH] = undo_blocks,
 };
 
 void sight_behind(const Trial *trial, const Node **producers, const Sighting *output,

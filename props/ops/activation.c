@@ -1,15 +1,21 @@
 /* Ranges that hold whatever the input was, so long as it was a number. */
+#include "graph/ops/elementwise.h"
 #include "props/checks.h"
 
-/* Returns the element furthest outside [low, high], or -1. */
-static int64_t furthest_outside(const Sighting *sighting, double low, double high) {
+/* Returns the element furthest outside [low, high], or -1. One that its own radius allows is not
+ * outside, and an undecided one is only if `everywhere`. */
+static int64_t furthest_outside(const Sighting *sighting, double low, double high,
+                                bool everywhere) {
     int64_t furthest = -1;
     double greatest_excess = 0;
     int64_t count = tensor_count(&sighting->actual);
     for (int64_t i = 0; i < count; i++) {
         double value = tensor_real(&sighting->actual, i);
         double excess = value > high ? value - high : low - value;
-        if (excess > greatest_excess) {
+        if (excess > greatest_excess &&
+            (ball_is_decided(sighting->expected->balls[i])
+                 ? !ball_tensor_holds(sighting->expected, &sighting->actual, i)
+                 : everywhere)) {
             greatest_excess = excess;
             furthest = i;
         }
@@ -17,19 +23,28 @@ static int64_t furthest_outside(const Sighting *sighting, double low, double hig
     return furthest;
 }
 
+/* An input, or before opset 11 an attribute. */
+static Ball clip_bound(const Sighting *sighting, size_t position, double missing) {
+    const BallTensor *input = evaluation_input(sighting->evaluation, sighting->producer, position);
+    const Attribute *attribute =
+        node_attribute(sighting->producer, op_operand(OP_CLIP, position)->name);
+    if (attribute)
+        return ball_of_attribute(attribute->real, sighting->expected->format);
+    return input ? input->balls[0] : (Ball){missing, 0};
+}
+
 bool clip_bounds_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
     (void)trial;
     if (!is_result_of(sighting, OP_CLIP))
         return true;
-    const BallTensor *min = evaluation_input(sighting->evaluation, sighting->producer, 1);
-    const BallTensor *max = evaluation_input(sighting->evaluation, sighting->producer, 2);
-    Ball low = min ? min->balls[0] : (Ball){-INFINITY, 0};
-    Ball high = max ? max->balls[0] : (Ball){INFINITY, 0};
+    Ball low = clip_bound(sighting, 1, -INFINITY);
+    Ball high = clip_bound(sighting, 2, INFINITY);
     if (isnan(low.value) || isnan(high.value))
         return true;
     /* Where min is above max, every result is max. */
-    int64_t element = furthest_outside(
-        sighting, fmin(low.value - low.radius, high.value - high.radius), high.value + high.radius);
+    int64_t element =
+        furthest_outside(sighting, fmin(low.value - low.radius, high.value - high.radius),
+                         high.value + high.radius, true);
     if (element < 0)
         return true;
     bool above = tensor_real(&sighting->actual, element) > high.value;
@@ -41,25 +56,87 @@ bool clip_bounds_hold(const Trial *trial, const Sighting *sighting, Breach *brea
 typedef struct {
     double low;
     double high;
-    double slack; /* approximations overshoot their limits by this many roundings */
+    double slack;      /* approximations overshoot their limits by this many roundings */
+    bool only_decided; /* its formula need not keep to the range once a part of it overflows */
 } Range;
 
 static const Range ranges[OP_COUNT] = {
-    [OP_RELU] = {0, INFINITY, 0}, [OP_SQRT] = {0, INFINITY, 0}, [OP_SIGMOID] = {0, 1, 16},
-    [OP_TANH] = {-1, 1, 24},      [OP_SOFTMAX] = {0, 1, 20},
+    [OP_RELU] = {0, INFINITY, 0},
+    [OP_SQRT] = {0, INFINITY, 0},
+    [OP_SIGMOID] = {0, 1, 16},
+    [OP_TANH] = {-1, 1, 24},
+    [OP_SOFTMAX] = {0, 1, 20},
+    [OP_HARDMAX] = {0, 1, 0},
+    [OP_ABS] = {0, INFINITY, 0},
+    [OP_SIGN] = {-1, 1, 0},
+    [OP_EXP] = {0, INFINITY, 0},
+    [OP_ERF] = {-1, 1, 24},
+    [OP_SIN] = {-1, 1, 16, true},
+    [OP_COS] = {-1, 1, 16, true},
+    [OP_ASIN] = {-M_PI_2, M_PI_2, 32},
+    [OP_ACOS] = {0, M_PI, 64},
+    [OP_ATAN] = {-M_PI_2, M_PI_2, 32},
+    [OP_COSH] = {1, INFINITY, 16, true},
+    [OP_ACOSH] = {0, INFINITY, 4, true},
+    [OP_HARD_SIGMOID] = {0, 1, 8},
+    [OP_SOFTSIGN] = {-1, 1, 8},
+    [OP_SOFTPLUS] = {0, INFINITY, 128},
+    [OP_HARD_SWISH] = {-0.375, INFINITY, 16, true},
+    [OP_GELU] = {-0.1701, INFINITY, 16, true},
+    [OP_MISH] = {-0.3089, INFINITY, 16, true},
+    [OP_LOG_SOFTMAX] = {-INFINITY, 0, 20, true},
+    [OP_LP_NORM] = {-1, 1, 20, true},
+    [OP_REDUCE_L1] = {0, INFINITY, 0},
+    [OP_REDUCE_L2] = {0, INFINITY, 0},
+    [OP_REDUCE_SUM_SQUARE] = {0, INFINITY, 0},
+    [OP_LP_POOL] = {0, INFINITY, 0},
+    [OP_GLOBAL_LP_POOL] = {0, INFINITY, 0},
 };
+
+/* The exponential units level off at minus the product of their coefficients. */
+static Range range_of(const Node *node) {
+    if (node->op != OP_ELU && node->op != OP_CELU && node->op != OP_SELU)
+        return ranges[node->op];
+    Coefficients coefficients = elementwise_coefficients(node);
+    double gain = node->op == OP_SELU ? coefficients.second : 1;
+    return coefficients.first > 0 && gain > 0
+               ? (Range){-coefficients.first * gain, INFINITY, 16, true}
+               : (Range){0};
+}
 
 bool activation_range_holds(const Trial *trial, const Sighting *sighting, Breach *breach) {
     (void)trial;
-    Range range = ranges[sighting->producer ? sighting->producer->op : OP_UNKNOWN];
-    if (range.low == range.high)
+    Range range = sighting->producer ? range_of(sighting->producer) : (Range){0};
+    /* An integer that overflows may wrap. */
+    if (range.low == range.high ||
+        (sighting->expected->integers && sighting->producer->op != OP_RELU))
         return true;
     const Format *format = sighting->expected->format;
     double slack =
         range.slack == 0 ? format->flush : range.slack * format->unit + 2 * format->storage_error;
-    int64_t element = furthest_outside(sighting, range.low - slack, range.high + slack);
+    int64_t element =
+        furthest_outside(sighting, range.low - slack, range.high + slack, !range.only_decided);
     return element < 0 ||
            BREACH(breach, "%s, outside %s's range of %g to %g; expected %s",
                   actual_text(sighting, element).text, node_op_name(sighting->producer), range.low,
                   range.high, expected_text(sighting, element).text);
+}
+
+bool whole_numbers_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
+    (void)trial;
+    static const bool steps[OP_COUNT] = {[OP_FLOOR] = true,
+                                         [OP_CEIL] = true,
+                                         [OP_ROUND] = true,
+                                         [OP_SIGN] = true,
+                                         [OP_HARDMAX] = true};
+    if (!sighting->producer || !steps[sighting->producer->op])
+        return true;
+    for (int64_t i = 0, count = tensor_count(&sighting->actual); i < count; i++) {
+        double value = tensor_real(&sighting->actual, i);
+        if (fabs(value - rint(value)) > sighting->expected->format->flush)
+            return BREACH(breach, "%s, and %s gives only whole numbers; expected %s",
+                          actual_text(sighting, i).text, node_op_name(sighting->producer),
+                          expected_text(sighting, i).text);
+    }
+    return true;
 }

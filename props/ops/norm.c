@@ -116,3 +116,34 @@ bool norm_moments_hold(const Trial *trial, const Sighting *sighting, Breach *bre
     }
     return true;
 }
+
+static double extend_norm(bool squares, double norm, double x) {
+    return squares ? hypot(norm, x) : norm + fabs(x);
+}
+
+bool unit_norms_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
+    (void)trial;
+    Lines lines;
+    if (!is_result_of(sighting, OP_LP_NORM) || tensor_count(&sighting->actual) == 0 ||
+        !lp_norm_form(&sighting->evaluation->inference, sighting->producer, &lines))
+        return true;
+    bool squares = node_int(sighting->producer, "p", 2) == 2;
+    for (int64_t line = 0; line < lines.outer * lines.inner; line++) {
+        int64_t start = lines_start(&lines, line);
+        double norm = 0;
+        Ball expected = {0, 0};
+        /* By the triangle inequality, the norm is off by no more than the norm of the radii. */
+        for (int64_t i = start; i < start + lines.length * lines.inner; i += lines.inner) {
+            Ball ball = sighting->expected->balls[i];
+            norm = extend_norm(squares, norm, tensor_real(&sighting->actual, i));
+            expected = (Ball){extend_norm(squares, expected.value, ball.value),
+                              extend_norm(squares, expected.radius, ball.radius)};
+        }
+        if (fabs(norm - expected.value) > expected.radius)
+            return BREACH(breach,
+                          "the line that starts at %s%s has the norm %.8g; expected %.8g ± %.2g",
+                          sighting->name, shape_index_text(&sighting->actual.shape, start).text,
+                          norm, expected.value, expected.radius);
+    }
+    return true;
+}

@@ -53,6 +53,15 @@ HIDDEN_CLIP = parse(
 TWINS = np.stack([X[0], X[0]])
 
 
+LINE = floats([[[1, 5, 5, 2, 7, 3]]])
+MAX_POOL = "(float[1,1,6] x) => (float[1,1,3] y) { y = MaxPool<kernel_shape=[2], strides=[2]>(x) }"
+TOP = parse("(float[2,4] x) => (float[2,2] y) { y, i = TopK(x, k) }", k=np.array([2]))
+GREATEST = np.sort(X)[:, :1:-1]
+OLD_CLIP = parse(unary("Clip<min = 0.0, max = 0.5>"), opset=10)
+UNIT = X / np.linalg.norm(X, axis=1, keepdims=True)
+HARD = floats(X == X.max(1, keepdims=True))
+
+
 def hidden(picked):
     return np.concatenate([X, picked]).T.ravel()
 
@@ -133,6 +142,91 @@ BREACHES = {
         softmax(X) * floats(0.9999),
         "y[0,0] sums to 0.9999",
     ),
+    "old clip": ("clip-bounds", OLD_CLIP, X, X.clip(0, 0.5), X.clip(0), "above Clip's max of 0.5"),
+    "sine": ("activation-range", unary("Sin"), X, np.sin(X), X, "Sin's range of -1 to 1"),
+    "elu": (
+        "activation-range",
+        unary("Elu<alpha = 0.25>"),
+        X,
+        np.where(X < 0, np.expm1(X) / 4, X),
+        X,
+        "range of -0.25 to inf",
+    ),
+    "floor": (
+        "whole-number",
+        unary("Floor"),
+        X,
+        np.floor(X),
+        with_element(np.floor(X), 1.5),
+        "y[1,2] is 1.5",
+    ),
+    "unit": (
+        "unit-norm",
+        unary("LpNormalization"),
+        X,
+        UNIT,
+        UNIT / 2,
+        "y[0,0] has the norm 0.4999",
+    ),
+    "hardmax": ("softmax-sum", unary("Hardmax"), X, HARD, 1 - HARD, "sums to 3"),
+    "log softmax": (
+        "softmax-sum",
+        unary("LogSoftmax"),
+        X,
+        np.log(softmax(X)),
+        np.log(softmax(X) / 2),
+        "exponentiated, sums to 0.",
+    ),
+    "max pool": (
+        "pool-window",
+        MAX_POOL,
+        LINE,
+        floats([[[5, 5, 7]]]),
+        floats([[[5, 7, 7]]]),
+        "y[0,0,1] is 7, which is no element",
+    ),
+    "least of a window": (
+        "reference",
+        MAX_POOL,
+        LINE,
+        floats([[[5, 5, 7]]]),
+        floats([[[5, 2, 7]]]),
+        "off by 3",
+    ),
+    "average pool": (
+        "pool-window",
+        MAX_POOL.replace("Max", "Average"),
+        LINE,
+        floats([[[3, 3.5, 5]]]),
+        floats([[[6, 7, 10]]]),
+        "outside the range",
+    ),
+    "top k": ("topk-order", TOP, X, GREATEST, GREATEST[:, ::-1], "not in falling order"),
+    "argmax": (
+        "extreme-index",
+        "(float[2,4] x) => (int64[2] y) { y = ArgMax<axis = 1, keepdims = 0>(x) }",
+        X,
+        X.argmax(1),
+        X.argmin(1),
+        "is greater",
+    ),
+    "transpose": (
+        "same-values",
+        unary("Transpose<perm = [0, 1]>"),
+        X,
+        X,
+        with_element(X, X[0, 0]),
+        "does not keep its input's values",
+    ),
+    "misplaced": ("reference", unary("Transpose<perm = [0, 1]>"), X, X, X[::-1], "off by"),
+    "gather": (
+        "input-values",
+        parse("(float[2,4] x) => (float[2,4] y) { y = Gather(x, i) }", i=np.array([1, 0])),
+        X,
+        X[::-1],
+        with_element(X, 9),
+        "y[1,2] is 9, which is nowhere",
+    ),
     "rows": (
         "batch-rows",
         unary("Tanh"),
@@ -164,6 +258,31 @@ def test_a_repeated_input_must_give_its_result_again(opsieve, tmp_path):
     passed, failed = opsieve.rows("check", tmp_path)
     assert (passed["verdict"], failed["property"]) == ("pass", "repeatable")
     assert "in run 2, y[1,2] is 0, but was" in failed["message"]
+
+
+OPEN_INDICES = {
+    "tied maxima": (
+        "(float[1,1,6] x) => (int64[1,1,2] i) { y, i = MaxPool<kernel_shape=[3], strides=[3]>(x) }",
+        [[1, 4], [2, 4]],
+        [[0, 4], [4, 4]],
+    ),
+    "unsorted": (
+        "(float[1,1,6] x) => (int64[1,1,3] i) { y, i = TopK<sorted = 0>(x, k) }",
+        [[4, 1, 2], [1, 2, 4]],
+        [[4, 1, 1], [4, 1, 5], [4, 1, 6]],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", OPEN_INDICES)
+def test_indices_are_judged_where_several_are_right(opsieve, tmp_path, name):
+    graph, right, wrong = OPEN_INDICES[name]
+    for number, indices in enumerate(right + wrong):
+        write_case(
+            tmp_path / str(number), parse(graph, k=np.array([3])), ([LINE], [np.array([[indices]])])
+        )
+    broken = [row.get("property") for row in opsieve.rows("check", tmp_path)]
+    assert broken == [None] * len(right) + ["extreme-index"] * len(wrong)
 
 
 def test_no_property_goes_untested(plain):
