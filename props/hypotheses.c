@@ -6,6 +6,7 @@
 #include "graph/model_check.h"
 #include "props/explain.h"
 #include "props/mistakes.h"
+#include "props/pieces.h"
 #include "props/property.h"
 
 /* A shrunk case has so few values that many hypotheses fit it. Other inputs tell them apart. */
@@ -28,16 +29,34 @@ typedef struct {
     size_t best_score; /* one more than the probes that it fits; 0 for no hypothesis */
 } Inquiry;
 
-/* Wide bounds fit anything, so a hypothesis must say something of most elements. */
-static bool is_telling(const Evaluation *evaluation, bool may_be_loose) {
-    int64_t elements = 0;
+/* Wide bounds fit anything. A mistake must rule out the right value of most wrong elements, and a
+ * lower precision must leave most elements as tight as 16 bits can. */
+static bool is_telling(const Inquiry *inquiry, const Evaluation *evaluation) {
+    int64_t asked = 0;
     int64_t told = 0;
-    LIST_EACH (id, evaluation->inference.model->graph.outputs) {
-        BallCensus census = ball_tensor_census(evaluation_value(evaluation, *id));
-        elements += census.elements;
-        told += may_be_loose ? census.decided : census.tight;
+    const ValueIds *ids = &evaluation->inference.model->graph.outputs;
+    for (size_t i = 0; i < ids->count; i++) {
+        const BallTensor *guess = evaluation_value(evaluation, ids->items[i]);
+        const BallTensor *right =
+            evaluation_value(&inquiry->right, inquiry->subject->model.graph.outputs.items[i]);
+        if (evaluation->options.precision != inquiry->precision) {
+            BallCensus census = ball_tensor_census(guess);
+            asked += census.elements;
+            told += evaluation->options.precision == PRECISION_TF32 ? census.decided : census.tight;
+            continue;
+        }
+        if (guess->dtype != right->dtype || !shape_equal(&guess->shape, &right->shape))
+            return true;
+        for (int64_t element = 0; element < shape_count(&guess->shape); element++) {
+            if (ball_tensor_holds(right, &inquiry->failing.outputs->items[i], element))
+                continue;
+            asked++;
+            told += guess->integers
+                        ? ball_is_decided(guess->balls[element])
+                        : !ball_holds(guess->balls[element], right->balls[element].value);
+        }
     }
-    return told >= elements - elements / 4;
+    return 2 * told > asked;
 }
 
 static bool fits(const Inquiry *inquiry, const Model *model, ReferenceOptions options,
@@ -48,8 +67,7 @@ static bool fits(const Inquiry *inquiry, const Model *model, ReferenceOptions op
     bool fitting =
         reference_evaluate(model, evidence->inputs, options, &arena, &evaluation, &ignored) &&
         outputs_agree(&evaluation, evidence->outputs) &&
-        (evidence != &inquiry->failing ||
-         is_telling(&evaluation, options.precision != inquiry->precision));
+        (evidence != &inquiry->failing || is_telling(inquiry, &evaluation));
     arena_free(&arena);
     return fitting;
 }
@@ -107,9 +125,13 @@ static void try_mistakes(Inquiry *inquiry) {
                 index++;
 }
 
-static void try_lower_precisions(Inquiry *inquiry) {
+/* Garbage where zeros belong is within any rounding, so the error must be small as well. */
+static void try_lower_precisions(Inquiry *inquiry, const Judgement *failure) {
     static const Precision lower[] = {PRECISION_TF32, PRECISION_FP16, PRECISION_BF16,
                                       PRECISION_FP16_SUMS};
+    if (!(outputs_deviation(inquiry->failing.outputs, &failure->expected[failure->run], 1,
+                            PRECISION_BF16) < 1))
+        return;
     for (size_t i = 0; i < COUNT_OF(lower) && inquiry->best_score == 0; i++)
         weigh(inquiry, &inquiry->subject->model, (ReferenceOptions){lower[i]},
               phrase("the right result within the rounding of --precision %s",
@@ -211,6 +233,6 @@ Phrase find_equal(const Case *subject, const Judgement *failure, const Runner *r
     inquiry.best_score = 0;
     inquiry.best = compare_outputs(&inquiry, failure);
     if (!*inquiry.best.text)
-        try_lower_precisions(&inquiry);
+        try_lower_precisions(&inquiry, failure);
     return inquiry.best;
 }

@@ -108,6 +108,7 @@ int main(int count, char **words) {
     /* Each case frees all its memory, which glibc would otherwise hand back and fault in again. */
     const int kept_bytes = 32 << 20;
     mallopt(M_MMAP_THRESHOLD, kept_bytes);
+    mallopt(M_ARENA_MAX, 1);
     mallopt(M_TRIM_THRESHOLD, 4 * kept_bytes);
 
     ExitCode code = dispatch(count, words);

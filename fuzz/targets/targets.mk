@@ -7,7 +7,7 @@ GGML_PLACES := $(if $(GGML_PREFIX),$(GGML_PREFIX),$(CONDA_PREFIX) build/runtimes
 GGML := $(abspath $(patsubst %/include/ggml-backend.h,%,$(firstword $(wildcard $(GGML_PLACES:%=%/include/ggml-backend.h)))))
 
 .PHONY: resources ggml
-resources: $(BUILD)/workers
+resources: $(BUILD)/workers ggml
 ggml: $(if $(GGML),$(BUILD)/opsieve-ggml.so)
 	@:
 

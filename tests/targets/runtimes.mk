@@ -24,6 +24,7 @@ $(RUNTIMES)/python/.installed: tests/targets/requirements.txt | packages-test
 	@echo "Installing with pip, into $(@D): $<"
 	@python3 -m venv $(@D)
 	@$(@D)/bin/pip install $(PIP_FLAGS) -r $<
+	@$(@D)/bin/pip uninstall --quiet --yes openvino-telemetry
 	@touch $@
 
 $(WHEELS:%=$(RUNTIMES)/%/.installed): $(RUNTIMES)/%/.installed: | $(RUNTIMES)/python/.installed
