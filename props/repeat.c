@@ -25,6 +25,8 @@ Repeats failure_repeat(const Case *subject, const Judgement *failure, const Runn
                                                                        : when_sure)) {
         Arena arena = {.limit = memory_limit};
         Judgement again;
+        if (!repeats_are_sure(repeats))
+            runner_restart(runner);
         judge_run(subject, runner, &arena, &again);
         repeats.attempts++;
         /* Garbage breaks one property now and another next time. */

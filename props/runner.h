@@ -41,7 +41,14 @@ typedef struct {
     const TargetTraits *traits;
     BuildOptions options;
     const Progress *progress;
+    /* Optional. Gives later cases a new process, since a failure may have spoiled this one. */
+    void (*restart)(void *context);
 } Runner;
+
+static inline void runner_restart(const Runner *runner) {
+    if (runner->restart)
+        runner->restart(runner->context);
+}
 
 /* Runs a case as the runner's options say. `outputs` gets one list a run, even on failure. */
 static inline bool runner_run(const Runner *runner, const Case *subject, Arena *arena,

@@ -6,6 +6,8 @@
 void tally_add(Tally *tally, const Judgement *judgement) {
     tally->cases++;
     tally->verdicts[judgement->verdict]++;
+    if (judgement->verdict == VERDICT_UNSUPPORTED)
+        return;
     tally->elements += judgement->elements;
     tally->tight += judgement->tight;
 }

@@ -56,6 +56,7 @@ static void judge_on_target(LazyTarget *target, const Case *subject, Arena *aren
                                      &runner, arena->limit);
     result->explanation = explain(subject, judgement,
                                   repeats_are_sure(result->repeats) ? &runner : NULL, arena->limit);
+    runner_restart(&runner);
 }
 
 static bool start(LazyTarget *target) {

@@ -137,5 +137,6 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
     search.seeks_cause = true;
     while (run_passes(&search, 0, structural) || run_passes(&search, structural, COUNT_OF(passes)))
         continue;
+    runner_restart(runner);
     *repeats = failure_repeat(&result->subject, &result->judgement, runner, memory_limit);
 }

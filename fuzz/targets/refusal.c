@@ -30,52 +30,68 @@ static const char *const admissions[] = {
     "no conversion rule",
 };
 
-/* Words with a digit or an underscore, and quoted text, may be a model's own. */
+/* Whether a word names a place in C or C++ source, such as "core.cpp:105". */
+static bool is_source_place(const char *word, size_t length) {
+    const char *colon = memchr(word, ':', length);
+    const char *dot = colon ? memrchr(word, '.', (size_t)(colon - word)) : NULL;
+    return dot && (dot[1] == 'c' || dot[1] == 'h') && isdigit((unsigned char)colon[1]);
+}
+
+/* One line, without the folders of the machine that built the runtime, or its C++ signatures.
+ * Returns where the innermost cause begins: runtimes put what they were doing in front of it. */
+static const char *shorten(const char *message, char *line, size_t size) {
+    const char *blanks = " \t\r\n";
+    const char *cause = line;
+    size_t used = 0;
+    line[0] = '\0';
+    for (const char *end; *(message += strspn(message, blanks)) && used + 1 < size; message = end) {
+        end = message + strcspn(message, blanks);
+        const char *slash = memrchr(message, '/', (size_t)(end - message));
+        bool is_place =
+            is_source_place(slash ? slash : message, (size_t)(end - (slash ? slash : message)));
+        if (is_place && slash)
+            message = slash + 1;
+        if (memmem(message, (size_t)(end - message), "onnxruntime::", strlen("onnxruntime::")) ||
+            memmem(message, (size_t)(end - message), "std::", strlen("std::")))
+            continue;
+        if (is_place || strncmp(message, "Message:", strlen("Message:")) == 0)
+            cause = line + used;
+        used += (size_t)snprintf(line + used, size - used, "%s%.*s", used > 0 ? " " : "",
+                                 (int)(end - message), message);
+    }
+    return cause;
+}
+
+/* Words with a digit or an underscore, and what is quoted or in brackets, may be a model's own. */
 static uint64_t hash_wording(const char *message) {
+    const char *opening = "'\"([{";
     const size_t shortest_word = 3;
-    const int most_words = 40;
+    const int most_words = 10;
     uint64_t hash = 0;
     for (int words = 0; *message && words < most_words;) {
-        const char *closing = strchr("'\"", *message) ? strchr(message + 1, *message) : NULL;
-        if (closing) {
-            message = closing + 1;
-            continue;
-        }
+        const char *bracket = strchr(opening, *message);
+        const char *closing = bracket ? strchr(message + 1, "'\")]}"[bracket - opening]) : NULL;
         size_t letters = 0;
         size_t length = 0;
         for (; isalnum((unsigned char)message[length]) || message[length] == '_'; length++)
             letters += isalpha((unsigned char)message[length]) != 0;
-        if (letters == length && length >= shortest_word) {
+        if ((letters == length || message[length] == '.') && length >= shortest_word) {
             hash = XXH3_64bits_withSeed(message, length, hash);
             words++;
         }
-        message += length > 0 ? length : 1;
+        message = closing ? closing + 1 : message + (length > 0 ? length : 1);
     }
     return hash;
 }
 
-/* One line, without the folders of the machine that built the runtime. */
-static void shorten(const char *message, char *line, size_t size) {
-    const char *blanks = " \t\r\n";
-    size_t used = 0;
-    line[0] = '\0';
-    while (*(message += strspn(message, blanks)) && used < size) {
-        const char *end = message + strcspn(message, blanks);
-        const char *slash = memrchr(message, '/', (size_t)(end - message));
-        const char *extension = slash ? memchr(slash, '.', (size_t)(end - slash)) : NULL;
-        if (extension && (extension[1] == 'c' || extension[1] == 'h'))
-            message = slash + 1;
-        used += (size_t)snprintf(line + used, size - used, "%s%.*s", used > 0 ? " " : "",
-                                 (int)(end - message), message);
-        message = end;
-    }
-}
-
 void rejection_set(Status *status, const char *message) {
-    char line[MESSAGE_BYTES];
-    shorten(message, line, sizeof line);
+    const char detail[] = "with a message: ";
+    char line[8 * MESSAGE_BYTES];
+    const char *cause =
+        shorten(strstr(message, detail) ? strstr(message, detail) + strlen(detail) : message, line,
+                sizeof line);
     status_set(status, STATUS_REJECTED, "%s", line);
-    snprintf(status->site, sizeof status->site, "%016" PRIx64, hash_wording(line));
+    snprintf(status->site, sizeof status->site, "%016" PRIx64, hash_wording(cause));
 }
 
 void refusal_set(Status *status, const char *message) {

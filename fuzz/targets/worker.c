@@ -236,8 +236,17 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
     return note_missing(worker, status);
 }
 
+/* A command is promised to be started again only after a crash or a time-out, and our own engine
+ * keeps nothing from case to case. */
+static void restart(void *context) {
+    Worker *worker = context;
+    if (worker->process && !(worker->kind->flags & (TARGET_IS_COMMAND | TARGET_IS_DEFAULT)) &&
+        !worker->record.identity.stops_illegal_access)
+        end_process(worker, 0);
+}
+
 Runner worker_runner(Worker *worker) {
-    return (Runner){run_in_worker, worker, &worker->record.identity.traits};
+    return (Runner){run_in_worker, worker, &worker->record.identity.traits, .restart = restart};
 }
 
 void worker_close(Worker *worker) {

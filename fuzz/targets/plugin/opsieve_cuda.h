@@ -211,7 +211,7 @@ template <typename Thread>
 static void opsieve_launch(const char *name, dim3 grid, dim3 block, const Thread &thread) {
     /* The loader makes the thread-local memory when it is first touched. */
     static thread_local volatile char anchor;
-    anchor = 0;
+    anchor = anchor & 0;
     opsieve_in_kernel = true;
     opsieve_launch_failed = opsieve_launch_failed ||
                             !opsieve_simulator->launch(

@@ -216,6 +216,7 @@ static bool start(const OpsievePlugin *plugin, const TargetConfig *config, Targe
     snprintf(identity->version, sizeof identity->version, "%s",
              plugin->version ? plugin->version() : "");
     snprintf(identity->device, sizeof identity->device, "%.100s", *message ? message : "CPU");
+    identity->stops_illegal_access = plugin->flags & OPSIEVE_SIMULATED;
     identity->traits.other_layouts = plugin->flags & OPSIEVE_ANY_STRIDES ? LAYOUTS - 1 : 0;
     for (const OpsieveOp *op = plugin->ops; op->name; op++)
         target_declare_op(identity, op->name, op->types);

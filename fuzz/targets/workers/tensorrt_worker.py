@@ -86,9 +86,10 @@ class Polygraphy:
         return trt.TrtRunner(trt.EngineFromNetwork(parsed, config))
 
     def onnxruntime_runner(self, case: Case) -> Any:
+        import onnxruntime
         from polygraphy.backend import onnxrt
 
-        levels = __import__("onnxruntime").GraphOptimizationLevel
+        levels = onnxruntime.GraphOptimizationLevel
         level = levels.ORT_DISABLE_ALL if case.unoptimized else levels.ORT_ENABLE_ALL
         return onnxrt.OnnxrtRunner(onnxrt.SessionFromOnnx(case.model.SerializeToString(), ["cpu"], graph_optimization_level=level))
 
@@ -96,7 +97,7 @@ class Polygraphy:
         try:
             with (self.tensorrt_runner if self.uses_tensorrt else self.onnxruntime_runner)(case) as runner:
                 # A runtime may drop an input that it has no use for.
-                names = runner.get_input_metadata().keys()
+                names = runner.get_input_metadata(use_numpy_dtypes=False).keys()
                 for inputs in case.runs:
                     outputs = runner.infer({name: inputs[name] for name in names})
                     # The next run writes into the same buffers.
