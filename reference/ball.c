@@ -80,8 +80,9 @@ Tensor ball_tensor_values(Arena *arena, const BallTensor *source) {
 
 void ball_tensor_set_integer(BallTensor *tensor, int64_t element, Wide value, bool decided) {
     const DTypeInfo *info = dtype_info(tensor->dtype);
-    decided = decided && value >= info->lowest && value <= info->highest;
-    tensor->integers[element] = decided ? (int64_t)value : 0;
+    bool fits = value >= info->lowest && value <= info->highest;
+    decided = decided && fits;
+    tensor->integers[element] = fits ? (int64_t)value : 0;
     tensor->balls[element] =
         decided ? (Ball){value > INT64_MAX ? (double)(uint64_t)value : (double)(int64_t)value, 0}
                 : BALL_UNDECIDED;

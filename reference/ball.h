@@ -6,7 +6,8 @@
 #include "graph/tensor.h"
 #include "reference/format.h"
 
-/* An infinite radius means undecided. A NaN or infinite value is exact, with radius 0. */
+/* An infinite radius means undecided, and the value is then 0 or a likely one. A NaN or infinite
+ * value is exact, with radius 0. */
 typedef struct {
     double value;
     double radius;
@@ -71,7 +72,7 @@ BallTensor ball_tensor_new(Arena *arena, DType dtype, const Format *format, cons
  * its precision. */
 BallTensor ball_tensor_exact(Arena *arena, const Tensor *tensor, Precision precision);
 
-/* The values, rounded to the type; 0 where undecided. */
+/* The values, rounded to the type. */
 Tensor ball_tensor_values(Arena *arena, const BallTensor *source);
 
 /* Sets an element of an integer or bool tensor. One out of the type's range is undecided. */
@@ -86,7 +87,7 @@ void ball_tensor_set_exact(BallTensor *tensor, int64_t element, int64_t value);
 /* Makes an element of any type undecided. */
 void ball_tensor_set_undecided(BallTensor *tensor, int64_t element);
 
-/* An element of an integer or bool tensor; 0 where undecided. */
+/* An element of an integer or bool tensor. Where undecided, it is only a likely one. */
 static inline Wide ball_tensor_integer(const BallTensor *tensor, int64_t element) {
     return dtype_widen(tensor->dtype, tensor->integers[element]);
 }

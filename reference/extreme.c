@@ -40,7 +40,7 @@ void keep_extreme(BallTensor *best, int64_t element, const BallTensor *other, in
 }
 
 int64_t line_extreme(const BallTensor *tensor, const Lines *lines, int64_t line, Extreme extreme,
-                     bool last) {
+                     bool last, bool *decided) {
     int64_t start = lines_start(lines, line);
     int64_t best = 0;
     for (int64_t k = 1; k < lines->length; k++)
@@ -49,12 +49,13 @@ int64_t line_extreme(const BallTensor *tensor, const Lines *lines, int64_t line,
                  : value_wins(tensor, start + k * lines->inner, start + best * lines->inner,
                               extreme))
             best = k;
+    *decided = true;
     for (int64_t k = 0; k < lines->length; k++) {
         unsigned allowed = order_of_winner(extreme) | ((k < best) == last ? ORDER_EQUAL : 0);
         if (k != best &&
             elements_order(tensor, start + best * lines->inner, tensor, start + k * lines->inner) &
                 ~allowed)
-            return -1;
+            *decided = false;
     }
     return best;
 }

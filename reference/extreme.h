@@ -16,10 +16,10 @@ unsigned elements_order(const BallTensor *left, int64_t left_element, const Ball
 void keep_extreme(BallTensor *best, int64_t element, const BallTensor *other, int64_t other_element,
                   Extreme extreme);
 
-/* The position of the first extreme of a line that has elements, or of the last; -1 if it is
- * undecided. */
+/* The position of the first extreme of a line that has elements, or of the last. It is only
+ * likely unless `decided` is set. */
 int64_t line_extreme(const BallTensor *tensor, const Lines *lines, int64_t line, Extreme extreme,
-                     bool last);
+                     bool last, bool *decided);
 
 /* The Order of an element that wins against another. */
 static inline unsigned order_of_winner(Extreme extreme) {

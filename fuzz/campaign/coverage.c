@@ -35,19 +35,28 @@ static int shape_class(const Shape *shape) {
     return shape_count(shape) == 0 ? 0 : found;
 }
 
-/* A string's choice; for a number, whether it is 0, 1, negative or anything else. */
+/* A string's choice; for a number or the largest of a list, whether it is 0, 1, negative or
+ * anything else. */
 static int attribute_class(const Node *node, const Attribute *attribute) {
     if (attribute->type == ATTRIBUTE_STRING)
-        return node_choice(node, attribute->name);
-    double number =
-        attribute->type == ATTRIBUTE_FLOAT ? attribute->real : (double)attribute->integer;
+        return op_attribute(node->op, attribute->name)->choices ? node_choice(node, attribute->name)
+                                                                : 0;
+    int64_t largest = 0;
+    for (int64_t i = 0; attribute->type == ATTRIBUTE_INTS && i < tensor_count(attribute->tensor);
+         i++)
+        if (tensor_integer(attribute->tensor, i) > largest)
+            largest = tensor_integer(attribute->tensor, i);
+    double number = attribute->type == ATTRIBUTE_FLOAT ? attribute->real
+                                                       : (double)(attribute->integer + largest);
     return number == 0 ? 0 : number == 1 ? 1 : number < 0 ? 2 : 3;
 }
 
-/* What the node computes on: its first input, or the output of one that has no data input. */
+/* What the node computes on: its first input of the operator's own type, or else its output. */
 static ValueId main_value(const Node *node) {
-    return node->op == OP_CONSTANT || node->op == OP_IF ? node_output(node, 0)
-                                                        : node_input(node, 0);
+    for (size_t position = 0; position < node->inputs.count; position++)
+        if (operand_has_own_type(op_operand(node->op, position)))
+            return node_input(node, position);
+    return node_output(node, 0);
 }
 
 static void add_node(Coverage *coverage, const Node *node, const Inference *run,
@@ -111,8 +120,8 @@ void coverage_add(Coverage *coverage, const Case *subject, FeatureSink sink, Are
 
 /* The types that the options let an operator have, at any opset that they allow. */
 static DTypeSet generated_dtypes(const GeneratorOptions *options, OpKind op) {
-    int opset = options->opset ? options->opset : NEWEST_GENERATED_OPSET;
-    return op_is_generated(options, op, opset) ? op_dtypes(op, opset) & options->dtypes : 0;
+    return op_generated_dtypes(options, op,
+                               options->opset ? options->opset : NEWEST_GENERATED_OPSET);
 }
 
 static void list_missing_attributes(const Coverage *coverage, const GeneratorOptions *options,
@@ -120,7 +129,8 @@ static void list_missing_attributes(const Coverage *coverage, const GeneratorOpt
     const OpSchema *schema = op_schema(op);
     for (int slot = 0; schema->attributes && schema->attributes[slot].name; slot++) {
         const AttributeSpec *spec = &schema->attributes[slot];
-        if (options->opset && !opset_within(options->opset, spec->since, spec->before))
+        if (spec->since > NEWEST_GENERATED_OPSET ||
+            (options->opset && !opset_within(options->opset, spec->since, spec->before)))
             continue;
         const bool *reached = coverage->attributes[op][slot];
         bool any = false;
@@ -129,7 +139,7 @@ static void list_missing_attributes(const Coverage *coverage, const GeneratorOpt
         if (!any)
             json_array_append_new(missing, json_sprintf("%s with %s", schema->name, spec->name));
         for (int kind = 1; any && spec->choices && spec->choices[kind].name; kind++)
-            if (!reached[kind] &&
+            if (!reached[kind] && attribute_choice(spec, spec->choices[kind].name) == kind &&
                 (!options->opset || opset_within(options->opset, spec->choices[kind].since,
                                                  spec->choices[kind].before)))
                 json_array_append_new(missing, json_sprintf("%s with %s=%s", schema->name,
@@ -158,8 +168,9 @@ json_t *coverage_json(const Coverage *coverage, const GeneratorOptions *options)
             continue;
         list_missing(coverage, options, op, missing);
         for (OpKind reader = OP_FIRST; reader < OP_COUNT; reader++) {
-            DTypeSet given =
-                op == OP_SHAPE ? DTYPE_BIT(DTYPE_INT64) : generated_dtypes(options, op);
+            DTypeSet given = op_schema(op)->output_types[0]
+                                 ? DTYPE_BIT(op_schema(op)->output_types[0])
+                                 : generated_dtypes(options, op);
             if (reader != OP_CONSTANT && (given & generated_dtypes(options, reader)) &&
                 !coverage->adjacent[op][reader])
                 json_array_append_new(pairs, json_sprintf("%s into %s", op_schema(op)->name,

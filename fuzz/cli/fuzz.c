@@ -135,7 +135,7 @@ static bool fit_generator(const TargetIdentity *identity, GeneratorOptions *gene
     if (!identity->declares_ops)
         return true;
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
-        generator->ops[op] &= identity->dtypes[op] != 0;
+        generator->lacking[op] = ~identity->dtypes[op];
     if (generator_check(generator, status))
         return true;
     return FAIL(status, STATUS_MISSING, "the target %s has none of these operators in these types",

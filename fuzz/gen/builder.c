@@ -1,10 +1,11 @@
 #include "fuzz/gen/builder.h"
 
 #include "graph/model_check.h"
+#include "graph/ops.h"
 #include "graph/profile.h"
 
 enum {
-    VALUES_A_NODE = 8,
+    VALUES_A_NODE = 10,
     SPARE_VALUES = 64, /* for the rest of a step that has run out */
     /* The profile carries no data, yet a runtime may allocate for its max. */
     PROFILE_ELEMENT_LIMIT = 1 << 24,
@@ -79,6 +80,16 @@ ValueId builder_input(Builder *builder, const Tensor lanes[MAX_LANES]) {
     return id;
 }
 
+ValueId builder_body_input(Builder *builder, DType dtype, ValueId like) {
+    ValueId id = add_value(builder, 'b', dtype);
+    LIST_PUSH(builder->arena, builder->graph->inputs, id);
+    for (int lane = 0; lane < builder->lanes; lane++) {
+        Fact *facts = builder->lane[lane].inference.facts;
+        facts[id] = (Fact){true, {dtype, like == NO_VALUE ? (Shape){0} : facts[like].tensor.shape}};
+    }
+    return id;
+}
+
 ValueId builder_initializer(Builder *builder, Tensor tensor) {
     ValueId id = add_value(builder, 'w', tensor.dtype);
     model_value(builder->model, id)->initializer =
@@ -104,27 +115,78 @@ ValueId builder_add_output(Builder *builder, Node *node) {
     return id;
 }
 
-static bool shapes_work(Builder *builder, const Node *node, int lane) {
-    const Inference *inference = &builder->lane[lane].inference;
-    if (!infer_shapes(inference, node))
-        return false;
-    infer_contents(inference, node);
+/* Indices and flags are passed over: a target has those wherever it has the operator. */
+static bool target_has(const Builder *builder, const Node *node) {
+    DTypeSet used = 0;
+    for (size_t position = 0; position < node->inputs.count; position++)
+        if (operand_has_own_type(op_operand(node->op, position)) ||
+            op_operand_dtypes(node->op, position, NEWEST_OPSET) &
+                ~(DTYPES_INDEX | DTYPE_BIT(DTYPE_BOOL)))
+            used |= DTYPE_BIT(node_input_dtype(builder->model, node, position));
+    if (op_schema(node->op)->output_types[0] == DTYPE_NONE)
+        used |= DTYPE_BIT(builder_dtype(builder, node->outputs.items[0]));
+    return (used & DTYPES_ALL & builder->options->lacking[node->op]) == 0;
+}
+
+/* Whether only evaluation can tell some output's shape. */
+static bool has_open_shape(const Node *node) {
+    for (size_t position = 0; position < node->inputs.count; position++)
+        if (op_operand(node->op, position)->flags & OPERAND_SELECTS)
+            return true;
+    return node->op == OP_IF || node->op == OP_LOOP;
+}
+
+static bool outputs_fit(const Builder *builder, const Node *node, int lane, bool may_be_unknown) {
     LIST_EACH (id, node->outputs) {
-        /* Only an If, whose branches differ in shape, leaves an output unknown. */
-        if (*id == NO_VALUE || (node->op == OP_IF && !inference->facts[*id].known))
+        if (*id == NO_VALUE)
             continue;
-        const Tensor *output = &inference->facts[*id].tensor;
-        if (!inference->facts[*id].known || !fits_limit(builder, lane, &output->shape))
+        const Fact *fact = &builder->lane[lane].inference.facts[*id];
+        const Fact *first = &builder->lane[0].inference.facts[*id];
+        if (!fact->known && may_be_unknown)
+            continue;
+        if (!fact->known || !fits_limit(builder, lane, &fact->tensor.shape) ||
+            (first->known && first->tensor.shape.rank != fact->tensor.shape.rank))
             return false;
-        if (lane >= FIRST_RUN_LANE && tensor_count(output) == 0 && !builder->features.empty_tensors)
+        if (lane >= FIRST_RUN_LANE && tensor_count(&fact->tensor) == 0 &&
+            !builder->features.empty_tensors)
             return false;
     }
     return true;
 }
 
+static bool shapes_work(Builder *builder, const Node *node, int lane) {
+    const Inference *inference = &builder->lane[lane].inference;
+    if (!infer_shapes(inference, node))
+        return false;
+    infer_contents(inference, node);
+    return outputs_fit(builder, node, lane, has_open_shape(node));
+}
+
+/* Gives a data-dependent shape a profile that spans the runs, so that later nodes can read it. */
+static bool span_runs(Builder *builder, ValueId id) {
+    Fact first = builder->lane[FIRST_RUN_LANE].inference.facts[id];
+    first.tensor.data = NULL;
+    Fact lanes[FIRST_RUN_LANE] = {first, first, first};
+    for (int lane = FIRST_RUN_LANE; lane < builder->lanes; lane++) {
+        const Shape *shape = &builder->lane[lane].inference.facts[id].tensor.shape;
+        if (shape->rank != first.tensor.shape.rank)
+            return false;
+        for (int axis = 0; axis < shape->rank; axis++) {
+            if (shape->dims[axis] < lanes[LANE_MIN].tensor.shape.dims[axis])
+                lanes[LANE_MIN].tensor.shape.dims[axis] = shape->dims[axis];
+            if (shape->dims[axis] > lanes[LANE_MAX].tensor.shape.dims[axis])
+                lanes[LANE_MAX].tensor.shape.dims[axis] = shape->dims[axis];
+        }
+    }
+    for (int lane = 0; lane < FIRST_RUN_LANE; lane++)
+        builder->lane[lane].inference.facts[id] = lanes[lane];
+    return true;
+}
+
 /* A result that is mostly loose or NaN would make the rest of the graph a weak test. */
 static bool values_work(Builder *builder, const Node *node, int lane) {
-    if (!reference_evaluate_node(&builder->lane[lane], node))
+    if (!reference_evaluate_node(&builder->lane[lane], node) ||
+        (has_open_shape(node) && !outputs_fit(builder, node, lane, false)))
         return false;
     const Features *features = &builder->features;
     LIST_EACH (id, node->outputs) {
@@ -144,11 +206,16 @@ ValueId builder_emit_helper(Builder *builder, Node node) {
     if (node.outputs.count == 0)
         builder_add_output(builder, &node);
     bool works = !builder->failed && builder->nodes_left > 0 &&
-                 node_check(builder->model, &node, &builder->status);
+                 node_check(builder->model, &node, &builder->status) && target_has(builder, &node);
     for (int lane = 0; works && lane < builder->lanes; lane++)
         works = shapes_work(builder, &node, lane);
     for (int lane = FIRST_RUN_LANE; works && lane < builder->lanes; lane++)
         works = values_work(builder, &node, lane);
+    /* An If's branches may differ in the profile where they agree in the runs. */
+    LIST_EACH (id, node.outputs)
+        if (works && *id != NO_VALUE && node.op != OP_IF &&
+            !builder->lane[LANE_OPT].inference.facts[*id].known)
+            works = span_runs(builder, *id);
     builder->failed = !works;
     builder->nodes_left--;
     LIST_PUSH(builder->arena, builder->graph->nodes, node);

@@ -65,6 +65,10 @@ void builder_restore(Builder *builder, const Checkpoint *checkpoint);
 /* Adds a graph input with one tensor a lane. */
 ValueId builder_input(Builder *builder, const Tensor lanes[MAX_LANES]);
 
+/* Adds an input to the subgraph being built: a scalar, or of the shape of `like`. It has no balls
+ * yet. */
+ValueId builder_body_input(Builder *builder, DType dtype, ValueId like);
+
 /* Adds an initializer. */
 ValueId builder_initializer(Builder *builder, Tensor tensor);
 

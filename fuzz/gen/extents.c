@@ -186,5 +186,42 @@ bool lane_shape_is_fixed(const Builder *builder, const LaneShape *shape) {
 }
 
 int64_t draw_axis_spelling(Builder *builder, int axis, int rank) {
-    return tape_chance(builder->tape, 35) ? axis - rank : axis;
+    return tape_chance(builder->tape, 35) && builder->model->opset >= 11 ? axis - rank : axis;
+}
+
+int64_t extent_least(const Builder *builder, const Extent *extent) {
+    int64_t least = extent->at[0];
+    for (int lane = 1; lane < builder->lanes; lane++)
+        least = smaller(least, extent->at[lane]);
+    return least;
+}
+
+Extent extent_scaled(const Builder *builder, Extent extent, int64_t factor, int64_t offset) {
+    for (int lane = 0; lane < builder->lanes; lane++)
+        extent.at[lane] = extent.at[lane] * factor + offset;
+    return extent;
+}
+
+int64_t draw_divisor(Builder *builder, const Extent *extent, int most) {
+    enum { MOST_DIVISORS = 32 };
+    int64_t divisors[MOST_DIVISORS] = {1};
+    int count = 1;
+    for (int64_t divisor = 2;
+         divisor <= smaller(extent->at[LANE_MAX], most) && count < MOST_DIVISORS; divisor++) {
+        bool divides = true;
+        for (int lane = 0; divides && lane < builder->lanes; lane++)
+            divides = extent->at[lane] % divisor == 0;
+        if (divides)
+            divisors[count++] = divisor;
+    }
+    return divisors[tape_below(builder->tape, count)];
+}
+
+int draw_some_axes(Builder *builder, int rank, int least, int axes[MAX_RANK]) {
+    int count = 0;
+    int first = rank > 0 ? rank - 1 - tape_below(builder->tape, rank) : 0;
+    for (int step = 0; step < rank; step++)
+        if (step < least || tape_chance(builder->tape, 40))
+            axes[count++] = (first + step) % rank;
+    return count;
 }

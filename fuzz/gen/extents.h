@@ -44,5 +44,17 @@ bool lane_shape_equal(const Builder *builder, const LaneShape *left, const LaneS
 
 bool lane_shape_is_fixed(const Builder *builder, const LaneShape *shape);
 
-/* Writes an axis as itself or, at times, as counted from the end. */
+/* The least size in any lane. */
+int64_t extent_least(const Builder *builder, const Extent *extent);
+
+/* The extent that is `factor` times this one and then `offset` more, in each lane. */
+Extent extent_scaled(const Builder *builder, Extent extent, int64_t factor, int64_t offset);
+
+/* A number from 1 to `most` that divides the extent in every lane. */
+int64_t draw_divisor(Builder *builder, const Extent *extent, int most);
+
+/* Draws some of `rank` axes, at least `least`, in no fixed order. Returns how many. */
+int draw_some_axes(Builder *builder, int rank, int least, int axes[MAX_RANK]);
+
+/* Writes an axis as itself or, at times from opset 11, as counted from the end. */
 int64_t draw_axis_spelling(Builder *builder, int axis, int rank);

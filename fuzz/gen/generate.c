@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "fuzz/gen/steps.h"
 #include "graph/edit.h"
 #include "graph/ops.h"
@@ -10,9 +12,7 @@ static const int64_t element_limits[] = {256, 1024, 4096, 1 << 18};
 static const int element_limit_weights[] = {530, 300, 169, 1};
 
 GeneratorOptions generator_defaults(void) {
-    GeneratorOptions options = {.dtypes = DTYPE_BIT(DTYPE_FLOAT32) | DTYPE_BIT(DTYPE_FLOAT16) |
-                                          DTYPES_INDEX | DTYPE_BIT(DTYPE_BOOL),
-                                .max_nodes = DEFAULT_MAX_NODES};
+    GeneratorOptions options = {.dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES};
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
         options.ops[op] = true;
     return options;
@@ -20,43 +20,41 @@ GeneratorOptions generator_defaults(void) {
 
 static DTypeSet usable_dtypes(const GeneratorOptions *options, int opset) {
     DTypeSet dtypes = 0;
-    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
-        if (op_is_generated(options, op, opset))
-            dtypes |= op_dtypes(op, opset) & options->dtypes;
+    for (OpKind op = OP_FIRST; op < OP_COUNT && dtypes != options->dtypes; op++)
+        dtypes |= op_generated_dtypes(options, op, opset);
     return dtypes;
 }
 
-/* The newest comes first, having the most operators. Returns 0 if none has any. */
+/* From the newest, which has the most operators. Those that exporters write today count most. */
+static const int opset_weights[NEWEST_GENERATED_OPSET - OLDEST_GENERATED_OPSET + 1] = {
+    2, 1, 3, 4, 6, 5, 5, 4, 4, 6, 5, 3, 2, 3, 5, 2, 3, 2, 1, 1, 1};
+
+/* Returns 0 if no opset has any of the operators. */
 static int draw_opset(const GeneratorOptions *options, Tape *tape) {
-    int weights[NEWEST_GENERATED_OPSET - OLDEST_GENERATED_OPSET + 1];
-    for (int age = 0; age < (int)COUNT_OF(weights); age++) {
-        int opset = NEWEST_GENERATED_OPSET - age;
-        weights[age] =
-            (options->opset == 0 || options->opset == opset) && usable_dtypes(options, opset) != 0;
+    const int count = COUNT_OF(opset_weights);
+    int age = tape_weighted(tape, opset_weights, COUNT_OF(opset_weights));
+    if (options->opset != 0)
+        return usable_dtypes(options, options->opset) != 0 ? options->opset : 0;
+    for (int tried = 0; tried < count; tried++) {
+        /* The stride visits every opset, and spreads the ones that are passed over. */
+        int opset = NEWEST_GENERATED_OPSET - (age + 8 * tried) % count;
+        if (usable_dtypes(options, opset) != 0)
+            return opset;
     }
-    int age = tape_weighted(tape, weights, COUNT_OF(weights));
-    return weights[age] > 0 ? NEWEST_GENERATED_OPSET - age : 0;
+    return 0;
 }
 
-static DType draw_main_dtype(Tape *tape, DTypeSet usable) {
-    int weights[DTYPE_LIMIT] = {[DTYPE_FLOAT32] = 66,
-                                [DTYPE_FLOAT16] = 22,
-                                [DTYPE_INT32] = 5,
-                                [DTYPE_INT64] = 6,
-                                [DTYPE_BOOL] = 1};
-    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
-        if (!dtype_in(dtype, usable))
-            weights[dtype] = 0;
-    return (DType)tape_weighted(tape, weights, DTYPE_LIMIT);
-}
-
-/* Swarm testing: most cases use a few operators, so that they meet each other often. */
+/* Swarm testing: most cases use a few operators, so that they meet each other often. One that
+ * cannot take the case's main type is rarer, since it needs another's result or a Cast. */
 static void draw_ops(const GeneratorOptions *options, Tape *tape, int opset, Features *features) {
+    const int for_main_type = dtype_is_float(features->dtype) ? 2 : 8;
     int weights[OP_COUNT] = {0};
-    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
-        if (op_is_generated(options, op, opset) && dtype_in(features->dtype, op_dtypes(op, opset)))
-            weights[op] = op_weight(op);
-    bool takes_all = tape_chance(tape, 25);
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
+        DTypeSet dtypes = op_generated_dtypes(options, op, opset);
+        weights[op] =
+            op_weight(op) * (dtype_in(features->dtype, dtypes) ? for_main_type : dtypes != 0);
+    }
+    bool takes_all = tape_chance(tape, 20);
     for (int count = 3 + tape_below(tape, 7); count > 0; count--)
         features->op_weights[tape_weighted(tape, weights, OP_COUNT)]++;
     for (OpKind op = OP_FIRST; takes_all && op < OP_COUNT; op++)
@@ -66,7 +64,7 @@ static void draw_ops(const GeneratorOptions *options, Tape *tape, int opset, Fea
 static void draw_features(Builder *builder, int opset) {
     Tape *tape = builder->tape;
     Features *features = &builder->features;
-    features->dtype = draw_main_dtype(tape, usable_dtypes(builder->options, opset));
+    features->dtype = draw_weighted_dtype(tape, usable_dtypes(builder->options, opset));
     features->element_limit =
         element_limits[tape_weighted(tape, element_limit_weights, COUNT_OF(element_limits))];
     features->dynamic = tape_chance(tape, 60);
@@ -100,6 +98,21 @@ static void choose_outputs(Builder *builder) {
                 LIST_PUSH(builder->arena, graph->outputs, *id);
 }
 
+/* ONNX's checker wants every output's rank, which inference cannot tell past a data-dependent
+ * shape. */
+static void declare_ranks(const Builder *builder) {
+    LIST_EACH (id, builder->model->graph.outputs) {
+        Value *value = model_value(builder->model, *id);
+        if (value->declared->has_shape)
+            continue;
+        Declaration declared = {value->dtype, true,
+                                builder->lane[FIRST_RUN_LANE].inference.facts[*id].tensor.shape};
+        for (int axis = 0; axis < declared.shape.rank; axis++)
+            declared.shape.dims[axis] = DYNAMIC_EXTENT;
+        value->declared = arena_copy(builder->arena, &declared, sizeof declared);
+    }
+}
+
 static bool try_case(const GeneratorOptions *options, Tape *tape, Arena *arena, Case *subject) {
     tape_next_record(tape);
     int opset = draw_opset(options, tape);
@@ -125,6 +138,7 @@ static bool try_case(const GeneratorOptions *options, Tape *tape, Arena *arena, 
     choose_outputs(&builder);
     case_prune(subject, arena);
     case_declare(subject, arena);
+    declare_ranks(&builder);
     subject->states_profile = false;
     for (size_t i = 0; i < subject->model.graph.inputs.count; i++)
         subject->states_profile |= profile_is_informative(subject, i);
@@ -137,9 +151,11 @@ bool generate_case(const GeneratorOptions *options, Tape *tape, Arena *arena, Ca
         return true;
     /* Every step was refused. The simplest graph of some operator always works, if any does. */
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
-        GeneratorOptions single = {
-            .dtypes = options->dtypes, .opset = options->opset, .max_nodes = options->max_nodes};
-        single.ops[op] = options->ops[op];
+        if (!options->ops[op])
+            continue;
+        GeneratorOptions single = *options;
+        memset(single.ops, 0, sizeof single.ops);
+        single.ops[op] = true;
         Tape zeros = tape_from_bytes(NULL, 0);
         if (try_case(&single, &zeros, arena, subject))
             return true;

@@ -5,8 +5,8 @@
 #include "graph/case.h"
 
 enum {
-    OLDEST_GENERATED_OPSET = 11,
-    NEWEST_GENERATED_OPSET = 25,
+    OLDEST_GENERATED_OPSET = 7,
+    NEWEST_GENERATED_OPSET = 27,
     DEFAULT_MAX_NODES = 10,
     MOST_GENERATED_NODES = 1000
 };
@@ -16,6 +16,7 @@ typedef struct {
     DTypeSet dtypes;    /* of the data */
     int opset;          /* 0 to vary it */
     int max_nodes;      /* with those of subgraphs, and Constant */
+    DTypeSet lacking[OP_COUNT]; /* the types that the target lacks each operator in */
 } GeneratorOptions;
 
 /* Every operator, type and opset. */

@@ -1,16 +1,40 @@
 #include "fuzz/gen/operands.h"
 
+#include "fuzz/gen/steps.h"
 #include "graph/ops.h"
+
+DType draw_weighted_dtype(Tape *tape, DTypeSet dtypes) {
+    int weights[DTYPE_LIMIT] = {
+        [DTYPE_FLOAT32] = 112, [DTYPE_FLOAT16] = 28, [DTYPE_FLOAT64] = 12, [DTYPE_BFLOAT16] = 5,
+        [DTYPE_INT32] = 10,    [DTYPE_INT64] = 13,   [DTYPE_INT8] = 4,     [DTYPE_UINT8] = 4,
+        [DTYPE_INT16] = 2,     [DTYPE_UINT16] = 2,   [DTYPE_UINT32] = 2,   [DTYPE_UINT64] = 2,
+        [DTYPE_BOOL] = 4};
+    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
+        if (!dtype_in(dtype, dtypes))
+            weights[dtype] = 0;
+    return dtypes ? (DType)tape_weighted(tape, weights, DTYPE_LIMIT) : DTYPE_FLOAT32;
+}
 
 DType draw_dtype(Builder *builder, DTypeSet dtypes) {
     dtypes &= builder->options->dtypes;
-    if (dtype_in(builder->features.dtype, dtypes))
-        return builder->features.dtype;
+    builder->failed |= dtypes == 0;
+    return dtype_in(builder->features.dtype, dtypes) ? builder->features.dtype
+                                                     : draw_weighted_dtype(builder->tape, dtypes);
+}
+
+DType draw_other_dtype(Builder *builder, OpKind op, DTypeSet dtypes) {
+    dtypes &= ~builder->options->lacking[op];
+    DTypeSet wanted =
+        dtypes & builder->options->dtypes ? dtypes & builder->options->dtypes : dtypes;
     int weights[DTYPE_LIMIT];
     for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
-        weights[dtype] = dtype_in(dtype, dtypes);
-    builder->failed |= dtypes == 0;
-    return dtypes ? (DType)tape_weighted(builder->tape, weights, DTYPE_LIMIT) : DTYPE_FLOAT32;
+        weights[dtype] =
+            !dtype_in(dtype, wanted)                                                           ? 0
+            : dtype == DTYPE_FLOAT32                                                           ? 6
+            : dtype_in(dtype, DTYPES_INDEX | DTYPE_BIT(DTYPE_FLOAT16) | DTYPE_BIT(DTYPE_BOOL)) ? 3
+                                                                                               : 1;
+    builder->failed |= wanted == 0;
+    return wanted ? (DType)tape_weighted(builder->tape, weights, DTYPE_LIMIT) : DTYPE_FLOAT32;
 }
 
 static Tensor filled_tensor(Builder *builder, DType dtype, const LaneShape *shape, const Fill *fill,
@@ -62,7 +86,9 @@ Node constant_draft(Builder *builder, Tensor tensor) {
 ValueId constant_operand(Builder *builder, Tensor tensor) {
     const int nodes_to_spare = 4;
     if (tape_chance(builder->tape, 8) && builder->nodes_left >= nodes_to_spare &&
-        builder->options->ops[OP_CONSTANT] && tensor.data && tensor_count(&tensor) > 0)
+        dtype_in(tensor.dtype,
+                 op_generated_dtypes(builder->options, OP_CONSTANT, builder->model->opset)) &&
+        tensor.data && tensor_count(&tensor) > 0)
         return builder_emit_helper(builder, constant_draft(builder, tensor));
     return builder_initializer(builder, tensor);
 }
@@ -79,10 +105,39 @@ ValueId given_operand(Builder *builder, Tensor tensor, bool steers_shape) {
     return builder_input(builder, lanes);
 }
 
+static bool lies_in_range(const Builder *builder, ValueId id, Role role) {
+    if ((role != ROLE_POSITIVE && role != ROLE_UNIT && role != ROLE_ABOVE_ONE) ||
+        builder->features.special_values)
+        return true;
+    BallCensus range = builder_range(builder, id);
+    return role == ROLE_UNIT ? range.least >= -1 && range.greatest <= 1
+                             : range.least >= (role == ROLE_ABOVE_ONE);
+}
+
 static bool suits(const Builder *builder, ValueId id, DTypeSet dtypes, Need need) {
-    int rank = builder->lane[0].inference.facts[id].tensor.shape.rank;
-    return dtype_in(builder_dtype(builder, id), dtypes & builder->options->dtypes) &&
-           rank >= need.least_rank && rank <= need.most_rank;
+    int rank = rank_of(builder, id);
+    return dtype_in(builder_dtype(builder, id), dtypes) && rank >= need.least_rank &&
+           rank <= need.most_rank && lies_in_range(builder, id, need.role);
+}
+
+ValueId cast_operand(Builder *builder, ValueId id, DType dtype) {
+    Node cast = DRAFT(builder, OP_CAST, id);
+    node_set_int(&cast, builder->arena, "to", dtype);
+    return builder_emit_helper(builder, cast);
+}
+
+/* In the place of a value that does not suit: a Cast of it, or an older one, or NO_VALUE. */
+static ValueId substitute(Builder *builder, ValueId unsuited, DTypeSet dtypes, Need need) {
+    if (builder->options->ops[OP_CAST] && builder->nodes_left >= 2 &&
+        suits(builder, unsuited, ~dtypes, need) && tape_chance(builder->tape, 50)) {
+        ValueId id = cast_operand(builder, unsuited, draw_dtype(builder, dtypes));
+        LIST_PUSH(builder->arena, builder->visible, id);
+        return id;
+    }
+    for (size_t i = builder->visible.count; i-- > 0;)
+        if (suits(builder, builder->visible.items[i], dtypes, need))
+            return builder->visible.items[i];
+    return NO_VALUE;
 }
 
 static int draw_rank(Builder *builder, Need need) {
@@ -94,21 +149,26 @@ static int draw_rank(Builder *builder, Need need) {
 }
 
 ValueId main_operand(Builder *builder, OpKind op, Need need) {
-    DTypeSet dtypes = op_dtypes(op, builder->model->opset);
+    DTypeSet dtypes = op_generated_dtypes(builder->options, op, builder->model->opset);
     ValueId chosen = builder->focus;
     builder->focus = NO_VALUE;
     int visible = (int)builder->visible.count;
     int source = TAPE_WEIGHTED(builder->tape, 78, 16, 6);
-    bool insists = chosen != NO_VALUE || tape_chance(builder->tape, 85);
-    if (chosen == NO_VALUE && visible > 0 && source < 2)
+    bool is_focus = chosen != NO_VALUE;
+    if (!is_focus && visible > 0 && source < 2)
         chosen = builder->visible
                      .items[visible - 1 - (source == 0 ? 0 : tape_below(builder->tape, visible))];
     if (chosen != NO_VALUE && suits(builder, chosen, dtypes, need))
         return chosen;
+    ValueId other =
+        chosen != NO_VALUE && !is_focus ? substitute(builder, chosen, dtypes, need) : NO_VALUE;
+    if (other != NO_VALUE)
+        return other;
     /* Another operator is better than a graph in pieces. */
-    builder->failed |= chosen != NO_VALUE && insists;
+    builder->failed |= is_focus || (chosen != NO_VALUE && tape_chance(builder->tape, 75));
     DType dtype = draw_dtype(builder, dtypes);
-    LaneShape shape = draw_shape(builder, draw_rank(builder, need));
+    LaneShape shape =
+        (need.draw_shape ? need.draw_shape : draw_shape)(builder, draw_rank(builder, need));
     ValueId id = new_input(builder, dtype, &shape, need.role);
     LIST_PUSH(builder->arena, builder->visible, id);
     return id;
@@ -124,4 +184,27 @@ ValueId find_operand(Builder *builder, DType dtype, const LaneShape *shape) {
             return id;
     }
     return NO_VALUE;
+}
+
+ValueId any_operand(Builder *builder, DType dtype, const LaneShape *shape, Role role) {
+    ValueId found = !builder->typical && tape_chance(builder->tape, 45)
+                        ? find_operand(builder, dtype, shape)
+                        : NO_VALUE;
+    return found != NO_VALUE ? found : new_operand(builder, dtype, shape, role);
+}
+
+ValueId scalar_operand(Builder *builder, DType dtype, double value, bool steers_shape) {
+    const DTypeInfo *info = dtype_info(dtype);
+    Tensor scalar = tensor_new(builder->arena, dtype, &(Shape){0});
+    bool fits = dtype_is_float(dtype) ||
+                (value >= (double)info->lowest && value < (double)info->highest + 1);
+    tensor_set_real(&scalar, 0, fits ? value : 0);
+    return given_operand(builder, scalar, steers_shape);
+}
+
+DType draw_index_dtype(Builder *builder, OpKind op, size_t position) {
+    return tape_chance(builder->tape, 25) &&
+                   dtype_in(DTYPE_INT32, op_operand_dtypes(op, position, builder->model->opset))
+               ? DTYPE_INT32
+               : DTYPE_INT64;
 }

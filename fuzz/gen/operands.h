@@ -8,7 +8,8 @@
 typedef struct {
     int least_rank;
     int most_rank;
-    Role role; /* of a new input */
+    Role role; /* of a new input; an older value must lie in its range */
+    LaneShape (*draw_shape)(Builder *builder, int rank); /* of a new input; NULL for any */
 } Need;
 
 enum { USUAL_MOST_RANK = 6 };
@@ -42,3 +43,25 @@ Node constant_draft(Builder *builder, Tensor tensor);
 
 /* The type of new data, among those given and allowed. Fails the step if there is none. */
 DType draw_dtype(Builder *builder, DTypeSet dtypes);
+
+/* One of the types, or float32 if there is none: the commoner in models, the likelier. */
+DType draw_weighted_dtype(Tape *tape, DTypeSet dtypes);
+
+/* A second type of a node, such as a Cast's result: one of the options' types where it can be. */
+DType draw_other_dtype(Builder *builder, OpKind op, DTypeSet dtypes);
+
+/* int64, or at times int32 where the input at that position allows it. */
+DType draw_index_dtype(Builder *builder, OpKind op, size_t position);
+
+/* A visible value of that type and shape at times, and else a new one. */
+ValueId any_operand(Builder *builder, DType dtype, const LaneShape *shape, Role role);
+
+/* A scalar as given_operand makes it; 0 if the type cannot hold the value. */
+ValueId scalar_operand(Builder *builder, DType dtype, double value, bool steers_shape);
+
+/* A Cast that only feeds another node. */
+ValueId cast_operand(Builder *builder, ValueId id, DType dtype);
+
+static inline int rank_of(const Builder *builder, ValueId id) {
+    return builder->lane[0].inference.facts[id].tensor.shape.rank;
+}

@@ -6,6 +6,7 @@ typedef struct {
     uint64_t state;
     int variant; /* the same for the whole tensor */
     bool half;
+    DType dtype;
 } Source;
 
 static double uniform(Source *source) {
@@ -61,7 +62,16 @@ static double wide(Source *source) {
 }
 
 static double near_float_limit_of_integers(Source *source) {
-    return (source->half ? 0x1p11 : 0x1p24) + small_integer(source);
+    return 1 / dtype_info(source->dtype)->unit_roundoff + small_integer(source);
+}
+
+/* Ties for Round, for quantization and for nearest neighbours. */
+static double halves(Source *source) {
+    return (double)(below(source, 17) - 8) / 2;
+}
+
+static double half_zeros(Source *source) {
+    return below(source, 2) ? normal(source) : 0;
 }
 
 static const struct {
@@ -74,6 +84,7 @@ static const struct {
     {negative, 5, 3},      {constant, 3, 8},
     {far_from_zero, 8, 1}, {variance_near_epsilon, 6, 1},
     {wide, 6, 1},          {near_float_limit_of_integers, 1, 0},
+    {halves, 4, 3},        {half_zeros, 4, 2},
 };
 
 enum { INTEGERS_SMALL, INTEGERS_BYTES, INTEGERS_THOUSANDS, INTEGERS_NEAR_LIMITS };
@@ -96,7 +107,9 @@ Fill draw_fill(Builder *builder, DType dtype, Role role) {
 }
 
 static double special_value(Source *source) {
-    const double subnormal = source->half ? 0x1p-20 : FLT_MIN / 8;
+    const double subnormal = source->half                     ? 0x1p-20
+                             : source->dtype == DTYPE_FLOAT64 ? DBL_MIN / 8
+                                                              : FLT_MIN / 8;
     const double values[] = {NAN, INFINITY, -INFINITY, -0.0, 0.0, subnormal, -subnormal};
     return values[(source->variant + below(source, 2)) % (int64_t)COUNT_OF(values)];
 }
@@ -105,31 +118,55 @@ static double draw_real(const Fill *fill, Source *source, int64_t count) {
     if (fill->special_values && below(source, (uint64_t)(3 + count / 2)) == 0)
         return special_value(source);
     double value = real_distributions[fill->distribution].draw(source);
-    if (fill->role == ROLE_POSITIVE)
+    switch (fill->role) {
+    case ROLE_POSITIVE:
         return fabs(value);
-    return fill->role == ROLE_DIVISOR && fabs(value) < 0.25 ? value + copysign(0.5, value) : value;
+    case ROLE_DIVISOR:
+        return fabs(value) < 0.25 ? value + copysign(0.5, value) : value;
+    case ROLE_UNIT:
+        return source->variant % 4 == 3 ? fmax(fmin(value / 3, 1), -1) : value / (1 + fabs(value));
+    case ROLE_ABOVE_ONE:
+        return 1 + fabs(value);
+    case ROLE_SMALL:
+        return fmod(value, 4);
+    case ROLE_SCALE:
+        return fabs(value) < 0x1p-6 || fabs(value) > 4 ? 0.125 : fabs(value);
+    default:
+        return value;
+    }
+}
+
+/* Beside the type's own limit, or where float32, int32, uint32 or double stops holding integers. */
+static Wide near_limit(Source *source) {
+    const Wide highest = dtype_info(source->dtype)->highest;
+    const Wide limits[] = {1 << 24,       INT32_MAX - 4, (Wide)1 << 31, (Wide)1 << 32,
+                           (Wide)1 << 53, highest / 2,   highest - 4};
+    Wide limit = limits[source->variant % (int)COUNT_OF(limits)];
+    return (limit <= highest - 4 ? limit : highest - 4) + below(source, 9) - 4;
 }
 
 static int64_t draw_integer(const Fill *fill, Source *source, DType dtype) {
-    /* Where float32, int32 and double stop holding integers. */
-    static const int64_t limits[] = {(int64_t)1 << 24, INT32_MAX - 4, (int64_t)1 << 31,
-                                     (int64_t)1 << 53};
-    int64_t value = below(source, 9) - 4;
+    const DTypeInfo *info = dtype_info(dtype);
+    Wide value = below(source, 9) - 4;
     if (dtype == DTYPE_BOOL)
-        return value > 0;
+        return value > (source->variant % 8 == 7 ? 3 : source->variant % 8 == 6 ? -4 : 0);
+    if (fill->role == ROLE_SMALL)
+        return below(source, fill->distribution == INTEGERS_SMALL ? 4 : 8 * info->size);
     if (fill->distribution == INTEGERS_BYTES)
         value = below(source, 256);
     else if (fill->distribution == INTEGERS_THOUSANDS)
         value = below(source, 20001) - 10000;
     else if (fill->distribution == INTEGERS_NEAR_LIMITS)
-        value = (limits[source->variant % (dtype == DTYPE_INT32 ? 2 : 4)] + value) *
-                (below(source, 4) == 0 ? -1 : 1);
-    return fill->role == ROLE_DIVISOR && value == 0 ? 3 : value;
+        value = near_limit(source) * (below(source, 4) == 0 ? -1 : 1);
+    if (value < 0 && (info->lowest == 0 || fill->role == ROLE_POSITIVE))
+        value = -value;
+    int64_t wrapped = dtype_wrap(dtype, (int64_t)value);
+    return fill->role == ROLE_DIVISOR && wrapped == 0 ? 3 : wrapped;
 }
 
 void fill_tensor(const Fill *fill, int stream, Tensor *tensor) {
     Source source = {(fill->seed << 8 | (uint64_t)stream) << 32, fill->variant,
-                     tensor->dtype == DTYPE_FLOAT16};
+                     tensor->dtype == DTYPE_FLOAT16, tensor->dtype};
     int64_t count = tensor_count(tensor);
     int64_t drawn = fill->equal_rows && tensor->shape.rank > 1 && count > 0
                         ? count / tensor->shape.dims[0]

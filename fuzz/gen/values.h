@@ -8,6 +8,10 @@ typedef enum {
     ROLE_WEIGHT, /* mostly of a moderate size */
     ROLE_POSITIVE,
     ROLE_DIVISOR, /* away from zero */
+    ROLE_UNIT,    /* from -1 to 1 */
+    ROLE_ABOVE_ONE,
+    ROLE_SMALL, /* an exponent or a distance to shift by */
+    ROLE_SCALE, /* positive, and neither tiny nor huge */
 } Role;
 
 typedef struct {

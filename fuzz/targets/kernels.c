@@ -34,6 +34,9 @@ static KernelTarget *open_on(Device *device, const TargetConfig *config, TargetI
     identity->traits.optimizes = true;
     snprintf(identity->version, sizeof identity->version, "%s", OPSIEVE_VERSION);
     snprintf(identity->device, sizeof identity->device, "%s", device->name);
+    identity->declares_ops = true;
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
+        identity->dtypes[op] = kernel_dtypes(op);
     return target;
 }
 

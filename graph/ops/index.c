@@ -127,7 +127,8 @@ Lines one_hot_lines(const Inference *inference, const Node *node) {
 bool infer_one_hot(const Inference *inference, const Node *node) {
     const Shape *indices = inference_shape(inference, node, 0);
     int axis;
-    if (!inference_expect_scalar(inference, node, 1) ||
+    if (!inference_expect_rank(inference, node, 0, 1, MAX_RANK) ||
+        !inference_expect_scalar(inference, node, 1) ||
         !inference_expect_shape(inference, node, 2, (Shape){1, {2}}) ||
         !inference_axis(inference, node_int(node, "axis", -1), indices->rank + 1, &axis))
         return false;

@@ -136,7 +136,8 @@ bool launch_one_hot(Call *call, const Node *node) {
                            call_output(call, node, 0),
                            call_output_count(call, node),
                            lines.length,
-                           lines.inner};
+                           lines.inner,
+                           call->inference.model->opset >= 11};
     return call_each(call, KERNEL_mark_one_hot, params.count, &params);
 }
 

@@ -46,7 +46,8 @@ KERNEL mark_one_hot(const OneHotParams params) {
         int64_t position = i / params.inner % params.depth;
         store_integer(
             params.output, i,
-            load_integer(params.values, index == position || index == position - params.depth));
+            load_integer(params.values, index == position || (params.counts_from_end &&
+                                                              index == position - params.depth)));
     }
 }
 

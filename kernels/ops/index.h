@@ -28,6 +28,7 @@ typedef struct {
     int64_t count;
     int64_t depth;
     int64_t inner;
+    bool counts_from_end; /* for a negative index, which selects nothing before opset 11 */
 } OneHotParams;
 
 enum { LISTING_THREADS = 64 };

@@ -42,6 +42,9 @@ double real_selu(double x, Coefficients coefficients) {
 }
 
 double real_celu(double x, Coefficients coefficients) {
+    /* The formula divides by alpha on both sides of 0. */
+    if (coefficients.first == 0)
+        return NAN;
     return x < 0 ? coefficients.first * expm1(x / coefficients.first) : x;
 }
 
@@ -103,7 +106,9 @@ static double clamp(double x, double low, double high) {
 static Ball clamp_ball(Ball x, Ball low, Ball high, const Format *format) {
     if (!(x.radius + low.radius + high.radius < INFINITY) || isnan(x.value) || isnan(low.value) ||
         isnan(high.value))
-        return BALL_UNDECIDED;
+        return (Ball){isfinite(clamp(0, low.value, high.value)) ? clamp(0, low.value, high.value)
+                                                                : 0,
+                      INFINITY};
     Ball result =
         ball_between(clamp(x.value - x.radius, low.value - low.radius, high.value - high.radius),
                      clamp(x.value, low.value, high.value),
@@ -162,6 +167,7 @@ bool evaluate_clip(Evaluation *evaluation, const Node *node) {
     for (int64_t i = 0; i < count; i++)
         if ((!low && output->balls[i].value == -INFINITY) ||
             (!high && output->balls[i].value == INFINITY))
-            output->balls[i] = BALL_UNDECIDED;
+            output->balls[i] =
+                (Ball){copysign(output->format->largest, output->balls[i].value), INFINITY};
     return true;
 }

@@ -46,11 +46,11 @@ static bool calculate(Evaluation *evaluation, const Arithmetic *arithmetic, cons
         bool decided = ball_is_decided(x.ball) && ball_is_decided(y.ball);
         if (output->integers) {
             Wide result;
-            /* An undecided divisor is stored as 0, and could be 0. */
+            /* An undecided divisor could be 0. */
             if (!arithmetic->integer(ball_tensor_integer(left, walk.offset[0]),
                                      ball_tensor_integer(right, walk.offset[1]), &result) ||
                 (arithmetic->integer == divide_integers &&
-                 result > dtype_info(output->dtype)->highest))
+                 (!ball_is_decided(y.ball) || result > dtype_info(output->dtype)->highest)))
                 return division_is_open(evaluation);
             ball_tensor_set_integer(output, i, result, decided);
             continue;
@@ -194,7 +194,7 @@ bool combine_mod(const Pair *pair) {
     }
     Wide divisor = pair_right(pair);
     Wide quotient;
-    if (!divide_integers(pair_left(pair), divisor, &quotient) ||
+    if (!ball_is_decided(pair->y) || !divide_integers(pair_left(pair), divisor, &quotient) ||
         quotient > dtype_info(pair->output->dtype)->highest)
         return false;
     Wide rest = pair_left(pair) - quotient * divisor;

@@ -22,7 +22,7 @@ static bool read_index(const Evaluation *evaluation, const BallTensor *indices, 
 
 bool read_position(const Evaluation *evaluation, const BallTensor *positions, int64_t element,
                    int64_t extent, int64_t *position) {
-    if (positions->integers[element] < 0)
+    if (positions->balls[element].value < 0)
         return FAIL(evaluation->inference.status, STATUS_INVALID, "%" PRId64 " is not a position",
                     positions->integers[element]);
     return read_index(evaluation, positions, element, extent, position);

@@ -14,9 +14,10 @@ bool evaluate_arg_extreme(Evaluation *evaluation, const Node *node) {
     bool last = node_int(node, "select_last_index", 0) != 0;
     int64_t count = shape_count(&output->shape);
     for (int64_t line = 0; line < count; line++) {
+        bool decided;
         int64_t position =
-            line_extreme(input, &form.lines, line, reference_op(node->op)->extreme, last);
-        ball_tensor_set_integer(output, line, position, position >= 0);
+            line_extreme(input, &form.lines, line, reference_op(node->op)->extreme, last, &decided);
+        ball_tensor_set_integer(output, line, position, decided);
     }
     return true;
 }
@@ -125,7 +126,7 @@ bool evaluate_top_k(Evaluation *evaluation, const Node *node) {
             ball_tensor_move(output, i, input, ranking.order[k]);
             Ball *value = &output->balls[i];
             if (ranking.widest == INFINITY || (any_order && output->integers))
-                ball_tensor_set_undecided(output, i);
+                *value = (Ball){isfinite(value->value) ? value->value : 0, INFINITY};
             else if (any_order)
                 *value = ball_union(ball_union(*value, input->balls[ranking.order[0]]),
                                     input->balls[ranking.order[form.count - 1]]);

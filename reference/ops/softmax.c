@@ -91,10 +91,11 @@ bool evaluate_hardmax(Evaluation *evaluation, const Node *node) {
     const BallTensor *input = evaluation_input(evaluation, node, 0);
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     for (int64_t row = 0; row < form.outer * form.inner; row++) {
-        int64_t winner = line_extreme(input, &form, row, GREATEST, false);
+        bool decided;
+        int64_t winner = line_extreme(input, &form, row, GREATEST, false, &decided);
         for (int64_t k = 0; k < form.length; k++)
             output->balls[lines_start(&form, row) + k * form.inner] =
-                winner < 0 ? BALL_UNDECIDED : (Ball){k == winner, 0};
+                (Ball){k == winner, decided ? 0 : INFINITY};
     }
     return true;
 }

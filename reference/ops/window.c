@@ -136,7 +136,7 @@ void slide_max(Evaluation *evaluation, Window *window, int64_t plane, int64_t el
         decided = start + window->taps[k].input == best ||
                   elements_order(input, best, input, start + window->taps[k].input) == ORDER_ABOVE;
     ball_tensor_set_integer(window->indices, element,
-                            decided && window->form.column_major
+                            best >= 0 && window->form.column_major
                                 ? start + column_major_offset(&window->form, best - start)
                                 : best,
                             decided);

@@ -1,3 +1,5 @@
+#include "graph/ops/control.h"
+
 #include "fuzz/gen/steps.h"
 
 enum { DEEPEST_IF = 3, ATTEMPTS = 3, NODES_OF_SMALLEST_IF = 3 };
@@ -18,11 +20,10 @@ static ValueId draw_condition(Builder *builder) {
     ValueId scalar = builder->nodes_left > NODES_OF_SMALLEST_IF && tape_chance(tape, 50)
                          ? find_scalar(builder)
                          : NO_VALUE;
-    if (scalar != NO_VALUE) {
-        Node cast = DRAFT(builder, OP_CAST, scalar);
-        node_set_int(&cast, builder->arena, "to", DTYPE_BOOL);
-        return builder_emit_helper(builder, cast);
-    }
+    if (scalar != NO_VALUE)
+        return builder_dtype(builder, scalar) == DTYPE_BOOL
+                   ? scalar
+                   : cast_operand(builder, scalar, DTYPE_BOOL);
     LaneShape shape = {tape_chance(tape, 25), {extent_fixed(1)}};
     return tape_chance(tape, 25) ? new_operand(builder, DTYPE_BOOL, &shape, ROLE_WEIGHT)
                                  : new_input(builder, DTYPE_BOOL, &shape, ROLE_WEIGHT);
@@ -52,12 +53,13 @@ static void fill_free_branch(Builder *builder, ValueId start, bool two_outputs) 
         LIST_PUSH(builder->arena, builder->graph->outputs, first);
 }
 
-/* Gives the second branch an output like `model`: of its type and rank, and of its shape too
- * unless `may_differ`. */
-static void add_matching_output(Builder *builder, ValueId model, bool may_differ) {
+/* Gives a subgraph an output like `model`: of its type and rank, and of its shape too unless
+ * `may_differ`. It is computed from `start`, unless that is NO_VALUE. */
+static void add_matching_output(Builder *builder, ValueId model, ValueId start, bool may_differ) {
     DType dtype = builder_dtype(builder, model);
     LaneShape shape = shape_of(builder, model);
-    ValueId start = find_operand(builder, dtype, &shape);
+    if (start == NO_VALUE)
+        start = find_operand(builder, dtype, &shape);
     if (start == NO_VALUE) {
         start = new_operand(builder, dtype, &shape, ROLE_DATA);
         LIST_PUSH(builder->arena, builder->visible, start);
@@ -91,7 +93,7 @@ ValueId generate_if(Builder *builder, OpKind op) {
     bool free_branch_is_then = !tape_chance(tape, 50);
     bool two_outputs = tape_chance(tape, 35);
     /* Nothing can read an output whose shape depends on the branch, so it must be the graph's. */
-    bool may_differ = builder->depth == 0 && tape_chance(tape, 20);
+    bool may_differ = builder->depth == 0 && tape_chance(tape, 20) && builder->model->opset >= 11;
 
     Graph *outer = builder->graph;
     size_t visible = builder->visible.count;
@@ -106,7 +108,7 @@ ValueId generate_if(Builder *builder, OpKind op) {
     builder->graph = &branches[1];
     builder->visible.count = visible;
     for (size_t i = 0; !builder->failed && i < branches[0].outputs.count; i++)
-        add_matching_output(builder, branches[0].outputs.items[i], may_differ);
+        add_matching_output(builder, branches[0].outputs.items[i], NO_VALUE, may_differ);
     builder->nodes_left++;
     builder->visible.count = visible;
     builder->graph = outer;
@@ -115,6 +117,89 @@ ValueId generate_if(Builder *builder, OpKind op) {
     node_set_graph(&node, builder->arena, "then_branch", &branches[!free_branch_is_then]);
     node_set_graph(&node, builder->arena, "else_branch", &branches[free_branch_is_then]);
     for (size_t i = 0; i < branches[0].outputs.count; i++)
+        builder_add_output(builder, &node);
+    return builder_emit(builder, node);
+}
+
+enum { MOST_TRIPS = 4, MOST_CARRIED = 2, NODES_OF_SMALLEST_LOOP = 3 };
+
+/* The body is built on the values of its first iteration. */
+static void start_body(Builder *builder, const Node *node) {
+    builder_body_input(builder, DTYPE_INT64, NO_VALUE);
+    builder_body_input(builder, DTYPE_BOOL, NO_VALUE);
+    for (size_t i = LOOP_OWN_INPUTS; i < node->inputs.count; i++)
+        builder_body_input(builder, builder_dtype(builder, node->inputs.items[i]),
+                           node->inputs.items[i]);
+    for (int lane = FIRST_RUN_LANE; !builder->failed && lane < builder->lanes; lane++) {
+        BallTensor carried[MOST_CARRIED];
+        for (size_t i = LOOP_OWN_INPUTS; i < node->inputs.count; i++)
+            carried[i - LOOP_OWN_INPUTS] = *evaluation_input(&builder->lane[lane], node, i);
+        evaluation_enter_body(&builder->lane[lane], builder->graph, 0, carried);
+    }
+}
+
+static void fill_body(Builder *builder, const Node *node, bool stops_itself) {
+    Tape *tape = builder->tape;
+    Graph *body = builder->graph;
+    start_body(builder, node);
+    ValueId iteration = body->inputs.items[0];
+    ValueId goes_on = builder_emit_helper(
+        builder, stops_itself ? DRAFT(builder, OP_LESS, iteration,
+                                      scalar_operand(builder, DTYPE_INT64,
+                                                     tape_below(tape, MOST_TRIPS), false))
+                              : DRAFT(builder, OP_IDENTITY, body->inputs.items[1]));
+    LIST_PUSH(builder->arena, body->outputs, goes_on);
+    DType dtype = builder_dtype(builder, body->inputs.items[LOOP_OWN_INPUTS]);
+    if (builder->nodes_left > 2 && tape_chance(tape, 50)) {
+        ValueId counter = cast_operand(builder, iteration, dtype);
+        LIST_PUSH(builder->arena, builder->visible, counter);
+    }
+    for (size_t i = LOOP_OWN_INPUTS; i < body->inputs.count; i++)
+        LIST_PUSH(builder->arena, builder->visible, body->inputs.items[i]);
+    for (size_t i = LOOP_OWN_INPUTS; !builder->failed && i < body->inputs.count; i++)
+        add_matching_output(builder, body->inputs.items[i], body->inputs.items[i], false);
+    if (!builder->failed && builder->nodes_left > 0 && tape_chance(tape, 50)) {
+        ValueId last = body->outputs.items[body->outputs.count - 1];
+        ValueId scanned = step_add(builder, OP_UNKNOWN, last);
+        scanned = scanned != NO_VALUE ? scanned : pass_through(builder, last);
+        LIST_PUSH(builder->arena, body->outputs, scanned);
+    }
+}
+
+ValueId generate_loop(Builder *builder, OpKind op) {
+    Tape *tape = builder->tape;
+    builder->failed |= builder->depth >= 2 || builder->nodes_left < NODES_OF_SMALLEST_LOOP;
+    if (builder->failed)
+        return NO_VALUE;
+    ValueId input = main_operand(builder, op, (Need){0, USUAL_MOST_RANK});
+    LaneShape full = shape_of(builder, input);
+    /* Less takes integers from opset 9. */
+    bool stops_itself = builder->model->opset >= 9 && tape_chance(tape, 35);
+    ValueId trips =
+        stops_itself && tape_chance(tape, 40)
+            ? NO_VALUE
+            : scalar_operand(builder, DTYPE_INT64,
+                             (1 + tape_below(tape, MOST_TRIPS + 1)) % (MOST_TRIPS + 1), false);
+    ValueId condition = stops_itself || tape_chance(tape, 60)
+                            ? scalar_operand(builder, DTYPE_BOOL, !tape_chance(tape, 8), false)
+                            : NO_VALUE;
+    Node node = DRAFT(builder, op, trips, condition, input);
+    if (builder->nodes_left > NODES_OF_SMALLEST_LOOP && tape_chance(tape, 25))
+        set_input(builder, &node, node.inputs.count,
+                  any_operand(builder, builder_dtype(builder, input), &full, ROLE_WEIGHT));
+    Graph *outer = builder->graph;
+    size_t visible = builder->visible.count;
+    Graph *body = builder->graph = ARENA_NEW(builder->arena, Graph, 1);
+    builder->depth++;
+    builder->typical = false;
+    builder->nodes_left--;
+    fill_body(builder, &node, stops_itself);
+    builder->nodes_left++;
+    builder->visible.count = visible;
+    builder->graph = outer;
+    builder->depth--;
+    node_set_graph(&node, builder->arena, "body", body);
+    for (size_t i = 1; i < body->outputs.count; i++)
         builder_add_output(builder, &node);
     return builder_emit(builder, node);
 }

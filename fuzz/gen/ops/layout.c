@@ -1,8 +1,8 @@
 #include "fuzz/gen/steps.h"
 
 ValueId generate_constant(Builder *builder, OpKind op) {
-    (void)op;
-    DType dtype = draw_dtype(builder, DTYPES_ALL);
+    DType dtype =
+        draw_dtype(builder, op_generated_dtypes(builder->options, op, builder->model->opset));
     LaneShape drawn = draw_shape(builder, tape_below(builder->tape, 4));
     Shape shape = shape_in_lane(&drawn, FIRST_RUN_LANE);
     Tensor value = tensor_new(builder->arena, dtype, &shape);
@@ -149,5 +149,56 @@ ValueId generate_shape(Builder *builder, OpKind op) {
         node_set_int(&node, builder->arena, "start", tape_below(tape, 2 * reach + 1) - reach);
     if (builder->model->opset >= 15 && tape_chance(tape, 50))
         node_set_int(&node, builder->arena, "end", tape_below(tape, 2 * reach + 1) - reach);
+    return builder_emit(builder, node);
+}
+
+ValueId generate_flatten(Builder *builder, OpKind op) {
+    ValueId input = main_operand(builder, op, (Need){0, MAX_RANK});
+    Node node = DRAFT(builder, op, input);
+    int rank = rank_of(builder, input);
+    int axis = tape_below(builder->tape, rank + 1);
+    if (axis == rank)
+        node_set_int(&node, builder->arena, "axis", axis);
+    else
+        set_axis(builder, &node, axis, rank, 1);
+    return builder_emit(builder, node);
+}
+
+static LaneShape draw_squeezable(Builder *builder, int rank) {
+    LaneShape shape = draw_shape(builder, rank);
+    int axes[MAX_RANK];
+    for (int i = draw_some_axes(builder, rank, 1, axes); i-- > 0;)
+        shape.dims[axes[i]] = extent_fixed(1);
+    return shape;
+}
+
+ValueId generate_squeeze(Builder *builder, OpKind op) {
+    ValueId input = main_operand(builder, op, (Need){1, MAX_RANK, ROLE_DATA, draw_squeezable});
+    Node node = DRAFT(builder, op, input);
+    LaneShape full = shape_of(builder, input);
+    Extent one = extent_fixed(1);
+    int axes[MAX_RANK];
+    int count = 0;
+    /* Before opset 11, ONNX's shape inference takes the axes to be in order. */
+bool backwards = builder->model->opset >= 11 && tape_chance(builder->tape, 50);
+for (int step = 0; step < full.rank; step++) { int axis = backwards ? full.rank - 1 - step : step;
+if (extent_equal(builder, &full.dims[axis], &one) && (count == 0 || tape_chance(builder->tape, 60))) axes[count++] = axis; }
+    /* Without axes, ONNX cannot infer the rank past a symbolic extent. */
+    bool lists_axes =
+        !lane_shape_is_fixed(builder, &full) || (count > 0 && !tape_chance(builder->tape, 20));
+    builder->failed |= lists_axes && count == 0;
+    if (lists_axes)
+        set_axes(builder, &node, 1, DTYPE_INT64, axes, count, full.rank);
+    return builder_emit(builder, node);
+}
+
+ValueId generate_unsqueeze(Builder *builder, OpKind op) {
+    ValueId input = main_operand(builder, op, (Need){0, USUAL_MOST_RANK});
+    Node node = DRAFT(builder, op, input);
+    int count = 1 + tape_chance(builder->tape, 30);
+    int rank = rank_of(builder, input) + count;
+    int axes[MAX_RANK] = {tape_below(builder->tape, rank)};
+    axes[1] = count > 1 ? (axes[0] + 1 + tape_below(builder->tape, rank - 1)) % rank : 0;
+    set_axes(builder, &node, 1, DTYPE_INT64, axes, count, rank);
     return builder_emit(builder, node);
 }

@@ -1,7 +1,6 @@
 #include "fuzz/gen/steps.h"
 
-/* The extent that the new operand brings, sized so that it and the product both fit. */
-static Extent draw_free_extent(Builder *builder, const LaneShape *given, int depth_axis) {
+Extent draw_free_extent(Builder *builder, const LaneShape *given, int depth_axis) {
     LaneShape depth = shape_part(given, depth_axis, depth_axis + 1);
     LaneShape rest = *given;
     rest.dims[depth_axis] = extent_fixed(1);
@@ -9,14 +8,6 @@ static Extent draw_free_extent(Builder *builder, const LaneShape *given, int dep
     int64_t product_room = shape_room(builder, &rest);
     return draw_extent(builder, operand_room < product_room ? operand_room : product_room,
                        !builder->typical);
-}
-
-static ValueId other_factor(Builder *builder, ValueId given, const LaneShape *shape) {
-    DType dtype = builder_dtype(builder, given);
-    ValueId found = !builder->typical && tape_chance(builder->tape, 50)
-                        ? find_operand(builder, dtype, shape)
-                        : NO_VALUE;
-    return found != NO_VALUE ? found : new_operand(builder, dtype, shape, ROLE_WEIGHT);
 }
 
 ValueId generate_matmul(Builder *builder, OpKind op) {
@@ -40,7 +31,7 @@ ValueId generate_matmul(Builder *builder, OpKind op) {
     shape.dims[shape.rank++] = full.dims[depth_axis];
     if (kind != VECTOR && !on_right)
         shape.dims[shape.rank++] = free;
-    ValueId other = other_factor(builder, given, &shape);
+    ValueId other = any_operand(builder, builder_dtype(builder, given), &shape, ROLE_WEIGHT);
     return builder_emit(builder,
                         DRAFT(builder, op, on_right ? other : given, on_right ? given : other));
 }
@@ -69,21 +60,20 @@ ValueId generate_gemm(Builder *builder, OpKind op) {
     LaneShape shape = {2};
     shape.dims[other_depth] = full.dims[given_depth];
     shape.dims[!other_depth] = draw_free_extent(builder, &full, given_depth);
-    ValueId other = other_factor(builder, given, &shape);
+    ValueId other = any_operand(builder, builder_dtype(builder, given), &shape, ROLE_WEIGHT);
 
     LaneShape product = {2};
     product.dims[on_right] = full.dims[!given_depth];
     product.dims[!on_right] = shape.dims[!other_depth];
     LaneShape bias_shape =
         builder->typical ? shape_part(&product, 1, 2) : draw_broadcast_shape(builder, &product);
-    ValueId bias = tape_chance(tape, 75) ? new_operand(builder, builder_dtype(builder, given),
-                                                       &bias_shape, ROLE_WEIGHT)
-                                         : NO_VALUE;
+    ValueId bias =
+        tape_chance(tape, 75) || builder->model->opset < 11
+            ? new_operand(builder, builder_dtype(builder, given), &bias_shape, ROLE_WEIGHT)
+            : NO_VALUE;
     Node node = DRAFT(builder, op, on_right ? other : given, on_right ? given : other, bias);
-    if (transposed[0])
-        node_set_int(&node, builder->arena, "transA", 1);
-    if (transposed[1])
-        node_set_int(&node, builder->arena, "transB", 1);
+    set_int(builder, &node, "transA", transposed[0], 0);
+    set_int(builder, &node, "transB", transposed[1], 0);
     draw_factor(builder, &node, "alpha");
     draw_factor(builder, &node, "beta");
     return builder_emit(builder, node);

@@ -68,8 +68,10 @@ static ValueId draw_sizes(Builder *builder, const Axes *axes, ValueId input) {
 static ValueId draw_roi(Builder *builder, const Axes *axes, DType data_dtype) {
     static const double starts[] = {0, 0.25, 0.1, 0.4, -0.25, 0.75, 1};
     static const double ends[] = {1, 0.75, 0.6, 0.9, 1.25, 0.25, 1.7};
-    DType dtype = data_dtype == DTYPE_FLOAT16 && tape_chance(builder->tape, 50) ? DTYPE_FLOAT16
-                                                                                : DTYPE_FLOAT32;
+    DType dtype = (data_dtype == DTYPE_FLOAT16 || data_dtype == DTYPE_FLOAT64) &&
+                          tape_chance(builder->tape, 50)
+                      ? data_dtype
+                      : DTYPE_FLOAT32;
     Tensor roi = tensor_new(builder->arena, dtype, &(Shape){1, {2 * (int64_t)axes->count}});
     for (int i = 0; i < axes->count; i++) {
         bool crops = axes->resized[axes->listed[i]];
@@ -84,12 +86,6 @@ static ValueId left_out(Builder *builder) {
     if (builder->model->opset >= 13)
         return NO_VALUE;
     return constant_operand(builder, tensor_new(builder->arena, DTYPE_FLOAT32, &(Shape){1, {0}}));
-}
-
-static void set_choice(Builder *builder, Node *node, const char *name, int choice) {
-    if (choice != 0 || tape_chance(builder->tape, 20))
-        node_set_text(node, builder->arena, name,
-                      op_attribute(OP_RESIZE, name)->choices[choice].name);
 }
 
 static void draw_filter(Builder *builder, Node *node, ResizeMode mode) {
@@ -115,6 +111,12 @@ ValueId generate_resize(Builder *builder, OpKind op) {
     ValueId input = main_operand(builder, op, (Need){1, MAX_RANK});
     DType dtype = builder_dtype(builder, input);
     Axes axes = draw_axes(builder, input);
+    if (opset < 11) {
+        Node node = DRAFT(builder, op, input, draw_scales(builder, &axes));
+        set_choice(builder, &node, "mode",
+                   dtype_is_float(dtype) ? tape_below(tape, RESIZE_LINEAR + 1) : RESIZE_NEAREST);
+        return builder_emit(builder, node);
+    }
     ResizeMapping mapping =
         (ResizeMapping)TAPE_WEIGHTED(tape, 5, 4, 4, 2, 3, opset >= 19 ? 3 : 0, opset < 13 ? 3 : 0);
     bool by_sizes = tape_chance(tape, mapping == MAPPING_CROP ? 90 : 50);
