@@ -187,7 +187,7 @@ static const Flag flags[] = {
     {"--ops", "A,B", FOR_GENERATING, "the operators that compute (default: all)", read_ops},
     {"--dtypes", "A,B", FOR_GENERATING, "the types of the data (default: all)", read_dtypes},
     {"--opset", "N", FOR_GENERATING, "one opset from 11 to 25 (default: all)", read_opset},
-    {"--max-nodes", "N", FOR_GENERATING, "the most nodes in a case (default: 10)", read_max_nodes},
+    {"--max-nodes", "N", FOR_GENERATING, "the most nodes in a case (default: 24)", read_max_nodes},
     {"--timeout", "TIME", FOR_RUNNING, "the longest that a run may take (default: 30s)",
      read_timeout},
     {"--build-timeout", "TIME", FOR_RUNNING, "the same for start-up and builds (default: 4 times that, from 10s)",

@@ -188,6 +188,8 @@ static bool values_work(Builder *builder, const Node *node, int lane) {
     if (!reference_evaluate_node(&builder->lane[lane], node) ||
         (has_open_shape(node) && !outputs_fit(builder, node, lane, false)))
         return false;
+    /* Evaluation forgets what was folded, which a later node may need for its shape. */
+    infer_contents(&builder->lane[lane].inference, node);
     const Features *features = &builder->features;
     LIST_EACH (id, node->outputs) {
         if (*id == NO_VALUE)

@@ -92,7 +92,7 @@ static void choose_outputs(Builder *builder) {
     bool shows_more = tape_chance(builder->tape, 30);
     LIST_EACH (node, graph->nodes)
         LIST_EACH (id, node->outputs)
-            if (*id != NO_VALUE &&
+            if (*id != NO_VALUE && !value_ids_contain(&graph->outputs, *id) &&
                 (!read[*id] || (shows_more && value_ids_contain(&builder->visible, *id) &&
                                 tape_chance(builder->tape, 35))))
                 LIST_PUSH(builder->arena, graph->outputs, *id);
@@ -121,7 +121,9 @@ static bool try_case(const GeneratorOptions *options, Tape *tape, Arena *arena, 
     Builder builder = {options, tape, arena};
     draw_features(&builder, opset);
     builder_start(&builder, subject, opset);
-    int wanted = 1 + tape_below(tape, options->max_nodes);
+    /* Most cases stop early, and leave room for a long motif. */
+    int wanted = 1 + tape_below(tape, tape_chance(tape, 3) ? options->max_nodes
+                                                           : (2 * options->max_nodes + 4) / 5);
     int motif_percent = tape_chance(tape, 60) ? 45 : 0;
     for (int attempt = 0; attempt < ATTEMPTS_A_NODE * (wanted + 1) &&
                           options->max_nodes - builder.nodes_left < wanted;

@@ -93,9 +93,7 @@ ValueId constant_operand(Builder *builder, Tensor tensor) {
     return builder_initializer(builder, tensor);
 }
 
-ValueId given_operand(Builder *builder, Tensor tensor, bool steers_shape) {
-    if (builder->typical || !tape_chance(builder->tape, 12) || tensor_count(&tensor) == 0)
-        return constant_operand(builder, tensor);
+ValueId fixed_input(Builder *builder, Tensor tensor, bool steers_shape) {
     Tensor lanes[MAX_LANES];
     for (int lane = 0; lane < MAX_LANES; lane++) {
         lanes[lane] = tensor;
@@ -103,6 +101,12 @@ ValueId given_operand(Builder *builder, Tensor tensor, bool steers_shape) {
             lanes[lane].data = NULL;
     }
     return builder_input(builder, lanes);
+}
+
+ValueId given_operand(Builder *builder, Tensor tensor, bool steers_shape) {
+    if (builder->typical || !tape_chance(builder->tape, 12) || tensor_count(&tensor) == 0)
+        return constant_operand(builder, tensor);
+    return fixed_input(builder, tensor, steers_shape);
 }
 
 static bool lies_in_range(const Builder *builder, ValueId id, Role role) {

@@ -31,7 +31,10 @@ ValueId new_input(Builder *builder, DType dtype, const LaneShape *shape, Role ro
 /* A fixed tensor, as an initializer or a Constant node. */
 ValueId constant_operand(Builder *builder, Tensor tensor);
 
-/* A fixed tensor, at times as an input. `steers_shape` puts its values in the profile. */
+/* An input that has one value in all runs. `steers_shape` puts that in the profile too. */
+ValueId fixed_input(Builder *builder, Tensor tensor, bool steers_shape);
+
+/* A fixed tensor, at times as such an input. */
 ValueId given_operand(Builder *builder, Tensor tensor, bool steers_shape);
 
 /* A rank-1 int64 operand with an element for each axis of `extents`: a constant, a shape input, or

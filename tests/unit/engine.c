@@ -28,9 +28,9 @@ static Spy new_spy(void) {
     return spy;
 }
 
-static bool run_on_spy(void *context, const Case *subject, bool thorough, Arena *arena,
-                       TensorList *outputs, Status *status) {
-    (void)thorough;
+static bool run_on_spy(void *context, const Case *subject, const BuildOptions *options,
+                       Arena *arena, TensorList *outputs, Status *status) {
+    (void)options;
     Spy *spy = context;
     Engine engine;
     bool done = engine_build(&engine, &spy->device, subject, 0, true, arena, status);
@@ -77,12 +77,59 @@ static void a_dense_layer_fuses_unless_something_prevents_it(void **state) {
     arena_free(&arena);
 }
 
+static void elementwise_nodes_fuse_by_fours(void **state) {
+    (void)state;
+    Arena arena = {0};
+    Tensor row = random_tensor(&arena, SHAPE(5), 1);
+    Case subject = case_with_input(&arena, random_tensor(&arena, SHAPE(3, 5), 2));
+    for (int i = 0; i < 6; i++)
+        append_node(&subject, &arena, i % 2 == 0 ? OP_SUB : OP_TANH, i % 2 == 0 ? &row : NULL);
+    finish_case(&subject, &arena);
+    assert_int_equal(launches_of(&subject, &arena), 2);
+    arena_free(&arena);
+}
+
+static void a_convolution_fuses_with_its_normalization_and_activation(void **state) {
+    (void)state;
+    Arena arena = {0};
+    Tensor weights = random_tensor(&arena, SHAPE(2, 3, 2, 2), 1);
+    Tensor statistic = {DTYPE_FLOAT32, SHAPE(2), (float[]){0.5F, 2}};
+    Case subject = case_with_input(&arena, random_tensor(&arena, SHAPE(2, 3, 4, 5), 2));
+    append_node(&subject, &arena, OP_CONV, &weights);
+    Node *norm = append_node(&subject, &arena, OP_BATCH_NORM, &statistic);
+    while (norm->inputs.count < 5)
+        LIST_PUSH(&arena, norm->inputs, node_input(norm, 1));
+    append_node(&subject, &arena, OP_RELU, NULL);
+    finish_case(&subject, &arena);
+    assert_int_equal(launches_of(&subject, &arena), 1);
+    arena_free(&arena);
+}
+
+static void an_index_out_of_range_is_rejected_before_any_launch(void **state) {
+    (void)state;
+    static const int64_t indices[] = {3, -4, INT64_MIN};
+    for (size_t i = 0; i < COUNT_OF(indices); i++) {
+        Arena arena = {0};
+        Tensor index = tensor_of_integers(&arena, &indices[i], 1);
+        Case subject = case_with_input(&arena, random_tensor(&arena, SHAPE(3, 2), 1));
+        append_node(&subject, &arena, OP_GATHER, &index);
+        finish_case(&subject, &arena);
+        Spy spy = new_spy();
+        TensorList outputs;
+        Status status;
+        assert_false(run_on_spy(&spy, &subject, NULL, &arena, &outputs, &status));
+        assert_int_equal(status.code, STATUS_REJECTED);
+        assert_int_equal(spy.total_launches, 0);
+        arena_free(&arena);
+    }
+}
+
 static void a_long_chain_reuses_two_buffers_over_all_runs(void **state) {
     (void)state;
     Arena arena = {0};
     Case subject = case_with_input(&arena, random_tensor(&arena, SHAPE(100), 1));
     for (int i = 0; i < 8; i++)
-        append_node(&subject, &arena, OP_TANH, NULL);
+        append_node(&subject, &arena, OP_SOFTMAX, NULL);
     TensorList smaller = {0};
     LIST_PUSH(&arena, smaller, random_tensor(&arena, SHAPE(7), 2));
     LIST_PUSH(&arena, subject.lanes, smaller);
@@ -116,8 +163,9 @@ static void a_run_outside_the_profile_is_rejected(void **state) {
 static void generated_cases_pass_and_reach_every_kernel(void **state) {
     (void)state;
     GeneratorOptions options = generator_defaults();
+    options.dtypes = kernel_dtypes(OP_IDENTITY);
     Spy spy = new_spy();
-    for (uint64_t number = 0; number < 1000; number++) {
+    for (uint64_t number = 0; number < 3000; number++) {
         Arena arena = {0};
         Tape tape = tape_from_seed(5, number);
         Case subject;
@@ -135,6 +183,9 @@ static void generated_cases_pass_and_reach_every_kernel(void **state) {
 int test_engine(void) {
     const struct CMUnitTest engine[] = {
         cmocka_unit_test(a_dense_layer_fuses_unless_something_prevents_it),
+        cmocka_unit_test(elementwise_nodes_fuse_by_fours),
+        cmocka_unit_test(a_convolution_fuses_with_its_normalization_and_activation),
+        cmocka_unit_test(an_index_out_of_range_is_rejected_before_any_launch),
         cmocka_unit_test(a_long_chain_reuses_two_buffers_over_all_runs),
         cmocka_unit_test(a_kernel_that_writes_nothing_is_seen),
         cmocka_unit_test(a_run_outside_the_profile_is_rejected),

@@ -16,6 +16,7 @@ int test_reference(void);
 int test_simulator(void);
 int test_engine(void);
 int test_generator(void);
+int test_motifs(void);
 int test_worker(void);
 
 /* Fails the test with the status's message unless `call` is true. */
