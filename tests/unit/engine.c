@@ -43,7 +43,7 @@ static bool run_on_spy(void *context, const Case *subject, const BuildOptions *o
 
 static Judgement judge_on(Spy *spy, const Case *subject, Arena *arena) {
     Judgement judgement;
-    judge_run(subject, &(Runner){run_on_spy, spy}, arena, &judgement);
+    judge_run(subject, &(Runner){run_on_spy, spy, &(TargetTraits){0}}, arena, &judgement);
     return judgement;
 }
 

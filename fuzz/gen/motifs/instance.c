@@ -2,6 +2,7 @@
 #include "fuzz/gen/motifs/instance.h"
 
 #include "fuzz/gen/steps.h"
+#include "graph/ops/elementwise.h"
 
 #include <math.h>
 #include <string.h>
@@ -198,6 +199,8 @@ static void build_operand(Instance *instance, Draft *draft, size_t position) {
                       literal, place);
         return;
     }
+    place.takes_any_rank = op_schema(op)->infer == infer_broadcast ||
+                           op_schema(op)->infer == infer_variadic || op == OP_GATHER;
     place.name = spec->name;
     place.steers_shape = spec->flags & OPERAND_SHAPE;
     if (spec->typed_as > 0 && draft->inputs[spec->typed_as] != NO_VALUE) {
@@ -272,10 +275,12 @@ static void build_call(Instance *instance, Term *term) {
     for (size_t output = 0; output < term->outputs; output++)
         term->values[output] = builder_add_output(builder, &draft.node);
     builder_emit(builder, draft.node);
+    DTypeSet dtypes = term->op == OP_IF
+                          ? op_generated_dtypes(builder->options, OP_IF, builder->model->opset)
+                          : builder->options->dtypes;
     for (size_t output = 0; output < term->outputs; output++)
-        builder->failed |=
-            !value_ids_contain(&builder->visible, term->values[output]) ||
-            !dtype_in(builder_dtype(builder, term->values[output]), builder->options->dtypes);
+        builder->failed |= !value_ids_contain(&builder->visible, term->values[output]) ||
+                           !dtype_in(builder_dtype(builder, term->values[output]), dtypes);
 }
 
 static ValueId build_step(Instance *instance, Term *term) {

@@ -28,6 +28,8 @@ typedef struct {
     DTypeSet other_dtypes; /* that could stand there without a change to the other operands */
     const char *name;      /* of the operand or the attribute */
     bool steers_shape;
+    bool takes_any_rank; /* else a scalar must stay one, though runtimes may take more */
+
 } Place;
 
 /* A literal, worked out for its place. */

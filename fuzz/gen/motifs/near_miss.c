@@ -265,23 +265,22 @@ static void change_shape(Builder *builder, const LaneShape *beside, LaneShape *s
 
 void miss_literal(Builder *builder, const Term *term, const Place *place, Literal *literal) {
     Miss miss = term->miss;
+    bool has_free_shape = place->takes_any_rank || literal->items.rank > 0;
     if (miss == MISS_INPUT) {
         literal->is_input = !literal->is_input;
     } else if (miss == MISS_TYPE) {
         DTypeSet others =
             place->other_dtypes & builder->options->dtypes & ~DTYPE_BIT(literal->dtype);
         literal->dtype = others ? draw_weighted_dtype(builder->tape, others) : literal->dtype;
-    } else if (miss != MISS_VALUE && miss != MISS_RANK && miss != MISS_SHAPE) {
-        return;
-    } else if (term->kind == TERM_LIST) {
+    } else if (term->kind == TERM_LIST && (miss == MISS_VALUE || miss == MISS_SHAPE)) {
         change_list(builder, miss, place, &literal->items);
     } else if (miss == MISS_VALUE) {
         /* Scales, indices and counts stand apart from the data, and have no use for a sign. */
         literal->number =
             other_number(builder, literal->number, place->other_dtypes != 0 || term->attribute);
-    } else if (miss == MISS_RANK) {
+    } else if (miss == MISS_RANK && has_free_shape) {
         change_rank(builder->tape, &place->beside, &literal->items);
-    } else {
+    } else if (miss == MISS_SHAPE && has_free_shape) {
         change_shape(builder, &place->beside, &literal->items);
         literal->last_differs = tape_chance(builder->tape, 50);
     }
