@@ -165,7 +165,7 @@ const Motif motifs[] = {
      "<numbers> c = {0|1|1[1]|<Comparison>(Size(x), 4)|Equal(Gather(Shape(x), 0), 1)|Not(bool:1)};"
      "If(c, {<Unary>(x)|Identity(x)|Add(x, weight[last])}, {<Unary>(x)|Mul(x, <operand>)}); {~(x);|}"},
     {"across a subgraph", 10,
-     "take[{4,4|2,4}]; {~<Mover>(x);||} ~{If|If|If|Loop}(x); {~Transpose(x);|~<Mover>(x);|}"
+     "take_freely[{4,4|2,4}]; {~<Mover>(x);||} ~{If|If|If|Loop}(x); {~Transpose(x);|~<Mover>(x);|}"
      "~{<Spatial>|<Spatial>|<AlongAxes>|MatMul|}(x);"},
 
     /* Casts */
@@ -179,10 +179,10 @@ const Motif motifs[] = {
      "|Mul(Sub(Cast(byte:weight[last, N], to=own), {3|weight[1, N]}), {0.02|divisor[1, N]})});"},
 
     /* Layout */
-    {"Transpose before anything", 14,
-     "take[{4,4|2,4}]; {~(x);|} ~Transpose(x); ~{<Spatial>|<AlongAxes>||}(x);"},
+    {"Transpose before anything", 20,
+     "<result> ~Transpose(x); ~{<Spatial>|<Spatial>|<AlongAxes>|<AlongAxes>|}(x);"},
     {"Transposes around anything", 16,
-     "take[{4,4|2,4}]; Transpose(x, perm=[shuffle]);"
+     "<result> Transpose(x, perm=[shuffle]);"
      "~{<AlongAxes>|<AlongAxes>|<Spatial>|<Binary>|Where||}(x); Transpose(x, perm=[unshuffle]);"},
     {"channels last", 5,
      "<image> Transpose(x, perm=[channels_first]); {<conv>|<pool>|~<Spatial>(x);|~<Norm>(x);}"
@@ -196,7 +196,7 @@ const Motif motifs[] = {
      "<anything> {~Reshape(~Reshape(x))|~Transpose(~Transpose(x))|~Slice(~Slice(x))|~Pad(~Pad(x))"
      "|~Concat(~Concat(x))|~Gather(~Gather(x))|~Expand(~Expand(x))|~Tile(~Tile(x))"
      "|~Squeeze(~Unsqueeze(x))|~Unsqueeze(~Squeeze(x))};"},
-    {"a mover and anything", 8, "<reals> {~(x);|} ~<Mover>(x); ~(x);"},
+    {"a mover and anything", 8, "<result> ~<Mover>(x); ~(x);"},
     {"operator between reshapes", 5,
      "<rows> y = x; ~<Reshaper>(x); ~{<Unary>|<Binary>|Softmax|<Norm>}(x); Reshape(x, [y.same]);"},
     {"move that does nothing", 10,

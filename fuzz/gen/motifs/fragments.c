@@ -5,12 +5,13 @@
 /* clang-format off */
 const Motif fragments[] = {
     /* Starts */
-    {"anything", .text = "any:take[{1,4|1,4|0,5}];"},
-    {"numbers", .text = "number:take[{1,4|1,4|0,2}];"},
+    {"anything", .text = "any:take_freely[{1,4|1,4|0,5}];"},
+    {"numbers", .text = "number:take{|_freely}[{1,4|1,4|0,2}];"},
     {"reals", .text = "take[{1,4|2,3|0,2}];"},
     {"rows", .text = "take[{2,3|2,3|1,4}];"},
     {"matrices", .text = "take[{2,2|2,3|1,4}];"},
     {"image", .text = "take[{4,4|4,4|4,4|3,5}];"},
+    {"result", .text = "take_freely[{4,4|2,4}]; {~(x);|~If(x);||}"},
 
     /* Names of operators */
     {"Arithmetic", .text = "{Add|Add|Mul|Mul|Sub|Div}"},

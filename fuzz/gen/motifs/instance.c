@@ -13,10 +13,28 @@ static DType draw_named_dtype(const Instance *instance, const char *word) {
     return draw_dtype(instance->builder, instance_dtypes(instance, word));
 }
 
+/* As in a real layer, mostly only the batch varies, so that the weights can be constants. A case
+ * that may be large gets the extents that it was drawn for. */
+static LaneShape draw_layer_shape(Instance *instance, int rank) {
+    Builder *builder = instance->builder;
+    if (instance->style == EXTENTS_FREE &&
+        (builder->features.element_limit > UINT16_MAX || tape_chance(builder->tape, 25)))
+        return draw_shape(builder, rank);
+    LaneShape shape = {rank};
+    for (int axis = 0; axis < rank; axis++)
+        shape.dims[axis] = extent_fixed(1);
+    bool from_channels = tape_chance(builder->tape, 50);
+    for (int step = 0; step < rank; step++) {
+        int axis = from_channels ? (step + 1) % rank : rank - 1 - step;
+        int64_t room = shape_room(builder, &shape) >> (rank - step);
+        shape.dims[axis] = instance_extent(instance, room > 1 ? room : 1, axis == 0 && rank > 1);
+    }
+    return shape;
+}
+
 /* The newest value if it suits, so that motifs follow other nodes and each other. */
 static ValueId build_take(Instance *instance, const Term *term) {
     Builder *builder = instance->builder;
-    Tape *tape = builder->tape;
     int least = (int)term->items.items[0].number;
     int most = (int)term->items.items[term->items.count - 1].number;
     DTypeSet dtypes = instance_dtypes(instance, term->text ? term->text : "real");
@@ -27,16 +45,10 @@ static ValueId build_take(Instance *instance, const Term *term) {
             dtype_in(builder_dtype(builder, id), dtypes & builder->options->dtypes))
             return id;
     }
-    LaneShape shape = {least + tape_below(tape, most - least + 1)};
-    bool all_vary = tape_chance(tape, 35);
-    for (int axis = 0; axis < shape.rank; axis++)
-        shape.dims[axis] = extent_fixed(1);
-    for (int step = 0, first = tape_below(tape, 2); step < shape.rank; step++) {
-        int axis = first ? (step + 1) % shape.rank : shape.rank - 1 - step;
-        int64_t room = shape_room(builder, &shape) >> (shape.rank - step);
-        shape.dims[axis] = instance_extent(instance, room > 1 ? room : 1,
-                                           all_vary || (axis == 0 && shape.rank > 1));
-    }
+    int rank = least + tape_below(builder->tape, most - least + 1);
+    LaneShape shape = term->is_free && instance->style == EXTENTS_FREE
+                          ? draw_shape(builder, rank)
+                          : draw_layer_shape(instance, rank);
     ValueId id = new_input(builder, draw_dtype(builder, dtypes), &shape, term->role);
     LIST_PUSH(builder->arena, builder->visible, id);
     return id;

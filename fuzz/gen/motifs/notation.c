@@ -183,11 +183,17 @@ static void parse_data(Parser *parser, const char *word, Term *term) {
         TermKind kind;
         Role role;
         bool is_input;
+        bool is_free;
     } sources[] = {
-        {"take", TERM_TAKE, ROLE_DATA},        {"take_positive", TERM_TAKE, ROLE_POSITIVE},
-        {"input", TERM_DATA, ROLE_DATA, true}, {"factor", TERM_DATA, ROLE_WEIGHT, true},
-        {"weight", TERM_DATA, ROLE_WEIGHT},    {"positive", TERM_DATA, ROLE_POSITIVE},
-        {"divisor", TERM_DATA, ROLE_DIVISOR},  {"", TERM_LIST},
+        {"take", TERM_TAKE, ROLE_DATA},
+        {"take_freely", TERM_TAKE, ROLE_DATA, .is_free = true},
+        {"take_positive", TERM_TAKE, ROLE_POSITIVE},
+        {"input", TERM_DATA, ROLE_DATA, true},
+        {"factor", TERM_DATA, ROLE_WEIGHT, true},
+        {"weight", TERM_DATA, ROLE_WEIGHT},
+        {"positive", TERM_DATA, ROLE_POSITIVE},
+        {"divisor", TERM_DATA, ROLE_DIVISOR},
+        {"", TERM_LIST},
     };
     size_t i = 0;
     while (i + 1 < COUNT_OF(sources) && strcmp(sources[i].word, word) != 0)
@@ -196,6 +202,7 @@ static void parse_data(Parser *parser, const char *word, Term *term) {
     term->kind = sources[i].kind;
     term->role = sources[i].role;
     term->is_input = sources[i].is_input;
+    term->is_free = sources[i].is_free;
     parse_items(parser, term);
 }
 

@@ -59,6 +59,8 @@ struct Term {
     LIST(Item) items;
     Role role;
     bool is_input;
+    bool is_free; /* a new input for a TERM_TAKE may have any shape */
+
     Term *named;   /* what a TERM_NAME stands for, */
     size_t output; /* and which of its outputs */
     size_t outputs;
