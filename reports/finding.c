@@ -20,7 +20,8 @@ static uint64_t hash_node(const Node *node) {
     uint64_t hash = hash_text(node_op_name(node), 0);
     uint64_t attributes = 0;
     LIST_EACH (attribute, node->attributes) {
-        if (attribute->type == ATTRIBUTE_STRING && node_choice(node, attribute->name) != 0)
+        if (op_attribute(node->op, attribute->name)->choices &&
+            node_choice(node, attribute->name) != 0)
             attributes += hash_text(attribute->text, hash);
         else if (attribute->type == ATTRIBUTE_INT &&
                  op_attribute(node->op, attribute->name)->required && attribute->integer == 1)
