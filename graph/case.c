@@ -68,8 +68,10 @@ static bool check_lane(const Case *subject, size_t lane, Arena *arena, Status *s
 }
 
 bool case_check(Case *subject, Arena *arena, Status *status) {
-    if (!model_check(&subject->model, status))
+    if (!model_check_known(&subject->model, status))
         return false;
+    if (subject->model.has_foreign_ops)
+        return profile_check(subject, status);
     for (size_t lane = FIRST_RUN_LANE; lane < subject->lanes.count; lane++)
         if (!check_lane(subject, lane, arena, status))
             return FAIL_IN(status, "in %s", lane_text(lane).text);

@@ -10,7 +10,8 @@ enum { LANE_MIN, LANE_OPT, LANE_MAX, FIRST_RUN_LANE };
 typedef struct {
     Model model;
     LIST(TensorList) lanes;
-    bool states_profile; /* else the profile only spans the runs, and need not fit the model */
+    bool states_profile;     /* else the profile only spans the runs, and need not fit the model */
+    bool has_made_up_values; /* for a bare model's inputs that the user gave none */
 } Case;
 
 static inline size_t case_run_count(const Case *subject) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "graph/case.h"
+#include "graph/feed/feed.h"
 #include "graph/files.h"
 
 /* Adds the cases at or below `path` to `cases`, in name order. */
@@ -13,6 +14,13 @@ bool case_read_model(const char *path, Arena *arena, Model *model, Status *statu
 
 /* Reads and checks a case. */
 bool case_read(const char *path, Arena *arena, Case *subject, Status *status);
+
+/* The same for a user's model, which may be bare and may hold operators that we lack. */
+bool case_load(const char *path, const FeedWishes *wishes, Arena *arena, Case *subject,
+               Status *status);
+
+/* Whether case_load would make the runs, and not read them from beside the model. */
+bool case_is_bare(const char *path, const FeedWishes *wishes, Arena *arena);
 
 /* Reads the stored outputs, one list a run. They need not have the right types or shapes. */
 bool case_read_outputs(const char *path, const Case *subject, Arena *arena, TensorList **outputs,

@@ -69,7 +69,8 @@ bool case_read_model(const char *path, Arena *arena, Model *model, Status *statu
     Bytes bytes;
     if (!file_read(file, arena, &bytes, status))
         return false;
-    return onnx_read_model(bytes, arena, model, status) || FAIL_IN(status, "%s", file);
+    return onnx_read_model_in(case_folder(path, arena), bytes, arena, model, status) ||
+           FAIL_IN(status, "%s", file);
 }
 
 static bool list_runs(const char *path, Arena *arena, Strings *runs, Status *status) {
@@ -168,12 +169,27 @@ static bool read_profile(const char *path, Arena *arena, Case *subject, Status *
            FAIL_IN(status, "%s", file);
 }
 
+bool case_is_bare(const char *path, const FeedWishes *wishes, Arena *arena) {
+    Strings runs;
+    Status ignored;
+    return feed_is_wished(wishes) ||
+           (!path_is_folder(path) && !list_runs(path, arena, &runs, &ignored));
+}
+
 bool case_read(const char *path, Arena *arena, Case *subject, Status *status) {
+    return case_load(path, NULL, arena, subject, status);
+}
+
+bool case_load(const char *path, const FeedWishes *wishes, Arena *arena, Case *subject,
+               Status *status) {
     *subject = (Case){0};
     if (!case_read_model(path, arena, &subject->model, status))
         return false;
-    if (!model_check(&subject->model, status))
+    if (!(wishes ? model_check_known : model_check)(&subject->model, status))
         return FAIL_IN(status, "%s", model_path(path, arena));
+    if (wishes && case_is_bare(path, wishes, arena))
+        return (feed_case(wishes, arena, subject, status) && case_check(subject, arena, status)) ||
+               FAIL_IN(status, "%s", model_path(path, arena));
     Strings runs;
     if (!list_runs(path, arena, &runs, status))
         return false;

@@ -11,6 +11,12 @@ static const char *copy_text(Copier copier, const char *text) {
     return copier.deep && text ? arena_copy(copier.arena, text, strlen(text) + 1) : text;
 }
 
+static Bytes copy_bytes(Copier copier, Bytes bytes) {
+    return copier.deep && bytes.data
+               ? (Bytes){arena_copy(copier.arena, bytes.data, bytes.size), bytes.size}
+               : bytes;
+}
+
 static const Tensor *copy_tensor(Copier copier, const Tensor *tensor) {
     if (!copier.deep || !tensor)
         return tensor;
@@ -42,6 +48,7 @@ static void detach_graph(Copier copier, Graph *graph) {
         LIST_EACH (attribute, node->attributes) {
             attribute->name = copy_text(copier, attribute->name);
             attribute->text = copy_text(copier, attribute->text);
+            attribute->packed = copy_bytes(copier, attribute->packed);
             attribute->tensor = copy_tensor(copier, attribute->tensor);
             if (attribute->graph) {
                 attribute->graph = arena_copy(copier.arena, attribute->graph, sizeof(Graph));
@@ -53,6 +60,7 @@ static void detach_graph(Copier copier, Graph *graph) {
 
 static Case copy_case(Copier copier, const Case *source) {
     Case copy = *source;
+    copy.model.other_opsets = copy_bytes(copier, copy.model.other_opsets);
     LIST_DETACH(copier.arena, copy.model.values);
     LIST_EACH (value, copy.model.values)
         detach_value(copier, value);

@@ -16,7 +16,7 @@ static void survey_node(const Observation *observation, size_t index, bool *in_s
                         Arena *arena) {
     const Node *node = &observation->subject->model.graph.nodes.items[index];
     ValueIds all = node_reads(node, arena);
-    bool constant = node->op != OP_UNKNOWN;
+    bool constant = !node_is_foreign(node);
     LIST_EACH (id, all) {
         if (!in_scope[*id])
             continue;
@@ -95,7 +95,8 @@ Case case_expose(const Case *subject, Arena *arena) {
         LIST_EACH (id, node->outputs)
             if (node->op != OP_CONSTANT && *id != NO_VALUE && !returned[*id])
                 LIST_PUSH(arena, graph->outputs, *id);
-    case_declare(&exposed, arena);
+    if (!subject->model.has_foreign_ops)
+        case_declare(&exposed, arena);
     return exposed;
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,21 +14,27 @@
 
 #define FAIL_ERRNO(status, path) FAIL(status, STATUS_IO, "%s: %s", path, strerror(errno))
 
-static bool read_open_file(int file, const char *path, Arena *arena, Bytes *contents,
-                           Status *status) {
+/* A `size` of SIZE_MAX stands for all of it. */
+static bool read_open_file(int file, const char *path, uint64_t offset, size_t size, Arena *arena,
+                           Bytes *contents, Status *status) {
     struct stat facts;
     if (fstat(file, &facts) != 0)
         return FAIL_ERRNO(status, path);
     if (!S_ISREG(facts.st_mode))
         return FAIL(status, STATUS_IO, "%s: not a regular file", path);
-    size_t size = (size_t)facts.st_size;
-    if (size > MAX_FILE_BYTES)
+    uint64_t whole = (uint64_t)facts.st_size;
+    if (size != SIZE_MAX && (offset > whole || size > whole - offset))
+        return FAIL(status, STATUS_INVALID,
+                    "%s: truncated: it has %" PRIu64 " bytes, and %zu from %" PRIu64 " are needed",
+                    path, whole, size, offset);
+    if (size == SIZE_MAX && (size = whole) > MAX_FILE_BYTES)
         return FAIL(status, STATUS_INVALID, "%s: past the limit of 2 GiB a file", path);
     if (!arena_admit(arena, size, 1, status))
         return FAIL_IN(status, "%s", path);
     *contents = (Bytes){arena_take(arena, size), 0};
     while (contents->size < size) {
-        ssize_t got = read(file, contents->data + contents->size, size - contents->size);
+        ssize_t got = pread(file, contents->data + contents->size, size - contents->size,
+                            (off_t)(offset + contents->size));
         if (got < 0 && errno != EINTR)
             return FAIL_ERRNO(status, path);
         if (got == 0)
@@ -37,14 +44,19 @@ static bool read_open_file(int file, const char *path, Arena *arena, Bytes *cont
     return true;
 }
 
-bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status) {
+bool file_read_part(const char *path, uint64_t offset, size_t size, Arena *arena, Bytes *contents,
+                    Status *status) {
     /* Opening a named pipe must not wait for a writer. */
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return FAIL_ERRNO(status, path);
-    bool done = read_open_file(file, path, arena, contents, status);
+    bool done = read_open_file(file, path, offset, size, arena, contents, status);
     close(file);
     return done;
+}
+
+bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status) {
+    return file_read_part(path, 0, SIZE_MAX, arena, contents, status);
 }
 
 bool file_write(const char *path, Bytes contents, Status *status) {

@@ -18,6 +18,10 @@ typedef LIST(const char *) Strings;
 /* Reads a regular file of at most MAX_FILE_BYTES. */
 bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status);
 
+/* Reads `size` bytes from `offset` of a regular file of any size. */
+bool file_read_part(const char *path, uint64_t offset, size_t size, Arena *arena, Bytes *contents,
+                    Status *status);
+
 /* Writes a file whole or not at all, by renaming a temporary one. */
 bool file_write(const char *path, Bytes contents, Status *status);
 

@@ -66,11 +66,13 @@ static void mark_shape_values(const Graph *graph, bool *marks) {
         LIST_EACH (attribute, node->attributes) {
             if (!attribute->graph)
                 continue;
-            for (size_t k = 0; k < node->outputs.count; k++)
+            for (size_t k = 0; k < node->outputs.count && k < attribute->graph->outputs.count; k++)
                 if (node->outputs.items[k] != NO_VALUE && marks[node->outputs.items[k]])
                     marks[attribute->graph->outputs.items[k]] = true;
             mark_shape_values(attribute->graph, marks);
         }
+        if (node->op == OP_UNKNOWN)
+            continue;
         bool passes_on = op_schema(node->op)->fold && marks[node->outputs.items[0]];
         for (size_t position = 0; position < node->inputs.count; position++) {
             ValueId id = node->inputs.items[position];

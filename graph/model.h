@@ -2,6 +2,7 @@
  * the graph and all its subgraphs. */
 #pragma once
 
+#include "graph/files.h"
 #include "graph/op_kind.h"
 #include "graph/tensor.h"
 
@@ -51,6 +52,7 @@ typedef struct {
     const char *text;
     const Tensor *tensor; /* also holds FLOATS and INTS, at rank 1 */
     Graph *graph;
+    Bytes packed; /* of an operator that we lack: the whole attribute as it was read */
 } Attribute;
 
 typedef struct {
@@ -73,6 +75,9 @@ typedef struct {
     int64_t ir_version;
     LIST(Value) values;
     Graph graph;
+    /* Such a model is checked only in form, and most of its values have no type. */
+    bool has_foreign_ops;
+    Bytes other_opsets; /* a packed model that holds only the imports of other domains */
 } Model;
 
 /* A node, and the graph that holds it. Stale once that graph's nodes change. */

@@ -210,3 +210,49 @@ bool model_check(Model *model, Status *status) {
         return FAIL(status, STATUS_INVALID, "the graph has no output");
     return check_graph(model, &model->graph, status);
 }
+
+bool node_is_foreign(const Node *node) {
+    LIST_EACH (attribute, node->attributes)
+        for (size_t i = 0; attribute->graph && i < attribute->graph->nodes.count; i++)
+            if (node_is_foreign(&attribute->graph->nodes.items[i]))
+                return true;
+    return node->op == OP_UNKNOWN;
+}
+
+static bool check_form(Model *model, const Graph *graph, Status *status) {
+    if (!check_sources(model, &graph->initializers, status))
+        return false;
+    LIST_EACH (node, graph->nodes) {
+        LIST_EACH (attribute, node->attributes) {
+            if (!attribute->graph)
+                continue;
+            if (!check_form(model, attribute->graph, status))
+                return false;
+            if (node->op == OP_IF && attribute->graph->outputs.count != node->outputs.count)
+                return FAIL(status, STATUS_INVALID, "%s: a branch has another number of outputs",
+                            node_label(model, node).text);
+        }
+        if (node->op == OP_UNKNOWN)
+            continue;
+        if (node->op == OP_CONSTANT || model->opset < op_schema(node->op)->since) {
+            if (!node_check(model, node, status))
+                return false;
+        } else if (!check_arity(model, node, status) ||
+                   !check_attributes(model->opset, node, status))
+            return FAIL_IN(status, "%s", node_label(model, node).text);
+    }
+    return true;
+}
+
+bool model_check_known(Model *model, Status *status) {
+    if (!model->has_foreign_ops)
+        return model_check(model, status);
+    bool can_be_judged =
+        model->opset > 0 && model->opset <= NEWEST_OPSET && model->graph.outputs.count > 0;
+    if (can_be_judged && check_sources(model, &model->graph.inputs, status) &&
+        check_form(model, &model->graph, status))
+        return true;
+    /* The operator that we lack is named before any type. */
+    return (!can_be_judged || status->code != STATUS_INVALID) &&
+           check_operators_known(model, status);
+}

@@ -9,3 +9,9 @@ bool model_check(Model *model, Status *status);
 
 /* The same for one node, whose inputs and subgraphs have their types already. */
 bool node_check(Model *model, const Node *node, Status *status);
+
+/* As model_check, but a model with operators that we lack is checked in form alone, and passes. */
+bool model_check_known(Model *model, Status *status);
+
+/* Whether we lack a node's operator, or one in its subgraphs. */
+bool node_is_foreign(const Node *node);

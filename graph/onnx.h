@@ -4,8 +4,13 @@
 #include "graph/files.h"
 #include "graph/model.h"
 
-/* Decodes a model, resolves its names and orders its nodes. It does not run model_check. */
+/* Decodes a model, inlines its functions, resolves its names and orders its nodes. It does not run
+ * model_check. */
 bool onnx_read_model(Bytes bytes, Arena *arena, Model *model, Status *status);
+
+/* The same for a model from a file in `folder`, where its external data may lie. */
+bool onnx_read_model_in(const char *folder, Bytes bytes, Arena *arena, Model *model,
+                        Status *status);
 
 /* Decodes a TensorProto. `name` is "" if it has none. */
 bool onnx_read_tensor(Bytes bytes, Arena *arena, Tensor *tensor, const char **name, Status *status);

@@ -1,6 +1,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "graph/external.h"
+#include "graph/functions.h"
 #include "graph/names.h"
 #include "graph/onnx_wire.h"
 #include "graph/ops.h"
@@ -15,9 +17,11 @@ typedef struct Scope {
     NameMap names;
     const struct Scope *outer;
     int depth;
+    const char *folder;
+    Functions *functions;
 } Scope;
 
-static bool read_graph(const Wire__Graph *message, Scope *scope);
+static bool read_graph(Wire__Graph *message, Scope *scope);
 
 static bool read_text(const Scope *scope, ProtobufCBinaryData bytes, const char **text) {
     return wire_read_text(bytes, scope->arena, text, scope->status);
@@ -76,13 +80,18 @@ static bool read_declaration(const Scope *scope, const Wire__Type *type, ValueId
     return true;
 }
 
-static bool read_initializer(Scope *scope, const Wire__Tensor *message) {
+static bool read_tensor(const Scope *scope, Wire__Tensor *message, Tensor *tensor) {
+    return wire_load_external(message, scope->folder, scope->arena, scope->status) &&
+           wire_read_tensor(message, scope->arena, tensor, scope->status);
+}
+
+static bool read_initializer(Scope *scope, Wire__Tensor *message) {
     const char *name;
     ValueId id;
     if (!read_text(scope, message->name, &name) || !define(scope, name, &id))
         return false;
     Tensor *tensor = ARENA_NEW(scope->arena, Tensor, 1);
-    if (!wire_read_tensor(message, scope->arena, tensor, scope->status))
+    if (!read_tensor(scope, message, tensor))
         return FAIL_IN(scope->status, "the initializer %s", name);
     *model_value(scope->model, id) = (Value){name, tensor->dtype, .initializer = tensor};
     LIST_PUSH(scope->arena, scope->graph->initializers, id);
@@ -108,12 +117,17 @@ static bool read_subgraph(const Scope *scope, ProtobufCBinaryData bytes, Attribu
     if (scope->depth == MAX_GRAPH_DEPTH)
         return FAIL(scope->status, STATUS_INVALID, "subgraphs nest past the limit of %d",
                     MAX_GRAPH_DEPTH);
-    const Wire__Graph *message =
-        wire_unpack(&wire__graph__descriptor, (Bytes){bytes.data, bytes.len}, "an ONNX model",
-                    scope->arena, scope->status);
+    Wire__Graph *message = wire_unpack(&wire__graph__descriptor, (Bytes){bytes.data, bytes.len},
+                                       "an ONNX model", scope->arena, scope->status);
     attribute->graph = ARENA_NEW(scope->arena, Graph, 1);
-    Scope inner = {scope->model,     scope->arena,   scope->status,
-                   attribute->graph, .outer = scope, .depth = scope->depth + 1};
+    Scope inner = {scope->model,
+                   scope->arena,
+                   scope->status,
+                   attribute->graph,
+                   .outer = scope,
+                   .depth = scope->depth + 1,
+                   .folder = scope->folder,
+                   .functions = scope->functions};
     return message && read_graph(message, &inner);
 }
 
@@ -133,7 +147,7 @@ static bool read_attribute(const Scope *scope, const Wire__Attribute *message,
         if (!message->t)
             return FAIL(scope->status, STATUS_INVALID, "the attribute %s holds no tensor",
                         attribute->name);
-        if (!wire_read_tensor(message->t, scope->arena, &tensor, scope->status))
+        if (!read_tensor(scope, message->t, &tensor))
             return FAIL_IN(scope->status, "the attribute %s", attribute->name);
         break;
     case ATTRIBUTE_INTS:
@@ -165,6 +179,7 @@ static bool define_node(Scope *scope, const Wire__Node *message) {
     if (!*name)
         return FAIL(scope->status, STATUS_INVALID, "a node has no operator");
     Node node = {.op = is_default_domain(domain) ? op_named(name) : OP_UNKNOWN};
+    scope->model->has_foreign_ops |= node.op == OP_UNKNOWN;
     if (node.op == OP_UNKNOWN)
         node.foreign_name =
             is_default_domain(domain) ? name : arena_format(scope->arena, "%s.%s", domain, name);
@@ -190,6 +205,8 @@ static bool connect_node(const Scope *scope, const Wire__Node *message, Node *no
         Attribute attribute;
         if (!read_attribute(scope, message->attribute[i], &attribute))
             return false;
+        if (node->op == OP_UNKNOWN && !attribute.graph)
+            attribute.packed = wire_pack(&message->attribute[i]->base, scope->arena);
         LIST_PUSH(scope->arena, node->attributes, attribute);
     }
     return true;
@@ -216,9 +233,11 @@ static bool read_outputs(const Scope *scope, const Wire__Graph *message) {
     return true;
 }
 
-static bool read_graph(const Wire__Graph *message, Scope *scope) {
+static bool read_graph(Wire__Graph *message, Scope *scope) {
     if (message->n_sparse_initializer > 0)
         return FAIL(scope->status, STATUS_UNSUPPORTED, "sparse initializers are not implemented");
+    if (!functions_inline(scope->functions, message))
+        return false;
     size_t names = message->n_initializer + message->n_input;
     for (size_t i = 0; i < message->n_node; i++)
         names += message->node[i]->n_output;
@@ -241,7 +260,51 @@ static bool read_graph(const Wire__Graph *message, Scope *scope) {
            graph_order(scope->model, scope->graph, first, end, scope->arena, scope->status);
 }
 
+typedef LIST(Wire__OperatorSet *) Imports;
+
+/* A function may import a domain that the model itself does not. */
+static bool read_imports(const Scope *scope, Wire__OperatorSet **imports, size_t count,
+                         NameMap *seen, Imports *others) {
+    for (size_t i = 0; i < count; i++) {
+        const char *domain;
+        int64_t version = imports[i]->version;
+        if (!read_text(scope, imports[i]->domain, &domain))
+            return false;
+        if (!name_map_add(seen, is_default_domain(domain) ? "" : domain, 0))
+            continue;
+        if (!is_default_domain(domain))
+            LIST_PUSH(scope->arena, *others, imports[i]);
+        else if (version < 1 || version > INT16_MAX)
+            return FAIL(scope->status, STATUS_INVALID, "%" PRId64 " is not an opset", version);
+        else
+            scope->model->opset = (int)version;
+    }
+    return true;
+}
+
+static bool read_opsets(const Scope *scope, const Wire__Model *message) {
+    size_t count = message->n_opset_import;
+    for (size_t i = 0; i < message->n_functions; i++)
+        count += message->functions[i]->n_opset_import;
+    NameMap seen = name_map_new(scope->arena, count);
+    Imports others = {0};
+    bool read = read_imports(scope, message->opset_import, message->n_opset_import, &seen, &others);
+    for (size_t i = 0; read && i < message->n_functions; i++)
+        read = read_imports(scope, message->functions[i]->opset_import,
+                            message->functions[i]->n_opset_import, &seen, &others);
+    Wire__Model imports = WIRE__MODEL__INIT;
+    imports.n_opset_import = others.count;
+    imports.opset_import = others.items;
+    scope->model->other_opsets = wire_pack(&imports.base, scope->arena);
+    return read;
+}
+
 bool onnx_read_model(Bytes bytes, Arena *arena, Model *model, Status *status) {
+    return onnx_read_model_in(NULL, bytes, arena, model, status);
+}
+
+bool onnx_read_model_in(const char *folder, Bytes bytes, Arena *arena, Model *model,
+                        Status *status) {
     const Wire__Model *message =
         wire_unpack(&wire__model__descriptor, bytes, "an ONNX model", arena, status);
     if (!message)
@@ -251,17 +314,7 @@ bool onnx_read_model(Bytes bytes, Arena *arena, Model *model, Status *status) {
         return FAIL(status, STATUS_INVALID, "truncated, or not an ONNX model: it has no %s",
                     message->graph ? "opset" : "graph");
     *model = (Model){.ir_version = message->ir_version};
-    Scope scope = {model, arena, status, &model->graph};
-    for (size_t i = 0; i < message->n_opset_import; i++) {
-        const char *domain;
-        int64_t version = message->opset_import[i]->version;
-        if (!read_text(&scope, message->opset_import[i]->domain, &domain))
-            return false;
-        if (!is_default_domain(domain))
-            continue;
-        if (version < 1 || version > INT16_MAX)
-            return FAIL(status, STATUS_INVALID, "%" PRId64 " is not an opset", version);
-        model->opset = (int)version;
-    }
-    return read_graph(message->graph, &scope);
+    Functions functions = functions_start(message, arena, status);
+    Scope scope = {model, arena, status, &model->graph, .folder = folder, .functions = &functions};
+    return read_opsets(&scope, message) && read_graph(message->graph, &scope);
 }

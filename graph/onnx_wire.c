@@ -100,7 +100,7 @@ static bool read_typed_data(const Wire__Tensor *message, Arena *arena, Tensor *t
     return true;
 }
 
-bool wire_read_tensor(const Wire__Tensor *message, Arena *arena, Tensor *tensor, Status *status) {
+bool wire_read_tensor_type(const Wire__Tensor *message, Tensor *tensor, Status *status) {
     *tensor = (Tensor){0};
     if (!wire_read_dtype(message->data_type, &tensor->dtype, status))
         return false;
@@ -111,10 +111,15 @@ bool wire_read_tensor(const Wire__Tensor *message, Arena *arena, Tensor *tensor,
                     MAX_RANK);
     for (size_t axis = 0; axis < message->n_dims; axis++)
         tensor->shape.dims[tensor->shape.rank++] = message->dims[axis];
-    if (!shape_check(&tensor->shape, status))
+    return shape_check(&tensor->shape, status);
+}
+
+bool wire_read_tensor(const Wire__Tensor *message, Arena *arena, Tensor *tensor, Status *status) {
+    if (!wire_read_tensor_type(message, tensor, status))
         return false;
     if (message->data_location != 0)
-        return FAIL(status, STATUS_UNSUPPORTED, "external data is not implemented");
+        return FAIL(status, STATUS_UNSUPPORTED,
+                    "only a model's own tensors may have external data");
     if (!dtype_in(tensor->dtype, DTYPES_ALL))
         return true;
     if (message->raw_data.len == 0)

@@ -21,6 +21,9 @@ ProtobufCBinaryData wire_text(const char *text);
 /* Checks an element type's number. */
 bool wire_read_dtype(int32_t number, DType *dtype, Status *status);
 
+/* Reads a tensor's type and shape. */
+bool wire_read_tensor_type(const Wire__Tensor *message, Tensor *tensor, Status *status);
+
 /* Converts raw or typed data. A type that we lack gives a tensor with no data. */
 bool wire_read_tensor(const Wire__Tensor *message, Arena *arena, Tensor *tensor, Status *status);
 

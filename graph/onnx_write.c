@@ -1,11 +1,22 @@
 #include "graph/node.h"
 #include "graph/onnx_wire.h"
+#include <string.h>
 
 /* Moves a message that was filled on the stack into the arena. */
 #define KEEP(arena, message) arena_copy(arena, &(message), sizeof(message))
 
 static Wire__Graph *write_graph(const Model *model, const Graph *graph, const char *name,
                                 Arena *arena);
+
+/* We packed these bytes ourselves, so only the arena's limit could refuse them. */
+static void *unpack_own(const ProtobufCMessageDescriptor *descriptor, Bytes bytes, Arena *arena) {
+    Status ignored;
+    size_t limit = arena->limit;
+    arena->limit = 0;
+    void *message = wire_unpack(descriptor, bytes, "", arena, &ignored);
+    arena->limit = limit;
+    return message;
+}
 
 static Wire__Shape *write_shape(const Declaration *declared, Arena *arena) {
     Wire__Shape shape = WIRE__SHAPE__INIT;
@@ -26,7 +37,9 @@ static Wire__Shape *write_shape(const Declaration *declared, Arena *arena) {
 static Wire__ValueInfo *write_value_info(const Value *value, Arena *arena) {
     Wire__TensorType tensor_type = WIRE__TENSOR_TYPE__INIT;
     tensor_type.has_elem_type = true;
-    tensor_type.elem_type = (int32_t)value->dtype;
+    tensor_type.elem_type =
+        (int32_t)(value->dtype == DTYPE_NONE && value->declared ? value->declared->dtype
+                                                                : value->dtype);
     if (value->declared && value->declared->has_shape)
         tensor_type.shape = write_shape(value->declared, arena);
     Wire__Type type = WIRE__TYPE__INIT;
@@ -34,7 +47,9 @@ static Wire__ValueInfo *write_value_info(const Value *value, Arena *arena) {
     Wire__ValueInfo info = WIRE__VALUE_INFO__INIT;
     info.has_name = true;
     info.name = wire_text(value->name);
-    info.type = KEEP(arena, type);
+    /* Past an operator that we lack, the runtime infers it. */
+    if (tensor_type.elem_type != DTYPE_NONE)
+        info.type = KEEP(arena, type);
     return KEEP(arena, info);
 }
 
@@ -47,6 +62,8 @@ static Wire__ValueInfo **write_value_infos(const Model *model, const ValueIds *i
 
 static Wire__Attribute *write_attribute(const Model *model, const Attribute *attribute,
                                         Arena *arena) {
+    if (attribute->packed.data)
+        return unpack_own(&wire__attribute__descriptor, attribute->packed, arena);
     Wire__Attribute message = WIRE__ATTRIBUTE__INIT;
     message.has_name = true;
     message.name = wire_text(attribute->name);
@@ -87,7 +104,11 @@ static ProtobufCBinaryData *write_names(const Model *model, const ValueIds *ids,
 static Wire__Node *write_node(const Model *model, const Node *node, Arena *arena) {
     Wire__Node message = WIRE__NODE__INIT;
     message.has_op_type = true;
-    message.op_type = wire_text(node_op_name(node));
+    const char *name = node_op_name(node);
+    const char *dot = strrchr(name, '.');
+    message.op_type = wire_text(dot ? dot + 1 : name);
+    message.has_domain = dot != NULL;
+    message.domain = (ProtobufCBinaryData){dot ? (size_t)(dot - name) : 0, (uint8_t *)name};
     message.n_input = node->inputs.count;
     message.input = write_names(model, &node->inputs, arena);
     message.n_output = node->outputs.count;
@@ -139,7 +160,14 @@ Bytes onnx_write_model(const Model *model, Arena *arena) {
     opset.domain = wire_text("");
     opset.has_version = true;
     opset.version = model->opset;
-    Wire__OperatorSet *opsets[] = {&opset};
+    LIST(Wire__OperatorSet *) opsets = {0};
+    if (model->opset > 0)
+        LIST_PUSH(arena, opsets, &opset);
+    const Wire__Model *others =
+        model->has_foreign_ops ? unpack_own(&wire__model__descriptor, model->other_opsets, arena)
+                               : NULL;
+    for (size_t i = 0; others && i < others->n_opset_import; i++)
+        LIST_PUSH(arena, opsets, others->opset_import[i]);
 
     Wire__Model message = WIRE__MODEL__INIT;
     int64_t oldest = ir_version_for_opset(0);
@@ -148,7 +176,7 @@ Bytes onnx_write_model(const Model *model, Arena *arena) {
     message.has_producer_name = true;
     message.producer_name = wire_text("opsieve");
     message.graph = write_graph(model, &model->graph, "main", arena);
-    message.n_opset_import = COUNT_OF(opsets);
-    message.opset_import = opsets;
+    message.n_opset_import = opsets.count;
+    message.opset_import = opsets.items;
     return wire_pack(&message.base, arena);
 }

@@ -9,6 +9,8 @@ Explanation explain(const Case *subject, const Judgement *failure, const Runner 
     Arena arena = {.limit = memory_limit};
     if (failure->witness)
         subject = failure->witness;
+    if (subject->model.has_foreign_ops || failure->is_within_whole)
+        return explanation;
     if (failure->disagrees) {
         explanation.equals = find_equal(subject, failure, runner, &arena);
         explanation.where = locate_errors(subject, failure, &arena);

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "graph/edit.h"
+#include "graph/feed/feed.h"
 #include "graph/model_check.h"
 #include "props/explain.h"
 #include "props/mistakes.h"
@@ -181,19 +182,9 @@ static Phrase compare_outputs(const Inquiry *inquiry, const Judgement *failure) 
     return phrase("%s", "");
 }
 
-static void scatter(Tensor *tensor, uint64_t seed, Arena *arena) {
-    const uint64_t golden = 0x9e3779b97f4a7c15;
-    const double spread = 20;
-    *tensor = tensor_new(arena, tensor->dtype, &tensor->shape);
-    for (int64_t i = 0; i < tensor_count(tensor); i++) {
-        uint64_t bits = (seed + (uint64_t)i * PROBES * 64) * golden;
-        tensor_set_real(tensor, i,
-                        spread * ((double)((bits ^ bits >> 29) * golden >> 11) * 0x1p-53 - 0.5));
-    }
-}
-
 /* The case again, with other values in the failing run. */
 static void add_probe(Inquiry *inquiry, size_t run, const Runner *runner, uint64_t number) {
+    const double spread = 10;
     Arena *arena = inquiry->arena;
     Case probe = case_fork(inquiry->subject, arena);
     const bool *shape_values = model_shape_values(&probe.model, arena);
@@ -201,7 +192,8 @@ static void add_probe(Inquiry *inquiry, size_t run, const Runner *runner, uint64
     for (size_t i = 0; i < inputs->count; i++)
         if (dtype_is_float(inputs->items[i].dtype) &&
             !shape_values[probe.model.graph.inputs.items[i]])
-            scatter(&inputs->items[i], 1 + number + PROBES * i, arena);
+            inputs->items[i] = tensor_random(arena, inputs->items[i].dtype, &inputs->items[i].shape,
+                                             -spread, spread, number + PROBES * i);
     Status ignored;
     TensorList *outputs;
     if (reference_runs(&probe, (ReferenceOptions){0}, arena, &ignored) &&

@@ -3,11 +3,15 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "graph/model_check.h"
 #include "props/overflow.h"
 #include "props/property.h"
 
 Evaluation *reference_runs(const Case *subject, ReferenceOptions options, Arena *arena,
                            Status *status) {
+    Model model = subject->model;
+    if (model.has_foreign_ops && !model_check(&model, status))
+        return NULL;
     Evaluation *runs = ARENA_NEW(arena, Evaluation, case_run_count(subject));
     for (size_t run = 0; run < case_run_count(subject); run++) {
         if (!reference_evaluate(&subject->model, case_run(subject, run), options, arena, &runs[run],
@@ -143,6 +147,9 @@ static void finish_trial(const Trial *trial, TensorList *outputs, Judgement *jud
     judgement->precision = trial->runs[0].options.precision;
     if (verdict_is_finding(judgement->verdict))
         judgement->expected = values_of(trial->subject, trial->runs, trial->arena);
+    Status ignored;
+    if (judgement->verdict == VERDICT_OVERFLOW)
+        reference_outputs(trial->subject, trial->arena, &judgement->expected, &ignored);
 }
 
 void judge_outputs(const Case *subject, TensorList *outputs, ReferenceOptions options, Arena *arena,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/model_check.h"
 #include "props/pieces.h"
 
 /* An alarm must hold with this many layers of producers taken in, since a runtime may merge a node
@@ -36,7 +37,7 @@ static NodeIndices cone_of(const NodeJudge *judge, size_t last, int layers, Aren
                 if (producer == NO_NODE || judge->taken[producer])
                     continue;
                 bool widens = i < earlier && nodes[producer].op != OP_CONSTANT &&
-                              nodes[producer].op != OP_UNKNOWN;
+                              !node_is_foreign(&nodes[producer]);
                 if (!widens && observation_has(observation, *id))
                     continue;
                 judge->taken[producer] = true;
@@ -106,7 +107,8 @@ bool piece_fails_alone(const Observation *observation, NodeIndices nodes, const 
 /* Returns false if the alarm has an innocent cause. */
 static bool confirm_alarm(const NodeJudge *judge, size_t index, Judgement *judgement) {
     Arena *arena = judge->arena;
-    for (int layers = 0; judge->runner && layers <= CONFIRMING_LAYERS; layers++)
+    bool has_target = judge->runner->run != NULL;
+    for (int layers = 0; has_target && layers <= CONFIRMING_LAYERS; layers++)
         if (piece_fails_alone(judge->observation, cone_of(judge, index, layers, arena),
                               judge->runner, arena, judgement))
             return true;
@@ -116,7 +118,7 @@ static bool confirm_alarm(const NodeJudge *judge, size_t index, Judgement *judge
         /* Taking in a long sum loosens the bounds so far that any error would be excused. */
         bool is_excused =
             alarm.verdict == VERDICT_PASS && (layers == 1 || 2 * alarm.tight > alarm.elements);
-        if (is_excused && (alarm.tight > 0 || judge->runner))
+        if (is_excused && (alarm.tight > 0 || has_target))
             return false;
     }
     const Model *model = &judge->observation->subject->model;
@@ -124,8 +126,9 @@ static bool confirm_alarm(const NodeJudge *judge, size_t index, Judgement *judge
     take_finding(judgement, &alarm,
                  phrase("at %s", node_label(model, &model->graph.nodes.items[index]).text).text);
     /* It fails only within the whole, which therefore is the repro. */
-    if (judge->runner) {
+    if (has_target) {
         judgement->witness = NULL;
+        judgement->is_within_whole = true;
         judgement->expected = NULL;
         judgement->actual = whole.actual;
     }
@@ -139,7 +142,7 @@ static bool has_seen_result(const Observation *observation, const Node *node) {
     return false;
 }
 
-static void note_unjudged(Pieces *pieces, const Node *node) {
+void pieces_note_unjudged(Pieces *pieces, const Node *node) {
     Phrase name = phrase(", %s,", node_op_name(node));
     if (!strstr(phrase(", %s,", pieces->unjudged.text).text, name.text))
         pieces->unjudged = phrase("%s%s%s", pieces->unjudged.text,
@@ -179,7 +182,7 @@ void judge_nodes(const Observation *observation, Precision precision, const Runn
         const Node *node = &graph->nodes.items[index];
         if (node->op == OP_CONSTANT || !has_seen_result(observation, node))
             continue;
-        progress_report(runner ? runner->progress : NULL, "node", index, graph->nodes.count);
+        progress_report(runner->progress, "node", index, graph->nodes.count);
         Arena scratch = {.limit = arena->limit};
         Judgement own;
         judge_seen(&judge, index, 0, &scratch, &own);
@@ -188,7 +191,7 @@ void judge_nodes(const Observation *observation, Precision precision, const Runn
         if (verdict_is_finding(own.verdict) && confirm_alarm(&judge, index, judgement))
             return;
         if (own.verdict != VERDICT_PASS && !verdict_is_finding(own.verdict)) {
-            note_unjudged(pieces, node);
+            pieces_note_unjudged(pieces, node);
             continue;
         }
         shares[index] = own.elements > 0 ? (double)own.tight / (double)own.elements : 1;

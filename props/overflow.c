@@ -100,6 +100,7 @@ void judge_overflow(const Trial *trial, Judgement *judgement) {
                 continue;
             int64_t element = find_spoiled(evaluation_value(&trial->runs[run], id), output.expected,
                                            &output.actual);
+            judgement->run = run;
             if (element >= 0 &&
                 describe(&full[run], format,
                          phrase("%s instead of %.6g", actual_text(&output, element).text,

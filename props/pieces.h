@@ -4,7 +4,7 @@
 #include "props/judge.h"
 
 /* Judges each node whose results were seen, on the seen values that feed it, and adds to
- * `judgement`. `runner` is NULL if there is no target to try an alarm on. */
+ * `judgement`. The runner has no `run` if there is no target to try an alarm on. */
 void judge_nodes(const Observation *observation, Precision precision, const Runner *runner,
                  Arena *arena, Judgement *judgement);
 
@@ -21,3 +21,11 @@ bool piece_fails_alone(const Observation *observation, NodeIndices nodes, const 
 /* The greatest difference between two sets of outputs, in units of what counts as tight. */
 double outputs_deviation(const TensorList *first, const TensorList *second, size_t runs,
                          Precision precision);
+
+/* Runs a case with its intermediates exposed, judges its nodes and then its windows, and adds to
+ * `judgement`. Fails, having judged nothing, if the target cannot run it so. */
+bool judge_in_pieces(const Case *subject, const Runner *runner, Arena *arena, Judgement *judgement,
+                     Status *status);
+
+/* Adds a node's operator to the list of those that were not judged. */
+void pieces_note_unjudged(Pieces *pieces, const Node *node);

@@ -43,6 +43,8 @@ typedef struct {
     /* If not NULL, a piece of the case that fails by itself. The two lists below are then its own.
      */
     const Case *witness;
+    bool is_within_whole; /* a node is wrong, and only where the whole model runs with it exposed */
+
     /* One list a run, in the judge's arena. A run that was not reached has an empty list. */
     TensorList *expected;
     TensorList *actual;

@@ -2,6 +2,7 @@
  * seen values have been judged already, so the reference is spent only where a window strays. */
 #include <math.h>
 
+#include "graph/model_check.h"
 #include "props/pieces.h"
 
 /* Windows overlap, so that a pattern of up to 16 nodes lies whole within one. */
@@ -66,7 +67,7 @@ static double window_deviation(const Observation *observation, NodeIndices nodes
 static bool can_be_in_window(const Observation *observation, size_t index) {
     const Node *node = &observation->subject->model.graph.nodes.items[index];
     ValueId result = node_output(node, 0);
-    return node->op != OP_UNKNOWN && result != NO_VALUE && !observation->constant[result];
+    return !node_is_foreign(node) && result != NO_VALUE && !observation->constant[result];
 }
 
 /* Siblings belong too: a pattern such as x * sigmoid(x) or attention starts at a value. */

@@ -40,8 +40,9 @@ void case_print(FILE *stream, const Case *subject, Arena *arena) {
     const Model *model = &subject->model;
     Status status;
     Inference first_run;
-    case_infer(subject, FIRST_RUN_LANE, arena, &first_run, &status);
-    model_print(stream, model, &first_run);
+    if (!model->has_foreign_ops)
+        case_infer(subject, FIRST_RUN_LANE, arena, &first_run, &status);
+    model_print(stream, model, model->has_foreign_ops ? NULL : &first_run);
     print_profile(stream, subject);
     TensorList *expected = NULL;
     bool evaluated = reference_outputs(subject, arena, &expected, &status);

@@ -19,6 +19,8 @@ static uint64_t hash_text(const char *text, uint64_t seed) {
 static uint64_t hash_node(const Node *node) {
     uint64_t hash = hash_text(node_op_name(node), 0);
     uint64_t attributes = 0;
+    if (node->op == OP_UNKNOWN)
+        return hash;
     LIST_EACH (attribute, node->attributes) {
         if (op_attribute(node->op, attribute->name)->choices &&
             node_choice(node, attribute->name) != 0)
@@ -37,7 +39,8 @@ static void name_finding(Finding *finding, const NodeSites *sites, const Judgeme
         if (site->node->op == OP_CONSTANT || site->node->op == OP_IDENTITY)
             continue;
         nodes += hash_node(site->node);
-        main_op = site->node->op;
+        if (site->node->op != OP_UNKNOWN)
+            main_op = site->node->op;
     }
     if (judgement->op != OP_UNKNOWN)
         main_op = judgement->op;
@@ -66,7 +69,7 @@ Finding finding_describe(const Case *subject, const Judgement *judgement) {
     memcpy(finding.message, judgement->message, sizeof finding.message);
     Arena arena = {0};
     NodeSites sites = graph_all_nodes(&subject->model.graph, &arena);
-    bool listed[OP_COUNT] = {[OP_CONSTANT] = true};
+    bool listed[OP_COUNT] = {[OP_UNKNOWN] = true, [OP_CONSTANT] = true};
     LIST_EACH (site, sites) {
         if (!listed[site->node->op])
             finding.ops[finding.op_count++] = site->node->op;
@@ -114,6 +117,11 @@ json_t *finding_json(const Finding *finding, const char *dir) {
     json_object_set_new(entry, "first_case", json_integer((json_int_t)finding->first_case));
     json_object_set_new(entry, "message", json_text(finding->message));
     json_add_diagnosis(entry, &finding->explanation, finding->repeats);
+    if (finding->is_from_a_model)
+        json_object_set_new(entry, "original",
+                            json_pack("{s:b, s:b, s:o}", "names", finding->has_original_names,
+                                      "values", *finding->original_values != '\0', "tensors",
+                                      json_text(finding->original_values)));
     return entry;
 }
 

@@ -20,6 +20,12 @@ typedef struct {
     int64_t input_elements;
     Repeats repeats;
     Explanation explanation;
+    /* Of one that `shrink` made: what it still tells of the user's model. */
+    bool is_from_a_model;
+    bool has_original_names;
+    char original_values[sizeof(
+        Phrase)]; /* the tensors that may hold its values, or ones computed from them */
+
     uint64_t count;      /* of the campaign's cases that came to this finding */
     uint64_t first_case; /* the number of the first of them */
 } Finding;

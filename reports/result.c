@@ -47,6 +47,8 @@ void result_print(FILE *stream, const char *path, const Result *result) {
     /* A message about a file names the case already. */
     if (strncmp(judgement->message, path, strlen(path)) != 0)
         print_clean(stream, "%s: ", path);
+    if (*result->runner.text)
+        print_clean(stream, "%s: ", result->runner.text);
     if (judgement->verdict == VERDICT_PASS)
         fprintf(stream, "%" PRId64 " of %" PRId64 " elements tight", judgement->tight,
                 judgement->elements);
@@ -68,6 +70,8 @@ json_t *result_json(const char *path, const Result *result) {
                             verdict_name(judgement->verdict), "property", judgement->property,
                             "elements", (json_int_t)judgement->elements, "tight",
                             (json_int_t)judgement->tight, "message", json_text(judgement->message));
+    if (*result->runner.text)
+        json_object_set_new(row, "runner", json_text(result->runner.text));
     json_add_diagnosis(row, &result->explanation, result->repeats);
     if (pieces->nodes > 0)
         json_object_set_new(row, "pieces",
@@ -133,8 +137,21 @@ void finding_print(FILE *stream, const Finding *finding, const char *folder,
             finding->property ? finding->property : "", finding->property ? ": " : "",
             finding->message);
     print_explanation(stream, 2, &finding->explanation);
+    if (finding->is_from_a_model)
+        fprintf(stream, "  %s; %s%s\n",
+                finding->has_original_names ? "the original names remain"
+                                            : "no original names remain",
+                *finding->original_values
+                    ? "original values, or values computed from them, may remain in "
+                    : "no original values remain",
+                finding->original_values);
     fputs("  opsieve replay", stream);
     print_shell_word(stream, folder);
     print_target_flags(stream, target);
     fputc('\n', stream);
+}
+
+void result_drop_tensors(Result *result) {
+    result->judgement.witness = NULL;
+    result->judgement.expected = result->judgement.actual = NULL;
 }

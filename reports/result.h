@@ -7,7 +7,11 @@ typedef struct {
     Judgement judgement; /* without its tensors and its witness */
     Explanation explanation;
     Repeats repeats; /* zero unless a target failed */
+    Phrase runner;   /* among those of a file of Polygraphy's; else empty */
 } Result;
+
+/* Forgets what the judgement points to, before its arena goes. */
+void result_drop_tensors(Result *result);
 
 /* Prints formatted text with whatever came from a model made harmless. It cannot hold a newline. */
 void print_clean(FILE *stream, const char *format, ...) __attribute__((format(printf, 2, 3)));

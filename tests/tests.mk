@@ -30,7 +30,7 @@ $(VENV)/lint-installed: .ci/lint-requirements.txt $(VENV)/tests-installed | pack
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
-test-programs: $(BUILD)/opsieve $(BUILD)/unit-tests $(TEST_DRIVER)
+test-programs: $(BUILD)/workers $(BUILD)/opsieve $(BUILD)/unit-tests $(TEST_DRIVER)
 	@:
 
 # After the plain build, which makes what the two share.
@@ -59,23 +59,28 @@ crosscheck: $(BUILD)/opsieve $(VENV)/tests-installed
 acceptance: $(BUILD)/opsieve
 	python3 tests/acceptance.py $(BUILD)/opsieve
 
+PYTHON_FOLDERS := tests fuzz/targets reports/repro
 C_FOLDERS := graph reference kernels props reports fuzz tests
 C_FILES = $(sort $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh'))
 NEEDS_CUDA := kernels/driver/driver.c tests/driver/libcuda.c
-TIDY_FILES = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)),$(filter %.c,$(C_FILES)))
+# These need a runtime's own headers.
+NEEDS_RUNTIME := $(wildcard tests/targets/*_header.c $(if $(GGML),,fuzz/targets/ggml/*.c))
+TIDY_FILES = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(NEEDS_RUNTIME),$(filter %.c,$(C_FILES)))
 
 lint: $(VENV)/lint-installed $(GENERATED)/graph/onnx.pb-c.h
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES)
-	$(VENV)/bin/ruff check --no-cache tests
-	$(VENV)/bin/ruff format --no-cache --check tests
+	$(VENV)/bin/ruff check --no-cache $(PYTHON_FOLDERS)
+	$(VENV)/bin/ruff format --no-cache --check $(PYTHON_FOLDERS)
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
 	  tests/crosscheck tests/acceptance.py tests/bench_faults.py
+	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
+	  fuzz/targets/workers fuzz/targets/examples reports/repro
 	@echo clang-tidy
 	@printf '%s\n' $(TIDY_FILES) | xargs -P $$(nproc) -n 4 sh -c \
-	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(BACKTRACE_INCLUDE) $(WARNINGS) -fno-caret-diagnostics' sh
+	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(BACKTRACE_INCLUDE) $(PLUGIN_INCLUDE) $(GGML:%=-isystem %/include) $(WARNINGS) -fno-caret-diagnostics' sh
 
 format: $(VENV)/lint-installed
 	@clang-format -i $(C_FILES)
-	@$(VENV)/bin/ruff check --no-cache --quiet --select I --fix tests
-	@$(VENV)/bin/ruff format --no-cache --quiet tests
+	@$(VENV)/bin/ruff check --no-cache --quiet --select I --fix $(PYTHON_FOLDERS)
+	@$(VENV)/bin/ruff format --no-cache --quiet $(PYTHON_FOLDERS)

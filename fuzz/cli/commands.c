@@ -2,6 +2,7 @@
 
 #include "graph/case_files.h"
 #include "reports/result.h"
+#include <inttypes.h>
 
 ExitCode report_failure(const Status *status) {
     fflush(stdout);
@@ -59,4 +60,17 @@ bool find_one_case(const char *path, Arena *arena, const char **found, Status *s
 
 ExitCode exit_code_of_both(ExitCode first, ExitCode second) {
     return second != EXIT_CLEAN && (first == EXIT_CLEAN || second < first) ? second : first;
+}
+
+void note_made_up_inputs(const Options *options, const char *path, const Case *subject) {
+    if (!subject->has_made_up_values)
+        return;
+    FILE *stream = text_stream(options);
+    print_clean(stream, "%-11s %s: inputs from --seed %" PRIu64, "note", path, options->feed.seed);
+    for (size_t i = 0; i < subject->model.graph.inputs.count; i++)
+        print_clean(stream, ", %s %s",
+                    model_value(&subject->model, subject->model.graph.inputs.items[i])->name,
+                    tensor_type_text(case_input(subject, FIRST_RUN_LANE, i)).text);
+    fputc('\n', stream);
+    fflush(stream);
 }

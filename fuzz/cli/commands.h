@@ -39,3 +39,6 @@ bool find_one_case(const char *path, Arena *arena, const char **found, Status *s
 
 /* The code to exit with, of two: a lower one takes precedence, other than 0. */
 ExitCode exit_code_of_both(ExitCode first, ExitCode second);
+
+/* Says what shapes and seed a bare model's inputs were made with, if any were. */
+void note_made_up_inputs(const Options *options, const char *path, const Case *subject);

@@ -37,11 +37,6 @@ static void note_origin(const LazyTarget *target, const char *path, Arena *arena
     json_decref(finding);
 }
 
-static void drop_tensors(Judgement *judgement) {
-    judgement->witness = NULL;
-    judgement->expected = judgement->actual = NULL;
-}
-
 static void judge_on_target(LazyTarget *target, const Case *subject, Arena *arena, Result *result) {
     ProgressLine line;
     Runner runner = worker_runner(&target->worker);
@@ -75,16 +70,17 @@ bool replay_case(LazyTarget *target, const char *path, Result *result) {
     Status status;
     Case subject;
     *result = (Result){0};
-    if (!case_read(path, &arena, &subject, &status)) {
+    if (!case_load(path, &target->options->feed, &arena, &subject, &status)) {
         judgement_set_failure(&result->judgement, &status);
     } else if (start(target)) {
         if (target->options->targets.count < 2)
             note_origin(target, path, &arena);
+        note_made_up_inputs(target->options, path, &subject);
         judge_on_target(target, &subject, &arena, result);
     }
     if (!judgement_kept_target(&result->judgement, &status))
         target->trouble = report_failure(&status);
-    drop_tensors(&result->judgement);
+    result_drop_tensors(result);
     arena_free(&arena);
     return target->trouble == EXIT_CLEAN;
 }
@@ -93,24 +89,6 @@ void lazy_target_close(LazyTarget *target) {
     if (target->is_started)
         worker_close(&target->worker);
     target->is_started = false;
-}
-
-void check_case(const Options *options, const char *path, Result *result) {
-    Arena arena = {.limit = options->memory};
-    Status status;
-    Case subject;
-    TensorList *stored;
-    *result = (Result){0};
-    if (case_read(path, &arena, &subject, &status) &&
-        case_read_outputs(path, &subject, &arena, &stored, &status))
-        judge_outputs(&subject, stored, (ReferenceOptions){options->target_config.precision},
-                      &arena, &result->judgement);
-    else
-        judgement_set_failure(&result->judgement, &status);
-    if (verdict_is_finding(result->judgement.verdict))
-        result->explanation = explain(&subject, &result->judgement, NULL, options->memory);
-    drop_tensors(&result->judgement);
-    arena_free(&arena);
 }
 
 Strings find_cases(const Options *options, Arena *arena, ExitCode *trouble) {

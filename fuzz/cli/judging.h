@@ -18,8 +18,13 @@ bool replay_case(LazyTarget *target, const char *path, Result *result);
 /* Ends the target, if it was started. */
 void lazy_target_close(LazyTarget *target);
 
-/* Judges the outputs stored in a case. */
+/* check.c: judges the outputs stored in a case. */
 void check_case(const Options *options, const char *path, Result *result);
+
+typedef LIST(Result) Results;
+
+/* check.c: the same for those of --outputs, which may be of several runners. */
+Results check_recordings(const Options *options, const char *path, Arena *arena);
 
 /* The cases that the arguments name. A path that cannot be read is reported, and sets `trouble`. */
 Strings find_cases(const Options *options, Arena *arena, ExitCode *trouble);

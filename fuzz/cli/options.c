@@ -106,7 +106,42 @@ static bool read_corpus(Options *options, const char *value, Status *status) {
 }
 
 static bool read_seed(Options *options, const char *value, Status *status) {
-    return parse_count(value, 0, INT64_MAX, &options->seed, status);
+    bool parsed = parse_count(value, 0, INT64_MAX, &options->seed, status);
+    options->feed.seed = options->seed;
+    return parsed;
+}
+
+static bool read_inputs(Options *options, const char *value, Status *status) {
+    LIST_PUSH(&options->arena, options->feed.files, value);
+    return *value || FAIL(status, STATUS_INVALID, "expected a file");
+}
+
+static bool read_outputs(Options *options, const char *value, Status *status) {
+    LIST_PUSH(&options->arena, options->outputs, value);
+    return *value || FAIL(status, STATUS_INVALID, "expected a file");
+}
+
+static bool read_shapes(Options *options, const char *value, Status *status) {
+    return number_lists_parse(value, &options->arena, &options->feed.shapes, status);
+}
+
+static bool read_min_shapes(Options *options, const char *value, Status *status) {
+    return number_lists_parse(value, &options->arena, &options->feed.profile[LANE_MIN], status);
+}
+
+static bool read_opt_shapes(Options *options, const char *value, Status *status) {
+    return number_lists_parse(value, &options->arena, &options->feed.profile[LANE_OPT], status);
+}
+
+static bool read_max_shapes(Options *options, const char *value, Status *status) {
+    return number_lists_parse(value, &options->arena, &options->feed.profile[LANE_MAX], status);
+}
+
+/* "0,1" is a range too, and not two lists. */
+static bool read_val_range(Options *options, const char *value, Status *status) {
+    bool is_bare = !strpbrk(value, ":[(");
+    return number_lists_parse(is_bare ? arena_format(&options->arena, "[%s]", value) : value,
+                              &options->arena, &options->feed.ranges, status);
 }
 
 static bool read_cases(Options *options, const char *value, Status *status) {
@@ -160,12 +195,15 @@ typedef struct {
     const char *help;
     FlagReader read;
     size_t switch_offset; /* of a switch's bool in Options */
+    bool takes_more;      /* lists in further words, as Polygraphy's flags do */
+
 } Flag;
 
 enum {
     FOR_RUNNING = FOR_FUZZ | FOR_REPLAY | FOR_SHRINK,
     FOR_GENERATING = FOR_FUZZ | FOR_GEN,
     FOR_JUDGING = FOR_REPLAY | FOR_CHECK,
+    FOR_MODELS = FOR_REPLAY | FOR_CHECK | FOR_SHRINK | FOR_SHOW,
     FOR_ALL = 0xff,
 };
 
@@ -183,7 +221,14 @@ static const Flag flags[] = {
     {"--max-findings", "N", FOR_FUZZ, "stop after this many findings", read_max_findings},
     {"--engine", "NAME", FOR_FUZZ, "random, libfuzzer or afl (default: random)", read_engine},
     {"--corpus", "DIR", FOR_FUZZ, "tapes that libfuzzer or afl starts from and adds to", read_corpus},
-    {"--seed", "N", FOR_GENERATING, "decides the cases (default: a new one)", read_seed},
+    {"--seed", "N", FOR_GENERATING | FOR_MODELS, "decides the cases (default: a new one), or a model's inputs (default: 0)", read_seed},
+    {"--inputs", "FILE", FOR_MODELS, "a model's inputs: .npy, .npz, .pb or Polygraphy's JSON; repeats", read_inputs},
+    {"--outputs", "FILE", FOR_CHECK, "the outputs to judge, in the same formats; repeats", read_outputs},
+    {"--shapes", "X:1x3", FOR_MODELS, "the shapes of a model's inputs; again for another run", read_shapes, .takes_more = true},
+    {"--min-shapes", "X:1x3", FOR_MODELS, "the least shapes of the profile", read_min_shapes, .takes_more = true},
+    {"--opt-shapes", "X:1x3", FOR_MODELS, "those that it is tuned for", read_opt_shapes, .takes_more = true},
+    {"--max-shapes", "X:1x3", FOR_MODELS, "the greatest", read_max_shapes, .takes_more = true},
+    {"--val-range", "X:[0,1]", FOR_MODELS, "the range of made-up values, for one input or for all", read_val_range, .takes_more = true},
     {"--ops", "A,B", FOR_GENERATING, "the operators that compute (default: all)", read_ops},
     {"--dtypes", "A,B", FOR_GENERATING, "the types of the data (default: all)", read_dtypes},
     {"--opset", "N", FOR_GENERATING, "one opset from 11 to 25 (default: all)", read_opset},
@@ -225,6 +270,13 @@ static Options default_options(void) {
     };
 }
 
+/* Another entry, or the rest of one that the shell split at a space. */
+static bool continues_list(const char *list, const char *word) {
+    const char *opening = strrchr(list, '[');
+    return (opening && !strchr(opening, ']')) ||
+           (*word != '-' && strpbrk(word, ":[") && !path_exists(word));
+}
+
 static bool finish_options(Options *options, CommandBit command, Status *status) {
     const double least_build_timeout = 10;
     TargetConfig *config = &options->target_config;
@@ -256,6 +308,8 @@ bool options_parse(const char *command_name, CommandBit command, int count, char
         const char *value = word[length] ? word + length + 1 : NULL;
         if (flag->read && !value && i + 1 < count && strncmp(words[i + 1], "--", 2) != 0)
             value = words[++i];
+        while (flag->takes_more && value && i + 1 < count && continues_list(value, words[i + 1]))
+            value = arena_format(&options->arena, "%s %s", value, words[++i]);
         if (!flag->read != !value)
             return FAIL(status, STATUS_INVALID, value ? "%s takes no value" : "%s needs a value",
                         flag->name);

@@ -6,6 +6,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/engines/engine.h"
 #include "fuzz/targets/target.h"
+#include "graph/feed/feed.h"
 
 /* Bits, so that a flag can name the commands that take it. */
 typedef enum {
@@ -35,6 +36,8 @@ typedef struct {
     CampaignLimits limits;
     const GuidedEngine *engine; /* NULL for the random one */
     const char *corpus;
+    FeedWishes feed;
+    Strings outputs;
     size_t memory;
     uint64_t seed;
     double min_tight;

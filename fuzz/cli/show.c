@@ -4,6 +4,7 @@
 #include "graph/model_check.h"
 #include "reports/case_text.h"
 #include "reports/result.h"
+#include <string.h>
 
 static void print_finding(const json_t *finding) {
     static const char *const keys[] = {"id", "target", "property", "message"};
@@ -18,7 +19,10 @@ static void print_finding(const json_t *finding) {
 }
 
 /* A model with no runs, or with an operator that we lack, still has a graph to show. */
-static bool read_to_show(const char *path, Arena *arena, Case *subject, Status *status) {
+static bool read_to_show(const char *path, const FeedWishes *feed, Arena *arena, Case *subject,
+                         Status *status) {
+    if (feed_is_wished(feed))
+        return case_load(path, feed, arena, subject, status);
     if (case_read(path, arena, subject, status))
         return true;
     bool is_bare = !path_is_folder(path) &&
@@ -30,19 +34,32 @@ static bool read_to_show(const char *path, Arena *arena, Case *subject, Status *
     return status->code == STATUS_UNSUPPORTED || (is_bare && model_check(&subject->model, &other));
 }
 
+static bool print_report(const char *folder, Arena *arena) {
+    Status ignored;
+    Bytes text;
+    if (!file_read(path_join(arena, folder, "report.md"), arena, &text, &ignored))
+        return false;
+    char *rest = arena_format(arena, "%.*s", (int)text.size, (const char *)text.data);
+    for (char *line; (line = strsep(&rest, "\n")) && (rest || *line);) {
+        print_clean(stdout, "%.*s", (int)strcspn(line, "\r"), line);
+        putchar('\n');
+    }
+    return true;
+}
+
 static ExitCode show_path(const Options *options, Arena *arena) {
     Status status = {0};
     const char *path;
     Case subject;
     if (!find_one_case(options->arguments.items[0], arena, &path, &status) ||
-        !read_to_show(path, arena, &subject, &status))
+        !read_to_show(path, &options->feed, arena, &subject, &status))
         return report_failure(&status);
     json_t *finding = finding_read_json(case_folder(path, arena));
     if (options->json) {
         json_t *description = json_pack("{s:o, s:O?}", "case", json_text(path), "finding", finding);
         json_object_update_new(description, case_description_json(&subject, arena));
         print_json_line(stdout, description);
-    } else {
+    } else if (!finding || !print_report(case_folder(path, arena), arena)) {
         if (case_run_count(&subject) > 0)
             case_print(stdout, &subject, arena);
         else

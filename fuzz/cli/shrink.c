@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "fuzz/cli/commands.h"
+#include "fuzz/cli/progress.h"
 #include "fuzz/clock.h"
+#include "fuzz/shrink/privacy.h"
 #include "graph/case_files.h"
 #include "reports/result.h"
 
@@ -16,10 +18,20 @@ static ExitCode shrink_failure(const Options *options, Worker *worker, const Cas
     double deadline =
         options->limits.seconds > 0 ? clock_seconds() + options->limits.seconds : INFINITY;
     Runner runner = worker_runner(worker);
+    ProgressLine line;
+    runner.progress = progress_line_start(&line);
     Shrunk shrunk;
     stop_on_signals();
     shrink_case(subject, failure, &runner, deadline, options->memory, &shrunk);
+    progress_line_end(&line);
+    runner.progress = NULL;
     Finding finding = shrunk_describe(&shrunk);
+    Phrase telling = shrunk.subject.model.has_foreign_ops
+                         ? phrase("all")
+                         : case_telling_values(&shrunk.subject, &shrunk.arena);
+    snprintf(finding.original_values, sizeof finding.original_values, "%s", telling.text);
+    finding.is_from_a_model = true;
+    finding.has_original_names = !shrunk.is_renamed;
     bool written = shrunk_write(&shrunk, &finding, &runner, &worker->record, options->out,
                                 options->out, &status);
     arena_free(&shrunk.arena);
@@ -38,12 +50,16 @@ static ExitCode shrink_path(const Options *options, Arena *arena) {
     Case subject;
     Worker worker;
     if (!find_one_case(options->arguments.items[0], arena, &path, &status) ||
-        !case_read(path, arena, &subject, &status) ||
+        !case_load(path, &options->feed, arena, &subject, &status) ||
         !start_target(options, options->targets.items, "", &worker, &status))
         return report_failure(&status);
     Runner runner = worker_runner(&worker);
+    note_made_up_inputs(options, path, &subject);
+    ProgressLine line;
+    runner.progress = progress_line_start(&line);
     Judgement judgement;
     judge_run(&subject, &runner, arena, &judgement);
+    progress_line_end(&line);
     Tally tally = {0};
     tally_add(&tally, &judgement);
     ExitCode code = exit_code_for(&tally, options);

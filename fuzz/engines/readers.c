@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "graph/case_json.h"
+#include "graph/feed/feed.h"
 #include "graph/model_check.h"
 #include "graph/onnx.h"
 #include "graph/ops.h"
@@ -58,6 +59,21 @@ static void read_as_tensor(Bytes bytes, Arena *arena) {
         tensor_element_text(&tensor, tensor_count(&tensor) - 1);
 }
 
+static void read_as_arrays(Bytes bytes, Arena *arena) {
+    Status status;
+    Recordings recordings;
+    arrays_decode(bytes, "", arena, &recordings, &status);
+}
+
+/* As --shapes takes them. */
+static void read_as_lists(Bytes bytes, Arena *arena) {
+    Status status;
+    NumberLists lists = {0};
+    number_lists_parse(arena_format(arena, "%.*s", (int)bytes.size,
+                                    bytes.size > 0 ? (const char *)bytes.data : ""),
+                       arena, &lists, &status);
+}
+
 /* Against y = Reshape(x, size), which has a data input and a shape input. */
 static void read_as_profile(Bytes bytes, Arena *arena) {
     Status status;
@@ -80,7 +96,8 @@ static void read_as_profile(Bytes bytes, Arena *arena) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    void (*const readers[])(Bytes, Arena *) = {read_as_model, read_as_tensor, read_as_profile};
+    void (*const readers[])(Bytes, Arena *) = {read_as_model, read_as_tensor, read_as_profile,
+                                               read_as_arrays, read_as_lists};
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         Arena arena = {.limit = MEMORY_LIMIT};
         readers[i]((Bytes){(uint8_t *)data, size}, &arena);

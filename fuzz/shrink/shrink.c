@@ -5,6 +5,7 @@
 
 #include "fuzz/clock.h"
 #include "fuzz/shrink/passes.h"
+#include "fuzz/shrink/privacy.h"
 #include "fuzz/shrink/size.h"
 #include "fuzz/shrink/tidy.h"
 #include "graph/edit.h"
@@ -59,7 +60,7 @@ static void keep(Search *search, const Case *subject, const Judgement *judgement
     Arena old = best->arena;
     if (judgement->witness)
         subject = judgement->witness;
-    search->in_pieces = judgement->pieces.nodes > 0 && !judgement->witness;
+    search->in_pieces = judgement->is_within_whole;
     best->arena = (Arena){.limit = old.limit};
     best->subject = case_copy(subject, &best->arena);
     best->judgement = *judgement;
@@ -72,12 +73,7 @@ static void keep(Search *search, const Case *subject, const Judgement *judgement
     search->knowledge = (Knowledge){&best->subject, &best->arena};
 }
 
-static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
-    if (!tidy_case(candidate, arena))
-        return false;
-    CaseSize size = case_size(candidate, arena);
-    if (!size_is_less(&size, &search->size))
-        return false;
+static Judgement judge_candidate(const Search *search, const Case *candidate, Arena *arena) {
     Judgement judgement;
     int tries = 0;
     do {
@@ -85,6 +81,16 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
                                                            &judgement);
         search->best->candidates++;
     } while (judgement.verdict == VERDICT_PASS && ++tries < search->tries);
+    return judgement;
+}
+
+static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
+    if (!tidy_case(candidate, arena))
+        return false;
+    CaseSize size = case_size(candidate, arena);
+    if (!size_is_less(&size, &search->size))
+        return false;
+    Judgement judgement = judge_candidate(search, candidate, arena);
     if (!fails_the_same_way(&search->best->judgement, &judgement) &&
         !shows_the_cause(search, &size, &judgement))
         return false;
@@ -115,9 +121,24 @@ static bool run_pass(Search *search, ShrinkPass pass) {
 
 static bool run_passes(Search *search, size_t first, size_t end) {
     bool improved = false;
-    for (size_t i = first; i < end; i++)
+    for (size_t i = first; i < end; i++) {
+        progress_report(search->runner->progress, "shrinking, pass", i, COUNT_OF(passes));
         improved |= run_pass(search, passes[i]);
+    }
     return improved;
+}
+
+/* A runtime may go by names, so even this is tried before it is kept. */
+static bool rename_plainly(Search *search) {
+    Arena arena = {.limit = search->best->arena.limit};
+    Case candidate = case_fork(&search->best->subject, &arena);
+    case_rename_plainly(&candidate, &arena);
+    Judgement judgement = judge_candidate(search, &candidate, &arena);
+    bool still_fails = fails_the_same_way(&search->best->judgement, &judgement);
+    if (still_fails)
+        keep(search, &candidate, &judgement);
+    arena_free(&arena);
+    return still_fails;
 }
 
 void shrink_case(const Case *subject, const Judgement *failure, const Runner *runner,
@@ -127,7 +148,7 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
     keep(&search, subject, failure);
     Repeats *repeats = &result->repeats;
     *repeats = failure_repeat(&result->subject, failure, runner, memory_limit);
-    if (repeats->reproduced == 0)
+    if (repeats->reproduced == 0 || result->subject.model.has_foreign_ops)
         return;
     if (repeats->reproduced < repeats->attempts)
         search.tries = (int)fmin(MOST_TRIES, 2.0 * repeats->attempts / repeats->reproduced);
@@ -137,6 +158,7 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
     search.seeks_cause = true;
     while (run_passes(&search, 0, structural) || run_passes(&search, structural, COUNT_OF(passes)))
         continue;
+    result->is_renamed = rename_plainly(&search);
     runner_restart(runner);
     *repeats = failure_repeat(&result->subject, &result->judgement, runner, memory_limit);
 }

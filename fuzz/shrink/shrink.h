@@ -8,6 +8,7 @@ typedef struct {
     Case subject;
     Judgement judgement;
     Repeats repeats; /* of the smallest case */
+    bool is_renamed; /* whether none of the first case's names is left */
     long candidates; /* how many were run on the target */
 } Shrunk;
 

@@ -99,7 +99,7 @@ bool message_get_case(Message *message, Case *subject, Status *status) {
         LIST_PUSH(message->arena, subject->lanes, lane);
     }
     return onnx_read_model(model, message->arena, &subject->model, status) &&
-           model_check(&subject->model, status);
+           model_check_known(&subject->model, status);
 }
 
 static bool wait_for(int socket, short event, double deadline) {

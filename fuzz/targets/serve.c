@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "fuzz/targets/channel.h"
+#include "graph/model_check.h"
 
 typedef struct {
     const TargetKind *kind;
@@ -37,7 +38,9 @@ static void serve_case(Server *server, Message *request) {
     Case subject;
     BuildOptions options = {0};
     message_get(request, &options, sizeof options);
-    bool read = message_get_case(request, &subject, &status);
+    bool read = message_get_case(request, &subject, &status) &&
+                (kind->flags & TARGET_READS_ONNX || !subject.model.has_foreign_ops ||
+                 model_check(&subject.model, &status));
     bool working = read && kind->build(server->target, &subject, &options, arena, &status);
     Message answer = start_answer(server, arena, working ? NULL : &status);
     message_send(server->socket, &answer, INFINITY);

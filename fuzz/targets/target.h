@@ -26,6 +26,8 @@ typedef enum {
     TARGET_NEEDS_ARGUMENT = 1 << 2,
     /* Its build performs the runs too, in processes that it ends when the lifeline closes. */
     TARGET_IS_COMMAND = 1 << 3,
+    TARGET_READS_ONNX = 1 << 4, /* by itself, so it may have operators that we lack */
+
 } TargetFlags;
 
 typedef struct {

@@ -20,3 +20,5 @@ $(BUILD)/opsieve-ggml.so: $(wildcard fuzz/targets/ggml/*) fuzz/targets/plugin/op
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -isystem $(GGML)/include -shared -fPIC -fvisibility=hidden \
 	  $(filter %.c,$^) -L$(GGML)/lib -Wl,-rpath,$(GGML)/lib -Wl,--allow-shlib-undefined -lggml -lggml-base -lm -o $@
+
+$(BUILD)/objects/reports/repro.o: $(wildcard reports/repro/*.py)

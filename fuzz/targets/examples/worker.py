@@ -20,9 +20,13 @@ for line in sys.stdin:
     case = Path(line.rstrip("\n"))
     try:
         session = onnxruntime.InferenceSession(case / "model.onnx", providers=[provider])
-        for run in itertools.takewhile(Path.exists, (case / f"test_data_set_{n}" for n in itertools.count())):
+        for run in itertools.takewhile(
+            Path.exists, (case / f"test_data_set_{n}" for n in itertools.count())
+        ):
             tensors = map(onnx.load_tensor, run.glob("input_*.pb"))
-            outputs = session.run(None, {tensor.name: numpy_helper.to_array(tensor) for tensor in tensors})
+            outputs = session.run(
+                None, {tensor.name: numpy_helper.to_array(tensor) for tensor in tensors}
+            )
             for position, array in enumerate(outputs):
                 onnx.save_tensor(numpy_helper.from_array(array), run / f"output_{position}.pb")
         print("ok", file=answers)

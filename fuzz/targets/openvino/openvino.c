@@ -243,6 +243,12 @@ static void *open_openvino(const TargetConfig *config, TargetIdentity *identity,
 }
 
 /* The library stays loaded, with its core: it has threads of its own. */
-const TargetKind openvino_target = {"openvino", "LIBRARY",     "OpenVINO, on any of its devices",
-                                    0,          open_openvino, build,
-                                    run,        release,       free};
+const TargetKind openvino_target = {"openvino",
+                                    "LIBRARY",
+                                    "OpenVINO, on any of its devices",
+                                    TARGET_READS_ONNX,
+                                    open_openvino,
+                                    build,
+                                    run,
+                                    release,
+                                    free};

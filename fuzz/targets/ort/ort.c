@@ -193,4 +193,5 @@ static void *open_ort(const TargetConfig *config, TargetIdentity *identity, Stat
 }
 
 const TargetKind ort_target = {
-    "ort", "LIBRARY", "ONNX Runtime, 1.15 or later", 0, open_ort, build, run, release, close_ort};
+    "ort",   "LIBRARY", "ONNX Runtime, 1.15 or later", TARGET_READS_ONNX, open_ort, build, run,
+    release, close_ort};

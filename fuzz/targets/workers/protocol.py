@@ -48,7 +48,9 @@ def run_case(runtime: Runtime, folder: Path) -> None:
     import onnx
     from onnx import numpy_helper
 
-    places = [folder / f"test_data_set_{n}" for n in range(len(list(folder.glob("test_data_set_*"))))]
+    places = [
+        folder / f"test_data_set_{n}" for n in range(len(list(folder.glob("test_data_set_*"))))
+    ]
     stored = [map(onnx.load_tensor, place.glob("input_*.pb")) for place in places]
     runs = [{tensor.name: numpy_helper.to_array(tensor).copy() for tensor in run} for run in stored]
     extras = folder / "case.json"

@@ -16,8 +16,15 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 LANES = ("min", "opt", "max")
 ADMISSIONS = (
-    "unsupported", "not supported", "not support", "only support", "not implemented", "not_implemented",
-    "plugin not found", "no importer registered", "could not find any implementation",
+    "unsupported",
+    "not supported",
+    "not support",
+    "only support",
+    "not implemented",
+    "not_implemented",
+    "plugin not found",
+    "no importer registered",
+    "could not find any implementation",
 )
 
 
@@ -30,12 +37,18 @@ def profile_ranges(case: Case, shape_inputs: set[str]) -> dict[str, list[list[in
         if stated and stated.get("values", False) == by_values:
             ranges[name] = [[int(number) for number in stated[lane]] for lane in LANES]
             continue
-        points = [run[name].ravel().tolist() if by_values else list(run[name].shape) for run in case.runs]
-        ranges[name] = [[min(axis) for axis in zip(*points, strict=True)], points[0], [max(axis) for axis in zip(*points, strict=True)]]
+        points = [
+            run[name].ravel().tolist() if by_values else list(run[name].shape) for run in case.runs
+        ]
+        ranges[name] = [
+            [min(axis) for axis in zip(*points, strict=True)],
+            points[0],
+            [max(axis) for axis in zip(*points, strict=True)],
+        ]
     return ranges
 
 
-class Polygraphy:
+class Target:
     def __init__(self, settings: dict[str, str]) -> None:
         from polygraphy.logger import G_LOGGER
 
@@ -51,14 +64,23 @@ class Polygraphy:
         if not self.uses_tensorrt:
             import onnxruntime
 
-            return {"name": "polygraphy-onnxruntime", "version": onnxruntime.__version__, "device": "CPU"}
+            return {
+                "name": "polygraphy-onnxruntime",
+                "version": onnxruntime.__version__,
+                "device": "CPU",
+            }
         import tensorrt
 
         try:
             tensorrt.Builder(tensorrt.Logger(tensorrt.Logger.ERROR))
         except (TypeError, RuntimeError) as error:
             raise Unsupported(f"TensorRT finds no GPU: {error}") from None
-        return {"name": "tensorrt", "version": tensorrt.__version__, "device": "GPU", "precision": self.precision}
+        return {
+            "name": "tensorrt",
+            "version": tensorrt.__version__,
+            "device": "GPU",
+            "precision": self.precision,
+        }
 
     def parse(self, model: bytes) -> tuple[Any, Any, Any]:
         """Polygraphy's own loader only logs why the parser failed, and that decides the verdict."""
@@ -68,7 +90,9 @@ class Polygraphy:
         builder, network = trt.create_network(strongly_typed=self.strongly_typed or None)
         parser = tensorrt.OnnxParser(network, trt.get_trt_logger())
         if not parser.parse(model):
-            raise RuntimeError("; ".join(str(parser.get_error(i)) for i in range(parser.num_errors)))
+            raise RuntimeError(
+                "; ".join(str(parser.get_error(i)) for i in range(parser.num_errors))
+            )
         return builder, network, parser
 
     def tensorrt_runner(self, case: Case) -> Any:
@@ -82,7 +106,11 @@ class Polygraphy:
             # Polygraphy reads a profile's names as patterns.
             profile.add(glob.escape(item.name), *ranges[item.name])
         flags = {} if self.precision == "fp32" else {self.precision: True}
-        config = trt.CreateConfig(profiles=[profile], builder_optimization_level=0 if case.unoptimized else self.level, **flags)
+        config = trt.CreateConfig(
+            profiles=[profile],
+            builder_optimization_level=0 if case.unoptimized else self.level,
+            **flags,
+        )
         return trt.TrtRunner(trt.EngineFromNetwork(parsed, config))
 
     def onnxruntime_runner(self, case: Case) -> Any:
@@ -91,11 +119,17 @@ class Polygraphy:
 
         levels = onnxruntime.GraphOptimizationLevel
         level = levels.ORT_DISABLE_ALL if case.unoptimized else levels.ORT_ENABLE_ALL
-        return onnxrt.OnnxrtRunner(onnxrt.SessionFromOnnx(case.model.SerializeToString(), ["cpu"], graph_optimization_level=level))
+        return onnxrt.OnnxrtRunner(
+            onnxrt.SessionFromOnnx(
+                case.model.SerializeToString(), ["cpu"], graph_optimization_level=level
+            )
+        )
 
     def run(self, case: Case) -> Iterator[list[Any]]:
         try:
-            with (self.tensorrt_runner if self.uses_tensorrt else self.onnxruntime_runner)(case) as runner:
+            with (self.tensorrt_runner if self.uses_tensorrt else self.onnxruntime_runner)(
+                case
+            ) as runner:
                 # A runtime may drop an input that it has no use for.
                 names = runner.get_input_metadata(use_numpy_dtypes=False).keys()
                 for inputs in case.runs:
@@ -109,4 +143,4 @@ class Polygraphy:
 
 
 if __name__ == "__main__":
-    serve(Polygraphy)
+    serve(Target)

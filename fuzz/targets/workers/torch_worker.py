@@ -8,7 +8,7 @@ from protocol import Case, Unsupported, check_keys, choose, serve
 ADMISSIONS = ("not implemented", "not supported", "only support", "not support")
 
 
-class Torch:
+class Target:
     def __init__(self, settings: dict[str, str]) -> None:
         import torch
         import torch_ops
@@ -26,14 +26,18 @@ class Torch:
         torch.set_num_threads(1)
         torch.set_grad_enabled(False)
         # By default, cuDNN uses TF32 and cuBLAS may sum 16-bit floats in 16 bits.
-        torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = precision == "tf32"
+        torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = (
+            precision == "tf32"
+        )
         torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
         torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
         is_cuda = self.device.type == "cuda"
         self.identity = {
             "name": "torch",
             "version": str(torch.__version__),
-            "device": torch.cuda.get_device_name(self.device) if is_cuda else str(self.device).upper(),
+            "device": torch.cuda.get_device_name(self.device)
+            if is_cuda
+            else str(self.device).upper(),
             "precision": precision,
             "ops": {name: list(torch_ops.DTYPES) for name in [*torch_ops.OPERATORS, "If"]},
         }
@@ -42,12 +46,19 @@ class Torch:
         import torch_ops
         from onnx import helper, numpy_helper
 
-        values = outer | {item.name: torch_ops.to_torch(numpy_helper.to_array(item), self.device) for item in graph.initializer}
+        values = outer | {
+            item.name: torch_ops.to_torch(numpy_helper.to_array(item), self.device)
+            for item in graph.initializer
+        }
         for node in graph.node:
             given = {item.name: helper.get_attribute_value(item) for item in node.attribute}
             inputs = [values[name] if name else None for name in node.input]
             if node.op_type == "If":
-                results = self.run_graph(given["then_branch" if values[node.input[0]].item() else "else_branch"], opset, values)
+                results = self.run_graph(
+                    given["then_branch" if values[node.input[0]].item() else "else_branch"],
+                    opset,
+                    values,
+                )
             elif node.op_type in torch_ops.OPERATORS and not node.domain:
                 context = torch_ops.Node(given, opset, len(node.output), self.device)
                 result = torch_ops.OPERATORS[node.op_type](context, *inputs)
@@ -65,13 +76,20 @@ class Torch:
         opset = case.model.opset_import[0].version
         for inputs in case.runs:
             try:
-                values = {name: torch_ops.to_torch(array, self.device) for name, array in inputs.items()}
-                yield [torch_ops.to_numpy(result) for result in self.run_graph(case.model.graph, opset, values)]
+                values = {
+                    name: torch_ops.to_torch(array, self.device) for name, array in inputs.items()
+                }
+                yield [
+                    torch_ops.to_numpy(result)
+                    for result in self.run_graph(case.model.graph, opset, values)
+                ]
             except RuntimeError as error:
-                if isinstance(error, NotImplementedError) or any(words in str(error).lower() for words in ADMISSIONS):
+                if isinstance(error, NotImplementedError) or any(
+                    words in str(error).lower() for words in ADMISSIONS
+                ):
                     raise Unsupported(error) from None
                 raise
 
 
 if __name__ == "__main__":
-    serve(Torch)
+    serve(Target)

@@ -1,0 +1,42 @@
+/* Runs and a profile for a bare model: from the user's files, shapes and ranges, or made up. */
+#pragma once
+#include "graph/arrays/arrays.h"
+#include "graph/case.h"
+
+/* "X:[4,1,19,31]". The numbers of a shape input are its values. */
+typedef struct {
+    const char *name; /* "" stands for a model's only input, or in a range for all */
+    LIST(double) numbers;
+} NamedNumbers;
+
+typedef LIST(NamedNumbers) NumberLists;
+
+typedef struct {
+    Strings files;      /* each FILE or NAME=FILE */
+    NumberLists shapes; /* a name that comes again is for the next run */
+    NumberLists profile[FIRST_RUN_LANE];
+    NumberLists ranges;
+    uint64_t seed;
+} FeedWishes;
+
+/* Whether any of the wishes but the seed is given. */
+bool feed_is_wished(const FeedWishes *wishes);
+
+/* Gives a case, whose model is read, its lanes. The caller checks it. */
+bool feed_case(const FeedWishes *wishes, Arena *arena, Case *subject, Status *status);
+
+/* lists.c: reads lists as Polygraphy and trtexec take them, and adds them. */
+bool number_lists_parse(const char *text, Arena *arena, NumberLists *lists, Status *status);
+
+/* files.c: reads files, joining those of one run each. A tensor with no name gets that of the value
+ * among `ids` that its file is named after, or else that comes next. */
+bool feed_read_files(const Strings *files, const Model *model, const ValueIds *ids, Arena *arena,
+                     Recordings *recordings, Status *status);
+
+/* values.c: fills the inputs of a run that have no data, keeping indices within their range. */
+bool feed_make_values(const FeedWishes *wishes, const Model *model, size_t run, TensorList *inputs,
+                      Arena *arena, Status *status);
+
+/* values.c: a tensor of evenly spread values from `low` to `high`. */
+Tensor tensor_random(Arena *arena, DType dtype, const Shape *shape, double low, double high,
+                     uint64_t seed);

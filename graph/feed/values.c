@@ -1,0 +1,133 @@
+/* Made-up values for a bare model's inputs. */
+#include <math.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "graph/feed/feed.h"
+#include "graph/ops.h"
+
+Tensor tensor_random(Arena *arena, DType dtype, const Shape *shape, double low, double high,
+                     uint64_t seed) {
+    Tensor tensor = tensor_new(arena, dtype, shape);
+    bool is_float = dtype_is_float(dtype);
+    int64_t count = tensor_count(&tensor);
+    for (int64_t i = 0; i < count; i++) {
+        double share = (double)(XXH3_64bits_withSeed(&i, sizeof i, seed) >> 11) * 0x1p-53;
+        tensor_set_real(&tensor, i,
+                        is_float ? low + share * (high - low)
+                                 : fmin(floor(low + share * (high - low + 1)), high));
+    }
+    return tensor;
+}
+
+/* The operators whose second input indexes their first. */
+static int64_t index_limit(const Node *node, const Shape *data) {
+    static const bool spans_axes[OP_COUNT] = {[OP_GATHER_ND] = true, [OP_SCATTER_ND] = true};
+    static const bool takes_axis[OP_COUNT] = {
+        [OP_GATHER] = true, [OP_GATHER_ELEMENTS] = true, [OP_SCATTER_ELEMENTS] = true};
+    int64_t limit = INT64_MAX;
+    int64_t chosen = takes_axis[node->op] ? node_int(node, "axis", 0) : MAX_RANK;
+    for (int axis = 0; axis < data->rank; axis++)
+        if ((spans_axes[node->op] || axis == chosen || axis - data->rank == chosen) &&
+            data->dims[axis] < limit)
+            limit = data->dims[axis];
+    return limit;
+}
+
+/* How many values an integer input may take as an index; INT64_MAX if it is none. After
+ * arithmetic, nothing says how its values map to indices, so it keeps to the fewest. */
+static int64_t count_indices(const Inference *inference, const NodeSites *sites, ValueId input) {
+    enum { UNRELATED, COPIED, COMPUTED };
+    static const bool copies[OP_COUNT] = {
+        [OP_IDENTITY] = true, [OP_CAST] = true,      [OP_RESHAPE] = true,   [OP_FLATTEN] = true,
+        [OP_SQUEEZE] = true,  [OP_UNSQUEEZE] = true, [OP_TRANSPOSE] = true, [OP_EXPAND] = true,
+        [OP_TILE] = true,     [OP_SLICE] = true,     [OP_SPLIT] = true,     [OP_CONCAT] = true,
+        [OP_GATHER] = true};
+    char *relation = arena_zeroed(inference->arena, inference->model->values.count);
+    relation[input] = COPIED;
+    int64_t count = INT64_MAX;
+    LIST_EACH (site, *sites) {
+        const Node *node = site->node;
+        ValueId data = node_input(node, 0);
+        ValueId indices = node_input(node, 1);
+        if (indices != NO_VALUE && data != NO_VALUE && relation[indices] != UNRELATED) {
+            /* A table whose shape is not known has at least one row. */
+            int64_t limit = index_limit(node, inference->facts[data].known
+                                                  ? &inference->facts[data].tensor.shape
+                                                  : &(Shape){MAX_RANK, {1, 1, 1, 1, 1, 1, 1, 1}});
+            if (limit < INT64_MAX && relation[indices] == COMPUTED && limit > 2)
+                limit = 2;
+            count = limit < count ? limit : count;
+        }
+        char result = UNRELATED;
+        LIST_EACH (id, node->inputs)
+            if (*id != NO_VALUE && relation[*id] != UNRELATED && node->op != OP_SHAPE &&
+                result != COMPUTED)
+                result = (char)(relation[*id] == COPIED && copies[node->op] &&
+                                        (*id == data || node->op == OP_CONCAT)
+                                    ? COPIED
+                                    : COMPUTED);
+        LIST_EACH (id, node->outputs)
+            if (*id != NO_VALUE && !dtype_is_float(model_value(inference->model, *id)->dtype))
+                relation[*id] = result;
+    }
+    return count;
+}
+
+/* A range with the input's name holds over one with none. */
+static const NamedNumbers *range_for(const NumberLists *ranges, const char *name) {
+    const NamedNumbers *found = NULL;
+    LIST_EACH (range, *ranges)
+        if (strcmp(range->name, name) == 0 || (!*range->name && (!found || !*found->name)))
+            found = range;
+    return found;
+}
+
+static bool choose_range(const NamedNumbers *given, const Value *value, int64_t indices,
+                         double range[2], Status *status) {
+    range[0] = given ? given->numbers.items[0] : dtype_is_float(value->dtype) ? -1 : 0;
+    range[1] = given ? given->numbers.items[1] : indices < INT64_MAX ? (double)(indices - 1) : 1;
+    if (dtype_is_float(value->dtype))
+        return true;
+    const DTypeInfo *info = dtype_info(value->dtype);
+    bool is_own = given && *given->name;
+    const double widest = 0x1p62;
+    double least = indices < INT64_MAX && !is_own ? 0 : fmax((double)info->lowest, -widest);
+    double most = fmin(indices < INT64_MAX && !is_own ? (double)(indices - 1) : widest,
+                       (double)info->highest);
+    range[0] = fmax(ceil(range[0]), least);
+    range[1] = fmin(floor(range[1]), most);
+    if (range[0] <= range[1])
+        return true;
+    range[0] = range[1] = 0;
+    return !is_own || FAIL(status, STATUS_INVALID, "--val-range: no %s lies in the range of %s",
+                           info->name, value->name);
+}
+
+bool feed_make_values(const FeedWishes *wishes, const Model *model, size_t run, TensorList *inputs,
+                      Arena *arena, Status *status) {
+    Status ignored;
+    Inference inference = inference_start(model, inputs, arena, &ignored);
+    if (!model->has_foreign_ops)
+        infer_graph(&inference, &model->graph);
+    NodeSites sites = graph_all_nodes(&model->graph, arena);
+    for (size_t i = 0; i < inputs->count; i++) {
+        Tensor *input = &inputs->items[i];
+        ValueId id = model->graph.inputs.items[i];
+        const Value *value = model_value(model, id);
+        if (input->data)
+            continue;
+        double range[2];
+        if (!arena_admit(arena, tensor_bytes(input), 1, status))
+            return FAIL_IN(status, "%s", value->name);
+        if (!choose_range(range_for(&wishes->ranges, value->name), value,
+                          dtype_is_float(input->dtype) ? INT64_MAX
+                                                       : count_indices(&inference, &sites, id),
+                          range, status))
+            return false;
+        const uint64_t stream[] = {wishes->seed, run, i};
+        *input = tensor_random(arena, input->dtype, &input->shape, range[0], range[1],
+                               XXH3_64bits(stream, sizeof stream));
+    }
+    return true;
+}

@@ -1,0 +1,31 @@
+/* The files of a finding that are meant for the runtime's maintainers. */
+#pragma once
+#include <stdio.h>
+
+#include "reports/finding.h"
+#include "reports/markup.h"
+
+typedef struct {
+    const Finding *finding;
+    const Case *subject;
+    const Judgement *judgement;
+    const TargetRecord *target;
+    const char *workers; /* the folder of our Python workers */
+    /* By run: how far each output element may be from the judgement's `expected`, in float64, and
+     * infinite where it is undecided. Empty lists if the reference has no outputs. */
+    const TensorList *allowed;
+} BugReport;
+
+/* Writes report.md and repro.py, and for TensorRT the input files of its tools. */
+bool bug_report_write(const char *folder, BugReport report, Status *status);
+
+/* markdown.c */
+void bug_report_print(FILE *stream, const BugReport *report, Arena *arena);
+
+/* repro.c */
+bool repro_write(const char *folder, const BugReport *report, Arena *arena, Status *status);
+
+/* tensorrt_tools.c */
+bool is_tensorrt(const TargetRecord *target);
+void print_tensorrt_commands(FILE *stream, const BugReport *report, Arena *arena);
+bool write_tensorrt_inputs(const char *folder, const Case *subject, Arena *arena, Status *status);
