@@ -2,9 +2,12 @@
 # make fuzz        build, then a 30 s campaign into reports/latest
 # make test        the tests, plain and under ASan and UBSan
 # make test-engines  the same for libFuzzer, AFL++ and the ClusterFuzzLite build
+# make test-slurm  a job array on a real Slurm, which it starts and stops
+# make install     into PREFIX, under DESTDIR; `make dist` archives the source
 # make lint        format and static checks; `make format` rewrites the sources
 # make crosscheck  generated cases against the onnx package and ONNX Runtime
 # make acceptance  the long campaigns behind the figures in docs/measurements.md
+# make nightly     the same for jobs, kills, ids, installing and memory
 # make bench-faults, coverage, fuzz-readers  the same for the engines
 #
 # NVCC= builds without the GPU kernels. SANITIZE=1 builds into build/sanitize.
@@ -50,7 +53,7 @@ DRIVER := kernels/driver/absent
 endif
 OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(SOURCES:.c=) $(DRIVER) onnx.pb-c)
 
-.PHONY: all fuzz clean packages-build packages-test packages-lint packages-engines FORCE
+.PHONY: all fuzz clean packages-build packages-test packages-lint packages-engines packages-slurm FORCE
 all: $(BUILD)/opsieve build/NOTICES harnesses resources
 
 fuzz: $(BUILD)/opsieve build/NOTICES
@@ -62,7 +65,7 @@ clean:
 
 packages-build:
 	@CC='$(CC)' .ci/packages build
-packages-test packages-lint packages-engines: packages-%: | packages-build
+packages-test packages-lint packages-engines packages-slurm: packages-%: | packages-build
 	@CC='$(CC)' .ci/packages $*
 
 # Changes when the compiler, its flags or nvcc do, so that all that they made is made again.
@@ -82,6 +85,8 @@ $(BUILD)/objects/%.o: %.c $(BUILD)/settings | $(GENERATED)/graph/onnx.pb-c.h pac
 # GCC's runtime package, which clang depends on, has libbacktrace and keeps its header private.
 BACKTRACE_INCLUDE = -idirafter $$(dirname $$($(CC) -print-file-name=libbacktrace.a))/include
 $(BUILD)/objects/kernels/sim/source_line.o: EXTRA = $(BACKTRACE_INCLUDE)
+
+$(BUILD)/objects/reports/html/page.o: reports/html/style.css
 
 # -O1 merges no accesses, so the checker sees those of the source.
 $(BUILD)/objects/kernels/sim/traced.o: EXTRA = -O1 -gdwarf-4 -fno-sanitize=address,undefined \
@@ -119,5 +124,6 @@ build/NOTICES: | packages-build
 
 include fuzz/engines/engines.mk
 include fuzz/targets/targets.mk
+include fuzz/install.mk
 -include tests/tests.mk tests/targets/runtimes.mk
 -include $(shell find $(BUILD) \( -name venv -o -name runtimes \) -prune -o -name '*.d' -print 2>/dev/null)

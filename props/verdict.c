@@ -41,3 +41,10 @@ bool judgement_kept_target(const Judgement *judgement, Status *status) {
     return judgement->target_loss == STATUS_OK ||
            FAIL(status, judgement->target_loss, "%s", judgement->message);
 }
+
+Verdict verdict_named(const char *name) {
+    Verdict verdict = 0;
+    while (verdict < VERDICT_INVALID && strcmp(verdict_name(verdict), name) != 0)
+        verdict++;
+    return verdict;
+}

@@ -53,6 +53,9 @@ typedef struct {
 /* The verdict's name in output. */
 const char *verdict_name(Verdict verdict);
 
+/* The verdict of that name, or VERDICT_INVALID. */
+Verdict verdict_named(const char *name);
+
 /* Whether the verdict blames the target. */
 bool verdict_is_finding(Verdict verdict);
 

@@ -1,6 +1,7 @@
 #include "reports/finding.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
@@ -8,6 +9,9 @@
 #include "graph/case_files.h"
 #include "graph/ops.h"
 #include "props/property.h"
+#include "reports/fields.h"
+#include "reports/markup.h"
+#include "reports/result.h"
 
 static uint64_t hash_text(const char *text, uint64_t seed) {
     return XXH3_64bits_withSeed(text, strlen(text), seed);
@@ -16,7 +20,7 @@ static uint64_t hash_text(const char *text, uint64_t seed) {
 /* An operator with the modes that shrinking could not reset, and whether each required number is
  * 1. Shapes and values are left out: they differ with the case that the failure was first seen in.
  */
-static uint64_t hash_node(const Node *node) {
+uint64_t finding_hash_node(const Node *node) {
     uint64_t hash = hash_text(node_op_name(node), 0);
     uint64_t attributes = 0;
     if (node->op == OP_UNKNOWN)
@@ -32,28 +36,65 @@ static uint64_t hash_node(const Node *node) {
     return hash + attributes;
 }
 
-static void name_finding(Finding *finding, const NodeSites *sites, const Judgement *judgement) {
+static bool is_extreme(const Tensor *tensor) {
+    const double most_ordinary = 1e4;
+    for (int64_t i = 0; tensor && dtype_is_float(tensor->dtype) && i < tensor_count(tensor); i++)
+        if (!(fabs(tensor_real(tensor, i)) <= most_ordinary))
+            return true;
+    return false;
+}
+
+static bool holds_extremes(const Case *subject, const NodeSites *sites) {
+    bool holds = false;
+    for (size_t run = 0; run < case_run_count(subject); run++)
+        LIST_EACH (input, *case_run(subject, run))
+            holds |= is_extreme(input);
+    LIST_EACH (value, subject->model.values)
+        holds |= is_extreme(value->initializer);
+    LIST_EACH (site, *sites)
+        LIST_EACH (attribute, site->node->attributes)
+            holds |= is_extreme(attribute->tensor);
+    return holds;
+}
+
+/* An operator's own property only says more exactly how it disagrees with the reference. So does
+ * NaN, where the case needs an infinity or the like to show any wrong answer. */
+static const char *symptom_of(const Case *subject, const NodeSites *sites,
+                              const Judgement *judgement) {
+    if (!judgement->property)
+        return "";
+    bool is_plain =
+        judgement->op != OP_UNKNOWN || judgement->verdict == VERDICT_UNSTABLE ||
+        (strcmp(judgement->property, "nan-free") == 0 && holds_extremes(subject, sites));
+    return is_plain ? reference_property : judgement->property;
+}
+
+static void name_finding(Finding *finding, const Case *subject, const NodeSites *sites,
+                         const Judgement *judgement) {
     uint64_t nodes = 0;
     OpKind main_op = OP_IDENTITY;
     LIST_EACH (site, *sites) {
         if (site->node->op == OP_CONSTANT || site->node->op == OP_IDENTITY)
             continue;
-        nodes += hash_node(site->node);
+        /* A rejection's wording tells it from others, and an unstable formula is so in any mode. */
+        bool modes_matter = judgement->verdict != VERDICT_UNSTABLE &&
+                            (judgement->verdict != VERDICT_REJECTED || !*judgement->site);
+        nodes +=
+            modes_matter ? finding_hash_node(site->node) : hash_text(node_op_name(site->node), 0);
         if (site->node->op != OP_UNKNOWN)
             main_op = site->node->op;
     }
     if (judgement->op != OP_UNKNOWN)
         main_op = judgement->op;
-    /* An operator's own property only says more exactly how it disagrees with the reference. */
-    const char *symptom = judgement->op != OP_UNKNOWN ? reference_property : judgement->property;
-    uint64_t hash = hash_text(judgement->site, hash_text(symptom ? symptom : "", nodes));
-    snprintf(finding->id, sizeof finding->id, "%s-%s-%04x", verdict_name(judgement->verdict),
-             op_schema(main_op)->name, (unsigned)(hash & 0xffff));
+    uint64_t hash =
+        hash_text(judgement->site, hash_text(symptom_of(subject, sites, judgement), nodes));
+    snprintf(finding->id, sizeof finding->id, "%s-%s-%08x", verdict_name(judgement->verdict),
+             op_schema(main_op)->name, (unsigned)(hash & UINT32_MAX));
     /* Several operators share a kernel, and its defect is one whichever of them led there. */
     const char *kernel = strrchr(judgement->site, ' ');
     if (judgement->verdict == VERDICT_UNSAFE && kernel)
-        snprintf(finding->id, sizeof finding->id, "unsafe-%s-%04x", kernel + 1,
-                 (unsigned)(hash_text(judgement->site, 0) & 0xffff));
+        snprintf(finding->id, sizeof finding->id, "unsafe-%s-%08x", kernel + 1,
+                 (unsigned)(hash_text(judgement->site, 0) & UINT32_MAX));
     for (char *letter = finding->id; *letter; letter++)
         *letter = (char)(isalnum((unsigned char)*letter) ? tolower((unsigned char)*letter) : '-');
 }
@@ -67,6 +108,7 @@ Finding finding_describe(const Case *subject, const Judgement *judgement) {
         .count = 1,
     };
     memcpy(finding.message, judgement->message, sizeof finding.message);
+    memcpy(finding.site, judgement->site, sizeof finding.site);
     Arena arena = {0};
     NodeSites sites = graph_all_nodes(&subject->model.graph, &arena);
     bool listed[OP_COUNT] = {[OP_UNKNOWN] = true, [OP_CONSTANT] = true};
@@ -75,14 +117,14 @@ Finding finding_describe(const Case *subject, const Judgement *judgement) {
             finding.ops[finding.op_count++] = site->node->op;
         listed[site->node->op] = true;
     }
-    name_finding(&finding, &sites, judgement);
+    name_finding(&finding, subject, &sites, judgement);
     arena_free(&arena);
     return finding;
 }
 
 void finding_name_by_site(Finding *finding, const char *site) {
-    snprintf(finding->id, sizeof finding->id, "%s-unshrunk-%04x", verdict_name(finding->verdict),
-             (unsigned)(hash_text(site, 0) & 0xffff));
+    snprintf(finding->id, sizeof finding->id, "%s-unshrunk-%08x", verdict_name(finding->verdict),
+             (unsigned)(hash_text(site, 0) & UINT32_MAX));
 }
 
 void json_add_diagnosis(json_t *object, const Explanation *explanation, Repeats repeats) {
@@ -115,7 +157,9 @@ json_t *finding_json(const Finding *finding, const char *dir) {
     json_object_set_new(entry, "input_elements", json_integer(finding->input_elements));
     json_object_set_new(entry, "count", json_integer((json_int_t)finding->count));
     json_object_set_new(entry, "first_case", json_integer((json_int_t)finding->first_case));
+    field_set_seconds(entry, "found_after", finding->found_after);
     json_object_set_new(entry, "message", json_text(finding->message));
+    json_object_set_new(entry, "site", json_text(finding->site));
     json_add_diagnosis(entry, &finding->explanation, finding->repeats);
     if (finding->is_from_a_model)
         json_object_set_new(entry, "original",
@@ -135,12 +179,18 @@ void json_add_target(json_t *object, const TargetRecord *target) {
     LIST_EACH (fault, target->faults)
         json_array_append_new(faults, json_text(*fault));
     json_object_set_new(object, "target", json_text(target->identity.name));
+    json_object_set_new(object, "kind", json_text(target->kind));
     json_object_set_new(object, "version", json_text(target->identity.version));
     json_object_set_new(object, "device", json_text(target->identity.device));
     json_object_set_new(object, "precision",
                         json_string(precision_name(target->identity.traits.precision)));
     json_object_set_new(object, "settings", settings);
     json_object_set_new(object, "inject", faults);
+    Arena arena = {0};
+    Capture flags;
+    print_target_flags(capture_start(&flags), target);
+    json_object_set_new(object, "target_flags", json_text(capture_end(&flags, &arena) + 1));
+    arena_free(&arena);
 }
 
 json_t *finding_file_json(const Finding *finding, const char *dir, const TargetRecord *target) {
@@ -176,4 +226,32 @@ json_t *finding_read_json(const char *folder) {
                        : NULL;
     arena_free(&arena);
     return root;
+}
+
+json_t *finding_read(const char *folder, Status *status) {
+    Arena arena = {0};
+    const char *path = path_join(&arena, folder, "finding.json");
+    json_t *root = report_file_read(path, status);
+    if (root && !finding_id_is_sound(field_text(root, "id"))) {
+        status_set(status, STATUS_INVALID, "%s: has no \"id\" of small letters, digits and hyphens",
+                   path);
+        json_decref(root);
+        root = NULL;
+    }
+    arena_free(&arena);
+    return root;
+}
+
+Repeats finding_repeats(const json_t *entry) {
+    const json_t *reproduced = json_object_get(entry, "reproduced");
+    return (Repeats){(int)field_count(reproduced, "of"), (int)field_count(reproduced, "times")};
+}
+
+Phrase finding_dir(const char *id) {
+    return phrase("findings/%s", id);
+}
+
+bool finding_id_is_sound(const char *id) {
+    return isalpha((unsigned char)*id) && strlen(id) < FINDING_ID_BYTES &&
+           id[strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
 }

@@ -6,14 +6,15 @@
 #include "props/repeat.h"
 #include "reports/target_identity.h"
 
-enum { REPORT_FORMAT = 1 };
+enum { REPORT_FORMAT = 1, FINDING_ID_BYTES = 96 };
 
 /* Plain data, so that a campaign keeps it after the case is gone. */
 typedef struct {
-    char id[96];
+    char id[FINDING_ID_BYTES];
     Verdict verdict;
     const char *property; /* or NULL */
     char message[MESSAGE_BYTES];
+    char site[SITE_BYTES];
     OpKind ops[OP_COUNT]; /* each once, in the graph's order, without Constant */
     size_t op_count;
     size_t nodes;
@@ -28,6 +29,7 @@ typedef struct {
 
     uint64_t count;      /* of the campaign's cases that came to this finding */
     uint64_t first_case; /* the number of the first of them */
+    double found_after;  /* seconds of the campaign */
 } Finding;
 
 /* Describes a minimized case. Its id depends only on what is left of it, and on how it fails. */
@@ -55,6 +57,21 @@ bool finding_write_json(const char *folder, const Finding *finding, const char *
 
 /* A folder's finding.json, or NULL if it has none that can be read. The caller owns it. */
 json_t *finding_read_json(const char *folder);
+
+/* The same, but it says why not: the file is broken, or of a newer format. */
+json_t *finding_read(const char *folder, Status *status);
+
+/* How often the stored case of a finding's entry failed again. */
+Repeats finding_repeats(const json_t *entry);
+
+/* A finding's folder, within its campaign's. */
+Phrase finding_dir(const char *id);
+
+/* Whether text has the form of an id, and so is safe as a folder's name. */
+bool finding_id_is_sound(const char *id);
+
+/* A node's part in an id. */
+uint64_t finding_hash_node(const Node *node);
 
 /* Adds an explanation, with its variants, and how often the failure came again, to an object. */
 void json_add_diagnosis(json_t *object, const Explanation *explanation, Repeats repeats);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "graph/ops.h"
+#include "reports/fields.h"
 
 void print_clean(FILE *stream, const char *format, ...) {
     char *text;
@@ -123,35 +123,53 @@ Phrase target_title(const TargetRecord *target) {
                                           : phrase("%s %s", identity->name, identity->version);
 }
 
-void finding_print(FILE *stream, const Finding *finding, const char *folder,
-                   const TargetRecord *target) {
-    fprintf(stream, "%s:", finding->id);
-    for (size_t i = 0; i < finding->op_count; i++)
-        fprintf(stream, "%s %s", i > 0 ? "," : "", op_schema(finding->ops[i])->name);
-    fprintf(stream, " (%zu node%s, %" PRId64 " input element%s", finding->nodes,
-            finding->nodes == 1 ? "" : "s", finding->input_elements,
-            finding->input_elements == 1 ? "" : "s");
-    if (finding->count > 1)
-        fprintf(stream, ", from %" PRIu64 " cases", finding->count);
-    fprintf(stream, "%s)\n  %s%s%s\n", repeats_text(finding->repeats).text,
-            finding->property ? finding->property : "", finding->property ? ": " : "",
-            finding->message);
-    print_explanation(stream, 2, &finding->explanation);
-    if (finding->is_from_a_model)
-        fprintf(stream, "  %s; %s%s\n",
-                finding->has_original_names ? "the original names remain"
-                                            : "no original names remain",
-                *finding->original_values
-                    ? "original values, or values computed from them, may remain in "
-                    : "no original values remain",
-                finding->original_values);
-    fputs("  opsieve replay", stream);
+void finding_print_command(FILE *stream, const json_t *entry, const char *folder) {
+    fputs("opsieve replay", stream);
     print_shell_word(stream, folder);
-    print_target_flags(stream, target);
+    print_clean(stream, " %s", field_text(entry, "target_flags"));
+}
+
+void finding_print_entry(FILE *stream, const json_t *entry, const char *folder) {
+    uint64_t nodes = field_count(entry, "nodes");
+    uint64_t elements = field_count(entry, "input_elements");
+    const char *separator = "";
+    print_clean(stream, "%s:", field_text(entry, "id"));
+    FIELD_EACH (op, entry, "ops") {
+        print_clean(stream, "%s %s", separator, text_of(op));
+        separator = ",";
+    }
+    fprintf(stream, " (%" PRIu64 " node%s, %" PRIu64 " input element%s", nodes,
+            nodes == 1 ? "" : "s", elements, elements == 1 ? "" : "s");
+    if (field_count(entry, "count") > 1)
+        fprintf(stream, ", from %" PRIu64 " cases", field_count(entry, "count"));
+    fprintf(stream, "%s)\n", repeats_text(finding_repeats(entry)).text);
+    print_clean(stream, "  %s%s%s", field_text(entry, "property"),
+                *field_text(entry, "property") ? ": " : "", field_text(entry, "message"));
+    fputs(*field_text(entry, "explanation") ? "\n  " : "", stream);
+    print_clean(stream, "%s", field_text(entry, "explanation"));
+    const json_t *original = json_object_get(entry, "original");
+    if (original) {
+        fprintf(stream, "\n  %s original names remain; ",
+                field_flag(original, "names") ? "the" : "no");
+        print_clean(stream, "%s%s",
+                    field_flag(original, "values")
+                        ? "original values, or values computed from them, may remain in "
+                        : "no original values remain",
+                    field_text(original, "tensors"));
+    }
+    fputs("\n  ", stream);
+    finding_print_command(stream, entry, folder);
     fputc('\n', stream);
 }
 
 void result_drop_tensors(Result *result) {
     result->judgement.witness = NULL;
     result->judgement.expected = result->judgement.actual = NULL;
+}
+
+void finding_print(FILE *stream, const Finding *finding, const char *folder,
+                   const TargetRecord *target) {
+    json_t *entry = finding_file_json(finding, folder, target);
+    finding_print_entry(stream, entry, folder);
+    json_decref(entry);
 }

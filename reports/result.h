@@ -37,3 +37,9 @@ json_t *result_json(const char *path, const Result *result);
 /* A finding, with the command that replays it. */
 void finding_print(FILE *stream, const Finding *finding, const char *folder,
                    const TargetRecord *target);
+
+/* The same, from its entry in a summary. */
+void finding_print_entry(FILE *stream, const json_t *entry, const char *folder);
+
+/* Only the command, with no line end. */
+void finding_print_command(FILE *stream, const json_t *entry, const char *folder);

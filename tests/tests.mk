@@ -1,7 +1,7 @@
 # Tests, checks and long measurements. The Makefile includes this.
 
 .PHONY: test test-programs sanitized-programs unit-tests lint format crosscheck acceptance \
-        test-engines bench-faults
+        test-engines test-slurm bench-faults nightly
 
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
 TEST_DRIVER := $(if $(NVCC),$(BUILD)/test-driver/libcuda.so.1)
@@ -46,8 +46,16 @@ test: unit-tests $(VENV)/tests-installed
 
 # The harnesses are made by a second make, which sees the tools that were just installed.
 test-engines: $(BUILD)/opsieve $(TEST_DRIVER) $(VENV)/tests-installed | packages-engines
-	@$(MAKE) harnesses build/opsieve-readers
+	@$(MAKE) all build/opsieve-readers
 	$(PYTEST) tests/engines
+
+# In a network of its own, which has only loopback, so no other Slurm is touched or reached.
+test-slurm: $(BUILD)/opsieve $(VENV)/tests-installed | packages-slurm
+	unshare $(if $(filter 0,$(shell id -u)),,--map-root-user) --net --uts sh -c \
+	  'hostname localhost && ip link set lo up && $(PYTEST) -n 0 tests/slurm'
+
+nightly: $(BUILD)/opsieve
+	python3 tests/nightly.py $(BUILD)/opsieve $(NIGHTLY_FLAGS)
 
 bench-faults: $(BUILD)/opsieve $(VENV)/tests-installed | packages-engines
 	@$(MAKE) harnesses
@@ -73,7 +81,7 @@ lint: $(VENV)/lint-installed $(GENERATED)/graph/onnx.pb-c.h
 	$(VENV)/bin/ruff check --no-cache $(PYTHON_FOLDERS)
 	$(VENV)/bin/ruff format --no-cache --check $(PYTHON_FOLDERS)
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
-	  tests/crosscheck tests/acceptance.py tests/bench_faults.py
+	  tests/crosscheck tests/acceptance.py tests/bench_faults.py tests/nightly.py
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
 	  fuzz/targets/workers fuzz/targets/examples reports/repro
 	@echo clang-tidy

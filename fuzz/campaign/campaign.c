@@ -1,118 +1,255 @@
 #include "fuzz/campaign/campaign.h"
 
-#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include "fuzz/campaign/checkpoint.h"
+#include "fuzz/campaign/job.h"
 #include "fuzz/clock.h"
+#include "fuzz/targets/devices.h"
+#include "fuzz/targets/refusal.h"
+#include "reports/publish.h"
 
-bool campaign_has_enough_findings(const Campaign *campaign) {
-    return campaign->limits.findings > 0 &&
-           campaign->summary.findings.count >= campaign->limits.findings;
+/* Work that is done again and again, but never for more than a small share of the time. */
+typedef struct {
+    double least_interval;
+    double due;
+} Chore;
+
+typedef struct {
+    Campaign *campaign;
+    Chore checkpoint;
+    Chore pages;
+    size_t announced; /* how many of the defects */
+    size_t deaths;
+    double stopped; /* when the jobs were told to; 0 until then */
+} Supervisor;
+
+static void chore_done(Chore *chore, double start) {
+    const double times_its_cost = 100;
+    double now = clock_seconds();
+    chore->due = now + fmax(chore->least_interval, times_its_cost * (now - start));
 }
 
-bool campaign_is_over(const Campaign *campaign) {
-    const CampaignLimits *limits = &campaign->limits;
-    const Summary *summary = &campaign->summary;
-    return stop_requested() || (limits->cases > 0 && summary->tally.cases >= limits->cases) ||
-           (limits->seconds > 0 && summary->seconds >= limits->seconds) ||
-           campaign_has_enough_findings(campaign);
+bool campaign_open(Campaign *campaign, bool resumes, Status *status) {
+    const char *folder = campaign->folder;
+    if (!store_lock(folder, &campaign->arena, &campaign->lock, status))
+        return false;
+    if (!summary_exists(folder))
+        return folder_make_for_results(folder, status);
+    if (!resumes)
+        return FAIL(status, STATUS_IO,
+                    "%s: holds results already (summary.json); add --resume to go on with that "
+                    "campaign, or name another folder",
+                    folder);
+    campaign->previous = summary_read(folder, status);
+    return campaign->previous != NULL;
 }
 
-json_t *campaign_json(const Campaign *campaign) {
-    json_t *root = summary_json(&campaign->summary);
-    json_object_set_new(root, "lacks", lacks_json(&campaign->lacks));
-    json_object_set_new(root, "never_reached",
-                        coverage_json(&campaign->coverage, &campaign->generator));
-    return root;
-}
-
-/* Counts change without a finding's case changing, so its finding.json is written with the summary.
- */
-static bool write_reports(const Campaign *campaign, Status *status) {
-    Arena arena = {0};
-    bool written = true;
-    LIST_EACH (finding, campaign->summary.findings) {
-        Phrase dir = summary_finding_dir(finding);
-        written =
-            written && finding_write_json(path_join(&arena, campaign->folder, dir.text), finding,
-                                          dir.text, campaign->summary.target, status);
+static bool start_job(Campaign *campaign, int index, Status *status) {
+    pid_t process = job_fork(status);
+    if (process == 0) {
+        job_run(campaign, index);
+        _exit(0);
     }
-    json_t *summary = campaign_json(campaign);
-    written = written &&
-              json_write_file(path_join(&arena, campaign->folder, "summary.json"), summary, status);
-    json_decref(summary);
-    arena_free(&arena);
-    return written;
+    campaign->processes[index] = process > 0 ? process : 0;
+    return process > 0;
 }
 
-/* Shrinking and replay run thoroughly, and the simulator's checker often sees the cause of what was
- * only a wrong value. */
-static void judge_again(const Campaign *campaign, const Case *subject, Arena *arena,
-                        Judgement *failure) {
-    Judgement again;
-    judge_run(subject, &campaign->runner, arena, &again);
-    if (verdict_is_finding(again.verdict))
-        *failure = again;
-}
-
-static bool run_case(Campaign *campaign, Arena *arena, const Finding **new_finding,
-                     Status *status) {
-    const uint64_t most_skipped_in_a_row = 20000;
-    uint64_t number = campaign->next_case++;
-    Tape tape = tape_from_seed(campaign->summary.seed, number);
-    Case subject;
-    if (!generate_case(&campaign->generator, &tape, arena, &subject, status))
+/* Whether a job's process has ended. */
+static bool reap(Campaign *campaign, int index, int *outcome) {
+    if (!campaign->processes[index] || waitpid(campaign->processes[index], outcome, WNOHANG) == 0)
         return false;
-    if (lacks_skip(&campaign->lacks, &subject, arena))
-        return ++campaign->skipped_in_a_row < most_skipped_in_a_row ||
-               FAIL(status, STATUS_MISSING,
-                    "the target lacks all that these operators, types and opsets allow");
-    campaign->skipped_in_a_row = 0;
-    /* The limit comes after generation, which it must not steer. */
-    arena->limit = campaign->memory_limit;
-    Judgement judgement;
-    Runner runner = campaign->runner;
-    runner.options.quick = number % CASES_A_THOROUGH_ONE != 0;
-    judge_run(&subject, &runner, arena, &judgement);
-    if (!judgement_kept_target(&judgement, status))
-        return false;
-    lacks_learn(&campaign->lacks, &subject, judgement.verdict, &runner, arena);
-    if (judgement.verdict != VERDICT_UNSUPPORTED)
-        coverage_add(&campaign->coverage, &subject, NULL, arena);
-    if (runner.options.quick && verdict_is_finding(judgement.verdict))
-        judge_again(campaign, &subject, arena, &judgement);
-    if (judgement.verdict == VERDICT_INVALID && !case_check(&subject, arena, status))
-        return FAIL_IN(status, "case %" PRIu64, number);
-    /* It is valid, so it was only past the memory limit. */
-    if (judgement.verdict == VERDICT_INVALID)
-        judgement.verdict = VERDICT_UNSUPPORTED;
-    tally_add(&campaign->summary.tally, &judgement);
-    return !verdict_is_finding(judgement.verdict) ||
-           campaign_add_failure(campaign, &subject, &judgement, number, new_finding, status);
-}
-
-bool campaign_advance(Campaign *campaign, const Finding *new_finding, Status *status) {
-    campaign->summary.seconds = clock_seconds() - campaign->started;
-    if (new_finding && !write_reports(campaign, status))
-        return false;
-    if (campaign->on_case)
-        campaign->on_case(campaign->context, campaign, new_finding);
+    campaign->processes[index] = 0;
     return true;
 }
 
-bool campaign_finish(const Campaign *campaign, bool working, Status *status) {
-    Status later;
-    return write_reports(campaign, working ? status : &later) && working;
+static bool board_is_sound(Board *board, Status *status) {
+    board_lock(board);
+    bool is_sound = board->failure.code == STATUS_OK;
+    if (!is_sound)
+        *status = board->failure;
+    board_unlock(board);
+    return is_sound;
+}
+
+/* The jobs write into the entries what becomes of their stored cases. */
+static bool share_known(Campaign *campaign, Status *status) {
+    size_t count = campaign->known.entries.count;
+    campaign->shared_known = shared_memory_new(count * sizeof(KnownEntry), status);
+    if (!campaign->shared_known)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        campaign->shared_known[i] = campaign->known.entries.items[i];
+    campaign->known.entries.items = campaign->shared_known;
+    return true;
+}
+
+bool campaign_start_target(Campaign *campaign, Status *status) {
+    campaign->processes = ARENA_NEW(&campaign->arena, pid_t, campaign->jobs);
+    campaign->devices = 1;
+    Board *board = campaign->board = board_new(campaign->jobs, status);
+    if (!board || !share_known(campaign, status) || !start_job(campaign, 0, status))
+        return false;
+    int outcome = 0;
+    while (board->phase == BOARD_OPENING && !reap(campaign, 0, &outcome))
+        job_pause();
+    if (!board_is_sound(board, status))
+        return false;
+    if (board->phase != BOARD_OPENED)
+        return FAIL(status, STATUS_IO, "the first job %s", process_outcome_text(outcome).text);
+    campaign->kind = board->kind;
+    campaign->target = target_record(campaign->kind, &campaign->config);
+    campaign->target.identity = board->identity;
+    campaign->devices = devices_count(campaign->kind, &campaign->config, campaign->jobs);
+    return true;
+}
+
+/* A defect of opsieve's own, or the kernel's hunt for memory, costs one case and not the night. */
+static bool replace_job(Supervisor *supervisor, int index, int outcome, Status *status) {
+    const size_t most_deaths = 100;
+    Board *board = supervisor->campaign->board;
+    JobSlot *slot = &board->jobs[index];
+    Phrase cause = phrase("a job of opsieve itself %s", process_outcome_text(outcome).text);
+    board_lock(board);
+    bool had_case = slot->is_busy || slot->holds_failure;
+    slot->holds_failure = false;
+    if (had_case)
+        board_settle_error(board, slot, cause.text);
+    board_unlock(board);
+    if (++supervisor->deaths > (had_case ? most_deaths : (size_t)board->job_count))
+        return FAIL(status, STATUS_IO, "%s", cause.text);
+    return start_job(supervisor->campaign, index, status);
+}
+
+/* After the request to stop, shrinking gets a moment to finish, so that the finding has its true
+ * id. A case that is cut off is run again by --resume. */
+static void hurry(const Supervisor *supervisor, int index) {
+    const double time_to_finish = 3;
+    const Campaign *campaign = supervisor->campaign;
+    if (clock_seconds() - supervisor->stopped > time_to_finish)
+        kill(campaign->processes[index],
+             campaign->board->jobs[index].holds_failure ? JOB_STOP_SIGNAL : SIGKILL);
+}
+
+/* Returns whether any job is still running. */
+static bool tend_jobs(Supervisor *supervisor) {
+    Campaign *campaign = supervisor->campaign;
+    Board *board = campaign->board;
+    if (stop_requested())
+        board->phase = BOARD_STOPPING;
+    if (board->phase == BOARD_STOPPING && supervisor->stopped == 0)
+        supervisor->stopped = clock_seconds();
+    bool is_running = false;
+    for (int index = 0; index < campaign->jobs; index++) {
+        int outcome = 0;
+        Status status;
+        if (reap(campaign, index, &outcome) && outcome != 0 && supervisor->stopped == 0 &&
+            !replace_job(supervisor, index, outcome, &status))
+            board_fail(board, &status);
+        if (campaign->processes[index] && supervisor->stopped > 0)
+            hurry(supervisor, index);
+        is_running |= campaign->processes[index] != 0;
+    }
+    return is_running;
+}
+
+/* A finding is spoken of only once the summary on disk names it. */
+static void announce(Supervisor *supervisor, const CampaignProgress *progress) {
+    const Campaign *campaign = supervisor->campaign;
+    if (!campaign->on_progress)
+        return;
+    while (supervisor->announced < json_array_size(campaign->entries))
+        campaign->on_progress(campaign->context, progress,
+                              json_array_get(campaign->entries, supervisor->announced++));
+    campaign->on_progress(campaign->context, progress, NULL);
+}
+
+static bool keep_reports(Supervisor *supervisor, Status *status) {
+    Campaign *campaign = supervisor->campaign;
+    CampaignProgress progress = checkpoint_progress(campaign);
+    double start = clock_seconds();
+    if (progress.findings > json_array_size(campaign->entries) ||
+        start >= supervisor->checkpoint.due) {
+        if (!checkpoint_write(campaign, "running", status))
+            return false;
+        chore_done(&supervisor->checkpoint, start);
+    }
+    announce(supervisor, &progress);
+    start = clock_seconds();
+    if (start < supervisor->pages.due)
+        return true;
+    bool written = publish_pages(campaign->folder, campaign->summary, status);
+    chore_done(&supervisor->pages, start);
+    return written;
+}
+
+static void supervise(Supervisor *supervisor) {
+    Campaign *campaign = supervisor->campaign;
+    Board *board = campaign->board;
+    Status status;
+    board->started = clock_seconds();
+    board->phase = BOARD_RUNNING;
+    chore_done(&supervisor->checkpoint, board->started);
+    chore_done(&supervisor->pages, board->started);
+    bool working = true;
+    for (int index = 1; working && index < campaign->jobs; index++)
+        working = start_job(campaign, index, &status);
+    do {
+        working = working && keep_reports(supervisor, &status);
+        if (!working)
+            board_fail(board, &status);
+        job_pause();
+    } while (tend_jobs(supervisor));
 }
 
 bool campaign_run(Campaign *campaign, Status *status) {
-    campaign->started = clock_seconds();
-    bool working = true;
-    while (working && !campaign_is_over(campaign)) {
-        Arena arena = {0};
-        const Finding *new_finding = NULL;
-        working = run_case(campaign, &arena, &new_finding, status) &&
-                  campaign_advance(campaign, new_finding, status);
-        arena_free(&arena);
+    const CaseSource *source = &campaign->source;
+    Board *board = campaign->board;
+    bool has_work;
+    if (!checkpoint_restore(campaign, &has_work, status) ||
+        !checkpoint_write(campaign, "running", status))
+        return false;
+    Supervisor supervisor = {campaign,
+                             {.least_interval = 0.5},
+                             {.least_interval = 5},
+                             json_array_size(campaign->entries)};
+    if (has_work && source->prepare && !source->prepare(campaign, status))
+        board_fail(board, status);
+    else if (has_work)
+        supervise(&supervisor);
+    /* The cause that came first is the one that is reported. */
+    if (!store_recover(campaign->folder, status) ||
+        (source->finish && !source->finish(campaign, status)))
+        board_fail(board, status);
+    const char *state = !board_is_sound(board, status) ? "failed"
+                        : stop_requested()             ? "stopped"
+                                                       : "finished";
+    if (!checkpoint_write(campaign, state, status) ||
+        !publish_findings(campaign->folder, campaign->summary, status) ||
+        !publish_pages(campaign->folder, campaign->summary, status))
+        board_fail(board, status);
+    CampaignProgress progress = checkpoint_progress(campaign);
+    announce(&supervisor, &progress);
+    return board_is_sound(board, status);
+}
+
+void campaign_close(Campaign *campaign) {
+    if (campaign->board) {
+        campaign->board->phase = BOARD_STOPPING;
+        for (int index = 0; index < campaign->jobs; index++)
+            if (campaign->processes[index])
+                waitpid(campaign->processes[index], NULL, 0);
     }
-    return campaign_finish(campaign, working, status);
+    board_free(campaign->board);
+    shared_memory_free(campaign->shared_known, campaign->known.entries.count * sizeof(KnownEntry));
+    store_unlock(&campaign->lock);
+    json_decref(campaign->previous);
+    json_decref(campaign->summary);
+    json_decref(campaign->entries);
+    json_decref(campaign->progress);
+    arena_free(&campaign->arena);
 }

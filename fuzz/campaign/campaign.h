@@ -1,67 +1,81 @@
-/* Generates, judges and shrinks until told to stop, keeping the results in a folder. */
+/* Generates, judges and shrinks in several jobs until told to stop, keeping the results in a
+ * folder. The calling process supervises: it runs no case, and writes the reports. */
 #pragma once
-
-#include "fuzz/campaign/coverage.h"
-#include "fuzz/campaign/lacks.h"
-#include "fuzz/shrink/size.h"
-#include "props/judge.h"
-#include "reports/summary.h"
-
-/* The first limit to be reached ends it; 0 is no limit. */
-typedef struct {
-    uint64_t cases;
-    double seconds;
-    uint64_t findings;
-} CampaignLimits;
+#include "fuzz/campaign/board.h"
+#include "fuzz/campaign/store.h"
+#include "reports/known.h"
 
 /* The rest run without the target's costly checks. */
 enum { CASES_A_THOROUGH_ONE = 8 };
 
+/* Takes the cases whose numbers leave `index` when they are divided by `count`. */
+typedef struct {
+    uint64_t index;
+    uint64_t count;
+} Shard;
+
 typedef struct Campaign Campaign;
+typedef struct Job Job;
+
+/* Where cases come from. The supervisor calls the first and the last, which may be NULL. */
+typedef struct {
+    const char *name;
+    const void *context;
+    bool (*prepare)(Campaign *campaign, Status *status);
+    bool (*run)(Job *job, Status *status);
+    bool (*finish)(Campaign *campaign, Status *status);
+} CaseSource;
+
+/* The cases of the seed, in order. */
+extern const CaseSource random_source;
+
+/* A campaign as it stands. */
+typedef struct {
+    double seconds;
+    Tally tally;
+    size_t findings;
+} CampaignProgress;
 
 struct Campaign {
-    const char *folder; /* exists, and holds no results */
+    const char *folder;
+    const char *corpus; /* or NULL */
+    CaseSource source;
     GeneratorOptions generator;
+    uint64_t seed;
+    Shard shard;
     CampaignLimits limits;
+    int jobs;
     size_t memory_limit;
-    Runner runner;
-    Summary summary; /* comes with its target and its seed */
-
-    /* Optional. Called after each case, with the finding if that case made a new one. */
-    void (*on_case)(void *context, const Campaign *campaign, const Finding *new_finding);
+    const TargetKind *kind; /* NULL for the default */
+    TargetConfig config;
+    KnownList known;
+    /* Optional. Called often, and with each new finding's entry once that is in the summary. */
+    void (*on_progress)(void *context, const CampaignProgress *progress, const json_t *new_finding);
     void *context;
 
-    Arena arena;          /* holds the lists; the caller frees it */
-    LIST(CaseSize) sizes; /* of each finding's stored case */
-    Coverage coverage;
-    Lacks lacks;
-    uint64_t next_case; /* its number; a case that the target lacks something of is skipped */
-    uint64_t skipped_in_a_row;
-    double started;
-    double seconds_shrinking;
+    /* The rest starts zeroed. */
+    Arena arena;
+    FolderLock lock;
+    json_t *previous; /* the summary that is resumed, or NULL */
+    json_t *summary;  /* as it was last written, or NULL */
+    json_t *entries;  /* of the board's defects, in their order */
+    json_t *progress;
+    double stop_at; /* the campaign's seconds when its time is up; 0 for never */
+    TargetRecord target;
+    int devices;
+    Board *board;
+    KnownEntry *shared_known;
+    pid_t *processes; /* by job; 0 for one that is not running */
 };
 
-/* Runs the campaign and writes summary.json. Fails on an I/O error, or if the generator's options
- * allow no graph. */
+/* Locks the folder. If it holds results, this fails unless `resumes`, and else sets `previous`. */
+bool campaign_open(Campaign *campaign, bool resumes, Status *status);
+
+/* Starts the first job, and waits until it has opened the target. Sets `target`. */
+bool campaign_start_target(Campaign *campaign, Status *status);
+
+/* Runs the campaign and writes its reports, even after an error. */
 bool campaign_run(Campaign *campaign, Status *status);
 
-/* The contents of summary.json. The caller owns it. */
-json_t *campaign_json(const Campaign *campaign);
-
-/* The rest are the steps of campaign_run, for an engine that brings its own cases. */
-
-/* Whether a limit is reached, or the user has asked to stop. */
-bool campaign_is_over(const Campaign *campaign);
-
-bool campaign_has_enough_findings(const Campaign *campaign);
-
-/* Notes the time, writes the reports if there is a new finding, and calls `on_case`. */
-bool campaign_advance(Campaign *campaign, const Finding *new_finding, Status *status);
-
-/* Writes the reports, even after an error, whose status then stays. */
-bool campaign_finish(const Campaign *campaign, bool working, Status *status);
-
-/* Shrinks a failure, joins it to the finding that it turns out to be, and stores it if it is new or
- * smaller. `new_finding` is set to NULL unless it is new. */
-bool campaign_add_failure(Campaign *campaign, const Case *subject, const Judgement *failure,
-                          uint64_t number, const Finding **new_finding, Status *status);
+/* Ends all jobs, and frees everything, whichever of those steps were taken. */
+void campaign_close(Campaign *campaign);

@@ -28,22 +28,27 @@ FILE *text_stream(const Options *options) {
     return options->json ? stderr : stdout;
 }
 
+void print_target_line(const Options *options, const TargetRecord *target, const char *detail) {
+    FILE *stream = text_stream(options);
+    const TargetIdentity *identity = &target->identity;
+    print_clean(stream, "target %s%s%s", target_title(target).text, *identity->device ? " on " : "",
+                identity->device);
+    if (identity->traits.precision != PRECISION_FULL)
+        fprintf(stream, " in %s", precision_name(identity->traits.precision));
+    LIST_EACH (fault, target->faults)
+        fprintf(stream, ", with the fault %s", *fault);
+    fprintf(stream, "%s\n", detail);
+    fflush(stream);
+}
+
 bool start_target(const Options *options, const TargetChoice *choice, const char *detail,
                   Worker *worker, Status *status) {
     TargetConfig config = options->target_config;
     config.argument = choice ? choice->argument : NULL;
     if (!worker_open(worker, choice ? choice->kind : NULL, &config, status))
         return false;
-    FILE *stream = text_stream(options);
-    const TargetIdentity *identity = &worker->record.identity;
-    print_clean(stream, "target %s%s%s", target_title(&worker->record).text,
-                *identity->device ? " on " : "", identity->device);
-    if (identity->traits.precision != PRECISION_FULL)
-        fprintf(stream, " in %s", precision_name(identity->traits.precision));
-    LIST_EACH (fault, worker->record.faults)
-        fprintf(stream, ", with the fault %s", *fault);
-    fprintf(stream, "%s\n", detail);
-    fflush(stream);
+    if (!options->has_named_target)
+        print_target_line(options, &worker->record, detail);
     return true;
 }
 

@@ -19,6 +19,7 @@ ExitCode replay_on_several_targets(const Options *options);
 ExitCode command_check(const Options *options);
 ExitCode command_shrink(const Options *options);
 ExitCode command_show(const Options *options);
+ExitCode command_report(const Options *options);
 ExitCode command_list(const Options *options);
 
 /* Prints a failure as one line on standard error, and returns the exit code that it calls for. */
@@ -42,3 +43,12 @@ ExitCode exit_code_of_both(ExitCode first, ExitCode second);
 
 /* Says what shapes and seed a bare model's inputs were made with, if any were. */
 void note_made_up_inputs(const Options *options, const char *path, const Case *subject);
+
+/* Says which target is in use, with `detail` after it. */
+void print_target_line(const Options *options, const TargetRecord *target, const char *detail);
+
+/* Reads the file of --known, if one was named. */
+bool read_known_file(const Options *options, Arena *arena, KnownList *known, Status *status);
+
+/* Prints the summary of a campaign or of a merge, and returns the exit code that it calls for. */
+ExitCode conclude_campaign(const Options *options, json_t *summary);

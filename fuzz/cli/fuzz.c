@@ -1,17 +1,20 @@
 /* `opsieve fuzz`, with its live status line. */
 #include <inttypes.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "fuzz/campaign/checkpoint.h"
 #include "fuzz/cli/commands.h"
 #include "fuzz/clock.h"
 #include "fuzz/engines/guided.h"
+#include "reports/fields.h"
 #include "reports/result.h"
 
 typedef struct {
     FILE *stream;
     bool on_terminal;
-    double last_drawn;
+    double last_shown;
 } Display;
 
 static void clear_status_line(const Display *display) {
@@ -19,114 +22,71 @@ static void clear_status_line(const Display *display) {
         fputs("\r\033[K", stderr);
 }
 
-static void draw_status_line(const Summary *summary) {
+static void draw_status_line(const Display *display, const CampaignProgress *progress) {
     struct winsize window = {0};
     int width =
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1 ? window.ws_col : 80;
+    const Tally *tally = &progress->tally;
     Phrase line =
-        phrase("%.0f s  %" PRIu64 " cases  %.0f/s  %.1f%% tight  %zu finding%s", summary->seconds,
-               summary->tally.cases, (double)summary->tally.cases / summary->seconds,
-               100 * tight_share(summary->tally.tight, summary->tally.elements),
-               summary->findings.count, summary->findings.count == 1 ? "" : "s");
+        phrase("%.0f s  %" PRIu64 " cases  %.0f/s  %.1f%% tight  %zu finding%s", progress->seconds,
+               tally->cases, (double)tally->cases / progress->seconds, tight_percent(tally),
+               progress->findings, progress->findings == 1 ? "" : "s");
     /* A line that wrapped could not be drawn over. */
-    fprintf(stderr, "\r%.*s\033[K", width - 1, line.text);
+    fprintf(stderr, display->on_terminal ? "\r%.*s\033[K" : "%.*s\n", width - 1, line.text);
 }
 
-static void show_progress(void *context, const Campaign *campaign, const Finding *new_finding) {
-    const double redraw_interval = 0.2;
+/* A terminal has one line redrawn. A log gets a new one now and then. */
+static void show_progress(void *context, const CampaignProgress *progress,
+                          const json_t *new_finding) {
+    const double terminal_interval = 0.2;
+    const double log_interval = 300;
     Display *display = context;
-    const Summary *summary = &campaign->summary;
     if (new_finding) {
         clear_status_line(display);
-        fprintf(display->stream, "found %s at case %" PRIu64 ", after %.1f s\n", new_finding->id,
-                new_finding->first_case, summary->seconds);
+        fprintf(display->stream, "found %s at case %" PRIu64 ", after %.1f s%s\n",
+                field_text(new_finding, "id"), field_count(new_finding, "first_case"),
+                field_number(new_finding, "found_after"),
+                field_flag(new_finding, "known") ? " (known)" : "");
         fflush(display->stream);
+    } else if (progress->seconds - display->last_shown >=
+               (display->on_terminal ? terminal_interval : log_interval)) {
+        draw_status_line(display, progress);
+        display->last_shown = progress->seconds;
     }
-    if (display->on_terminal &&
-        (new_finding || summary->seconds - display->last_drawn >= redraw_interval)) {
-        draw_status_line(summary);
-        display->last_drawn = summary->seconds;
-    }
 }
 
-static void print_lacks(const Lacks *lacks) {
-    json_t *all = lacks_json(lacks);
-    size_t operators = json_array_size(json_object_get(all, "operators"));
-    size_t opsets = json_array_size(json_object_get(all, "opsets"));
-    size_t ir_versions = json_array_size(json_object_get(all, "ir_versions"));
-    if (operators + opsets + ir_versions > 0)
-        printf("the target lacks %zu pairs of operator and type, %zu opsets and %zu IR versions; "
-               "%" PRIu64 " cases with them were skipped\n",
-               operators, opsets, ir_versions, lacks->skipped);
-    json_decref(all);
+/* Flags that are left out of a --resume are as they were. A target never is, since it may be a
+ * command. */
+static void inherit_flags(const json_t *previous, Options *options) {
+    Options before = {0};
+    checkpoint_read_flags(previous, &before.seed, &before.shard, &before.generator);
+    GeneratorOptions *generator = &options->generator;
+    if (!options_have(options, "--seed"))
+        options->seed = before.seed;
+    if (!options_have(options, "--shard"))
+        options->shard = before.shard;
+    if (!options_have(options, "--engine"))
+        options->engine = engine_named(field_text(previous, "engine"));
+    if (!options_have(options, "--ops"))
+        memcpy(generator->ops, before.generator.ops, sizeof generator->ops);
+    if (!options_have(options, "--dtypes"))
+        generator->dtypes = before.generator.dtypes;
+    if (!options_have(options, "--opset"))
+        generator->opset = before.generator.opset;
+    if (!options_have(options, "--max-nodes"))
+        generator->max_nodes = before.generator.max_nodes;
 }
 
-static void print_summary(Campaign *campaign) {
-    const Summary *summary = &campaign->summary;
-    LIST_EACH (finding, summary->findings) {
-        putchar('\n');
-        finding_print(
-            stdout, finding,
-            path_join(&campaign->arena, campaign->folder, summary_finding_dir(finding).text),
-            summary->target);
-    }
-    printf("%s%" PRIu64 " cases in %.1f s: %s\n", summary->findings.count > 0 ? "\n" : "",
-           summary->tally.cases, summary->seconds, tally_text(&summary->tally).text);
-    print_lacks(&campaign->lacks);
-    json_t *missing = coverage_json(&campaign->coverage, &campaign->generator);
-    printf("never reached: %zu types, sizes or attributes of an operator, %zu pairs of operators, "
-           "%zu fusions\n",
-           json_array_size(json_object_get(missing, "operators")),
-           json_array_size(json_object_get(missing, "pairs")),
-           json_array_size(json_object_get(missing, "fusions")));
-    json_decref(missing);
-    print_clean(stdout, "%zu finding%s; see %s", summary->findings.count,
-                summary->findings.count == 1 ? "" : "s",
-                path_join(&campaign->arena, campaign->folder, "summary.json"));
-    putchar('\n');
-}
-
-static ExitCode run_campaign(const Options *options, Worker *worker) {
-    Display display = {text_stream(options), isatty(STDERR_FILENO)};
-    Campaign campaign = {
-        .folder = options->out,
-        .generator = options->generator,
-        .limits = options->limits,
-        .memory_limit = options->memory,
-        .runner = worker_runner(worker),
-        .summary = {&worker->record, options->seed, options->engine ? options->engine->name : NULL},
-        .on_case = show_progress,
-        .context = &display,
-    };
-    Status status;
-    stop_on_signals();
-    bool finished = options->engine ? guided_campaign_run(&campaign, options->engine, worker,
-                                                          options->corpus, &status)
-                                    : campaign_run(&campaign, &status);
-    clear_status_line(&display);
-    if (options->json)
-        print_json_line(stdout, campaign_json(&campaign));
-    else if (finished)
-        print_summary(&campaign);
-    ExitCode code = campaign.summary.findings.count > 0
-                        ? EXIT_FINDING
-                        : exit_code_for(&campaign.summary.tally, options);
-    if (!finished)
-        code = exit_code_of_both(code, report_failure(&status));
-    arena_free(&campaign.arena);
-    return code;
-}
-
-static bool check_engine(const Options *options, Status *status) {
-    if (!options->engine)
-        return !options->corpus || FAIL(status, STATUS_INVALID,
-                                        "--corpus needs --engine libfuzzer or afl; the random "
-                                        "engine takes its cases from the seed alone");
+static bool check_flags(const Options *options, Status *status) {
+    if (!options->engine && options->corpus && !options->known)
+        return FAIL(status, STATUS_INVALID,
+                    "--corpus needs --engine libfuzzer or afl; the random engine takes its cases "
+                    "from the seed alone");
     Arena arena = {0};
     const char *harness;
-    bool found = engine_find_harness(options->engine, &arena, &harness, status);
+    bool found = !options->engine || engine_find_harness(options->engine, &arena, &harness, status);
     arena_free(&arena);
-    return found;
+    return found && generator_check(&options->generator, status);
 }
 
 /* A target that says what it has is given nothing else. */
@@ -142,22 +102,68 @@ static bool fit_generator(const TargetIdentity *identity, GeneratorOptions *gene
                 identity->name);
 }
 
+static Phrase plan_text(const Campaign *campaign) {
+    Phrase text = phrase(", seed %" PRIu64, campaign->seed);
+    if (campaign->shard.count > 1)
+        text = phrase("%s, shard %" PRIu64 "/%" PRIu64, text.text, campaign->shard.index,
+                      campaign->shard.count);
+    if (campaign->jobs > 1)
+        text = phrase("%s, %d jobs", text.text, campaign->jobs);
+    if (campaign->devices > 1)
+        text = phrase("%s on %d GPUs", text.text, campaign->devices);
+    return !campaign->previous ? text
+                               : phrase("%s, resuming after %" PRIu64 " cases", text.text,
+                                        field_count(campaign->previous, "cases"));
+}
+
+static bool start_campaign(Options *options, Campaign *campaign, Status *status) {
+    if (!options->resume && !check_flags(options, status))
+        return false;
+    if (!read_known_file(options, &campaign->arena, &campaign->known, status) ||
+        !campaign_open(campaign, options->resume, status))
+        return false;
+    if (campaign->previous)
+        inherit_flags(campaign->previous, options);
+    if (options->resume && !check_flags(options, status))
+        return false;
+    campaign->source = options->engine ? guided_source(options->engine) : random_source;
+    campaign->generator = options->generator;
+    campaign->seed = options->seed;
+    campaign->shard = options->shard;
+    campaign->config.log = path_join(&campaign->arena, options->out, "worker.log");
+    if (options->targets.count > 0) {
+        campaign->kind = options->targets.items->kind;
+        campaign->config.argument = options->targets.items->argument;
+    }
+    stop_on_signals();
+    if (!campaign_start_target(campaign, status))
+        return false;
+    print_target_line(options, &campaign->target, plan_text(campaign).text);
+    return fit_generator(&campaign->target.identity, &campaign->generator, status);
+}
+
 ExitCode command_fuzz(const Options *given) {
-    Status status;
-    Worker worker;
-    Arena arena = {0};
     Options options = *given;
-    options.target_config.log = path_join(&arena, options.out, "worker.log");
-    bool started = check_engine(&options, &status) &&
-                   generator_check(&options.generator, &status) &&
-                   folder_make_for_results(options.out, &status) &&
-                   start_target(&options, options.targets.items,
-                                phrase(", seed %" PRIu64, options.seed).text, &worker, &status);
-    ExitCode code = started && fit_generator(&worker.record.identity, &options.generator, &status)
-                        ? run_campaign(&options, &worker)
-                        : report_failure(&status);
-    if (started)
-        worker_close(&worker);
-    arena_free(&arena);
+    Display display = {text_stream(given), isatty(STDERR_FILENO)};
+    Campaign campaign = {.folder = options.out,
+                         .corpus = options.corpus,
+                         .limits = options.limits,
+                         .jobs = options.jobs,
+                         .memory_limit = options.memory,
+                         .config = options.target_config,
+                         .on_progress = show_progress,
+                         .context = &display};
+    Status status;
+    bool finished =
+        start_campaign(&options, &campaign, &status) && campaign_run(&campaign, &status);
+    if (display.last_shown > 0)
+        clear_status_line(&display);
+    ExitCode code =
+        campaign.summary && (finished || options.json || field_count(campaign.summary, "cases") > 0)
+            ? conclude_campaign(&options, campaign.summary)
+            : EXIT_CLEAN;
+    if (!finished)
+        code = exit_code_of_both(code, report_failure(&status));
+    campaign_close(&campaign);
     return code;
 }

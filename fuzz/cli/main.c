@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <malloc.h>
+#include <signal.h>
 #include <string.h>
 
 #include "fuzz/cli/commands.h"
@@ -28,6 +29,7 @@ static const Command commands[] = {
      "minimize a failing case into a finding", command_shrink},
     {"show", FOR_SHOW, "PATH", 1, 1,
      "print a case: graph, shapes, profile and values", command_show},
+    {"report", FOR_REPORT, "DIR... --out DIR", 1, SIZE_MAX, "merge campaigns into one, with duplicates joined", command_report},
     {"list", FOR_LIST, "ops|props|targets|faults", 1, 1,
      "print what this build knows", command_list},
 };
@@ -111,6 +113,8 @@ int main(int count, char **words) {
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_TRIM_THRESHOLD, 4 * kept_bytes);
 
+    /* A file past a quota is then an error like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
     ExitCode code = dispatch(count, words);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return (int)code;

@@ -37,9 +37,9 @@ static bool read_op(Options *options, const char *name, Status *status) {
 }
 
 static bool read_ops(Options *options, const char *value, Status *status) {
-    if (!options->names_ops)
+    if (!options_have(options, "--ops"))
         memset(options->generator.ops, 0, sizeof options->generator.ops);
-    options->names_ops = true;
+
     return read_list(options, value, read_op, status);
 }
 
@@ -51,9 +51,9 @@ static bool read_dtype(Options *options, const char *name, Status *status) {
 }
 
 static bool read_dtypes(Options *options, const char *value, Status *status) {
-    if (!options->names_dtypes)
+    if (!options_have(options, "--dtypes"))
         options->generator.dtypes = 0;
-    options->names_dtypes = true;
+
     return read_list(options, value, read_dtype, status);
 }
 
@@ -168,6 +168,33 @@ static bool read_max_nodes(Options *options, const char *value, Status *status) 
     return read_small_count(value, 1, MOST_GENERATED_NODES, &options->generator.max_nodes, status);
 }
 
+static bool read_jobs(Options *options, const char *value, Status *status) {
+    return read_small_count(value, 1, MOST_JOBS, &options->jobs, status);
+}
+
+/* Counting from 0 and from 1 both work, since N/N is 0/N. */
+static bool read_shard(Options *options, const char *value, Status *status) {
+    char *count = arena_format(&options->arena, "%s", value);
+    const char *index = strsep(&count, "/");
+    Shard *shard = &options->shard;
+    if (!count || !parse_count(count, 1, INT32_MAX, &shard->count, status) ||
+        !parse_count(index, 0, shard->count, &shard->index, status))
+        return FAIL(status, STATUS_INVALID,
+                    "expected I/N, such as 2/8, with I from 1 to N or from 0 to N - 1");
+    shard->index %= shard->count;
+    return true;
+}
+
+static bool read_known(Options *options, const char *value, Status *status) {
+    options->known = value;
+    return *value || FAIL(status, STATUS_INVALID, "expected a file");
+}
+
+static bool read_junit(Options *options, const char *value, Status *status) {
+    options->junit = value;
+    return *value || FAIL(status, STATUS_INVALID, "expected a file");
+}
+
 static bool read_time(Options *options, const char *value, Status *status) {
     return parse_duration(value, &options->limits.seconds, status);
 }
@@ -211,7 +238,7 @@ enum {
 
 /* clang-format off */
 static const Flag flags[] = {
-    {"--out", "DIR", FOR_GENERATING | FOR_SHRINK, "a folder that holds no results yet", read_out},
+    {"--out", "DIR", FOR_GENERATING | FOR_SHRINK | FOR_REPORT, "a folder that holds no results yet", read_out},
     {"--target", "NAME", FOR_RUNNING, "see `opsieve list targets` (default: cuda if a GPU answers, else sim)", read_target},
     {"--precision", "TYPE", FOR_RUNNING | FOR_CHECK, "tf32, fp16 or bf16: what the target computes a float32 model in", read_precision},
     {"--set", "KEY=VALUE", FOR_RUNNING, "a setting of the target; repeats", read_set},
@@ -219,6 +246,11 @@ static const Flag flags[] = {
     {"--time", "TIME", FOR_FUZZ | FOR_SHRINK, "stop after this long: 30s, 10m, 8h", read_time},
     {"--cases", "N", FOR_GENERATING, "stop after this many cases", read_cases},
     {"--max-findings", "N", FOR_FUZZ, "stop after this many findings", read_max_findings},
+    {"--jobs", "N", FOR_FUZZ | FOR_JUDGING, "how many processes work, spread over the GPUs (default: 1)", read_jobs},
+    {"--shard", "I/N", FOR_FUZZ, "run one of N parts of the seed's cases", read_shard},
+    {"--resume", NULL, FOR_FUZZ, "go on with the campaign in --out, if there is one", SWITCH(resume)},
+    {"--known", "FILE", FOR_FUZZ | FOR_REPLAY | FOR_REPORT, "accepted findings, a line each: ID [TARGET] [# comment]", read_known},
+    {"--junit", "FILE", FOR_JUDGING, "write the results as JUnit XML too", read_junit},
     {"--engine", "NAME", FOR_FUZZ, "random, libfuzzer or afl (default: random)", read_engine},
     {"--corpus", "DIR", FOR_FUZZ, "tapes that libfuzzer or afl starts from and adds to", read_corpus},
     {"--seed", "N", FOR_GENERATING | FOR_MODELS, "decides the cases (default: a new one), or a model's inputs (default: 0)", read_seed},
@@ -267,6 +299,8 @@ static Options default_options(void) {
         .generator = generator_defaults(),
         .memory = (size_t)4 << 30,
         .seed = seed,
+        .shard = {0, 1},
+        .jobs = 1,
     };
 }
 
@@ -317,6 +351,7 @@ bool options_parse(const char *command_name, CommandBit command, int count, char
             *(bool *)((char *)options + flag->switch_offset) = true;
         else if (!flag->read(options, value, status))
             return FAIL_IN(status, "%s %s", flag->name, value);
+        LIST_PUSH(&options->arena, options->given, flag->name);
     }
     return finish_options(options, command, status);
 }
@@ -327,4 +362,11 @@ void options_print_help(FILE *stream, CommandBit command) {
             fprintf(stream, "  %-22s%s\n",
                     phrase("%s %s", flag->name, flag->value_name ? flag->value_name : "").text,
                     flag->help);
+}
+
+bool options_have(const Options *options, const char *flag) {
+    LIST_EACH (name, options->given)
+        if (strcmp(*name, flag) == 0)
+            return true;
+    return false;
 }

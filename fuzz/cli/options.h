@@ -17,6 +17,7 @@ typedef enum {
     FOR_SHRINK = 1 << 4,
     FOR_SHOW = 1 << 5,
     FOR_LIST = 1 << 6,
+    FOR_REPORT = 1 << 7,
 } CommandBit;
 
 typedef struct {
@@ -31,13 +32,19 @@ typedef struct {
     LIST(TargetChoice) targets; /* none for the default */
     TargetConfig target_config;
     GeneratorOptions generator;
-    bool names_ops;
-    bool names_dtypes;
+    Strings given; /* the names of the flags that were read so far */
     CampaignLimits limits;
     const GuidedEngine *engine; /* NULL for the random one */
     const char *corpus;
     FeedWishes feed;
     Strings outputs;
+    const char *known;
+    const char *junit;
+    Shard shard;
+    int jobs;
+    bool resume;
+    bool has_named_target; /* set in a job, once another has printed the target's line */
+
     size_t memory;
     uint64_t seed;
     double min_tight;
@@ -54,3 +61,6 @@ bool options_parse(const char *command_name, CommandBit command, int count, char
 
 /* Prints the flags that a command takes. */
 void options_print_help(FILE *stream, CommandBit command);
+
+/* Whether a flag was given. */
+bool options_have(const Options *options, const char *flag);

@@ -1,67 +1,54 @@
 /* `opsieve replay` and `opsieve check`, which differ only in where the outputs come from. */
 #include <inttypes.h>
-#include <string.h>
 
-#include "fuzz/cli/judging.h"
-#include "graph/case_files.h"
-#include "props/property.h"
+#include "fuzz/cli/gate.h"
 
-/* Whether a failure is the one that the case's finding.json records; any is, if it has none. The
- * least specific property stands for all, since versions may show one defect in two ways. */
-static bool is_own_failure(const char *path, const Judgement *judgement) {
-    Arena arena = {0};
-    json_t *finding = finding_read_json(case_folder(path, &arena));
-    const char *verdict = json_string_value(json_object_get(finding, "verdict"));
-    const char *property = json_string_value(json_object_get(finding, "property"));
-    bool is_own =
-        verdict_is_finding(judgement->verdict) &&
-        (!verdict || strcmp(verdict, verdict_name(judgement->verdict)) == 0) &&
-        (!property || !judgement->property || strcmp(property, judgement->property) == 0 ||
-         strcmp(property, reference_property) == 0 || judgement->property == reference_property);
-    json_decref(finding);
-    arena_free(&arena);
-    return is_own;
-}
+typedef struct {
+    Gate gate;
+    bool has_own_failure;
+} Replay;
 
-static void print_result(const Options *options, const char *path, const Result *result) {
+static void take_result(const Batch *batch, size_t index, const Result *result, double seconds) {
+    const Options *options = batch->options;
+    const char *path = batch->cases->items[index];
+    Replay *replay = batch->context;
+    Acceptance acceptance = gate_add(&replay->gate, batch, index, result, seconds);
+    replay->has_own_failure |= options->bisect && is_own_failure(path, &result->judgement);
     bool is_invalid = result->judgement.verdict == VERDICT_INVALID;
     if (options->json)
-        print_json_line(stdout, result_json(path, result));
+        print_json_line(stdout, gate_json(&replay->gate, path, result, acceptance));
     if (!options->json || is_invalid)
         result_print(is_invalid ? stderr : stdout, path, result);
+    if (!options->json && acceptance.entry) {
+        print_clean(stdout, "%-12s%s%s%s", acceptance.is_fixed ? "fixed" : "known",
+                    acceptance.entry->id, *acceptance.entry->comment ? ": " : "",
+                    acceptance.entry->comment);
+        putchar('\n');
+    }
     fflush(stdout);
 }
 
 static ExitCode judge_all(const Options *options, bool runs_target) {
-    Arena arena = {0};
+    Replay replay = {0};
+    Gate *gate = &replay.gate;
+    if (!gate_open(gate, options))
+        return EXIT_ERROR;
     ExitCode trouble = EXIT_CLEAN;
-    Strings cases = find_cases(options, &arena, &trouble);
-    LazyTarget target = {options, options->targets.items};
-    Tally tally = {0};
-    bool has_own_failure = false;
-    LIST_EACH (path, cases) {
-        Result result;
-        if (!runs_target)
-            check_case(options, *path, &result);
-        else if (!replay_case(&target, *path, &result))
-            break;
-        tally_add(&tally, &result.judgement);
-        print_result(options, *path, &result);
-        has_own_failure |= options->bisect && is_own_failure(*path, &result.judgement);
-    }
-    lazy_target_close(&target);
-    arena_free(&arena);
+    Strings cases = find_cases(options, &gate->arena, &trouble);
+    Batch batch = {options, runs_target, options->targets.items, &cases, take_result, &replay};
+    trouble = exit_code_of_both(trouble, batch_run(&batch));
+    Tally tally = gate->tally;
     if (!options->json && tally.cases > 1)
-        printf("%" PRIu64 " cases: %s\n", tally.cases, tally_text(&tally).text);
-    if (tight_share(tally.tight, tally.elements) < options->min_tight)
-        fprintf(stderr,
-                "opsieve: %" PRId64 " of %" PRId64 " elements are tight, under --min-tight %g\n",
-                tally.tight, tally.elements, options->min_tight);
-    ExitCode code = exit_code_of_both(exit_code_for(&tally, options),
-                                      exit_code_of_both(trouble, target.trouble));
+        printf(
+            "%" PRIu64 " cases: %s%s\n", tally.cases, tally_text(&tally).text,
+            options->known
+                ? phrase("; %" PRIu64 " known, %" PRIu64 " fixed", gate->accepted, gate->fixed).text
+                : "");
+    gate_end_batch(gate, trouble);
+    ExitCode code = gate_close(gate, runs_target ? "replay" : "check");
     if (!options->bisect)
         return code;
-    if (has_own_failure)
+    if (replay.has_own_failure)
         return EXIT_FINDING;
     return code == EXIT_CLEAN && tally.verdicts[VERDICT_PASS] == tally.cases ? EXIT_CLEAN
                                                                              : EXIT_CANNOT_BISECT;

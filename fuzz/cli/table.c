@@ -1,12 +1,13 @@
 /* `opsieve replay` with several targets: a table of cases by target and version. */
 #include <string.h>
 
-#include "fuzz/cli/judging.h"
+#include "fuzz/cli/gate.h"
 
 typedef struct {
     Phrase title;
     Phrase *cells; /* by case; empty where the target could not be used */
     int width;
+    Gate *gate;
 } Column;
 
 static Phrase cell_text(const Result *result) {
@@ -21,32 +22,35 @@ static int widest(int width, const char *text) {
     return (int)strlen(text) > width ? (int)strlen(text) : width;
 }
 
+static void take_cell(const Batch *batch, size_t index, const Result *result, double seconds) {
+    Column *column = batch->context;
+    const char *path = batch->cases->items[index];
+    Acceptance acceptance = gate_add(column->gate, batch, index, result, seconds);
+    column->cells[index] = phrase("%s%s", cell_text(result).text,
+                                  !acceptance.entry     ? ""
+                                  : acceptance.is_fixed ? " (fixed)"
+                                                        : " (known)");
+    column->width = widest(column->width, column->cells[index].text);
+    if (result->judgement.verdict == VERDICT_INVALID &&
+        batch->choice == batch->options->targets.items)
+        result_print(stderr, path, result);
+    if (!batch->options->json)
+        return;
+    json_t *row = gate_json(column->gate, path, result, acceptance);
+    if (batch->has_target)
+        json_add_target(row, &batch->target);
+    print_json_line(stdout, row);
+}
+
 /* One target at a time, so that they do not share a device's memory. */
 static ExitCode fill_column(const Options *options, const TargetChoice *choice,
                             const Strings *cases, Column *column) {
-    LazyTarget target = {options, choice};
-    Tally tally = {0};
-    for (size_t i = 0; i < cases->count; i++) {
-        Result result;
-        if (!replay_case(&target, cases->items[i], &result))
-            break;
-        tally_add(&tally, &result.judgement);
-        column->cells[i] = cell_text(&result);
-        column->width = widest(column->width, column->cells[i].text);
-        if (result.judgement.verdict == VERDICT_INVALID && choice == options->targets.items)
-            result_print(stderr, cases->items[i], &result);
-        if (!options->json)
-            continue;
-        json_t *row = result_json(cases->items[i], &result);
-        if (target.is_started)
-            json_add_target(row, &target.worker.record);
-        print_json_line(stdout, row);
-    }
+    Batch batch = {options, true, choice, cases, take_cell, column};
+    ExitCode trouble = batch_run(&batch);
     column->title =
-        target.is_started ? target_title(&target.worker.record) : phrase("%s", choice->kind->name);
+        batch.has_target ? target_title(&batch.target) : phrase("%s", choice->kind->name);
     column->width = widest(column->width, column->title.text);
-    lazy_target_close(&target);
-    return exit_code_of_both(exit_code_for(&tally, options), target.trouble);
+    return trouble;
 }
 
 static void print_table(const Strings *cases, const Column *columns, size_t count) {
@@ -65,17 +69,19 @@ static void print_table(const Strings *cases, const Column *columns, size_t coun
 }
 
 ExitCode replay_on_several_targets(const Options *options) {
-    Arena arena = {0};
-    ExitCode code = EXIT_CLEAN;
-    Strings cases = find_cases(options, &arena, &code);
-    Column *columns = ARENA_NEW(&arena, Column, options->targets.count);
+    Gate gate;
+    if (!gate_open(&gate, options))
+        return EXIT_ERROR;
+    ExitCode trouble = EXIT_CLEAN;
+    Strings cases = find_cases(options, &gate.arena, &trouble);
+    Column *columns = ARENA_NEW(&gate.arena, Column, options->targets.count);
     for (size_t i = 0; i < options->targets.count; i++) {
-        columns[i].cells = ARENA_NEW(&arena, Phrase, cases.count);
-        code = exit_code_of_both(
-            code, fill_column(options, &options->targets.items[i], &cases, &columns[i]));
+        columns[i] = (Column){.cells = ARENA_NEW(&gate.arena, Phrase, cases.count), .gate = &gate};
+        gate_end_batch(&gate,
+                       exit_code_of_both(trouble, fill_column(options, &options->targets.items[i],
+                                                              &cases, &columns[i])));
     }
     if (!options->json)
         print_table(&cases, columns, options->targets.count);
-    arena_free(&arena);
-    return code;
+    return gate_close(&gate, "replay");
 }

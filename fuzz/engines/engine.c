@@ -48,6 +48,8 @@ static Strings afl_command(const EngineSetup *setup, Arena *arena) {
         path_join(arena, setup->work, "tapes"),
         "-o",
         path_join(arena, setup->work, "afl"),
+        "-S",
+        arena_format(arena, "job%d", setup->job),
         "-s",
         arena_format(arena, "%" PRIu64, setup->seed),
         "-G",
@@ -62,8 +64,8 @@ static Strings afl_command(const EngineSetup *setup, Arena *arena) {
 }
 
 static const GuidedEngine engines[] = {
-    {"libfuzzer", "clang's runtime libraries", "tapes", libfuzzer_command},
-    {"afl", "afl++", "afl/default/queue", afl_command},
+    {"libfuzzer", "clang's runtime libraries", libfuzzer_command},
+    {"afl", "afl++", afl_command},
 };
 
 const GuidedEngine *engine_named(const char *name) {
@@ -94,6 +96,7 @@ static _Noreturn void become_engine(char *const *command, const char *exchange, 
         /* Cutting bytes from a tape shifts every record after them. */
         {"AFL_DISABLE_TRIM", "1"},
         {"AFL_FAST_CAL", "1"},
+        {"AFL_AUTORESUME", "1"},
     };
     for (size_t i = 0; i < COUNT_OF(environment); i++)
         setenv(environment[i][0], environment[i][1], 1);
@@ -101,6 +104,7 @@ static _Noreturn void become_engine(char *const *command, const char *exchange, 
     setenv("AFL_CUSTOM_MUTATOR_LIBRARY", resource_path("opsieve-afl-mutator.so", &arena), 1);
     setenv(EXCHANGE_VARIABLE, exchange, 1);
     setpgid(0, 0);
+    signal(SIGTERM, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(log, STDOUT_FILENO);
@@ -120,8 +124,7 @@ bool engine_start(const GuidedEngine *engine, const EngineSetup *setup, const ch
     fflush(NULL);
     *process = fork();
     if (*process == 0)
-        become_engine((char *const *)command.items, path_join(&arena, setup->work, "exchange"),
-                      file);
+        become_engine((char *const *)command.items, setup->exchange, file);
     bool started = *process > 0 ||
                    FAIL(status, STATUS_IO, "cannot start %s: %s", engine->name, strerror(errno));
     close(file);
@@ -170,4 +173,21 @@ bool tapes_copy(const char *from, const char *to, Status *status) {
     }
     arena_free(&arena);
     return copied;
+}
+
+bool tapes_gather(const char *work, Status *status) {
+    Arena arena = {0};
+    const char *tapes = path_join(&arena, work, "tapes");
+    const char *afl = path_join(&arena, work, "afl");
+    Strings names = {0};
+    bool done = folder_make(tapes, status) &&
+                (!path_exists(afl) || folder_list(afl, &arena, &names, status));
+    LIST_EACH (name, names)
+        done = done && tapes_copy(arena_format(&arena, "%s/%s/queue", afl, *name), tapes, status);
+    done = done && folder_list(work, &arena, &names, status);
+    LIST_EACH (name, names)
+        if (strcmp(*name, "tapes") != 0)
+            done = done && folder_remove(path_join(&arena, work, *name), status);
+    arena_free(&arena);
+    return done;
 }

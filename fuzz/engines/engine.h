@@ -7,7 +7,9 @@
 
 typedef struct {
     const char *harness; /* the program's path */
-    const char *work;    /* a folder of the engine's own, which holds `tapes` */
+    const char *work;    /* a folder that the jobs' engines share, which holds `tapes` */
+    const char *exchange;
+    int job;
     uint64_t seed;
     double timeout; /* of one case, in seconds */
 } EngineSetup;
@@ -15,7 +17,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *packages; /* what its harness needs to be built */
-    const char *queue;    /* where, within `work`, it keeps the tapes that reached something new */
+
     Strings (*command)(const EngineSetup *setup, Arena *arena);
 } GuidedEngine;
 
@@ -36,5 +38,8 @@ void engine_stop(pid_t process);
 /* Copies the tapes of one folder, if it exists, into another, each named by its contents. */
 bool tapes_copy(const char *from, const char *to, Status *status);
 
-/* Writes one tape in that way. */
+/* Adds to `tapes` in a work folder what AFL++ has kept apart from it, and removes all else. */
+bool tapes_gather(const char *work, Status *status);
+
+/* Writes one tape, named by its contents. */
 bool tape_write(const char *folder, Bytes tape, Status *status);

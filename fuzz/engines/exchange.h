@@ -45,6 +45,7 @@ typedef struct {
     Tally tally;
     Coverage coverage;
     Lacks lacks;
+    OperatorCounts operators;
     bool running; /* whether `current` has begun and not ended */
     FailedTape current;
     uint64_t

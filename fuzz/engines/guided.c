@@ -5,12 +5,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "fuzz/campaign/job.h"
 #include "fuzz/clock.h"
 #include "fuzz/engines/exchange.h"
 #include "fuzz/resources.h"
 
+/* One job's engine. */
 typedef struct {
-    Campaign *campaign;
+    Job *job;
     const GuidedEngine *engine;
     EngineSetup setup;
     const char *log;
@@ -18,6 +20,19 @@ typedef struct {
     pid_t process;          /* 0 while the engine is not running */
     uint64_t work_at_start; /* the cases and deaths when it was last started */
 } Supervisor;
+
+static const char *work_folder(const Campaign *campaign, Arena *arena) {
+    return path_join(arena, campaign->folder, ".engine");
+}
+
+/* Engines of one seed must not repeat each other, in another job, another shard or after --resume.
+ */
+static uint64_t engine_seed(const Campaign *campaign, int job) {
+    return campaign->seed +
+           MOST_JOBS *
+               (campaign->shard.index + (uint64_t)(1000 * campaign->board->seconds_before)) +
+           101 * (uint64_t)job;
+}
 
 static bool describe_target(Exchange *exchange, const Worker *worker, Status *status) {
     const TargetConfig *config = &worker->config;
@@ -41,17 +56,20 @@ static bool describe_target(Exchange *exchange, const Worker *worker, Status *st
     return true;
 }
 
-/* The checked-in seeds, the user's corpus, and the seed's first cases, which differ each night. */
-static bool gather_tapes(const Supervisor *supervisor, const char *corpus, Arena *arena,
-                         Status *status) {
+/* What a campaign that was cut off had kept, the checked-in seeds, the user's corpus, and the
+ * seed's first cases, which differ each night. */
+static bool gather_tapes(Campaign *campaign, Status *status) {
     const uint64_t fresh_tapes = 64;
-    const char *tapes = path_join(arena, supervisor->setup.work, "tapes");
-    bool gathered = folder_make(tapes, status) &&
-                    tapes_copy(resource_path("seeds", arena), tapes, status) &&
+    const char *corpus = campaign->corpus;
+    const char *work = work_folder(campaign, &campaign->arena);
+    const char *tapes = path_join(&campaign->arena, work, "tapes");
+    bool gathered = tapes_gather(work, status) &&
+                    tapes_copy(resource_path("seeds", &campaign->arena), tapes, status) &&
                     (!corpus || (folder_make(corpus, status) && tapes_copy(corpus, tapes, status)));
     for (uint64_t number = 0; gathered && number < fresh_tapes; number++) {
         uint8_t bytes[LONGEST_TAPE / 2];
-        Tape tape = tape_from_seed(supervisor->setup.seed, number);
+        Tape tape =
+            tape_from_seed(campaign->seed, number * campaign->shard.count + campaign->shard.index);
         for (size_t at = 0; at < sizeof bytes; at += TAPE_RECORD_BYTES) {
             tape_next_record(&tape);
             memcpy(bytes + at, tape.record, TAPE_RECORD_BYTES);
@@ -61,17 +79,27 @@ static bool gather_tapes(const Supervisor *supervisor, const char *corpus, Arena
     return gathered;
 }
 
+/* A campaign that was stopped keeps its tapes for --resume. */
+static bool keep_tapes(Campaign *campaign, Status *status) {
+    const char *work = work_folder(campaign, &campaign->arena);
+    return tapes_gather(work, status) &&
+           (!campaign->corpus ||
+            (folder_make(campaign->corpus, status) &&
+             tapes_copy(path_join(&campaign->arena, work, "tapes"), campaign->corpus, status))) &&
+           (stop_requested() || campaign->board->failure.code != STATUS_OK ||
+            folder_remove(work, status));
+}
+
 /* What only a sanitizer sees, or is flaky, does not fail again here. It is kept in the harness's
  * words, and told from others by the place that a sanitizer names. */
-static bool take_failure(Campaign *campaign, const FailedTape *failed, const Finding **new_finding,
-                         Status *status) {
+static bool take_failure(Job *job, const FailedTape *failed, Status *status) {
     Arena arena = {0};
     Tape tape = tape_from_bytes(failed->bytes, failed->size);
     Case subject;
     Judgement judgement = {0};
-    bool taken = generate_case(&campaign->generator, &tape, &arena, &subject, status);
+    bool taken = generate_case(&job->board->generator, &tape, &arena, &subject, status);
     if (taken)
-        judge_run(&subject, &campaign->runner, &arena, &judgement);
+        judge_run(&subject, &job->runner, &arena, &judgement);
     if (taken && !verdict_is_finding(judgement.verdict) && verdict_is_finding(failed->verdict) &&
         reference_outputs(&subject, &arena, &judgement.expected, status)) {
         status_set(status, STATUS_CRASH, "in the harness, and not again: %s", failed->message);
@@ -81,8 +109,7 @@ static bool take_failure(Campaign *campaign, const FailedTape *failed, const Fin
         judgement.verdict = failed->verdict;
     }
     if (taken && verdict_is_finding(judgement.verdict))
-        taken = campaign_add_failure(campaign, &subject, &judgement, failed->number, new_finding,
-                                     status);
+        taken = job_add_failure(job, &(Failure){&subject, &judgement, failed->number}, status);
     arena_free(&arena);
     return taken;
 }
@@ -105,66 +132,86 @@ static bool keep_engine_running(Supervisor *supervisor, Status *status) {
                         &supervisor->process, status);
 }
 
+static void publish_counts(const Supervisor *supervisor) {
+    const Exchange *exchange = supervisor->exchange;
+    Job *job = supervisor->job;
+    board_lock(job->board);
+    job->slot->tally = exchange->tally;
+    board_unlock(job->board);
+    job->slot->lacks = exchange->lacks;
+    job->slot->operators = exchange->operators;
+    const bool *reached = (const bool *)&exchange->coverage;
+    for (size_t i = 0; i < sizeof exchange->coverage; i++)
+        if (reached[i])
+            ((bool *)&job->board->coverage)[i] = true;
+}
+
 /* Takes one failure, or waits a moment if there is none. */
 static bool serve_harness(const Supervisor *supervisor, Status *status) {
     const useconds_t pause = 20000;
-    Campaign *campaign = supervisor->campaign;
     Exchange *exchange = supervisor->exchange;
-    const Finding *new_finding = NULL;
-    bool working = true;
-    if (exchange->taken < exchange->queued) {
-        working = take_failure(campaign, &exchange->queue[exchange->taken % QUEUED_FAILURES],
-                               &new_finding, status);
-        exchange->taken++;
-    } else {
+    bool has_failure = exchange->taken < exchange->queued;
+    if (!has_failure)
         usleep(pause);
-    }
-    campaign->summary.tally = exchange->tally;
-    campaign->coverage = exchange->coverage;
-    campaign->lacks = exchange->lacks;
-    return working && campaign_advance(campaign, new_finding, status);
+    publish_counts(supervisor);
+    if (!has_failure)
+        return true;
+    /* Taken first, so that a job that dies of it is not given it again. */
+    FailedTape failed = exchange->queue[exchange->taken % QUEUED_FAILURES];
+    exchange->taken++;
+    return take_failure(supervisor->job, &failed, status);
 }
 
 static bool supervise(Supervisor *supervisor, Status *status) {
-    Campaign *campaign = supervisor->campaign;
+    Board *board = supervisor->job->board;
     const Exchange *exchange = supervisor->exchange;
     bool working = true;
-    campaign->started = clock_seconds();
-    while (working && !campaign_is_over(campaign))
+    while (working && !board_is_over(board) &&
+           (exchange->most_cases == 0 || exchange->tally.cases < exchange->most_cases))
         working = keep_engine_running(supervisor, status) && serve_harness(supervisor, status);
     if (supervisor->process)
         engine_stop(supervisor->process);
+    publish_counts(supervisor);
     /* The failures that were counted and are still queued. */
-    while (working && exchange->taken < exchange->queued && !campaign_has_enough_findings(campaign))
+    while (working && exchange->taken < exchange->queued && !stop_requested() &&
+           !board_has_enough_findings(board))
         working = serve_harness(supervisor, status);
     return working;
 }
 
-bool guided_campaign_run(Campaign *campaign, const GuidedEngine *engine, const Worker *worker,
-                         const char *corpus, Status *status) {
-    Arena *arena = &campaign->arena;
-    const char *work = path_join(arena, campaign->folder, ".engine");
+static bool run_engine(Job *job, Status *status) {
+    const Campaign *campaign = job->campaign;
+    uint64_t cases = job->board->limits.cases;
+    uint64_t share = cases / (uint64_t)campaign->jobs +
+                     ((uint64_t)job->index < cases % (uint64_t)campaign->jobs);
+    if (cases > 0 && share == 0)
+        return true;
+    Arena arena = {0};
+    const char *work = work_folder(campaign, &arena);
     /* The harness's worker, if it has one, must be the first to give up on a case. */
-    const TargetConfig *config = &worker->config;
-    double timeout = worker->kind == &sim_target ? config->run_timeout
-                                                 : 5 * config->run_timeout + config->build_timeout;
-    Supervisor supervisor = {campaign,
-                             engine,
-                             {NULL, work, campaign->summary.seed, timeout},
-                             path_join(arena, campaign->folder, "engine.log")};
-    if (!engine_find_harness(engine, arena, &supervisor.setup.harness, status) ||
-        !gather_tapes(&supervisor, corpus, arena, status))
-        return false;
-    supervisor.exchange = exchange_open(path_join(arena, work, "exchange"), status);
-    if (!supervisor.exchange)
-        return false;
-    supervisor.exchange->generator = campaign->generator;
-    supervisor.exchange->most_cases = campaign->limits.cases;
-    bool working =
-        describe_target(supervisor.exchange, worker, status) && supervise(&supervisor, status);
-    exchange_close(supervisor.exchange);
-    working = working &&
-              (!corpus || tapes_copy(path_join(arena, work, engine->queue), corpus, status)) &&
-              folder_remove(work, status);
-    return campaign_finish(campaign, working, status);
+    const TargetConfig *config = &job->worker.config;
+    double timeout = job->worker.kind == &sim_target
+                         ? config->run_timeout
+                         : 5 * config->run_timeout + config->build_timeout;
+    Supervisor supervisor = {job,
+                             campaign->source.context,
+                             {NULL, work, arena_format(&arena, "%s/exchange-%d", work, job->index),
+                              job->index, engine_seed(campaign, job->index), timeout},
+                             path_join(&arena, campaign->folder, "engine.log")};
+    if (engine_find_harness(supervisor.engine, &arena, &supervisor.setup.harness, status))
+        supervisor.exchange = exchange_open(supervisor.setup.exchange, status);
+    bool working = supervisor.exchange != NULL;
+    if (working) {
+        supervisor.exchange->generator = job->board->generator;
+        supervisor.exchange->most_cases = share;
+        working = describe_target(supervisor.exchange, &job->worker, status) &&
+                  supervise(&supervisor, status);
+        exchange_close(supervisor.exchange);
+    }
+    arena_free(&arena);
+    return working;
+}
+
+CaseSource guided_source(const GuidedEngine *engine) {
+    return (CaseSource){engine->name, engine, gather_tapes, run_engine, keep_tapes};
 }

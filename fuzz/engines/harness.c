@@ -155,6 +155,8 @@ static void judge_tape(Exchange *exchange, Arena *arena) {
     Judgement judgement;
     judge_run(&subject, &harness.runner, arena, &judgement);
     tally_add(&exchange->tally, &judgement);
+    if (judgement.verdict != VERDICT_UNSUPPORTED)
+        operator_counts_add(&exchange->operators, &subject, arena);
     lacks_learn(&exchange->lacks, &subject, judgement.verdict, &harness.runner, arena);
     if (!verdict_is_finding(judgement.verdict))
         return;

@@ -36,3 +36,11 @@ void target_declare_op(TargetIdentity *identity, const char *name, DTypeSet dtyp
     identity->declares_ops = true;
     identity->dtypes[op_named(name)] |= dtypes;
 }
+
+TargetRecord target_record(const TargetKind *kind, const TargetConfig *config) {
+    return (TargetRecord){.kind = kind ? kind->name : NULL,
+                          .argument = config->argument ? config->argument : "",
+                          .settings = config->settings,
+                          .faults = config->faults,
+                          .is_told_precision = config->overrides_precision};
+}

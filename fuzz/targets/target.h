@@ -67,3 +67,6 @@ FaultSet target_faults(const TargetConfig *config);
 
 /* Declares an operator in some types. A name that we do not know is passed over. */
 void target_declare_op(TargetIdentity *identity, const char *name, DTypeSet dtypes);
+
+/* What a report says of a target, but for its identity. `kind` may be NULL until it is known. */
+TargetRecord target_record(const TargetKind *kind, const TargetConfig *config);

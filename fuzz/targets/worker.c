@@ -155,12 +155,7 @@ static bool note_missing(const Worker *worker, Status *status) {
 
 bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *config,
                  Status *status) {
-    *worker = (Worker){kind,
-                       *config,
-                       {.argument = config->argument ? config->argument : "",
-                        .settings = config->settings,
-                        .faults = config->faults,
-                        .is_told_precision = config->overrides_precision}};
+    *worker = (Worker){kind, *config, target_record(kind, config)};
     if (kind && config->faults.count > 0 && !(kind->flags & TARGET_TAKES_FAULTS))
         return FAIL(status, STATUS_INVALID, "--inject: the target %s has no faults to switch on",
                     kind->name);

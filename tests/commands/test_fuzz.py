@@ -72,6 +72,8 @@ def test_failures_of_one_defect_are_one_finding(opsieve, tmp_path):
         *SIM,
         "--inject",
         "group-norm-one-group",
+        "--ops",
+        "GroupNormalization,Add,Relu,Softmax,Tanh,Transpose",
         "--seed",
         1,
         "--cases",

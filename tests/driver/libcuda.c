@@ -79,10 +79,18 @@ CUresult cuGetErrorName(CUresult error, const char **name) {
 }
 
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    const char *devices = getenv("OPSIEVE_TEST_DRIVER_DEVICES");
+    const char *log_path = getenv("OPSIEVE_TEST_DRIVER_LOG");
+    bool is_there = ordinal < (devices ? strtol(devices, NULL, 10) : 1);
+    FILE *log = is_there && log_path ? fopen(log_path, "a") : NULL;
+    if (log) {
+        fprintf(log, "%d\n", ordinal);
+        fclose(log);
+    }
     *device = ordinal;
-    return !initialized   ? CUDA_ERROR_NOT_INITIALIZED
-           : ordinal == 0 ? CUDA_SUCCESS
-                          : CUDA_ERROR_INVALID_DEVICE;
+    return !initialized ? CUDA_ERROR_NOT_INITIALIZED
+           : is_there   ? CUDA_SUCCESS
+                        : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuDeviceGetName(char *name, int size, CUdevice device) {

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -26,7 +27,12 @@ def test_an_engine_finds_nothing_and_carries_its_corpus(plain, tmp_path, engine)
     flags = ("fuzz", *SIM, "--engine", engine, "--corpus", tmp_path / "tapes", "--seed", 1)
     summary = plain.row(*flags, "--cases", 2000, "--out", tmp_path / "first", code=0)
     assert (summary["engine"], summary["verdicts"]) == (engine, {"pass": 2000})
-    assert {path.name for path in (tmp_path / "first").iterdir()} == {"summary.json", "engine.log"}
+    assert {path.name for path in (tmp_path / "first").iterdir()} == {
+        "summary.json",
+        "index.html",
+        "junit.xml",
+        "engine.log",
+    }
     assert harnesses_using(tmp_path) == []
     first = set((tmp_path / "tapes").iterdir())
     plain.row(*flags, "--cases", 5000, "--out", tmp_path / "second", code=0)
@@ -115,3 +121,28 @@ def test_the_clusterfuzzlite_script_builds_with_the_given_tools(tmp_path):
     for target in ("tape_fuzzer", "reader_fuzzer"):
         subprocess.run([tmp_path / target, "-seed=1", "-runs=300"], cwd=tmp_path, check=True)
         assert (tmp_path / f"{target}_seed_corpus.zip").exists()
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_an_engine_runs_in_several_jobs_and_resumes_after_a_kill(plain, tmp_path, engine):
+    flags = (
+        "fuzz",
+        *SIM,
+        "--inject",
+        "group-norm-one-group",
+        "--jobs",
+        2,
+        "--resume",
+        "--out",
+        tmp_path,
+    )
+    command = [plain.path, *map(str, flags), "--engine", engine, "--seed", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        name = next(line.split()[1] for line in process.stdout if line.startswith("found "))
+        process.kill()
+    cases = json.loads((tmp_path / "summary.json").read_text())["cases"] + 301
+    summary = plain.row(*flags, "--cases", cases, code=1)
+    assert (summary["engine"], summary["cases"], summary["state"]) == (engine, cases, "finished")
+    assert (
+        name in {entry["id"] for entry in summary["findings"]} and harnesses_using(tmp_path) == []
+    )

@@ -1,0 +1,11 @@
+/* Makes one report of several campaigns, with their duplicates joined. */
+#pragma once
+#include "reports/known.h"
+
+/* Adds the campaigns at or below a path to `folders`. If there are none, the path itself is added,
+ * so that the merge tells of it. */
+bool campaigns_find(const char *path, Arena *arena, Strings *folders, Status *status);
+
+/* Writes the merged report to `out`, and returns its summary, which the caller owns, or NULL. A
+ * campaign that cannot be read is left out, and named among the summary's `errors`. */
+json_t *campaigns_merge(const Strings *folders, const char *out, KnownList *known, Status *status);

@@ -1,0 +1,118 @@
+#include "fuzz/campaign/steering.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "graph/node.h"
+
+/* Seconds that are free, so that a short campaign shrinks every failure and skips no case. */
+static const double head_start = 4;
+
+/* The most of the jobs' time that each may take. */
+static const double share_for_unfamiliar = 0.3;
+static const double share_for_familiar = 0.1;
+static const double share_for_failing = 0.2;
+static const double share_for_one_failing = 0.02;
+
+static bool is_over_budget(const Board *board, double spent, double share) {
+    return spent > head_start + share * board_seconds(board) * board->job_count;
+}
+
+static void list_ops(const Case *subject, Arena *arena, bool has[OP_COUNT]) {
+    NodeSites sites = graph_all_nodes(&subject->model.graph, arena);
+    memset(has, 0, OP_COUNT * sizeof *has);
+    LIST_EACH (site, sites)
+        has[site->node->op] = true;
+}
+
+/* How many operators a defect has, or -1 unless they are all among `has`. */
+static int count_shared(const Defect *defect, const bool has[OP_COUNT]) {
+    int count = 0;
+    for (OpKind op = 0; op < OP_COUNT; op++) {
+        if (defect->ops[op] && !has[op])
+            return -1;
+        count += defect->ops[op];
+    }
+    return count;
+}
+
+Defect *steering_lookalike(Board *board, const Case *subject, const Judgement *failure) {
+    Arena arena = {0};
+    bool has[OP_COUNT];
+    list_ops(subject, &arena, has);
+    arena_free(&arena);
+    Defect *likeliest = NULL;
+    int most_shared = 0;
+    board_lock(board);
+    for (Defect *defect = board->defects; defect < board->defects + board->defect_count; defect++) {
+        /* Shrinking may show any disagreement to be a plain wrong answer. */
+        bool is_alike = defect->verdict == failure->verdict ||
+                        (defect->verdict == VERDICT_WRONG && failure->disagrees);
+        if (!is_alike || strcmp(defect->site, failure->site) != 0)
+            continue;
+        /* The checker's site names the kernel, whichever operator led there. */
+        int shared =
+            failure->verdict == VERDICT_UNSAFE && *failure->site ? 0 : count_shared(defect, has);
+        shared = 2 * shared + (defect->verdict == failure->verdict);
+        if (shared < 0 ||
+            (likeliest && (shared < most_shared ||
+                           (shared == most_shared && defect->count <= likeliest->count))))
+            continue;
+        likeliest = defect;
+        most_shared = shared;
+    }
+    board_unlock(board);
+    return likeliest;
+}
+
+/* What could set a failure apart from its lookalike: the symptom, and the form, the type and the
+ * rank of the nodes that have that one's main operator. */
+static size_t trait_of(const Defect *lookalike, const Case *subject, const Judgement *failure) {
+    Arena arena = {0};
+    Status ignored;
+    Inference run;
+    case_infer(subject, FIRST_RUN_LANE, &arena, &run, &ignored);
+    Phrase symptom = phrase("%s %d %s", lookalike->id, failure->verdict,
+                            failure->property ? failure->property : "");
+    uint64_t trait = XXH3_64bits(symptom.text, strlen(symptom.text));
+    NodeSites sites = graph_all_nodes(&subject->model.graph, &arena);
+    LIST_EACH (site, sites) {
+        ValueId result = node_output(site->node, 0);
+        if (site->node->op != lookalike->main_op || result == NO_VALUE)
+            continue;
+        const int form[] = {(int)model_value(&subject->model, result)->dtype,
+                            run.facts[result].known ? run.facts[result].tensor.shape.rank : -1};
+        trait += XXH3_64bits_withSeed(form, sizeof form, finding_hash_node(site->node));
+    }
+    arena_free(&arena);
+    return trait % TRAITS;
+}
+
+bool steering_shrinks(Board *board, const Defect *lookalike, const Case *subject,
+                      const Judgement *failure) {
+    const uint8_t familiar_after = 2;
+    uint8_t *shrinks = &board->shrinks_by_trait[trait_of(lookalike, subject, failure)];
+    board_lock(board);
+    bool is_familiar = *shrinks >= familiar_after;
+    bool is_worth_it = !is_over_budget(board, board->seconds_shrinking,
+                                       is_familiar ? share_for_familiar : share_for_unfamiliar);
+    *shrinks += is_worth_it && !is_familiar;
+    board_unlock(board);
+    return is_worth_it;
+}
+
+bool steering_skips(Board *board, const Case *subject, Arena *arena) {
+    bool skips = false;
+    board_lock(board);
+    if (is_over_budget(board, board->seconds_failing, share_for_failing)) {
+        bool has[OP_COUNT];
+        list_ops(subject, arena, has);
+        for (const Defect *defect = board->defects; defect < board->defects + board->defect_count;
+             defect++)
+            skips |= is_over_budget(board, defect->seconds_failing, share_for_one_failing) &&
+                     count_shared(defect, has) > 0;
+    }
+    board->steered += skips;
+    board_unlock(board);
+    return skips;
+}

@@ -1,0 +1,146 @@
+#include "fuzz/cli/gate.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "graph/case_files.h"
+#include "props/property.h"
+#include "reports/fields.h"
+
+/* The least specific property stands for all, since versions may show one defect in two ways. */
+bool is_own_failure(const char *path, const Judgement *judgement) {
+    Arena arena = {0};
+    json_t *finding = finding_read_json(case_folder(path, &arena));
+    const char *verdict = field_text(finding, "verdict");
+    const char *property = field_text(finding, "property");
+    bool is_own =
+        verdict_is_finding(judgement->verdict) &&
+        (!*verdict || strcmp(verdict, verdict_name(judgement->verdict)) == 0) &&
+        (!*property || !judgement->property || strcmp(property, judgement->property) == 0 ||
+         strcmp(property, reference_property) == 0 || judgement->property == reference_property);
+    json_decref(finding);
+    arena_free(&arena);
+    return is_own;
+}
+
+bool gate_open(Gate *gate, const Options *options) {
+    Status status;
+    *gate = (Gate){options};
+    if (read_known_file(options, &gate->arena, &gate->known, &status)) {
+        junit_start(&gate->junit);
+        return true;
+    }
+    report_failure(&status);
+    arena_free(&gate->arena);
+    return false;
+}
+
+/* A case goes by its finding's id, or else by its folder's name. */
+static const char *id_of(Gate *gate, const char *path) {
+    char *folder = arena_format(&gate->arena, "%s", case_folder(path, &gate->arena));
+    Status status;
+    bool is_finding = path_exists(path_join(&gate->arena, folder, "finding.json"));
+    json_t *finding = is_finding ? finding_read(folder, &status) : NULL;
+    if (is_finding && !finding)
+        gate->code = exit_code_of_both(gate->code, report_failure(&status));
+    for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';)
+        folder[--length] = '\0';
+    const char *id =
+        arena_format(&gate->arena, "%s", finding ? field_text(finding, "id") : basename(folder));
+    json_decref(finding);
+    return id;
+}
+
+static Acceptance accept(Gate *gate, const Batch *batch, const char *path,
+                         const Judgement *judgement) {
+    if (gate->known.entries.count == 0 || !batch->has_target)
+        return (Acceptance){0};
+    json_t *target = json_object();
+    json_add_target(target, &batch->target);
+    const KnownEntry *entry = known_find(&gate->known, id_of(gate, path), target);
+    json_decref(target);
+    /* A listed case that now fails in another way is news. */
+    bool passes = judgement->verdict == VERDICT_PASS;
+    return entry && (passes || is_own_failure(path, judgement)) ? (Acceptance){entry, passes}
+                                                                : (Acceptance){0};
+}
+
+static JunitOutcome outcome_of(const Gate *gate, Verdict verdict, Acceptance acceptance) {
+    if (verdict == VERDICT_PASS)
+        return JUNIT_PASSED;
+    if (verdict_is_finding(verdict))
+        return acceptance.entry ? JUNIT_SKIPPED : JUNIT_FAILURE;
+    return verdict == VERDICT_INVALID || gate->options->strict ? JUNIT_ERROR : JUNIT_SKIPPED;
+}
+
+Acceptance gate_add(Gate *gate, const Batch *batch, size_t index, const Result *result,
+                    double seconds) {
+    const char *path = batch->cases->items[index];
+    Judgement judgement = result->judgement;
+    Acceptance acceptance = accept(gate, batch, path, &judgement);
+    bool is_accepted = acceptance.entry && !acceptance.is_fixed;
+    gate->accepted += is_accepted;
+    gate->fixed += acceptance.is_fixed;
+
+    Arena arena = {0};
+    Capture details;
+    result_print(capture_start(&details), path, result);
+    const char *group = batch->choice && !batch->has_target ? batch->choice->kind->name
+                        : batch->runs_target                ? "replay"
+                                                            : "check";
+    junit_add(&gate->junit,
+              &(JunitTest){
+                  batch->has_target ? target_title(&batch->target).text : group, path,
+                  outcome_of(gate, judgement.verdict, acceptance), verdict_name(judgement.verdict),
+                  is_accepted ? arena_format(&arena, "known: %s", acceptance.entry->comment)
+                              : judgement.message,
+                  capture_end(&details, &arena), seconds});
+    arena_free(&arena);
+
+    tally_add(&gate->tally, &judgement);
+    if (is_accepted)
+        judgement.verdict = VERDICT_PASS;
+    tally_add(&gate->unlisted, &judgement);
+    return acceptance;
+}
+
+json_t *gate_json(const Gate *gate, const char *path, const Result *result, Acceptance acceptance) {
+    json_t *row = result_json(path, result);
+    if (gate->options->known)
+        json_object_update_new(row, json_pack("{s:b, s:b}", "known",
+                                              acceptance.entry && !acceptance.is_fixed, "fixed",
+                                              acceptance.is_fixed));
+    if (acceptance.entry)
+        json_object_update_new(row, json_pack("{s:o, s:o}", "id", json_text(acceptance.entry->id),
+                                              "comment", json_text(acceptance.entry->comment)));
+    return row;
+}
+
+/* A gate that fails for no one case must still show red to a reader of the JUnit file. */
+void gate_end_batch(Gate *gate, ExitCode trouble) {
+    const Tally *tally = &gate->tally;
+    Phrase cause = phrase(
+        "%s", trouble != EXIT_CLEAN
+                  ? "the target or a path could not be used; see the standard error"
+              : tally->cases == 0 || gate->unlisted.verdicts[VERDICT_PASS] == 0 ? "no case passed"
+                                                                                : "");
+    if (tight_share(tally->tight, tally->elements) < gate->options->min_tight) {
+        cause = phrase("%" PRId64 " of %" PRId64 " elements are tight, under --min-tight %g",
+                       tally->tight, tally->elements, gate->options->min_tight);
+        fprintf(stderr, "opsieve: %s\n", cause.text);
+    }
+    ExitCode code = exit_code_of_both(exit_code_for(&gate->unlisted, gate->options), trouble);
+    bool is_red = gate->junit.counts[JUNIT_FAILURE] + gate->junit.counts[JUNIT_ERROR] > 0;
+    if (code != EXIT_CLEAN && (!is_red || trouble != EXIT_CLEAN))
+        junit_add(&gate->junit, &(JunitTest){"opsieve", "gate", JUNIT_ERROR, "gate", cause.text});
+    gate->code = exit_code_of_both(gate->code, code);
+    gate->tally = gate->unlisted = (Tally){0};
+}
+
+ExitCode gate_close(Gate *gate, const char *command) {
+    Status status;
+    bool written = junit_write(&gate->junit, phrase("opsieve %s", command).text,
+                               gate->options->junit, &status);
+    arena_free(&gate->arena);
+    return written ? gate->code : exit_code_of_both(gate->code, report_failure(&status));
+}

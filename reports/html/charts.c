@@ -1,0 +1,183 @@
+/* Progress over time, and coverage. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "graph/ops.h"
+#include "reports/fields.h"
+#include "reports/html/html.h"
+
+enum { CHART_LEFT = 48, CHART_TOP = 10, CHART_WIDTH = 380, CHART_HEIGHT = 120 };
+
+typedef struct {
+    FILE *stream;
+    double seconds;
+    double most;
+} Chart;
+
+/* Writes "950", "12k" or "1.2M". */
+static Phrase short_count(double count) {
+    if (count < 1e3)
+        return phrase("%.0f", count);
+    return count < 999.5e3 ? phrase("%.3g"
+                                    "k",
+                                    count / 1e3)
+                           : phrase("%.*fM", count < 1e8, count / 1e6);
+}
+
+/* Draws the axes, and leaves a path open at the origin. */
+static Chart chart_start(FILE *stream, const char *title, const char *kind, double seconds,
+                         double count) {
+    double step = pow(10, floor(log10(fmax(count / 2, 1))));
+    Chart chart = {stream, fmax(seconds, 1e-3), 2 * step * ceil(fmax(count / 2, 1) / step)};
+    markup(stream,
+           "<figure class=\"card\"><figcaption>%s</figcaption><svg class=\"chart %s\" role=\"img\" "
+           "aria-label=\"%s over time\" viewBox=\"0 0 %d %d\">",
+           title, kind, title, CHART_LEFT + CHART_WIDTH + 4, CHART_TOP + CHART_HEIGHT + 20);
+    static const char *const anchors[] = {"start", "middle", "end"};
+    for (int tick = 0; tick < 3; tick++) {
+        int level = CHART_TOP + CHART_HEIGHT * (2 - tick) / 2;
+        markup(stream,
+               "<line x1=\"%d\" x2=\"%d\" y1=\"%d\" y2=\"%d\"/><text class=\"dim\" x=\"%d\" "
+               "y=\"%d\" text-anchor=\"end\">%s</text>",
+               CHART_LEFT, CHART_LEFT + CHART_WIDTH, level, level, CHART_LEFT - 6, level + 4,
+               short_count(chart.most * tick / 2).text);
+        markup(stream, "<text class=\"dim\" x=\"%d\" y=\"%d\" text-anchor=\"%s\">%s</text>",
+               CHART_LEFT + CHART_WIDTH * tick / 2, CHART_TOP + CHART_HEIGHT + 16, anchors[tick],
+               duration_text(seconds * tick / 2).text);
+    }
+    markup(stream, "<path d=\"M%d %d", CHART_LEFT, CHART_TOP + CHART_HEIGHT);
+    return chart;
+}
+
+static void chart_line_to(const Chart *chart, double seconds, double count) {
+    markup(chart->stream, "L%.1f %.1f",
+           CHART_LEFT + CHART_WIDTH * fmin(1, seconds / chart->seconds),
+           CHART_TOP + CHART_HEIGHT * (1 - count / chart->most));
+}
+
+static void chart_end(const Chart *chart, double count) {
+    chart_line_to(chart, chart->seconds, count);
+    fputs("\"/></svg></figure>\n", chart->stream);
+}
+
+static int compare_times(const void *left, const void *right) {
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+void html_progress(FILE *stream, const json_t *summary) {
+    double seconds = field_number(summary, "seconds");
+    fputs("<h2 id=\"progress\">Progress</h2><div class=\"panels charts\">", stream);
+    Chart chart = chart_start(stream, "Cases", "cases", seconds, field_number(summary, "cases"));
+    FIELD_EACH (point, summary, "progress")
+        chart_line_to(&chart, field_number(point, "seconds"), field_number(point, "cases"));
+    chart_end(&chart, field_number(summary, "cases"));
+
+    Arena arena = {0};
+    size_t count = 0;
+    double *times = ARENA_NEW(&arena, double, field_size(summary, "findings"));
+    FIELD_EACH (entry, summary, "findings")
+        times[count++] = field_number(entry, "found_after");
+    qsort(times, count, sizeof *times, compare_times);
+    chart = chart_start(stream, "Distinct findings", count > 0 ? "new" : "fixed", seconds,
+                        (double)count);
+    for (size_t i = 0; i < count; i++) {
+        chart_line_to(&chart, times[i], (double)i);
+        chart_line_to(&chart, times[i], (double)i + 1);
+    }
+    chart_end(&chart, (double)count);
+    fputs("</div>\n", stream);
+    arena_free(&arena);
+}
+
+static bool is_lacking(const json_t *summary, const char *op, const char *dtype) {
+    FIELD_EACH (item, json_object_get(summary, "lacks"), "operators")
+        if (strcmp(field_text(item, "op"), op) == 0 &&
+            strcmp(field_text(item, "dtype"), dtype) == 0)
+            return true;
+    return false;
+}
+
+static void print_row(FILE *stream, const json_t *summary, const char *op, DTypeSet columns) {
+    const json_t *counts = json_object_get(json_object_get(summary, "operators"), op);
+    DTypeSet allowed = op_named(op) == OP_UNKNOWN ? 0 : op_dtypes(op_named(op), NEWEST_OPSET);
+    size_t findings = 0;
+    FIELD_EACH (entry, summary, "findings")
+        FIELD_EACH (name, entry, "ops")
+            findings += strcmp(text_of(name), op) == 0;
+    markup(stream, "<tr><th>%s<td class=\"new\">%s", op,
+           findings > 0 ? count_text(findings).text : "");
+    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++) {
+        if (!dtype_in(dtype, columns))
+            continue;
+        double count = field_number(counts, dtype_name(dtype));
+        if (count > 0)
+            markup(stream, "<td class=\"heat%d\">%s", (int)fmin(4, 1 + log10(count)),
+                   short_count(count).text);
+        else if (is_lacking(summary, op, dtype_name(dtype)))
+            fputs("<td class=\"dim\">lacks", stream);
+        else
+            fputs(dtype_in(dtype, allowed) ? "<td class=\"known\">0" : "<td>", stream);
+    }
+    fputc('\n', stream);
+}
+
+static void print_never_reached(FILE *stream, const json_t *summary) {
+    static const char *const parts[][2] = {
+        {"operators", "types, sizes or attributes of an operator"},
+        {"pairs", "pairs of operators"},
+        {"fusions", "fusions of opsieve's own engine"}};
+    const size_t most_listed = 200;
+    const json_t *missing = json_object_get(summary, "never_reached");
+    for (size_t part = 0; part < COUNT_OF(parts); part++) {
+        size_t count = field_size(missing, parts[part][0]);
+        if (count == 0)
+            continue;
+        markup(stream, "<details><summary>Never reached: %s %s</summary><p class=\"dim\">",
+               count_text(count).text, parts[part][1]);
+        for (size_t i = 0; i < count && i < most_listed; i++)
+            markup(stream, "%s%s", i > 0 ? "; " : "",
+                   text_of(json_array_get(json_object_get(missing, parts[part][0]), i)));
+        markup(stream, "%s</p></details>\n",
+               count > most_listed ? "; the rest are in summary.json." : "");
+    }
+}
+
+static int compare_names(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+void html_coverage(FILE *stream, const json_t *summary) {
+    Arena arena = {0};
+    json_t *operators = json_object_get(summary, "operators");
+    const char **names = ARENA_NEW(&arena, const char *, json_object_size(operators));
+    size_t count = 0;
+    size_t reached = 0;
+    DTypeSet columns = 0;
+    const char *name;
+    json_t *counts;
+    json_object_foreach (operators, name, counts) {
+        names[count++] = name;
+        reached += json_object_size(counts) > 0;
+        for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
+            columns |= json_object_get(counts, dtype_name(dtype)) ? DTYPE_BIT(dtype) : 0;
+    }
+    qsort(names, count, sizeof *names, compare_names);
+    markup(
+        stream,
+        "<h2 id=\"coverage\">Coverage</h2><p class=\"dim\">%zu of %zu operators ran. A cell counts "
+        "nodes by the type of their data, and is blank where ONNX has no such form.</p>\n<div "
+        "class=\"card tall\"><table class=\"coverage\"><thead><tr><th>operator<th>findings",
+        reached, count);
+    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
+        if (dtype_in(dtype, columns))
+            markup(stream, "<th>%s", dtype_name(dtype));
+    fputs("<tbody>\n", stream);
+    for (size_t i = 0; i < count; i++)
+        print_row(stream, summary, names[i], columns);
+    fputs("</table></div><p></p>\n", stream);
+    print_never_reached(stream, summary);
+    arena_free(&arena);
+}
