@@ -20,7 +20,8 @@ import onnxruntime
 from onnx import numpy_helper
 
 from crosscheck.blame import all_nodes, blame
-from crosscheck.numpy_model import Array, Values, run_model
+from crosscheck.nodes import Array, Values
+from crosscheck.numpy_model import run_model
 from crosscheck.runtime import Runtime, RuntimeFailure
 
 Outcomes = dict[str, list[str]]

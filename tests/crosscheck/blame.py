@@ -7,16 +7,9 @@ import numpy as np
 import onnx
 from onnx import helper
 
-from crosscheck.numpy_model import (
-    Array,
-    Values,
-    attributes,
-    opset_of,
-    run_exactly,
-    run_model,
-    single_node_graph,
-    walk,
-)
+from crosscheck.nodes import Array, Values, attributes, is_float, single_node_graph
+from crosscheck.numpy_model import opset_of, run_model, walk
+from crosscheck.numpy_ops import run_exactly
 from crosscheck.runtime import Runtime, RuntimeFailure
 
 # Of a tensor's largest value: twenty of float16's roundings, or thousands of float32's.
@@ -40,7 +33,7 @@ def errors(actual: Array, expected: Array) -> Array:
     if actual.shape != expected.shape:
         return np.ones(1)
     got, wanted = actual.astype(np.float64).ravel(), expected.astype(np.float64).ravel()
-    if expected.dtype.kind != "f":
+    if not is_float(expected):
         return np.asarray(actual != expected, np.float64).ravel()
     scale = np.abs(wanted[np.isfinite(wanted)]).max(initial=1e-30)
     same = (got == wanted) | (np.isnan(got) & np.isnan(wanted))

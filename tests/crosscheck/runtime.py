@@ -7,7 +7,7 @@ from concurrent.futures.process import BrokenProcessPool
 import onnx
 import onnxruntime
 
-from crosscheck.numpy_model import Array, Values
+from crosscheck.nodes import Array, Values
 
 
 class RuntimeFailure(Exception):

@@ -123,9 +123,10 @@ ValueId generate_attention(Builder *builder, OpKind op) {
         node_set_int(&node, builder->arena, "kv_num_heads", key.heads);
     }
     draw_scoring(builder, &node);
-    /* ONNX infers scalar scores where it has lost the rank of Q or of K. */
-    bool shows_scores = is_source(builder, input) && is_source(builder, node_input(&node, 1)) &&
-                        tape_chance(tape, 50);
+    /* ONNX infers scalar scores where it has lost the rank of Q or of K, and takes a length of 0
+     * for unknown. */
+    bool shows_scores = !builder->features.empty_tensors && is_source(builder, input) &&
+                        is_source(builder, node_input(&node, 1)) && tape_chance(tape, 50);
     builder_add_output(builder, &node);
     for (int i = 0; i < 2; i++) {
         if (cache == PAST)

@@ -118,8 +118,8 @@ ValueId generate_mean_variance_norm(Builder *builder, OpKind op) {
     int count = draw_some_axes(builder, rank, 1, axes);
     for (int i = 0; i < count; i++)
         spelled[i] = draw_axis_spelling(builder, axes[i], rank);
-    /* From opset 18, ONNX's checker cannot expand the node without this. */
-    if (rank < 4 || builder->model->opset >= 18 || tape_chance(builder->tape, 60))
+    /* From opset 13, ONNX's checker cannot expand the node without this. */
+    if (rank < 4 || builder->model->opset >= 13 || tape_chance(builder->tape, 60))
         node_set_ints(&node, builder->arena, "axes", spelled, count);
     return builder_emit(builder, node);
 }

@@ -1,0 +1,174 @@
+"""Runs one node in float64, sharing nothing with opsieve's reference.
+
+The onnx package's evaluator does most operators. Those that it computes in float32, lacks at some
+opset or gets wrong are written here from the specification.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import onnx
+
+from crosscheck.nodes import Array, Call, Values, evaluate, is_float
+from crosscheck.numpy_resize import grid_sample, resize
+from crosscheck.numpy_window import conv_transpose, pool
+
+EPSILON = float(np.float32(1e-5))
+
+
+def standardize(x: Array, first_axis: int, epsilon: float) -> tuple[Array, Array, Array]:
+    axes = tuple(range(first_axis % x.ndim, x.ndim))
+    mean = x.mean(axes, keepdims=True)
+    inverse = 1 / np.sqrt(((x - mean) ** 2).mean(axes, keepdims=True) + epsilon)
+    return (x - mean) * inverse, mean, inverse
+
+
+def channel_norm(call: Call) -> list[Array]:
+    x = call.x
+    if x.size == 0:
+        return [x]
+    grouped = x.reshape(x.shape[0], call.get("num_groups", x.shape[1]), -1)
+    normal = standardize(grouped, 2, call.get("epsilon", EPSILON))[0].reshape(x.shape)
+    along_channels = (-1,) + (1,) * (x.ndim - 2)
+    return [normal * call.input(1).reshape(along_channels) + call.input(2).reshape(along_channels)]
+
+
+def layer_norm(call: Call) -> list[Array]:
+    normal, mean, inverse = standardize(call.x, call.get("axis", -1), call.get("epsilon", EPSILON))
+    return call.wanted(normal * call.input(1) + call.input(2, 0), mean, inverse)
+
+
+def batch_norm(call: Call) -> list[Array]:
+    x = call.x
+    given = [call.input(position) for position in range(1, 5)]
+    scale, bias, mean, variance = (y.reshape(y.shape + (1,) * max(x.ndim - 1 - y.ndim, 0)) for y in given)
+    running = []
+    if call.get("training_mode"):
+        axes = tuple(axis for axis in range(x.ndim) if axis != 1)
+        mean, variance = x.mean(axes).reshape(mean.shape), x.var(axes).reshape(mean.shape)
+        momentum = call.get("momentum", float(np.float32(0.9)))
+        running = [old * momentum + new.ravel() * (1 - momentum) for old, new in zip(given[2:], (mean, variance), strict=True)]
+    return [(x - mean) / np.sqrt(variance + call.get("epsilon", EPSILON)) * scale + bias, *running]
+
+
+def softmax(call: Call) -> list[Array]:
+    """Before opset 13, the axes from `axis` on are one."""
+    if call.x.size == 0:
+        return [call.x]
+    if call.opset >= 13 and call.node.op_type == "Hardmax":
+        return evaluate(call)
+    axis = call.get("axis", 1 if call.opset < 13 else -1) % call.x.ndim
+    x = call.x.reshape(*call.x.shape[:axis], -1) if call.opset < 13 else call.x
+    shifted = x - x.max(axis, keepdims=True)
+    logarithm = shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+    if call.node.op_type == "Hardmax":
+        return [(np.arange(x.shape[-1]) == x.argmax(-1)[..., None]).reshape(call.x.shape)]
+    return [(np.exp(logarithm) if call.node.op_type == "Softmax" else logarithm).reshape(call.x.shape)]
+
+
+def gemm(call: Call) -> list[Array]:
+    left = call.x.T if call.get("transA") else call.x
+    right = call.input(1).T if call.get("transB") else call.input(1)
+    alpha, beta = (np.array(call.get(name, 1)) for name in ("alpha", "beta"))
+    if not is_float(left):
+        alpha, beta = (factor.astype(np.int64).astype(left.dtype) for factor in (alpha, beta))
+    return [alpha * (left @ right) + (beta * call.input(2) if len(call.node.input) > 2 else 0)]
+
+
+def reduce_mean(call: Call) -> list[Array]:
+    """The evaluator goes through float64, which loses integers past 2^53."""
+    if is_float(call.x):
+        return evaluate(call)
+    high, low = np.divmod(call.x.astype(np.int64), 1 << 32)
+    means = [evaluate(call.changed(np.asarray(part, np.float64)))[0] for part in (high, low)]
+    whole, fraction = np.divmod(means[0], 1)
+    rest = np.round(fraction * (1 << 32) + means[1]).astype(np.int64)
+    return [np.asarray(whole.astype(np.int64) * (1 << 32) + rest).astype(call.x.dtype)]
+
+
+def shrink(call: Call) -> list[Array]:
+    x, limit = call.x, call.get("lambd", 0.5)
+    bias = np.array(call.get("bias", 0)).astype(x.dtype if is_float(x) else np.int64).astype(x.dtype)
+    return [np.where(x < -limit, x + bias, np.where(x > limit, x - bias, np.zeros_like(x)))]
+
+
+def pad(call: Call) -> list[Array]:
+    x = call.x
+    pads = np.zeros((x.ndim, 2), int)
+    pads[call.input(3, slice(None))] = np.reshape(call.input(1, call.get("pads")), (2, -1)).T
+    x = x[tuple(slice(max(-a, 0), n - max(-b, 0)) for (a, b), n in zip(pads, x.shape, strict=True))]
+    mode = call.get("mode", b"constant").decode()
+    value = {"constant_values": call.input(2, call.get("value", 0))} if mode == "constant" else {}
+    return [np.pad(x, pads.clip(0), mode, **value)]
+
+
+def attention(call: Call) -> list[Array]:
+    """The evaluator caps the scores that the text calls raw."""
+    results = evaluate(call)
+    if len(call.node.output) == 4 and call.get("qk_matmul_output_mode", 0) == 0:
+        results[-1] = evaluate(call.changed(without="softcap"))[-1]
+    return results
+
+
+def quantization_parameters(call: Call) -> list[Array]:
+    """The scale and the zero point, in a shape that broadcasts to x."""
+    x, scale = call.x, call.input(1)
+    parameters = [scale, call.input(2, np.zeros_like(scale)).astype(np.float64)]
+    if scale.ndim == 0:
+        return parameters
+    axis = call.get("axis", 1) % x.ndim
+    if call.get("block_size"):
+        return [y.take(np.arange(x.shape[axis]) // call.get("block_size"), axis) for y in parameters]
+    return [y.reshape(y.shape + (1,) * (x.ndim - 1 - axis)) for y in parameters]
+
+
+def quantize(call: Call) -> list[Array]:
+    scale, zero_point = quantization_parameters(call)
+    named = onnx.helper.tensor_dtype_to_np_dtype(call.get("output_dtype") or onnx.TensorProto.UINT8)
+    limits = np.iinfo(call.input(2, np.zeros(0, named)).dtype)
+    return [np.clip(np.rint(call.x / scale) + zero_point, limits.min, limits.max)]
+
+
+def dequantize(call: Call) -> list[Array]:
+    scale, zero_point = quantization_parameters(call)
+    return [(call.x - zero_point) * scale]
+
+
+def squeeze(call: Call) -> list[Array]:
+    axes = call.input(1, call.get("axes"))
+    return [call.x.squeeze(None if axes is None else tuple(axes))]
+
+
+OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
+    "Attention": attention,
+    "AveragePool": pool,
+    "BatchNormalization": batch_norm,
+    "CastLike": lambda call: [call.x],
+    "ConvTranspose": conv_transpose,
+    "DequantizeLinear": dequantize,
+    "Erf": lambda call: [np.vectorize(math.erf, [float])(call.x)],
+    "Gemm": gemm,
+    "GridSample": grid_sample,
+    "GroupNormalization": channel_norm,
+    "Hardmax": softmax,
+    "InstanceNormalization": channel_norm,
+    "LayerNormalization": layer_norm,
+    "LogSoftmax": softmax,
+    "LpPool": pool,
+    "MaxPool": pool,
+    "Pad": pad,
+    "QuantizeLinear": quantize,
+    "ReduceMean": reduce_mean,
+    "Resize": resize,
+    "Shrink": shrink,
+    "Softmax": softmax,
+    "Softsign": lambda call: [call.x / (1 + np.abs(call.x))],
+    "Squeeze": squeeze,
+}
+
+
+def run_exactly(node: onnx.NodeProto, inputs: Values, opset: int) -> list[Array]:
+    """The results are yet to be cast to their types."""
+    wide = {name: x.astype(np.float64) if is_float(x) else x for name, x in inputs.items()}
+    return OWN_OPERATORS.get(node.op_type, evaluate)(Call(node, wide, opset))
