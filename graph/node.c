@@ -45,7 +45,8 @@ const Tensor *node_tensor(const Node *node, const char *name) {
 
 int node_choice(const Node *node, const char *name) {
     const Attribute *attribute = node_attribute(node, name);
-    return attribute ? attribute_choice(op_attribute(node->op, name), attribute->text) : 0;
+    const AttributeSpec *spec = attribute ? op_attribute(node->op, name) : NULL;
+    return spec && spec->choices ? attribute_choice(spec, attribute->text) : 0;
 }
 
 Graph *node_branch(const Node *node, bool condition) {

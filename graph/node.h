@@ -32,7 +32,8 @@ float node_float(const Node *node, const char *name, float fallback);
 /* An attribute of type TENSOR, INTS or FLOATS, or NULL. */
 const Tensor *node_tensor(const Node *node, const char *name);
 
-/* The position of a STRING attribute among its schema's choices; 0, the default, if not set. */
+/* The position of a STRING attribute among its schema's choices; 0, the default, if it is not set
+ * or is free text. */
 int node_choice(const Node *node, const char *name);
 
 /* The branch that an If takes for a condition. */

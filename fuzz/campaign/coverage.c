@@ -39,8 +39,7 @@ static int shape_class(const Shape *shape) {
  * anything else. */
 static int attribute_class(const Node *node, const Attribute *attribute) {
     if (attribute->type == ATTRIBUTE_STRING)
-        return op_attribute(node->op, attribute->name)->choices ? node_choice(node, attribute->name)
-                                                                : 0;
+        return node_choice(node, attribute->name);
     int64_t largest = 0;
     for (int64_t i = 0; attribute->type == ATTRIBUTE_INTS && i < tensor_count(attribute->tensor);
          i++)

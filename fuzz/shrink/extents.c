@@ -3,15 +3,17 @@
  */
 #include "fuzz/shrink/passes.h"
 #include "graph/edit.h"
+#include "graph/ops.h"
 
 typedef enum { SLOT_AXIS, SLOT_ELEMENT, SLOT_ATTRIBUTE } SlotKind;
 
-/* An axis of a stored tensor, an element of an integer shape operand, or a count such as
- * num_groups among a node's attributes. */
+/* An axis of a stored tensor, an element of an integer shape operand, or a count among a node's
+ * attributes, such as num_groups or a number of kernel_shape. */
 typedef struct {
     size_t source; /* for an attribute, the node's place in graph_all_nodes */
     int64_t position;
     SlotKind kind;
+    int64_t place; /* within an attribute that is a list */
 } Slot;
 
 typedef LIST(Slot) Slots;
@@ -26,6 +28,7 @@ typedef struct {
     int lane; /* the one that changes, or ALL_LANES */
     int64_t cap;
     bool keeps_back;
+    bool wraps_indices; /* so that they stay within the narrowed extent */
 } Narrowing;
 
 static Slots list_slots(const Narrowing *narrowing) {
@@ -46,21 +49,40 @@ static Slots list_slots(const Narrowing *narrowing) {
     }
     for (size_t i = 0; i < narrowing->sites.count; i++) {
         const Node *node = narrowing->sites.items[i].node;
-        LIST_EACH (attribute, node->attributes)
-            if (attribute->integer > 1 && node->op != OP_CAST)
-                LIST_PUSH(edit->arena, slots,
-                          ((Slot){i, attribute - node->attributes.items, SLOT_ATTRIBUTE}));
+        LIST_EACH (attribute, node->attributes) {
+            bool is_list = attribute->type == ATTRIBUTE_INTS && node->op != OP_CONSTANT;
+            for (int64_t place = 0; place < (is_list ? tensor_count(attribute->tensor) : 1);
+                 place++)
+                if ((is_list ? tensor_integer(attribute->tensor, place) : attribute->integer) > 1 &&
+                    !op_attribute(node->op, attribute->name)->names_type)
+                    LIST_PUSH(
+                        edit->arena, slots,
+                        ((Slot){i, attribute - node->attributes.items, SLOT_ATTRIBUTE, place}));
+        }
     }
     return slots;
 }
 
-static int64_t *attribute_in(const NodeSites *sites, Slot slot) {
-    return &sites->items[slot.source].node->attributes.items[slot.position].integer;
+static Attribute *attribute_in(const NodeSites *sites, Slot slot) {
+    return &sites->items[slot.source].node->attributes.items[slot.position];
+}
+
+static void set_attribute(Attribute *attribute, int64_t place, int64_t size, Arena *arena) {
+    if (!attribute->tensor) {
+        attribute->integer = size;
+        return;
+    }
+    Tensor *list = own_tensor(&attribute->tensor, arena);
+    *list = tensor_copy(arena, list);
+    tensor_set_integer(list, place, size);
 }
 
 static int64_t size_in(const Narrowing *narrowing, Slot slot, size_t lane) {
-    if (slot.kind == SLOT_ATTRIBUTE)
-        return *attribute_in(&narrowing->sites, slot);
+    if (slot.kind == SLOT_ATTRIBUTE) {
+        const Attribute *attribute = attribute_in(&narrowing->sites, slot);
+        return attribute->tensor ? tensor_integer(attribute->tensor, slot.place)
+                                 : attribute->integer;
+    }
     const Tensor *tensor =
         source_tensor(narrowing->edit->candidate, &narrowing->sources.items[slot.source], lane);
     return slot.kind == SLOT_ELEMENT ? tensor_integer(tensor, slot.position)
@@ -73,7 +95,7 @@ static int64_t narrowed_size(const Narrowing *narrowing, Slot slot, size_t lane)
     int64_t leader = size_in(narrowing, narrowing->leader, lane);
     if (leader <= narrowing->cap || (narrowing->lane != ALL_LANES && (int)lane != narrowing->lane))
         return size;
-    return size > 0 && size % leader == 0 ? size / leader * narrowing->cap : -1;
+    return size > 0 && leader > 0 && size % leader == 0 ? size / leader * narrowing->cap : -1;
 }
 
 static bool can_follow(const Narrowing *narrowing, Slot slot) {
@@ -95,11 +117,12 @@ static Case narrowed_case(const Narrowing *narrowing, const Slots *slots, bool w
     NodeSites sites = graph_all_nodes(&narrowed.model.graph, arena);
     LIST_EACH (slot, *slots) {
         if (slot->kind == SLOT_ATTRIBUTE) {
-            *attribute_in(&sites, *slot) = narrowed_size(narrowing, *slot, 0);
+            set_attribute(attribute_in(&sites, *slot), slot->place,
+                          narrowed_size(narrowing, *slot, 0), arena);
             continue;
         }
         const Source *source = &sources.items[slot->source];
-        for (size_t lane = 0; lane < (source->constant ? 1 : narrowed.lanes.count); lane++) {
+        for (size_t lane = 0; lane < source_lanes(&narrowed, source); lane++) {
             Tensor *tensor = source_tensor(&narrowed, source, lane);
             int64_t size = narrowed_size(narrowing, *slot, lane);
             if (slot->kind == SLOT_ELEMENT) {
@@ -166,6 +189,35 @@ static bool add_followers(const Narrowing *narrowing, Slots *chosen, Slots *foll
     return *reached == SIZE_MAX;
 }
 
+static bool is_read_as_indices(const Narrowing *narrowing, ValueId id) {
+    LIST_EACH (site, narrowing->sites)
+        for (size_t position = 0; position < site->node->inputs.count; position++)
+            if (node_input(site->node, position) == id &&
+                !node_input_steers_shape(site->node, position) &&
+                !(op_operand_dtypes(site->node->op, position, NEWEST_OPSET) & ~DTYPES_INDEX))
+                return true;
+    return false;
+}
+
+static void wrap_indices(const Narrowing *narrowing) {
+    const Edit *edit = narrowing->edit;
+    Sources sources = case_sources(edit->candidate, edit->arena);
+    LIST_EACH (source, sources) {
+        for (size_t lane = 0; lane < source_lanes(edit->candidate, source); lane++) {
+            Tensor *tensor = source_tensor(edit->candidate, source, lane);
+            if (!tensor->data || !is_read_as_indices(narrowing, source->id))
+                continue;
+            *tensor = tensor_copy(edit->arena, tensor);
+            for (int64_t i = 0; i < tensor_count(tensor); i++) {
+                int64_t index = tensor_integer(tensor, i);
+                tensor_set_integer(tensor, i,
+                                   index < 0 ? (index + 1) % narrowing->cap - 1
+                                             : index % narrowing->cap);
+            }
+        }
+    }
+}
+
 static Proposal narrow(const Narrowing *narrowing, const Slots *slots) {
     const Edit *edit = narrowing->edit;
     Slots chosen = {0};
@@ -182,6 +234,8 @@ static Proposal narrow(const Narrowing *narrowing, const Slots *slots) {
         if (!add_followers(narrowing, &chosen, &followers, &reached))
             return NOT_APPLICABLE;
     *edit->candidate = narrowed_case(narrowing, &chosen, true, edit->arena);
+    if (narrowing->wraps_indices)
+        wrap_indices(narrowing);
     return PROPOSED;
 }
 
@@ -209,7 +263,11 @@ Proposal narrow_extent(const Edit *edit, size_t index) {
     Narrowing narrowing = {edit, case_sources(edit->candidate, edit->arena),
                            graph_all_nodes(&edit->candidate->model.graph, edit->arena)};
     Slots slots = list_slots(&narrowing);
+    bool has_indices = false;
+    LIST_EACH (source, narrowing.sources)
+        has_indices |= is_read_as_indices(&narrowing, source->id);
     narrowing.keeps_back = take_digit(&index, 2);
+    narrowing.wraps_indices = has_indices && take_digit(&index, 2);
     size_t step = take_digit(&index, CAPS);
     narrowing.lane = (int)take_digit(&index, edit->candidate->lanes.count + 1) - 1;
     /* Attributes come last, and only follow. */

@@ -3,13 +3,19 @@
 #include "graph/edit.h"
 #include "graph/ops.h"
 
-/* Counts from the last node, where a cut removes the most. */
-static bool find_node(const Edit *edit, size_t index, NodeSite *site) {
+bool find_node(const Edit *edit, size_t index, NodeSite *site) {
     NodeSites sites = graph_all_nodes(&edit->candidate->model.graph, edit->arena);
     if (index >= sites.count)
         return false;
     *site = sites.items[sites.count - 1 - index];
     return true;
+}
+
+bool is_read(const Edit *edit, ValueId id) {
+    Node whole = {0};
+    node_set_graph(&whole, edit->arena, "", &edit->candidate->model.graph);
+    ValueIds reads = node_reads(&whole, edit->arena);
+    return value_ids_contain(&reads, id);
 }
 
 /* The earliest value comes first, since it keeps the least. */
@@ -34,32 +40,6 @@ Proposal drop_output(const Edit *edit, size_t index) {
     if (outputs->count == 1 || index >= outputs->count)
         return NO_MORE;
     LIST_REMOVE(*outputs, index);
-    return PROPOSED;
-}
-
-Proposal inline_branch(const Edit *edit, size_t index) {
-    bool condition = take_digit(&index, 2);
-    NodeSite site;
-    if (!find_node(edit, index, &site))
-        return NO_MORE;
-    if (site.node->op != OP_IF)
-        return NOT_APPLICABLE;
-    const Graph *branch = node_branch(site.node, condition);
-    for (size_t i = 0; i < site.node->outputs.count; i++)
-        if (site.node->outputs.items[i] != NO_VALUE)
-            graph_replace_uses(site.graph, site.node->outputs.items[i], branch->outputs.items[i]);
-    LIST_EACH (id, branch->initializers)
-        LIST_PUSH(edit->arena, site.graph->initializers, *id);
-    Graph spliced = {0};
-    LIST_EACH (node, site.graph->nodes) {
-        if (node != site.node) {
-            LIST_PUSH(edit->arena, spliced.nodes, *node);
-            continue;
-        }
-        LIST_EACH (inner, branch->nodes)
-            LIST_PUSH(edit->arena, spliced.nodes, *inner);
-    }
-    site.graph->nodes = spliced.nodes;
     return PROPOSED;
 }
 
@@ -131,7 +111,7 @@ Proposal cut_node(const Edit *edit, size_t index) {
     return PROPOSED;
 }
 
-enum { OPERANDS_TRIED = 4 };
+enum { OPERANDS_TRIED = MAX_OPERAND_SPECS };
 
 Proposal bypass_node(const Edit *edit, size_t index) {
     size_t position = take_digit(&index, OPERANDS_TRIED);
@@ -160,13 +140,13 @@ Proposal drop_operand(const Edit *edit, size_t index) {
         return NO_MORE;
     Node *node = site.node;
     if (position == OPERANDS_TRIED) {
-        if (node->outputs.count == 1 || node->op == OP_IF)
+        if (node->outputs.count == 1 || op_schema(node->op)->optional_outputs < 0)
             return NOT_APPLICABLE;
         ValueId last = node->outputs.items[--node->outputs.count];
-        Node whole = {0};
-        node_set_graph(&whole, edit->arena, "", &edit->candidate->model.graph);
-        ValueIds reads = node_reads(&whole, edit->arena);
-        return value_ids_contain(&reads, last) ? NOT_APPLICABLE : PROPOSED;
+
+        while (node->outputs.count > 1 && node->outputs.items[node->outputs.count - 1] == NO_VALUE)
+            node->outputs.count--;
+        return is_read(edit, last) ? NOT_APPLICABLE : PROPOSED;
     }
     if (node_input(node, position) == NO_VALUE)
         return NOT_APPLICABLE;
@@ -177,7 +157,7 @@ Proposal drop_operand(const Edit *edit, size_t index) {
         node->inputs.items[position] = NO_VALUE;
     else
         return NOT_APPLICABLE;
-    while (node->inputs.items[node->inputs.count - 1] == NO_VALUE)
+    while (node->inputs.count > 0 && node->inputs.items[node->inputs.count - 1] == NO_VALUE)
         node->inputs.count--;
     return PROPOSED;
 }

@@ -40,6 +40,14 @@ typedef LIST(Source) Sources;
 /* sources.c: the stored tensors, inputs first. */
 Sources case_sources(Case *candidate, Arena *arena);
 
+/* Makes a tensor that the candidate shares with the best case its own, but for the data. */
+Tensor *own_tensor(const Tensor **shared, Arena *arena);
+
+/* How many tensors a source has. */
+static inline size_t source_lanes(const Case *candidate, const Source *source) {
+    return source->constant ? 1 : candidate->lanes.count;
+}
+
 static inline Tensor *source_tensor(const Case *candidate, const Source *source, size_t lane) {
     return source->constant ? source->constant : case_input(candidate, lane, source->input);
 }
@@ -64,10 +72,22 @@ Proposal make_constant_input(const Edit *edit, size_t index);
 /* nodes.c */
 Proposal keep_one_value(const Edit *edit, size_t index);
 Proposal drop_output(const Edit *edit, size_t index);
-Proposal inline_branch(const Edit *edit, size_t index);
+
 Proposal cut_node(const Edit *edit, size_t index);
 Proposal bypass_node(const Edit *edit, size_t index);
 Proposal drop_operand(const Edit *edit, size_t index);
+
+/* Node number `index`, counting from the last, where a cut removes the most. False past the first.
+ */
+bool find_node(const Edit *edit, size_t index, NodeSite *site);
+
+/* Whether a node of the candidate reads a value, or a graph returns it. */
+bool is_read(const Edit *edit, ValueId id);
+
+/* control.c */
+Proposal inline_branch(const Edit *edit, size_t index);
+Proposal inline_body(const Edit *edit, size_t index);
+Proposal drop_carried(const Edit *edit, size_t index);
 
 /* extents.c */
 Proposal narrow_extent(const Edit *edit, size_t index);
@@ -77,8 +97,10 @@ Proposal drop_axis(const Edit *edit, size_t index);
 
 /* attributes.c */
 Proposal simplify_attribute(const Edit *edit, size_t index);
+Proposal simplify_list_attribute(const Edit *edit, size_t index);
+Proposal simplify_shape_operand(const Edit *edit, size_t index);
 
 /* values.c */
-Proposal widen_halves(const Edit *edit, size_t index);
+Proposal simplify_type(const Edit *edit, size_t index);
 Proposal simplify_tensor(const Edit *edit, size_t index);
 Proposal simplify_elements(const Edit *edit, size_t index);

@@ -13,11 +13,30 @@
 
 /* Biggest cuts first. */
 static const ShrinkPass passes[] = {
-    keep_one_run,        drop_run,        keep_one_value,     drop_output,
-    inline_branch,       cut_node,        bypass_node,        drop_operand,
-    merge_inputs,        drop_profile,    simplify_attribute, narrow_extent,
-    drop_axis,           tighten_profile, make_input_static,  make_input_constant,
-    make_constant_input, widen_halves,    simplify_tensor,    simplify_elements,
+    keep_one_run,
+    drop_run,
+    keep_one_value,
+    drop_output,
+    inline_branch,
+    inline_body,
+    drop_carried,
+    cut_node,
+    bypass_node,
+    drop_operand,
+    merge_inputs,
+    drop_profile,
+    simplify_attribute,
+    narrow_extent,
+    simplify_list_attribute,
+    simplify_shape_operand,
+    drop_axis,
+    tighten_profile,
+    make_input_static,
+    make_input_constant,
+    make_constant_input,
+    simplify_type,
+    simplify_tensor,
+    simplify_elements,
 };
 
 /* Plain values hide a failure from smaller shapes, so these wait until nothing else helps. */

@@ -1,6 +1,7 @@
 #include "fuzz/shrink/size.h"
 
 #include "fuzz/shrink/passes.h"
+#include "graph/ops.h"
 
 /* 0 is the plainest, then 1, then whole numbers by size, then all else. */
 static double value_cost(double value) {
@@ -20,7 +21,7 @@ static void measure_shape(const Shape *shape, CaseSize *size) {
 
 static void measure_stored(const Tensor *tensor, CaseSize *size) {
     measure_shape(&tensor->shape, size);
-    size->of[SIZE_HALVES] += tensor->dtype == DTYPE_FLOAT16;
+    size->of[SIZE_RARE_TYPES] += !dtype_in(tensor->dtype, PLAIN_DTYPES);
     int64_t count = tensor_count(tensor);
     for (int64_t i = 0; i < count; i++)
         size->of[SIZE_VALUES] += value_cost(tensor_real(tensor, i));
@@ -58,8 +59,15 @@ static void measure_node(const Node *node, CaseSize *size) {
     size->of[SIZE_OPERANDS] += (double)node->outputs.count;
     LIST_EACH (attribute, node->attributes) {
         const double of_being_set = 1000;
-        size->of[SIZE_ATTRIBUTES] +=
-            of_being_set + value_cost((double)attribute->integer) + value_cost(attribute->real);
+        bool names_type = op_attribute(node->op, attribute->name)->names_type;
+        size->of[SIZE_ATTRIBUTES] += of_being_set +
+                                     (names_type ? 0 : value_cost((double)attribute->integer)) +
+                                     value_cost(attribute->real);
+        size->of[SIZE_RARE_TYPES] +=
+            names_type && !dtype_in((DType)(attribute->integer & (DTYPE_LIMIT - 1)), PLAIN_DTYPES);
+        for (int64_t i = 0;
+             attribute->type == ATTRIBUTE_INTS && i < tensor_count(attribute->tensor); i++)
+            size->of[SIZE_ATTRIBUTES] += value_cost(tensor_real(attribute->tensor, i));
     }
 }
 

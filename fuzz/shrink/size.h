@@ -3,6 +3,8 @@
 
 #include "graph/case.h"
 
+#define PLAIN_DTYPES (DTYPE_BIT(DTYPE_FLOAT32) | DTYPE_BIT(DTYPE_INT64) | DTYPE_BIT(DTYPE_BOOL))
+
 /* Compared in this order. */
 typedef enum {
     SIZE_NODES,
@@ -15,7 +17,7 @@ typedef enum {
     SIZE_PROFILE,
     SIZE_DYNAMISM, /* inputs and their symbolic extents */
     SIZE_ATTRIBUTES,
-    SIZE_HALVES,
+    SIZE_RARE_TYPES, /* all but float32, int64 and bool */
     SIZE_VALUES,
     SIZE_MEASURES,
 } Measure;

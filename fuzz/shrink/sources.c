@@ -1,9 +1,13 @@
 #include "fuzz/shrink/passes.h"
 
-static void add_constant(Sources *sources, ValueId id, const Tensor **shared, Arena *arena) {
+Tensor *own_tensor(const Tensor **shared, Arena *arena) {
     Tensor *own = arena_copy(arena, *shared, sizeof **shared);
     *shared = own;
-    LIST_PUSH(arena, *sources, ((Source){id, .constant = own}));
+    return own;
+}
+
+static void add_constant(Sources *sources, ValueId id, const Tensor **shared, Arena *arena) {
+    LIST_PUSH(arena, *sources, ((Source){id, .constant = own_tensor(shared, arena)}));
 }
 
 Sources case_sources(Case *candidate, Arena *arena) {

@@ -1,38 +1,63 @@
 /* Passes that make stored values plain. An input changes in all runs alike, so equal runs stay so.
  */
 #include "fuzz/shrink/passes.h"
+#include "fuzz/shrink/size.h"
+#include "graph/ops.h"
 
-static void widen(Tensor *tensor, Arena *arena) {
-    Tensor half = *tensor;
-    tensor->dtype = DTYPE_FLOAT32;
-    if (!half.data)
+static void convert(Tensor *tensor, DType from, DType to, Arena *arena) {
+    Tensor old = *tensor;
+    if (old.dtype != from)
         return;
-    *tensor = tensor_new(arena, DTYPE_FLOAT32, &half.shape);
-    for (int64_t i = 0; i < tensor_count(tensor); i++)
-        tensor_set_real(tensor, i, tensor_real(&half, i));
+    *tensor = old.data ? tensor_new(arena, to, &old.shape) : (Tensor){to, old.shape};
+    for (int64_t i = 0; old.data && i < tensor_count(tensor); i++) {
+        if (dtype_is_float(to))
+            tensor_set_real(tensor, i, tensor_real(&old, i));
+        else
+            tensor_set_integer(tensor, i, tensor_integer(&old, i));
+    }
 }
 
-/* A repro in float32 says that the type is not the cause. */
-Proposal widen_halves(const Edit *edit, size_t index) {
-    if (index > 0)
+static void convert_attributes(const Edit *edit, DType from, DType to) {
+    NodeSites sites = graph_all_nodes(&edit->candidate->model.graph, edit->arena);
+    LIST_EACH (site, sites) {
+        LIST_EACH (attribute, site->node->attributes) {
+            if (op_attribute(site->node->op, attribute->name)->names_type &&
+                attribute->integer == from)
+                attribute->integer = to;
+            if (attribute->type == ATTRIBUTE_TENSOR)
+                convert(own_tensor(&attribute->tensor, edit->arena), from, to, edit->arena);
+        }
+    }
+}
+
+/* Turns one type into float32 throughout, or an integer type into int64. A repro in those says
+ * that the type is not the cause. */
+Proposal simplify_type(const Edit *edit, size_t index) {
+    DType to = take_digit(&index, 2) ? DTYPE_INT64 : DTYPE_FLOAT32;
+    if (index >= DTYPE_LIMIT)
         return NO_MORE;
+    DType from = (DType)index;
+    if (!dtype_in(from, (to == DTYPE_INT64 ? DTYPES_INTEGER : DTYPES_NUMBER) & ~PLAIN_DTYPES))
+        return NOT_APPLICABLE;
     Case *candidate = edit->candidate;
-    Sources sources = case_sources(candidate, edit->arena);
-    LIST_EACH (source, sources)
-        for (size_t lane = 0; lane < candidate->lanes.count; lane++)
-            if (source_tensor(candidate, source, lane)->dtype == DTYPE_FLOAT16)
-                widen(source_tensor(candidate, source, lane), edit->arena);
+    Proposal proposal = NOT_APPLICABLE;
     LIST_EACH (value, candidate->model.values) {
-        if (value->dtype != DTYPE_FLOAT16)
+        if (value->dtype != from)
             continue;
-        value->dtype = DTYPE_FLOAT32;
+        proposal = PROPOSED;
+        value->dtype = to;
         if (value->declared) {
             Declaration *declared = arena_copy(edit->arena, value->declared, sizeof *declared);
-            declared->dtype = DTYPE_FLOAT32;
+            declared->dtype = to;
             value->declared = declared;
         }
     }
-    return PROPOSED;
+    Sources sources = case_sources(candidate, edit->arena);
+    LIST_EACH (source, sources)
+        for (size_t lane = 0; lane < source_lanes(candidate, source); lane++)
+            convert(source_tensor(candidate, source, lane), from, to, edit->arena);
+    convert_attributes(edit, from, to);
+    return proposal;
 }
 
 typedef enum { TO_ZERO, TO_ONE, TO_RAMP, TO_WHOLE, TO_SMALLER, CHANGES } Change;

@@ -173,6 +173,8 @@ static bool pad_axis(const Inference *inference, PadForm *form, int axis, int64_
         return INFER_FAIL(inference,
                           "cannot pad an extent of %" PRId64 " by %" PRId64 " and %" PRId64, extent,
                           before, after);
+    if (form->mode == PAD_REFLECT && extent == 1 && added > 0)
+        return INFER_OPEN(inference, "the specification leaves open how one element is reflected");
     bool reads_what_is_cut = form->mode == PAD_WRAP ||
                              (form->mode == PAD_REFLECT && added >= kept) ||
                              (form->mode == PAD_EDGE && kept == 0);

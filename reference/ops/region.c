@@ -38,7 +38,7 @@ static int64_t padded_source(PadMode mode, int64_t position, int64_t extent) {
         return position;
     if (mode == PAD_CONSTANT)
         return -1;
-    if (mode == PAD_EDGE || extent == 1)
+    if (mode == PAD_EDGE)
         return position < 0 ? 0 : extent - 1;
     int64_t period = mode == PAD_WRAP ? extent : 2 * (extent - 1);
     int64_t phase = (position % period + period) % period;

@@ -52,15 +52,15 @@ class Call:
     def wanted(self, *results: Array) -> list[Array]:
         return [result for result, name in zip(results, self.node.output, strict=False) if name]
 
-    def changed(self, x: Array | None = None, without: str = "", opset: int = 0) -> "Call":
+    def changed(self, x: Array | None = None, without: str = "", position: int = 0) -> "Call":
         node = onnx.NodeProto()
         node.CopyFrom(self.node)
         del node.attribute[:]
         node.attribute.extend(item for item in self.node.attribute if item.name != without)
         if x is None:
-            return Call(node, self.values, opset or self.opset)
-        node.input[0] = "changed"
-        return Call(node, self.values | {"changed": x}, opset or self.opset)
+            return Call(node, self.values, self.opset)
+        node.input[position] = "changed"
+        return Call(node, self.values | {"changed": x}, self.opset)
 
 
 def evaluate(call: Call) -> list[Array]:

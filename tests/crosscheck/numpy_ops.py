@@ -42,13 +42,18 @@ def layer_norm(call: Call) -> list[Array]:
 def batch_norm(call: Call) -> list[Array]:
     x = call.x
     given = [call.input(position) for position in range(1, 5)]
-    scale, bias, mean, variance = (y.reshape(y.shape + (1,) * max(x.ndim - 1 - y.ndim, 0)) for y in given)
+    scale, bias, mean, variance = (
+        y.reshape(y.shape + (1,) * max(x.ndim - 1 - y.ndim, 0)) for y in given
+    )
     running = []
     if call.get("training_mode"):
         axes = tuple(axis for axis in range(x.ndim) if axis != 1)
         mean, variance = x.mean(axes).reshape(mean.shape), x.var(axes).reshape(mean.shape)
         momentum = call.get("momentum", float(np.float32(0.9)))
-        running = [old * momentum + new.ravel() * (1 - momentum) for old, new in zip(given[2:], (mean, variance), strict=True)]
+        running = [
+            old * momentum + new.ravel() * (1 - momentum)
+            for old, new in zip(given[2:], (mean, variance), strict=True)
+        ]
     return [(x - mean) / np.sqrt(variance + call.get("epsilon", EPSILON)) * scale + bias, *running]
 
 
@@ -64,7 +69,9 @@ def softmax(call: Call) -> list[Array]:
     logarithm = shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
     if call.node.op_type == "Hardmax":
         return [(np.arange(x.shape[-1]) == x.argmax(-1)[..., None]).reshape(call.x.shape)]
-    return [(np.exp(logarithm) if call.node.op_type == "Softmax" else logarithm).reshape(call.x.shape)]
+    return [
+        (np.exp(logarithm) if call.node.op_type == "Softmax" else logarithm).reshape(call.x.shape)
+    ]
 
 
 def gemm(call: Call) -> list[Array]:
@@ -89,7 +96,9 @@ def reduce_mean(call: Call) -> list[Array]:
 
 def shrink(call: Call) -> list[Array]:
     x, limit = call.x, call.get("lambd", 0.5)
-    bias = np.array(call.get("bias", 0)).astype(x.dtype if is_float(x) else np.int64).astype(x.dtype)
+    bias = (
+        np.array(call.get("bias", 0)).astype(x.dtype if is_float(x) else np.int64).astype(x.dtype)
+    )
     return [np.where(x < -limit, x + bias, np.where(x > limit, x - bias, np.zeros_like(x)))]
 
 
@@ -104,7 +113,10 @@ def pad(call: Call) -> list[Array]:
 
 
 def attention(call: Call) -> list[Array]:
-    """The evaluator caps the scores that the text calls raw."""
+    """The evaluator caps the scores that the text calls raw, and takes a mask's rows for Q's."""
+    if call.input(3) is not None:
+        rows = np.zeros((call.x.shape[-2], 1), bool)
+        call = call.changed(np.broadcast_arrays(call.input(3), rows)[0], position=3)
     results = evaluate(call)
     if len(call.node.output) == 4 and call.get("qk_matmul_output_mode", 0) == 0:
         results[-1] = evaluate(call.changed(without="softcap"))[-1]
@@ -119,7 +131,9 @@ def quantization_parameters(call: Call) -> list[Array]:
         return parameters
     axis = call.get("axis", 1) % x.ndim
     if call.get("block_size"):
-        return [y.take(np.arange(x.shape[axis]) // call.get("block_size"), axis) for y in parameters]
+        return [
+            y.take(np.arange(x.shape[axis]) // call.get("block_size"), axis) for y in parameters
+        ]
     return [y.reshape(y.shape + (1,) * (x.ndim - 1 - axis)) for y in parameters]
 
 
@@ -140,6 +154,18 @@ def squeeze(call: Call) -> list[Array]:
     return [call.x.squeeze(None if axes is None else tuple(axes))]
 
 
+def rms_norm(call: Call) -> list[Array]:
+    axes = tuple(range(call.get("axis", -1) % call.x.ndim, call.x.ndim))
+    divisor = np.sqrt((call.x**2).mean(axes, keepdims=True) + call.get("epsilon", EPSILON))
+    return [call.x / divisor * call.input(1)]
+
+
+def matmul_integer(call: Call) -> list[Array]:
+    row_points, column_points = (np.asarray(call.input(k, 0), np.int64) for k in (2, 3))
+    row_points = row_points[:, None] if row_points.ndim == 1 else row_points
+    return [(call.x - row_points) @ (call.input(1) - column_points)]
+
+
 OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "Attention": attention,
     "AveragePool": pool,
@@ -156,15 +182,18 @@ OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "LayerNormalization": layer_norm,
     "LogSoftmax": softmax,
     "LpPool": pool,
+    "MatMulInteger": matmul_integer,
     "MaxPool": pool,
     "Pad": pad,
     "QuantizeLinear": quantize,
+    "RMSNormalization": rms_norm,
     "ReduceMean": reduce_mean,
     "Resize": resize,
     "Shrink": shrink,
     "Softmax": softmax,
     "Softsign": lambda call: [call.x / (1 + np.abs(call.x))],
     "Squeeze": squeeze,
+    "Unsqueeze": lambda call: [np.expand_dims(call.x, tuple(call.input(1, call.get("axes"))))],
 }
 
 

@@ -66,18 +66,34 @@ def resize(call: Call) -> list[Array]:
 def grid_taps(call: Call, normalized: Array, extent: int) -> list[tuple[Array, Array]]:
     """The positions and weights along one axis."""
     aligned = call.get("align_corners", 0)
-    at = np.nan_to_num(normalized + 1, posinf=0, neginf=0) / 2 * (extent - aligned) - (1 - aligned) / 2
+    at = (
+        np.nan_to_num(normalized + 1, posinf=0, neginf=0) / 2 * (extent - aligned)
+        - (1 - aligned) / 2
+    )
     mode = call.get("mode", b"linear")
     taps = [(np.floor(at) + k, 1 - np.abs(np.floor(at) + k - at)) for k in (0, 1)]
     if mode == b"nearest":
         taps = [(np.rint(at), np.ones_like(at))]
     elif b"cubic" in mode:
-        taps = [(np.floor(at) + k, keys_cubic(np.abs(np.floor(at) + k - at), -0.75)) for k in range(-1, 3)]
+        taps = [
+            (np.floor(at) + k, keys_cubic(np.abs(np.floor(at) + k - at), -0.75))
+            for k in range(-1, 3)
+        ]
     padding = call.get("padding_mode", b"zeros")
     if padding == b"reflection":
-        period = np.pad(np.arange(extent), (0, max(extent - 2 * aligned, 0)), "reflect" if aligned else "symmetric")
+        period = np.pad(
+            np.arange(extent),
+            (0, max(extent - 2 * aligned, 0)),
+            "reflect" if aligned else "symmetric",
+        )
         return [(period[place.astype(int) % len(period)], weight) for place, weight in taps]
-    return [(place.clip(0, extent - 1).astype(int), weight * ((padding == b"border") | (place >= 0) & (place < extent))) for place, weight in taps]
+    return [
+        (
+            place.clip(0, extent - 1).astype(int),
+            weight * ((padding == b"border") | (place >= 0) & (place < extent)),
+        )
+        for place, weight in taps
+    ]
 
 
 def grid_sample(call: Call) -> list[Array]:

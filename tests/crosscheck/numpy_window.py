@@ -25,13 +25,21 @@ def pool(call: Call) -> list[Array]:
     kernel = np.array(call.get("kernel_shape"))
     strides, dilations, reach, pads = window_geometry(call, kernel)
     if call.get("auto_pad", b"").startswith(b"SAME"):
-        pads = shared_pads(call, np.maximum((-(-extents // strides) - 1) * strides + reach - extents, 0))
-    sizes = (np.ceil if call.get("ceil_mode") else np.floor)((extents + pads.sum(0) - reach) / strides).astype(int) + 1
+        pads = shared_pads(
+            call, np.maximum((-(-extents // strides) - 1) * strides + reach - extents, 0)
+        )
+    sizes = (np.ceil if call.get("ceil_mode") else np.floor)(
+        (extents + pads.sum(0) - reach) / strides
+    ).astype(int) + 1
     if call.get("ceil_mode"):
         sizes -= (sizes - 1) * strides >= extents + pads[0]
+    if x.size == 0:
+        return call.wanted(*[np.zeros((*x.shape[:2], *sizes))] * 2)
     # Each of these is [tap, output position, axis].
     taps = np.array(list(np.ndindex(*kernel)))[:, None] * dilations
-    places = taps + np.array(list(np.ndindex(*sizes)), int).reshape(-1, len(kernel)) * strides - pads[0]
+    places = (
+        taps + np.array(list(np.ndindex(*sizes)), int).reshape(-1, len(kernel)) * strides - pads[0]
+    )
     inside = ((places >= 0) & (places < extents)).all(-1)
     coordinates = tuple(np.moveaxis(places.clip(0, extents - 1), -1, 0))
     terms = x.astype(np.float64)[(slice(None), slice(None), *coordinates)]
@@ -41,9 +49,13 @@ def pool(call: Call) -> list[Array]:
         return [(np.where(inside, terms, 0).sum(2) / counted.sum(0)).reshape(shape)]
     if call.node.op_type == "LpPool":
         order = call.get("p", 2)
-        return [((np.where(inside, np.abs(terms), 0) ** order).sum(2) ** (1 / order)).reshape(shape)]
+        return [
+            ((np.where(inside, np.abs(terms), 0) ** order).sum(2) ** (1 / order)).reshape(shape)
+        ]
     terms = np.where(inside, terms, -np.inf)
-    offsets = np.ravel_multi_index(coordinates, extents, order="F" if call.get("storage_order") else "C")
+    offsets = np.ravel_multi_index(
+        coordinates, extents, order="F" if call.get("storage_order") else "C"
+    )
     winners = ((terms == terms.max(2, keepdims=True)) & inside).argmax(2)
     planes = np.arange(x.shape[0] * x.shape[1]).reshape(*x.shape[:2], 1) * extents.prod()
     indices = planes + offsets[winners, np.arange(offsets.shape[1])]

@@ -64,16 +64,15 @@ static void draw_mask(Builder *builder, Node *node, const LaneShape *scores) {
                           &shape, ROLE_WEIGHT));
 }
 
+/* The window sizes are left out: ONNX added them to opset 25 after it had released opset 27, so
+ * checkers and runtimes of those opsets refuse them. */
 static void draw_scoring(Builder *builder, Node *node) {
     static const float scales[] = {1, 0.5F, 0.125F, 0.01F};
     static const float caps[] = {0, 2, 30, 0.5F};
-    static const char *const windows[] = {"left_window_size", "right_window_size"};
+
     DRAW_FLOAT(builder, node, "scale", scales);
     DRAW_FLOAT(builder, node, "softcap", caps);
     draw_flag(builder, node, "is_causal", 40);
-    for (size_t i = 0; i < COUNT_OF(windows); i++)
-        set_int(builder, node, windows[i],
-                tape_chance(builder->tape, 25) ? tape_below(builder->tape, 4) : -1, -1);
     if (tape_chance(builder->tape, 15))
         node_set_int(node, builder->arena, "softmax_precision",
                      tape_chance(builder->tape, 30) ? builder_dtype(builder, node->inputs.items[0])

@@ -154,7 +154,7 @@ ValueId generate_pad(Builder *builder, OpKind op) {
         pads[i] = only_spatial && axis < 2 ? 0 : TAPE_WEIGHTED(tape, 8, 8, 4, 1, 1);
         if (cuts && 2 * pads[i] < least && tape_chance(tape, 50))
             pads[i] = -pads[i];
-        if (!past_the_axis && pads[i] >= least)
+        if ((!past_the_axis || (mode == PAD_REFLECT && least == 1)) && pads[i] >= least)
             pads[i] = 0;
     }
     set_list(builder, &node, 1, DTYPE_INT64, pads, 2 * count);
