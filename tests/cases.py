@@ -1,6 +1,7 @@
 """Writes cases with the onnx package, from its text syntax."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -55,3 +56,9 @@ def write_case(folder, model, *runs, profile=None):
 
 def read_tensor(path):
     return numpy_helper.to_array(onnx.load_tensor(path))
+
+
+def scripted(**settings):
+    """The flags for tests/scripted_worker.py as a target."""
+    flags = [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
+    return ["--target", f"exec:{sys.executable} {ROOT}/tests/scripted_worker.py", *flags]

@@ -1,216 +1,205 @@
-"""Known findings, merging, JUnit and the page."""
+"""Deep models, explanations, and what a finding says."""
 
-import json
-import shutil
-from html.parser import HTMLParser
-from xml.etree import ElementTree
+import os
+import subprocess
+import sys
 
-import onnx
+import numpy as np
 import pytest
 
-from cases import ROOT
+from cases import FAULTS, ROOT, floats, noise, parse, scripted, write_case
 
-SIM = ("--target", "sim")
-CLIP = ("--inject", "clip-after-matmul-add")
-NORM = ("--inject", "group-norm-one-group")
-FUZZ = ("fuzz", *SIM, "--ops", "MatMul,Add,Clip,GroupNormalization", "--seed", 1, "--cases", 300)
-CLIP_CASE = ROOT / "corpus" / CLIP[1]
-CLIP_ID = json.loads((CLIP_CASE / "finding.json").read_text())["id"]
+CLIP_FAULT = ["--target", "sim", "--inject", "clip-after-matmul-add"]
 
 
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.links, self.text = [], [], ""
-        self.feed(path.read_text())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.links += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def outcomes(path):
-    (suite,) = ElementTree.parse(path).getroot()
-    found = {
-        test.get("name"): next((part.tag for part in test if part.tag != "system-out"), "passed")
-        for test in suite
-    }
-    counts = [list(found.values()).count(kind) for kind in ("failure", "error", "skipped")]
-    assert [int(suite.get(key)) for key in ("tests", "failures", "errors", "skipped")] == [
-        len(found),
-        *counts,
-    ]
-    return found
+def deep_model(layers, clip_at=None, in_branch=False, width=32):
+    lines, weights = [], {"low": floats(0), "high": floats(0.5)}
+    for n in range(layers):
+        weights |= {
+            f"weight{n}": noise(width, width, seed=n) * floats(1.5 / width**0.5),
+            f"bias{n}": noise(width, seed=n) / 10,
+        }
+        last = f"Clip(sum{n}, low, high)" if n == clip_at else f"Tanh(sum{n})"
+        layer = f"product{n} = MatMul(h{n}, weight{n})\n sum{n} = Add(product{n}, bias{n})\n"
+        if n == clip_at and in_branch:
+            shape = f"float[2,{width}]"
+            lines.append(
+                f"h{n + 1} = If(flag) <then_branch = t () => ({shape} inner) {{ {layer} inner = {last} }}, else_branch = e () => ({shape} other) {{ other = Neg(h{n}) }}>"
+            )
+            weights["flag"] = np.array(True)
+        else:
+            lines.append(f"{layer} h{n + 1} = {last}")
+    return parse(
+        f"(float[2,{width}] h0) => (float[2,{width}] h{layers}) {{ {chr(10).join(lines)} }}",
+        **weights,
+    )
 
 
-def test_a_known_finding_leaves_the_exit_code_alone_and_hides_no_other(plain, tmp_path):
-    known = tmp_path / "known.txt"
-    known.write_text(f"{CLIP_ID} sim # ticket 12\n")
-    summary = plain.row(*FUZZ, *CLIP, "--known", known, "--out", tmp_path / "a", code=0)
-    assert [(entry["known"], entry["comment"]) for entry in summary["findings"]] == [
-        (True, "ticket 12")
-    ]
-    assert outcomes(tmp_path / "a/junit.xml") == {"cases": "passed", CLIP_ID: "skipped"}
-    summary = plain.row(*FUZZ, *CLIP, *NORM, "--known", known, "--out", tmp_path / "b", code=1)
-    assert {entry["id"] for entry in summary["findings"] if entry["known"]} == {CLIP_ID}
-    assert "failure" in outcomes(tmp_path / "b/junit.xml").values()
-    plain.row("report", tmp_path / "a", "--out", tmp_path / "c", code=1)
-    plain.row("report", tmp_path / "a", "--known", known, "--out", tmp_path / "c", code=0)
+def deep_case(folder, *arguments, **options):
+    return write_case(folder / "case", deep_model(*arguments, **options), [noise(2, 32)])
 
 
-def test_a_known_finding_whose_stored_case_passes_is_fixed(opsieve, tmp_path):
-    shutil.copytree(CLIP_CASE, tmp_path / "last-night/findings" / CLIP_ID)
-    known = tmp_path / "known.txt"
-    known.write_text(f"{CLIP_ID}\nwrong-add-00000000\n")
-    flags = ("fuzz", *SIM, "--ops", "Relu", "--seed", 1, "--cases", 5, "--known", known, "--out")
-    failing = opsieve.row(*flags, tmp_path / "a", *CLIP, code=0)
-    assert [row["state"] for row in failing["known"]] == ["still fails", "not seen"]
-    assert opsieve.row(*flags, tmp_path / "b", code=0)["fixed"] == [CLIP_ID]
-    assert "Fixed" in Page(tmp_path / "b/index.html").text
-    for names, fixed in (("b", [CLIP_ID]), ("ab", [])):
-        folders = [tmp_path / name for name in names]
-        assert (
-            opsieve.row("report", *folders, "--known", known, "--out", tmp_path / "c")["fixed"]
-            == fixed
-        )
-    assert opsieve.row("replay", CLIP_CASE, *SIM, "--known", known, code=0)["fixed"]
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding", "comment"),
-    [
-        ("# accepted\r\n\r\n  ID\tsim\t# für später \r\n", "utf-8-sig", "für später"),
-        ("ID # für später\r\n", "utf-16", "für später"),
-        ("ID sim@0.1 für später\r", "cp1252", "für später"),
-        ('id,target,comment\n"ID",,"slow, rare"\n,,\n', "utf-8", "slow, rare"),
-        ("- `ID`\u00a0*\n", "utf-16-be", ""),
-        ("night/findings/ID/ SIM", "utf-8", ""),
-        ("ID ort # elsewhere\n", "utf-8", None),
-        ("ID sim@0.10\n", "utf-8", None),
-        ("# ID\n", "utf-8", None),
-    ],
-)
-def test_a_known_file_reads_however_it_was_saved(opsieve, tmp_path, text, encoding, comment):
-    (tmp_path / "known").write_bytes(text.replace("ID", CLIP_ID).encode(encoding))
+def test_a_deep_model_is_tight_node_by_node(opsieve, tmp_path):
     row = opsieve.row(
-        "replay", CLIP_CASE, *SIM, *CLIP, "--known", tmp_path / "known", code=int(comment is None)
+        "replay", deep_case(tmp_path, 50), "--target", "sim", "--min-tight", 0.95, code=0
     )
-    assert (row["verdict"], row.get("comment")) == ("wrong", comment)
+    assert row["pieces"] == {"nodes": 150, "judged": 150, "tight": 150, "not_judged": ""}
+
+
+@pytest.mark.parametrize("in_branch", [False, True])
+def test_a_wrong_fusion_in_layer_30_of_50_is_found_and_cut_out(opsieve, tmp_path, in_branch):
+    case = deep_case(tmp_path, 50, clip_at=29, in_branch=in_branch)
+    opsieve.row("replay", case, "--target", "sim", code=0)
+    row = opsieve.row("replay", case, *CLIP_FAULT, code=1)
+    assert "h30" in row["message"] and "equals Clip without its max" in row["explanation"]
+    finding = opsieve.row("shrink", case, *CLIP_FAULT, "--out", tmp_path / "out", code=1)
+    assert finding["ops"] == ["MatMul", "Add", "Clip"] and finding["input_elements"] <= 16
+
+
+@pytest.mark.parametrize("settings", [{}, {"fused": 1}], ids=["always", "only while hidden"])
+def test_a_small_planted_error_is_found_and_its_node_named(plain, tmp_path, settings):
+    row = plain.row(
+        "replay",
+        deep_case(tmp_path, 16),
+        *scripted(at="product9", factor=1.001, **settings),
+        code=1,
+    )
+    assert row["verdict"] == "wrong" and "MatMul (product9)" in row["message"]
+
+
+def test_shrinking_leaves_none_of_the_models_names_or_values(plain, tmp_path):
+    finding = plain.row(
+        "shrink", deep_case(tmp_path, 10, clip_at=5), *CLIP_FAULT, "--out", tmp_path / "out", code=1
+    )
+    assert finding["original"] == {"names": False, "values": False, "tensors": ""}
+    for file in (tmp_path / "out").rglob("*.*"):
+        assert b"weight" not in file.read_bytes().replace(bytes(tmp_path), b"")
+
+
+def test_shrinking_says_when_names_or_values_remain(plain, tmp_path):
+    case = write_case(
+        tmp_path / "case", "(float[4] x) => (float[4] secret) { secret = Tanh(x) }", [noise(4)]
+    )
+    finding = plain.row(
+        "shrink",
+        case,
+        *scripted(at="secret", factor=2),
+        "--time",
+        "0.001ms",
+        "--out",
+        tmp_path / "out",
+        code=1,
+    )
+    assert finding["original"] == {"names": True, "values": True, "tensors": "x"}
 
 
 @pytest.mark.parametrize(
-    ("contents", "cause"),
+    "name, words",
     [
-        (b"\nwrong-a-1 fix it later", "line 2: fix is not a target"),
-        (b'{"known": []}', "line 1"),
-        (b"\x08\x01\x12\x00\x00\x00\x81", "not a text file"),
+        ("clip-after-matmul-add", "equals Clip without its max"),
+        ("group-norm-channel-axis", "equals GroupNormalization with num_groups=1, not 32"),
+        ("group-norm-one-group", "equals GroupNormalization with num_groups=8, not 1"),
+        ("if-transpose-resize", "wrong only in batch rows after the first"),
+        ("instance-norm-batch", "wrong only in run 1 of 2"),
     ],
 )
-def test_a_bad_known_file_is_named_before_anything_runs(opsieve, tmp_path, contents, cause):
-    (tmp_path / "known").write_bytes(contents)
-    done = opsieve(*FUZZ, "--known", tmp_path / "known", "--out", tmp_path / "out")
-    assert done.returncode == 2 and str(tmp_path / "known") in done.stderr and cause in done.stderr
-    assert not (tmp_path / "out").exists()
+def test_the_incidents_outputs_are_explained(opsieve, shared_cases, name, words):
+    assert opsieve.row("check", shared_cases / "incidents/wrong" / name, code=1)[
+        "explanation"
+    ].startswith(words)
 
 
-def test_a_known_case_that_fails_in_another_way_is_new(opsieve, tmp_path):
-    shutil.copytree(CLIP_CASE, tmp_path / "case")
-    stored = json.loads((CLIP_CASE / "finding.json").read_text())
-    (tmp_path / "case/finding.json").write_text(json.dumps(stored | {"verdict": "crash"}))
-    (tmp_path / "known").write_text(CLIP_ID)
-    assert not opsieve.row(
-        "replay", tmp_path / "case", *SIM, *CLIP, "--known", tmp_path / "known", code=1
-    )["known"]
-
-
-@pytest.mark.parametrize("command", [("replay", *SIM, *CLIP), ("check",)])
-def test_the_gate_gives_the_same_in_parallel_and_writes_junit(opsieve, tmp_path, command):
-    opsieve("gen", "--seed", 1, "--cases", 12, "--ops", "Add,Relu", "--out", tmp_path / "cases")
-    broken = tmp_path / "cases/<a> & 'b'"
-    broken.mkdir()
-    (broken / "model.onnx").write_text("no model")
-    flags = (*command, tmp_path / "cases", CLIP_CASE, "--strict")
-    alone = opsieve(*flags, "--json")
-    together = opsieve(*flags, "--json", "--jobs", 3, "--junit", tmp_path / "new/junit.xml")
-    assert (together.returncode, together.stdout) == (alone.returncode, alone.stdout)
-    assert together.stderr.count("target sim") == (command[0] == "replay")
-    found = outcomes(tmp_path / "new/junit.xml")
-    assert (len(found), found[str(broken)]) == (14, "error")
-    assert found[str(CLIP_CASE)] == ("failure" if command[0] == "replay" else "passed")
-
-
-def test_a_missing_target_is_told_once_and_is_red_in_junit(opsieve, tmp_path):
-    done = opsieve(
-        "replay",
-        ROOT / "corpus",
-        "--target",
-        "ort:/none.so",
-        "--jobs",
-        4,
-        "--junit",
-        tmp_path / "j",
-    )
-    assert done.returncode == 3 and done.stderr.count("not available") == 1
-    assert outcomes(tmp_path / "j") == {"gate": "error"}
-
-
-def test_a_merge_keeps_the_smallest_case_and_counts_each_campaign_once(plain, tmp_path):
-    first = plain.row(*FUZZ, *CLIP, "--out", tmp_path / "a")
-    second = plain.row(*FUZZ, *CLIP, "--out", tmp_path / "b")
-    larger = tmp_path / "a/findings" / CLIP_ID / "model.onnx"
-    model = onnx.load(larger)
-    model.graph.node.append(
-        onnx.helper.make_node("Identity", [model.graph.output[0].name], ["more"])
-    )
-    model.graph.output[0].name = "more"
-    onnx.save(model, larger)
-    folders = [tmp_path / name for name in "aba"]
-    merged = plain.row("report", *folders, "--out", tmp_path / "c", code=1)
+@pytest.mark.parametrize(
+    "fault, words",
+    zip(
+        FAULTS,
+        [
+            "equals Clip without its max; passes with optimizations off",
+            "with num_groups=1, not 2",
+            "with num_groups=2, not 1",
+            "with static shapes",
+            "passes with batch 1",
+        ],
+        strict=True,
+    ),
+)
+def test_the_injected_incidents_are_explained(opsieve, fault, words):
     assert (
-        merged["cases"] == 600
-        and merged["findings"][0]["count"]
-        == first["findings"][0]["count"] + second["findings"][0]["count"]
+        words
+        in opsieve.row(
+            "replay", ROOT / "corpus" / fault, "--target", "sim", "--inject", fault, code=1
+        )["explanation"]
     )
-    assert len(onnx.load(tmp_path / "c/findings" / CLIP_ID / "model.onnx").graph.node) == 3
-    for out in "bc":
-        done = plain("report", tmp_path / "a", "--out", tmp_path / out)
-        assert done.returncode == 2 and "holds results already" in done.stderr
 
 
-def test_a_merge_tells_of_what_is_missing(opsieve, tmp_path):
-    opsieve("fuzz", *SIM, "--seed", 1, "--cases", 9, "--shard", "1/3", "--out", tmp_path / "a")
-    merged = opsieve.row(
-        "report", tmp_path / "a", tmp_path / "lost", "--out", tmp_path / "c", code=2
+X, Z = noise(4, 4), noise(4, 4, seed=1)
+
+
+@pytest.mark.parametrize(
+    "body, output, explanation",
+    [
+        ("y = Sub(x, z)", Z - X, "equals Sub with its inputs 0 and 1 swapped"),
+        ("y = MatMul(x, z)", X @ Z.T, "equals MatMul with axes 0 and 1 of its B swapped"),
+        ("y = Max(x, z)", np.minimum(X, Z), "equals Min in place of Max"),
+        ("y = Gemm<alpha=2.0>(x, z)", X @ Z, "equals Gemm with its alpha ignored"),
+        ("t = Tanh(x)\n y = Mul(t, z)", X * Z, "equals the graph with Tanh skipped"),
+        ("y = Add(x, z)", (X + Z) * floats(1.001), "equals the right result times 1.001"),
+        (
+            "y = Add(x, z)",
+            X + Z + floats([0, 0, 0, 1]) * noise(4, 4, seed=2),
+            "wrong only in the last column",
+        ),
+        ("y = Add(x, z)", noise(4, 4, seed=2), ""),
+    ],
+)
+def test_a_wrong_output_is_explained_or_nothing_is_said(
+    opsieve, tmp_path, body, output, explanation
+):
+    case = write_case(
+        tmp_path, f"(float[4,4] x, float[4,4] z) => (float[4,4] y) {{ {body} }}", ([X, Z], [output])
     )
-    assert merged["cases"] == 3 and merged["notes"] == ["only 1 of the 3 shards of seed 1 are here"]
-    assert "lost/summary.json" in Page(tmp_path / "c/index.html").text
+    assert opsieve.row("check", case, code=1)["explanation"] == explanation
 
 
-def test_the_page_shows_a_finding_and_its_text_stays_text(opsieve, tmp_path):
-    hostile = "</text></pre><script>alert('&\"')</script><img src=x>\uffff"
-    opsieve("fuzz", *SIM, "--seed", 1, "--cases", 1, "--ops", "Relu", "--out", tmp_path)
-    folder = tmp_path / "findings" / CLIP_ID
-    model = onnx.load(CLIP_CASE / "model.onnx")
-    model.graph.node[-1].output[0] = model.graph.output[0].name = hostile
-    shutil.copytree(CLIP_CASE, tmp_path / "renamed")
-    onnx.save(model, tmp_path / "renamed/model.onnx")
-    finding = opsieve.row("shrink", tmp_path / "renamed", *SIM, *CLIP, "--out", folder, code=1)
-    opsieve.row("report", tmp_path, "--out", tmp_path, code=1)
-    page = Page(tmp_path / "index.html")
-    assert not {"script", "img", "link"} & set(page.tags) and all(
-        link.startswith("#") for link in page.links
+def test_show_prints_the_report_and_the_repro_fails(plain, tmp_path):
+    plain.row(
+        "shrink", ROOT / "corpus/clip-after-matmul-add", *CLIP_FAULT, "--out", tmp_path, code=1
     )
-    assert page.tags.count("svg") == 4 and page.text.count(hostile[:-1]) >= 3
-    for text in (
-        finding["explanation"],
-        "1 of 1 wrong",
-        "Relu",
-        f"opsieve replay findings/{CLIP_ID} --target sim --inject {CLIP[1]}",
+    report = (tmp_path / "report.md").read_text()
+    assert plain("show", tmp_path).stdout == report
+    for words in (
+        "# Wrong result: MatMul, Add, Clip",
+        "equals Clip without its max",
+        "allowed error",
+        "onnx__Clip.html",
+        "--inject clip-after",
+        "= MatMul(",
     ):
-        assert text in page.text
-    assert hostile[:-1] in ElementTree.parse(tmp_path / "junit.xml").find(".//failure").get(
-        "message"
+        assert words in report
+    assert (
+        subprocess.run(
+            [sys.executable, tmp_path / "repro.py"], env=os.environ | {"OPSIEVE": str(plain.path)}
+        ).returncode
+        == 1
     )
+
+
+def test_a_models_names_stay_text(plain, tmp_path):
+    name = '"""\'); touch ran #\n# <b>`$(touch ran)`\x1b[2J'
+    model = parse("(float[4] x) => (float[4] y) { y = Tanh(x) }")
+    model.graph.output[0].name = model.graph.node[0].output[0] = name
+    case = write_case(tmp_path / "case", model, [noise(4)])
+    flags = scripted(at=name, factor=2)
+    done = plain("shrink", case, *flags, "--time", "0.001ms", "--out", tmp_path / "out")
+    report = (tmp_path / "out/report.md").read_text()
+    assert "\x1b" not in done.stdout + report
+    assert (
+        all(line.startswith("    ") for line in report.splitlines() if "touch ran" in line)
+        and "<b>" in report
+    )
+    script = [sys.executable, "repro.py", flags[1].removeprefix("exec:")]
+    assert (
+        "expected"
+        in subprocess.run(script, cwd=tmp_path / "out", capture_output=True, text=True).stdout
+    )
+    assert not list(tmp_path.rglob("ran"))

@@ -1,0 +1,205 @@
+import subprocess
+
+import numpy as np
+import pytest
+from runtimes import PYTHON, place, target
+
+from cases import ROOT, floats, noise, parse, write_case
+
+RELU = "(float[2] x) => (float[2] y) { y = Relu(x) }"
+
+
+@pytest.fixture
+def relu(tmp_path):
+    return write_case(tmp_path / "relu", old_model(RELU), [floats([-1, 2])])
+
+
+def old_model(graph, **initializers):
+    model = parse(graph, 13, **initializers)
+    model.ir_version = 7
+    return model
+
+
+@pytest.mark.parametrize("name", ["ort-1.15.1", "ort-1.24.2"])
+def test_our_declarations_agree_with_the_real_header(name):
+    (header,) = place(name).glob("include/**/onnxruntime_c_api.h")
+    source = ROOT / "tests/targets/ort_header.c"
+    subprocess.run(
+        ["clang", "-fsyntax-only", "-isystem", header.parent, "-I", ROOT, source], check=True
+    )
+
+
+def test_the_library_is_found_by_itself(plain, relu):
+    pip = {"PATH": f"{PYTHON.parent}:/usr/bin:/bin", "VIRTUAL_ENV": ""}
+    assert "ort 1.32.0" in plain("replay", relu, "--target", "ort", env=pip).stdout
+    conda = {"PATH": "/nowhere", "VIRTUAL_ENV": "", "CONDA_PREFIX": str(place("ort-1.15.1"))}
+    assert "ort 1.15.1" in plain("replay", relu, "--target", "ort:", env=conda).stdout
+    done = plain("replay", relu, "--target", "ort", env=conda | {"CONDA_PREFIX": ""})
+    assert done.returncode == 3 and "install onnxruntime" in done.stderr
+
+
+def test_several_versions_make_a_table(plain, relu, tmp_path):
+    write_case(tmp_path / "new", RELU, [floats([-1, 2])])
+    done = plain("replay", tmp_path, *target("ort", "ort-1.15.1"), *target("ort", "ort-1.26.0"))
+    table = [line.split()[1:] for line in done.stdout.splitlines()[-3:]]
+    assert table == [["ort", "1.15.1", "ort", "1.26.0"], ["unsupported", "pass"], ["pass", "pass"]]
+
+
+def test_a_campaign_learns_what_an_old_version_lacks(plain, tmp_path):
+    flags = [
+        "--ops",
+        "Relu,Abs",
+        "--dtypes",
+        "float32,int16",
+        "--seed",
+        1,
+        "--cases",
+        400,
+        "--out",
+        tmp_path,
+    ]
+    summary = plain.row("fuzz", *target("ort", "ort-1.15.1"), *flags)
+    lacks = summary["lacks"]
+    assert 21 in lacks["opsets"] and 17 not in lacks["opsets"] and 10 in lacks["ir_versions"]
+    assert {(item["op"], item["dtype"]) for item in lacks["operators"]} == {("Relu", "int16")}
+    assert lacks["cases_skipped"] > 3 * summary["verdicts"]["unsupported"]
+
+
+def test_one_pass_layer_norm_is_unstable_and_its_repro_needs_no_opsieve(plain, tmp_path):
+    x = 1000 + noise(2, 16) / 100
+    model = parse(
+        "(float[2,16] x) => (float[2,16] y) { y = LayerNormalization(x, s) }", s=floats([1] * 16)
+    )
+    case = write_case(tmp_path / "case", model, [x])
+    finding = plain.row(
+        "shrink", case, *target("ort", "ort-1.26.0"), "--out", tmp_path / "out", code=1
+    )
+    assert finding["verdict"] == "unstable" and "E[x²]" in finding["explanation"]
+    alone = tmp_path / "repro.py"
+    alone.write_bytes((tmp_path / "out/repro.py").read_bytes())
+    done = subprocess.run(
+        [PYTHON, alone],
+        env={"PYTHONPATH": place("ort-1.26.0"), "ORT_DISABLE_TELEMETRY": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "expected" in done.stdout, done.stderr
+
+
+def test_a_failure_is_classified_and_its_optimizer_named(plain, tmp_path):
+    model = parse(
+        "(int32[2] x) => (int32[2] y) { r = Relu(x)\n y = Clip(r, low) }", low=np.int32(1)
+    )
+    case = write_case(tmp_path / "case", model, [np.array([-1, 5], np.int32)])
+    old = target("ort", "ort-1.26.0")
+    row = plain.row("replay", case, *old, code=1)
+    assert (row["verdict"], row["optimizer"]) == ("rejected", "FuseReluClip")
+    assert row["variants"]["optimizations off"] == "passes"
+    plain.row("replay", case, *old, "--set", "optimize=none", code=0)
+    # The repro passes once the bug is out of the way.
+    plain.row("shrink", case, *old, "--out", tmp_path / "out", code=1)
+    script = tmp_path / "out/repro.py"
+    where = {"PYTHONPATH": place("ort-1.26.0"), "ORT_DISABLE_TELEMETRY": "1"}
+    assert subprocess.run([PYTHON, script], env=where, capture_output=True).returncode == 1
+    script.write_text(
+        script.read_text().replace('"settings": {}', '"settings": {"optimize": "none"}')
+    )
+    assert subprocess.run([PYTHON, script], env=where, capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("provider", ["cuda", "tensorrt", "nonesuch"])
+def test_a_missing_provider_is_an_error(plain, relu, provider):
+    done = plain("replay", relu, *target("ort"), "--set", f"provider={provider}")
+    assert done.returncode == 3 and f"no provider {provider}" in done.stderr
+
+
+def openvino_provider(source):
+    if source == "built in":
+        return [
+            *target("ort", "ort-openvino"),
+            "--set",
+            "provider=openvino",
+            "--set",
+            "provider.device_type=CPU",
+        ]
+    (library,) = place("openvino-provider").glob("**/libonnxruntime_providers_openvino_plugin.so")
+    return [*target("ort"), "--set", "provider=OpenVINO", "--set", f"provider_library={library}"]
+
+
+@pytest.mark.parametrize("source", ["built in", "a library of the user's"])
+def test_falling_back_to_the_cpu_is_no_pass(plain, relu, tmp_path, source):
+    assert plain.row("replay", relu, *openvino_provider(source))["verdict"] == "pass"
+    graph = "(float[1,1,4,4] x) => (float[1,1,2,2] y) { r = Relu(x)\n y = LpPool<kernel_shape=[3,3]>(r) }"
+    case = write_case(tmp_path / "pool", old_model(graph), [noise(1, 1, 4, 4)])
+    row = plain.row("replay", case, *openvino_provider(source), code=3)
+    assert row["verdict"] == "unsupported" and "fell back" in row["message"]
+
+
+def test_tensorrt_is_given_the_profile_and_the_options(plain, tmp_path):
+    library = tmp_path / "libonnxruntime.so"
+    subprocess.run(
+        [
+            "clang",
+            "-shared",
+            "-fPIC",
+            "-I",
+            ROOT,
+            ROOT / "tests/targets/recording_ort.c",
+            "-o",
+            library,
+        ],
+        check=True,
+    )
+    (real,) = place("ort-1.26.0").glob("**/libonnxruntime.so*")
+    profile = {
+        "x": {"min": [1, 2], "opt": [4, 2], "max": [8, 2]},
+        "size": {"values": True, "min": [2], "opt": [8], "max": [16]},
+    }
+    graph = "(float[n,2] x, int64[1] size) => (float[m] y) { y = Reshape(x, size) }"
+    case = write_case(tmp_path / "case", graph, [noise(2, 2), np.array([4])], profile=profile)
+    flags = [
+        "--target",
+        f"ort:{library}",
+        "--set",
+        "provider=tensorrt",
+        "--set",
+        "provider.trt_fp16_enable=1",
+    ]
+    done = plain("replay", case, *flags, env={"REAL_ORT": str(real)})
+    for line in (
+        "trt_profile_min_shapes=x:1x2,size:2",
+        "trt_profile_opt_shapes=x:4x2,size:8",
+        "trt_profile_max_shapes=x:8x2,size:16",
+        "trt_fp16_enable=1",
+    ):
+        assert f"option {line}\n" in done.stderr
+    assert "in fp16" in done.stdout and "took no node" in done.stdout and done.returncode == 3
+
+
+def test_an_operator_that_we_lack_is_listed_and_the_rest_judged(plain, tmp_path):
+    model = parse(
+        "(float[2,8] x) => (float[2,8] y) { a = Tanh(x)\n b = com.microsoft.FastGelu(a)\n c = Mul(b, a)\n y = Softmax(c) }"
+    )
+    model.opset_import.add(domain="com.microsoft", version=1)
+    case = write_case(tmp_path, model, [noise(2, 8)])
+    row = plain.row("replay", case, *target("ort"), code=0)
+    assert row["pieces"] == {
+        "nodes": 4,
+        "judged": 3,
+        "tight": 3,
+        "not_judged": "com.microsoft.FastGelu",
+    }
+    plain.row("replay", case, *target("ort"), "--strict", code=3)
+
+
+def test_the_example_worker_runs_the_corpus(plain):
+    example = f"exec:{PYTHON} {ROOT}/fuzz/targets/examples/worker.py"
+    plain.rows(
+        "replay",
+        ROOT / "corpus/if-transpose-resize",
+        "--target",
+        example,
+        "--strict",
+        code=0,
+        env={"ORT_DISABLE_TELEMETRY": "1"},
+    )

@@ -1,0 +1,182 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from runtimes import PYTHON, place, target
+
+from cases import ROOT, floats, noise, parse, read_tensor, write_case
+
+
+def flags_of(name):
+    if name == "ggml":
+        return place("torch-ggml") and ["--target", "ggml"]
+    if name == "polygraphy":
+        return [*target("tensorrt"), "--set", "runner=onnxruntime"]
+    return target(name, "torch-ggml" if name == "torch" else "python")
+
+
+@pytest.mark.parametrize("name", ["ort", "openvino", "torch", "ggml", "polygraphy"])
+def test_the_right_incidents_pass(plain, shared_cases, name):
+    rows = plain.rows(
+        "replay",
+        shared_cases / "incidents/right",
+        *flags_of(name),
+        "--strict",
+        "--min-tight",
+        0.99,
+        code=0,
+    )
+    assert len(rows) == 5
+
+
+@pytest.mark.parametrize("name", ["openvino", "torch", "ggml", "polygraphy"])
+def test_a_campaign_runs(plain, tmp_path, name):
+    flags = [
+        "--ops",
+        "Add,Mul,Relu,Tanh,MatMul,Transpose",
+        "--dtypes",
+        "float32",
+        "--opset",
+        17,
+        "--max-nodes",
+        3,
+    ]
+    summary = plain.row(
+        "fuzz",
+        *flags_of(name),
+        *flags,
+        "--seed",
+        1,
+        "--cases",
+        40,
+        "--max-findings",
+        1,
+        "--out",
+        tmp_path,
+    )
+    assert summary["verdicts"]["pass"] >= 0.7 * summary["cases"] >= 7 and summary["version"]
+
+
+def test_our_declarations_agree_with_openvinos_header():
+    (include,) = place("python").glob("lib/*/site-packages/openvino/include")
+    source = ROOT / "tests/targets/openvino_header.c"
+    subprocess.run(["clang", "-fsyntax-only", "-isystem", include, "-I", ROOT, source], check=True)
+
+
+def test_openvino_takes_scalars_and_empty_tensors(plain, tmp_path):
+    write_case(tmp_path / "scalar", "(float x) => (float y) { y = Tanh(x) }", [floats(0.5)])
+    write_case(
+        tmp_path / "empty",
+        "(float[n,2] x) => (float[n,2] y) { y = Tanh(x) }",
+        [noise(0, 2)],
+        [noise(3, 2)],
+    )
+    plain.rows("replay", tmp_path, *flags_of("openvino"), "--strict", code=0)
+    done = plain("replay", tmp_path, *flags_of("openvino"), "--set", "device=NONESUCH")
+    assert done.returncode == 3 and "NONESUCH" in done.stderr
+
+
+def test_ggml_without_the_reshape_gives_the_incidents_figures(plain, shared_cases, tmp_path):
+    case = shared_cases / "incidents/right/group-norm-channel-axis"
+    fault = ["--inject", "group-norm-channel-axis"]
+    finding = plain.row(
+        "shrink", case, *flags_of("ggml"), *fault, "--time", "0.001ms", "--out", tmp_path, code=1
+    )
+    assert finding["property"] == "norm-moments"
+    assert read_tensor(tmp_path / "test_data_set_0/actual_0.pb").ravel()[:2] == pytest.approx(
+        [1.38015, 1.6132], abs=5e-5
+    )
+
+
+@pytest.mark.parametrize(
+    "name, setting", [("torch", "device=cuda"), ("tensorrt", "precision=tf32")]
+)
+def test_a_runtime_that_is_not_there_is_an_error(plain, name, setting):
+    where = target(name, "torch-ggml" if name == "torch" else "python")
+    done = plain("replay", ROOT / "corpus/clip-after-matmul-add", *where, "--set", setting)
+    assert done.returncode == 3 and "is not available" in done.stderr
+    assert (
+        plain(
+            "replay", ROOT / "corpus/clip-after-matmul-add", *where, "--set", "colour=red"
+        ).returncode
+        == 2
+    )
+
+
+def test_tensorrts_profile_is_the_cases_or_spans_the_runs():
+    sys.path.insert(0, str(ROOT / "fuzz/targets/workers"))
+    from protocol import Case
+    from tensorrt_worker import profile_ranges
+
+    runs = [
+        {"x": noise(2, 5), "size": np.array([7, 1])},
+        {"x": noise(3, 4), "size": np.array([2, 9])},
+    ]
+    stated = {"x": {"min": [1, 1], "opt": [4, 4], "max": [8, 8]}}
+    assert profile_ranges(Case(None, runs, stated, False), {"size"}) == {
+        "x": [[1, 1], [4, 4], [8, 8]],
+        "size": [[2, 1], [7, 1], [7, 9]],
+    }
+    assert profile_ranges(Case(None, runs, {}, False), set())["x"] == [[2, 4], [2, 5], [3, 5]]
+
+
+def test_polygraphy_takes_the_arguments_that_build_an_engine():
+    program = """
+import inspect
+from polygraphy.backend import trt
+inspect.signature(trt.CreateConfig).bind(profiles=[], builder_optimization_level=0, tf32=True, fp16=True, bf16=True)
+assert inspect.signature(trt.CreateConfig).parameters["tf32"].default in (None, False)
+inspect.signature(trt.CreateNetwork).bind(strongly_typed=None)
+trt.TrtRunner(trt.EngineFromNetwork(None, None)), trt.get_trt_logger, trt.create_network
+assert trt.Profile().add("a[[]0]", [1], [2], [3])["a[[]0]"].max == [3]
+"""
+    subprocess.run([PYTHON, "-c", program], check=True)
+
+
+def test_a_tensorrt_finding_has_its_tools_commands(plain, tmp_path):
+    model = parse(
+        "(int32[n] x) => (int32[n] y) { r = Relu(x)\n y = Clip(r, low) }", low=np.int32(1)
+    )
+    case = write_case(
+        tmp_path / "case",
+        model,
+        [np.array([-1, 5], np.int32)],
+        profile={"x": {"min": [1], "opt": [2], "max": [9]}},
+    )
+    out = tmp_path / "out"
+    plain.row("shrink", case, *flags_of("polygraphy"), "--time", "0.001ms", "--out", out, code=1)
+    lines = [line.strip() for line in (out / "report.md").read_text().splitlines()]
+    (polygraphy,) = [line for line in lines if line.startswith("polygraphy run")]
+    assert (
+        "--trt-min-shapes 'x0:[1]' --trt-opt-shapes 'x0:[2]' --trt-max-shapes 'x0:[9]'"
+        in polygraphy
+    )
+    assert (
+        "trtexec --onnx=model.onnx --dumpOutput --noTF32 --minShapes=x0:1 --optShapes=x0:2 --maxShapes=x0:9 --shapes=x0:2 --loadInputs=x0:test_data_set_0/input_0.bin"
+        in lines
+    )
+    assert np.fromfile(out / "test_data_set_0/input_0.bin", np.int32).tolist() == [-1, 5]
+    # Polygraphy itself reads the flags and the inputs, and its results go back into `check`.
+    command = (
+        polygraphy.replace(" --trt ", " ")
+        + " --onnxrt-graph-optimization-level disable --save-outputs results.json"
+    )
+    subprocess.run(
+        command,
+        shell=True,
+        cwd=out,
+        check=True,
+        env={"PATH": str(PYTHON.parent), "ORT_DISABLE_TELEMETRY": "1"},
+    )
+    plain.row(
+        "check",
+        out / "model.onnx",
+        "--inputs",
+        out / "inputs.json",
+        "--outputs",
+        out / "results.json",
+        code=0,
+    )
+    done = subprocess.run([PYTHON, "-B", out / "repro.py"], capture_output=True, text=True)
+    assert done.returncode == 1 and "Clip 'min'" in done.stderr
