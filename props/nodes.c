@@ -143,6 +143,7 @@ static bool has_seen_result(const Observation *observation, const Node *node) {
 }
 
 void pieces_note_unjudged(Pieces *pieces, const Node *node) {
+    pieces->lacks_an_operator |= node_is_foreign(node);
     Phrase name = phrase(", %s,", node_op_name(node));
     if (!strstr(phrase(", %s,", pieces->unjudged.text).text, name.text))
         pieces->unjudged = phrase("%s%s%s", pieces->unjudged.text,

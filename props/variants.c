@@ -1,4 +1,5 @@
 /* Near variants of a failing case, each for the price of one more build. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,7 +11,7 @@
 typedef struct {
     Case subject;
     Runner runner;
-    size_t run; /* the one that failed */
+    const Judgement *failure;
     Arena *arena;
 } Attempt;
 
@@ -51,26 +52,52 @@ static bool fix_shapes(Case *single, Arena *arena) {
 static bool make_static(Attempt *attempt) {
     if (!is_dynamic(&attempt->subject))
         return false;
-    attempt->subject = case_with_one_run(&attempt->subject, attempt->run, attempt->arena);
+    attempt->subject = case_with_one_run(&attempt->subject, attempt->failure->run, attempt->arena);
     return fix_shapes(&attempt->subject, attempt->arena);
 }
 
 static bool drop_earlier_runs(Attempt *attempt) {
-    attempt->subject = case_with_one_run(&attempt->subject, attempt->run, attempt->arena);
-    return attempt->run > 0;
+    attempt->subject = case_with_one_run(&attempt->subject, attempt->failure->run, attempt->arena);
+    return attempt->failure->run > 0;
 }
 
-/* The batch is the first axis of the first input. Its last row stays. */
+/* A row that was right within the batch would pass alone, and that would say nothing. */
+static int64_t worst_row(const Attempt *attempt, int64_t batch) {
+    const Judgement *failure = attempt->failure;
+    const TensorList *actual = &failure->actual[failure->run];
+    int64_t worst = batch - 1;
+    double greatest = 0;
+    for (size_t i = 0; i < actual->count; i++) {
+        const Tensor *got = &actual->items[i];
+        const Tensor *wanted = &failure->expected[failure->run].items[i];
+        if (got->shape.rank == 0 || got->shape.dims[0] != batch ||
+            !shape_equal(&got->shape, &wanted->shape))
+            continue;
+        for (int64_t element = 0; element < tensor_count(got); element++) {
+            double gap = fabs(tensor_real(got, element) - tensor_real(wanted, element));
+            if (isnan(tensor_real(got, element)) != isnan(tensor_real(wanted, element)))
+                gap = INFINITY;
+            if (gap > greatest) {
+                greatest = gap;
+                worst = element / (tensor_count(got) / batch);
+            }
+        }
+    }
+    return worst;
+}
+
+/* The batch is the first axis of the first input. */
 static bool keep_one_row(Attempt *attempt) {
-    attempt->subject = case_with_one_run(&attempt->subject, attempt->run, attempt->arena);
+    attempt->subject = case_with_one_run(&attempt->subject, attempt->failure->run, attempt->arena);
     const TensorList *inputs = case_run(&attempt->subject, 0);
     int64_t batch =
         inputs->count > 0 && inputs->items[0].shape.rank > 1 ? inputs->items[0].shape.dims[0] : 0;
     if (batch < 2)
         return false;
+    int64_t row = worst_row(attempt, batch);
     LIST_EACH (input, *inputs)
         if (input->shape.rank > 1 && input->shape.dims[0] == batch)
-            *input = tensor_slice(attempt->arena, input, 0, batch - 1, 1);
+            *input = tensor_slice(attempt->arena, input, 0, row, 1);
     return fix_shapes(&attempt->subject, attempt->arena);
 }
 
@@ -124,7 +151,7 @@ void try_variants(const Case *subject, const Judgement *failure, const Runner *r
     if (!verdict_is_finding(verdict_of(subject, runner, arena->limit)))
         return;
     for (Variant variant = 0; variant < VARIANT_COUNT; variant++) {
-        Attempt attempt = {*subject, *runner, failure->run, arena};
+        Attempt attempt = {*subject, *runner, failure, arena};
         if (!variants[variant].make(&attempt))
             continue;
         Verdict verdict = verdict_of(&attempt.subject, &attempt.runner, arena->limit);

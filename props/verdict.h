@@ -23,7 +23,8 @@ typedef enum {
 typedef struct {
     size_t nodes; /* of the main graph, without Constant */
     size_t judged;
-    size_t tight;    /* in most of their elements */
+    size_t tight; /* in most of their elements */
+    bool lacks_an_operator;
     Phrase unjudged; /* the operators of the others */
 } Pieces;
 

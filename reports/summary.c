@@ -10,6 +10,8 @@
 void tally_add(Tally *tally, const Judgement *judgement) {
     tally->cases++;
     tally->verdicts[judgement->verdict]++;
+    tally->passed_in_part +=
+        judgement->verdict == VERDICT_PASS && judgement->pieces.lacks_an_operator;
     if (judgement->verdict == VERDICT_UNSUPPORTED)
         return;
     tally->elements += judgement->elements;

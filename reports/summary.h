@@ -7,6 +7,7 @@ typedef struct {
     uint64_t verdicts[VERDICT_COUNT];
     int64_t elements;
     int64_t tight;
+    uint64_t passed_in_part; /* with a node that could not be judged */
 } Tally;
 
 /* How many nodes were run, by operator and by the type of their data. Plain data. */

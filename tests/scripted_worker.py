@@ -36,11 +36,12 @@ def misbehave_early(case):
 
 
 def plant(model):
-    """Scales the result of the node whose output is named `at`; if `fused`, only while hidden."""
+    """Scales the result of the node whose output's name holds `at`; if `fused`, only while hidden."""
     import numpy as np
     from onnx import helper, numpy_helper
 
-    name = SETTINGS.get("at")
+    names = [node.output[0] for node in model.graph.node]
+    name = next((name for name in names if SETTINGS.get("at", "\0") in name), None)
     if "fused" in SETTINGS and name in [item.name for item in model.graph.output]:
         return
     for position, node in enumerate(model.graph.node):

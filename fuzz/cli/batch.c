@@ -135,7 +135,22 @@ static void run_jobs(Batch *batch, Shared *shared) {
     }
 }
 
+/* A file of outputs may hold several runners', and each gets a result. */
+static ExitCode check_given_outputs(const Batch *batch) {
+    Arena arena = {0};
+    for (size_t index = 0; index < batch->cases->count; index++) {
+        double start = clock_seconds();
+        Results results = check_recordings(batch->options, batch->cases->items[index], &arena);
+        LIST_EACH (result, results)
+            batch->take(batch, index, result, (clock_seconds() - start) / (double)results.count);
+    }
+    arena_free(&arena);
+    return EXIT_CLEAN;
+}
+
 ExitCode batch_run(Batch *batch) {
+    if (batch->options->outputs.count > 0)
+        return check_given_outputs(batch);
     if (batch->options->jobs < 2 || batch->cases->count < 2)
         return run_alone(batch);
     Status status;

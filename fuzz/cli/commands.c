@@ -18,7 +18,7 @@ ExitCode exit_code_for(const Tally *tally, const Options *options) {
     if (tally->verdicts[VERDICT_INVALID] > 0)
         return EXIT_ERROR;
     uint64_t passed = tally->verdicts[VERDICT_PASS];
-    if (passed == 0 || (options->strict && passed < tally->cases) ||
+    if (passed == 0 || (options->strict && passed - tally->passed_in_part < tally->cases) ||
         tight_share(tally->tight, tally->elements) < options->min_tight)
         return EXIT_TOO_LITTLE_JUDGED;
     return EXIT_CLEAN;

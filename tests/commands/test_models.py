@@ -151,7 +151,7 @@ def test_shapes_read_as_other_tools_write_them(opsieve, tmp_path, words):
         ("z:4x3", 'no input "z"'),
         ("a:[4,3", "expected NAME"),
         ("a:1.5x3", "whole"),
-        ("a:999999999999x3", "--memory"),
+        ("a:999999999999x3", "memory limit"),
     ],
 )
 def test_shapes_that_do_not_fit_are_refused(opsieve, tmp_path, shapes, words):
@@ -179,11 +179,12 @@ def test_made_up_values_keep_to_their_ranges_and_indices_to_their_table(opsieve,
     graph = "(int32[400] ids, float[400,2] x) => (float[400,2] y) { wide = Cast<to=7>(ids)\n rows = Gather(table, wide)\n y = Add(rows, x) }"
     model = save(tmp_path, parse(graph, table=noise(7, 2)))
     ids, x = opsieve.row("show", model, "--val-range", "[-10,10]")["runs"][0]["inputs"]
+    flags = ["--val-range", "0,1", "--seed"]
     assert (ids["min"], ids["max"]) == (0, 6) and -10 <= x["min"] < -9 and 9 < x["max"] <= 10
     assert (
-        opsieve.row("show", model, "--seed", 1)
-        == opsieve.row("show", model, "--seed", 1)
-        != opsieve.row("show", model, "--seed", 2)
+        opsieve.row("show", model, *flags, 1)
+        == opsieve.row("show", model, *flags, 1)
+        != opsieve.row("show", model, *flags, 2)
     )
     opsieve.row("replay", model, code=0)
 
@@ -246,7 +247,7 @@ def test_local_functions_are_inlined(opsieve, tmp_path):
 
 def test_the_rest_is_judged_beside_an_operator_that_nobody_has(opsieve, tmp_path):
     graph = "(float[2,4] x) => (float[2,4] y) { m = MatMul(x, w)\n a = Add(m, b)\n c = Clip(a, low, high)\n y = own.Relu(c) }"
-    model = parse(graph, w=noise(4, 4), b=noise(4), low=floats(0), high=floats(0.1))
+    model = parse(graph, w=noise(4, 4), b=floats([5] * 4), low=floats(0), high=floats(0.1))
     model.opset_import.add(domain="own", version=1)
     row = opsieve.row("replay", save(tmp_path, model), code=3)
     assert (

@@ -189,7 +189,7 @@ def test_a_models_names_stay_text(plain, tmp_path):
     model = parse("(float[4] x) => (float[4] y) { y = Tanh(x) }")
     model.graph.output[0].name = model.graph.node[0].output[0] = name
     case = write_case(tmp_path / "case", model, [noise(4)])
-    flags = scripted(at=name, factor=2)
+    flags = scripted(at="touch ran", factor=2)
     done = plain("shrink", case, *flags, "--time", "0.001ms", "--out", tmp_path / "out")
     report = (tmp_path / "out/report.md").read_text()
     assert "\x1b" not in done.stdout + report

@@ -109,13 +109,13 @@ bool child_start(Child *child, const char *command, const char *log, int lifelin
     return true;
 }
 
-void child_write_line(const Child *child, const char *line) {
-    dprintf(child->input, "%s\n", line);
+void child_write_line(Child *child, const char *line) {
+    child->missed_input = dprintf(child->input, "%s\n", line) < 0;
 }
 
 bool child_has_unread_input(const Child *child) {
     int unread = 0;
-    return ioctl(child->input, FIONREAD, &unread) == 0 && unread > 0;
+    return child->missed_input || (ioctl(child->input, FIONREAD, &unread) == 0 && unread > 0);
 }
 
 /* It is left a zombie, so that its number cannot pass to another process before the kill. */

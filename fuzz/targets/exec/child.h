@@ -17,15 +17,16 @@ typedef struct {
     char tail[TAIL_BYTES + 1];  /* the end of the log */
     char pending[LONGEST_LINE]; /* output that is not a whole line yet */
     size_t pending_size;
-    size_t line_size; /* of the line that was returned last, at the front of `pending` */
-    int outcome;      /* its wait status, once it has been ended */
+    size_t line_size;  /* of the line that was returned last, at the front of `pending` */
+    bool missed_input; /* it had gone before the last line was sent */
+    int outcome;       /* its wait status, once it has been ended */
 } Child;
 
 /* Starts `sh -c command`. What it prints on standard error goes to the file `log`, or to ours. */
 bool child_start(Child *child, const char *command, const char *log, int lifeline, Status *status);
 
 /* Sends a line. If it has died, the next child_read_line tells. */
-void child_write_line(const Child *child, const char *line);
+void child_write_line(Child *child, const char *line);
 
 /* Waits for a line of its standard output, which lasts until the next call. Returns NULL if it has
  * ended or closed that, or the lifeline has closed. */
