@@ -122,9 +122,9 @@ Finding finding_describe(const Case *subject, const Judgement *judgement) {
     return finding;
 }
 
-void finding_name_by_site(Finding *finding, const char *site) {
-    snprintf(finding->id, sizeof finding->id, "%s-unshrunk-%08x", verdict_name(finding->verdict),
-             (unsigned)(hash_text(site, 0) & UINT32_MAX));
+void finding_name_by_cause(Finding *finding, const char *word, const char *cause) {
+    snprintf(finding->id, sizeof finding->id, "%s-%s-%08x", verdict_name(finding->verdict), word,
+             (unsigned)(hash_text(cause, 0) & UINT32_MAX));
 }
 
 void json_add_diagnosis(json_t *object, const Explanation *explanation, Repeats repeats) {

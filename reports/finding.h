@@ -35,8 +35,9 @@ typedef struct {
 /* Describes a minimized case. Its id depends only on what is left of it, and on how it fails. */
 Finding finding_describe(const Case *subject, const Judgement *judgement);
 
-/* Gives a finding that could not be shrunk an id from its crash site alone. */
-void finding_name_by_site(Finding *finding, const char *site);
+/* Gives a finding an id from a cause alone, such as the crash site of one that could not be shrunk.
+ */
+void finding_name_by_cause(Finding *finding, const char *word, const char *cause);
 
 /* The finding's entry in a summary, with its folder as `dir`. The caller owns it. */
 json_t *finding_json(const Finding *finding, const char *dir);

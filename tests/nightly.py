@@ -113,7 +113,7 @@ def measure_kills(bench: Bench) -> bool:
     lost = 0
     for _ in range(20):
         with subprocess.Popen(bench.command(*flags), stdout=subprocess.PIPE, text=True) as process:
-            time.sleep(chance.uniform(0, 2))
+            time.sleep(chance.uniform(0, 5))
             process.kill()
             lines = process.communicate()[0].splitlines()
         lost += process.returncode != -9

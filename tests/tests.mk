@@ -50,9 +50,11 @@ test-engines: $(BUILD)/opsieve $(TEST_DRIVER) $(VENV)/tests-installed | packages
 	$(PYTEST) tests/engines
 
 # In a network of its own, which has only loopback, so no other Slurm is touched or reached.
+# glibc resolves no name for Slurm until there is an address other than 127.0.0.1.
 test-slurm: $(BUILD)/opsieve $(VENV)/tests-installed | packages-slurm
 	unshare $(if $(filter 0,$(shell id -u)),,--map-root-user) --net --uts sh -c \
-	  'hostname localhost && ip link set lo up && $(PYTEST) -n 0 tests/slurm'
+	  'hostname localhost && ip link set lo up && ip address add 127.0.0.2/8 dev lo && \
+	   $(PYTEST) -n 0 tests/slurm'
 
 nightly: $(BUILD)/opsieve
 	python3 tests/nightly.py $(BUILD)/opsieve $(NIGHTLY_FLAGS)

@@ -111,6 +111,19 @@ Defect *board_find(Board *board, const char *id) {
     return NULL;
 }
 
+void defect_narrow(Defect *defect, const json_t *entry) {
+    bool shared[OP_COUNT] = {0};
+    FIELD_EACH (name, entry, "ops") {
+        OpKind op = op_named(text_of(name));
+        shared[op] = defect->ops[op] && op != OP_IDENTITY;
+        defect->main_op = shared[op] ? op : defect->main_op;
+    }
+    if (shared[defect->main_op])
+        memcpy(defect->ops, shared, sizeof shared);
+    else if (defect->main_op == OP_UNKNOWN)
+        memset(defect->ops, 0, sizeof defect->ops);
+}
+
 Defect *board_put(Board *board, const json_t *entry, const Rank *rank, bool is_known) {
     Defect *defect = board_find(board, field_text(entry, "id"));
     if (!defect) {
@@ -119,18 +132,13 @@ Defect *board_put(Board *board, const json_t *entry, const Rank *rank, bool is_k
         defect->first_case = field_count(entry, "first_case");
         defect->found_after = field_number(entry, "found_after");
         defect->is_known = is_known;
+        memset(defect->ops, true, sizeof defect->ops);
         board->unlisted_count += !is_known;
         board->defect_count++;
     }
     defect->verdict = verdict_named(field_text(entry, "verdict"));
     snprintf(defect->site, sizeof defect->site, "%s", field_text(entry, "site"));
-    memset(defect->ops, 0, sizeof defect->ops);
-    FIELD_EACH (name, entry, "ops") {
-        OpKind op = op_named(text_of(name));
-        defect->ops[op] = op != OP_IDENTITY;
-        if (op != OP_IDENTITY || defect->main_op == OP_UNKNOWN)
-            defect->main_op = op;
-    }
+    defect_narrow(defect, entry);
     defect->rank = *rank;
     defect->is_changed = true;
     return defect;

@@ -24,7 +24,8 @@ typedef struct {
     char id[FINDING_ID_BYTES];
     Verdict verdict;
     char site[SITE_BYTES];
-    bool ops[OP_COUNT];
+    bool ops[OP_COUNT]; /* those that all of its shrunk cases have */
+
     OpKind main_op;
     Rank rank;
     bool is_known;
@@ -74,9 +75,10 @@ typedef struct {
     uint64_t next_case;
     uint64_t pending[MOST_JOBS]; /* begun before the campaign was resumed, and never finished */
     size_t pending_count;
-    uint64_t claimed; /* cases that have run or are running */
-    uint64_t steered; /* cases skipped for a costly finding's sake */
-    double seconds_shrinking;
+    uint64_t claimed;         /* cases that have run or are running */
+    uint64_t steered;         /* cases skipped for a costly finding's sake */
+    double seconds_shrinking; /* spent on failures that proved to be repeats */
+
     double seconds_failing;
     uint8_t shrinks_by_trait[TRAITS];
     CaseError errors[MOST_ERRORS];
@@ -125,6 +127,9 @@ void board_settle_error(Board *board, JobSlot *slot, const char *message);
 
 /* The defect with an id, or NULL. */
 Defect *board_find(Board *board, const char *id);
+
+/* Keeps only those of a defect's operators that one more of its shrunk cases has, if any. */
+void defect_narrow(Defect *defect, const json_t *entry);
 
 /* Sets a defect from its entry in a summary, adding it if it is new. There must be room. */
 Defect *board_put(Board *board, const json_t *entry, const Rank *rank, bool is_known);

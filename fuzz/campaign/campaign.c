@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "fuzz/campaign/checkpoint.h"
@@ -13,7 +14,7 @@
 #include "fuzz/targets/refusal.h"
 #include "reports/publish.h"
 
-/* Work that is done again and again, but never for more than a small share of the time. */
+/* Work that is done again and again, but never for more than a small share of a core. */
 typedef struct {
     double least_interval;
     double due;
@@ -21,6 +22,7 @@ typedef struct {
 
 typedef struct {
     Campaign *campaign;
+    Chore sample;
     Chore checkpoint;
     Chore pages;
     size_t announced; /* how many of the defects */
@@ -28,10 +30,12 @@ typedef struct {
     double stopped; /* when the jobs were told to; 0 until then */
 } Supervisor;
 
-static void chore_done(Chore *chore, double start) {
+/* `start` is on the process's own clock, which a busy machine does not stretch. */
+static void chore_done(Chore *chore, clock_t start) {
     const double times_its_cost = 100;
-    double now = clock_seconds();
-    chore->due = now + fmax(chore->least_interval, times_its_cost * (now - start));
+    chore->due =
+        clock_seconds() +
+        fmax(chore->least_interval, times_its_cost * (double)(clock() - start) / CLOCKS_PER_SEC);
 }
 
 bool campaign_open(Campaign *campaign, bool resumes, Status *status) {
@@ -171,17 +175,22 @@ static void announce(Supervisor *supervisor, const CampaignProgress *progress) {
 static bool keep_reports(Supervisor *supervisor, Status *status) {
     Campaign *campaign = supervisor->campaign;
     CampaignProgress progress = checkpoint_progress(campaign);
-    double start = clock_seconds();
+    double now = clock_seconds();
+    clock_t start = clock();
+    if (now >= supervisor->sample.due) {
+        progress_add(campaign->progress, progress.seconds, progress.tally.cases);
+        chore_done(&supervisor->sample, start);
+    }
     if (progress.findings > json_array_size(campaign->entries) ||
-        start >= supervisor->checkpoint.due) {
+        now >= supervisor->checkpoint.due) {
         if (!checkpoint_write(campaign, "running", status))
             return false;
         chore_done(&supervisor->checkpoint, start);
     }
     announce(supervisor, &progress);
-    start = clock_seconds();
-    if (start < supervisor->pages.due)
+    if (now < supervisor->pages.due)
         return true;
+    start = clock();
     bool written = publish_pages(campaign->folder, campaign->summary, status);
     chore_done(&supervisor->pages, start);
     return written;
@@ -193,8 +202,8 @@ static void supervise(Supervisor *supervisor) {
     Status status;
     board->started = clock_seconds();
     board->phase = BOARD_RUNNING;
-    chore_done(&supervisor->checkpoint, board->started);
-    chore_done(&supervisor->pages, board->started);
+    chore_done(&supervisor->checkpoint, clock());
+    chore_done(&supervisor->pages, clock());
     bool working = true;
     for (int index = 1; working && index < campaign->jobs; index++)
         working = start_job(campaign, index, &status);
@@ -214,6 +223,7 @@ bool campaign_run(Campaign *campaign, Status *status) {
         !checkpoint_write(campaign, "running", status))
         return false;
     Supervisor supervisor = {campaign,
+                             {.least_interval = 0.1},
                              {.least_interval = 0.5},
                              {.least_interval = 5},
                              json_array_size(campaign->entries)};

@@ -9,7 +9,7 @@
 static const double head_start = 4;
 
 /* The most of the jobs' time that each may take. */
-static const double share_for_unfamiliar = 0.3;
+static const double share_for_unfamiliar = 0.4;
 static const double share_for_familiar = 0.1;
 static const double share_for_failing = 0.2;
 static const double share_for_one_failing = 0.02;

@@ -1,5 +1,6 @@
 /* From failures to findings. */
 #include <math.h>
+#include <string.h>
 
 #include "fuzz/campaign/job.h"
 #include "fuzz/campaign/steering.h"
@@ -39,11 +40,12 @@ static void count_to(Triage *triage, Defect *defect) {
 
 /* Whether a case is to be stored. If it is no better than its finding's, it is counted instead. A
  * new one that is past --max-findings is left for --resume. The lock must be held. */
-static bool is_wanted(Triage *triage, const char *id, const Rank *rank, bool is_known) {
+static bool is_wanted(Triage *triage, const json_t *entry, const Rank *rank, bool is_known) {
     Board *board = triage->job->board;
-    Defect *defect = board_find(board, id);
+    Defect *defect = board_find(board, field_text(entry, "id"));
     if (!defect)
         return is_known || !board_has_enough_findings(board);
+    defect_narrow(defect, entry);
     if (rank_is_better(rank, &defect->rank))
         return true;
     count_to(triage, defect);
@@ -57,7 +59,7 @@ static bool publish(Triage *triage, const char *draft, const json_t *entry, cons
     const char *id = field_text(entry, "id");
     bool done = true;
     board_lock(board);
-    if (is_wanted(triage, id, rank, is_known)) {
+    if (is_wanted(triage, entry, rank, is_known)) {
         done = board->defect_count < MOST_DEFECTS
                    ? store_publish(triage->job->campaign->folder, draft, id, status)
                    : FAIL(status, STATUS_IO, "a campaign holds at most %d findings", MOST_DEFECTS);
@@ -79,7 +81,7 @@ static bool join(Triage *triage, Shrunk *shrunk, Status *status) {
     Rank rank = rank_of(entry, &shrunk->subject, &shrunk->arena);
     bool is_known = known_find(&campaign->known, finding.id, entry) != NULL;
     board_lock(job->board);
-    bool stores = is_wanted(triage, finding.id, &rank, is_known);
+    bool stores = is_wanted(triage, entry, &rank, is_known);
     board_unlock(job->board);
     const char *draft =
         stores ? store_draft_path(campaign->folder, job->index, &shrunk->arena) : NULL;
@@ -103,6 +105,36 @@ static double shrinking_deadline(const Triage *triage) {
                : deadline;
 }
 
+/* Whether the case still fails with an operator cut out. */
+static bool fails_without(const Job *job, OpKind op, Case *subject, Arena *arena,
+                          Judgement *judgement) {
+    Case rest;
+    if (stop_requested() || !case_without_op(subject, op, arena, &rest))
+        return false;
+    *subject = rest;
+    judge_run(subject, &job->runner, arena, judgement);
+    return verdict_is_finding(judgement->verdict);
+}
+
+/* A result of the wrong shape makes whichever operator reads it fail, each in its own way. */
+static void trace_to_wrong_shape(const Job *job, double deadline, Shrunk *shrunk) {
+    const Graph *graph = &shrunk->subject.model.graph;
+    if (graph->nodes.count < 2 || shrunk->judgement.verdict == VERDICT_TIMEOUT)
+        return;
+    Arena arena = {.limit = job->campaign->memory_limit};
+    Case rest = shrunk->subject;
+    Judgement judgement;
+    if (fails_without(job, graph->nodes.items[graph->nodes.count - 1].op, &rest, &arena,
+                      &judgement) &&
+        judgement.property && strcmp(judgement.property, "shape-type") == 0) {
+        Shrunk cause;
+        shrink_case(&rest, &judgement, &job->runner, deadline, arena.limit, &cause);
+        arena_free(&shrunk->arena);
+        *shrunk = cause;
+    }
+    arena_free(&arena);
+}
+
 static bool identify(Triage *triage, const Case *subject, const Judgement *judgement,
                      Status *status) {
     Job *job = triage->job;
@@ -118,6 +150,7 @@ static bool identify(Triage *triage, const Case *subject, const Judgement *judge
         Shrunk shrunk;
         shrink_case(subject, judgement, &job->runner, deadline, job->campaign->memory_limit,
                     &shrunk);
+        trace_to_wrong_shape(job, deadline, &shrunk);
         /* A case whose shrinking was cut short would be a second name for a finding. */
         lookalike = stop_requested() || clock_seconds() >= deadline
                         ? steering_lookalike(board, &shrunk.subject, &shrunk.judgement)
@@ -127,23 +160,12 @@ static bool identify(Triage *triage, const Case *subject, const Judgement *judge
         seconds = clock_seconds() - start;
     }
     board_lock(board);
-    board->seconds_shrinking += seconds;
     if (lookalike)
         count_to(triage, lookalike);
+    if (triage->counted[triage->round] && triage->counted[triage->round]->count > 1)
+        board->seconds_shrinking += seconds;
     board_unlock(board);
     return done;
-}
-
-/* Whether the case still fails with a defect's main operator cut out. */
-static bool fails_without(const Job *job, const Defect *defect, Case *subject, Arena *arena,
-                          Judgement *judgement) {
-    Case rest;
-    if (job->board->phase != BOARD_RUNNING ||
-        !case_without_op(subject, defect->main_op, arena, &rest))
-        return false;
-    *subject = rest;
-    judge_run(subject, &job->runner, arena, judgement);
-    return verdict_is_finding(judgement->verdict);
 }
 
 bool job_add_failure(Job *job, const Failure *failure, Status *status) {
@@ -154,8 +176,10 @@ bool job_add_failure(Job *job, const Failure *failure, Status *status) {
     job->slot->holds_failure = true;
     bool done = identify(&triage, &subject, &judgement, status);
     /* A common bug would hide a rare one that lies in the same case. */
-    while (done && triage.counted[triage.round] && triage.round + 1 < MOST_DEFECTS_A_CASE &&
-           fails_without(job, triage.counted[triage.round], &subject, &arena, &judgement)) {
+    while (
+        done && triage.counted[triage.round] && triage.round + 1 < MOST_DEFECTS_A_CASE &&
+        job->board->phase == BOARD_RUNNING &&
+        fails_without(job, triage.counted[triage.round]->main_op, &subject, &arena, &judgement)) {
         triage.round++;
         done = identify(&triage, &subject, &judgement, status);
     }

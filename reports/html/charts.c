@@ -100,7 +100,20 @@ static bool is_lacking(const json_t *summary, const char *op, const char *dtype)
     return false;
 }
 
-static void print_row(FILE *stream, const json_t *summary, const char *op, DTypeSet columns) {
+typedef LIST(DType) Columns;
+
+/* Floats first, and bool last. */
+static Columns order_columns(DTypeSet reached, Arena *arena) {
+    static const DTypeSet groups[] = {DTYPES_FLOAT, DTYPES_SIGNED, DTYPES_UNSIGNED, ~DTYPES_NUMBER};
+    Columns columns = {0};
+    for (size_t group = 0; group < COUNT_OF(groups); group++)
+        for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
+            if (dtype_in(dtype, reached & groups[group]))
+                LIST_PUSH(arena, columns, dtype);
+    return columns;
+}
+
+static void print_row(FILE *stream, const json_t *summary, const char *op, Columns columns) {
     const json_t *counts = json_object_get(json_object_get(summary, "operators"), op);
     DTypeSet allowed = op_named(op) == OP_UNKNOWN ? 0 : op_dtypes(op_named(op), NEWEST_OPSET);
     size_t findings = 0;
@@ -109,9 +122,8 @@ static void print_row(FILE *stream, const json_t *summary, const char *op, DType
             findings += strcmp(text_of(name), op) == 0;
     markup(stream, "<tr><th>%s<td class=\"new\">%s", op,
            findings > 0 ? count_text(findings).text : "");
-    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++) {
-        if (!dtype_in(dtype, columns))
-            continue;
+    LIST_EACH (column, columns) {
+        DType dtype = *column;
         double count = field_number(counts, dtype_name(dtype));
         if (count > 0)
             markup(stream, "<td class=\"heat%d\">%s", (int)fmin(4, 1 + log10(count)),
@@ -155,14 +167,14 @@ void html_coverage(FILE *stream, const json_t *summary) {
     const char **names = ARENA_NEW(&arena, const char *, json_object_size(operators));
     size_t count = 0;
     size_t reached = 0;
-    DTypeSet columns = 0;
+    DTypeSet dtypes = 0;
     const char *name;
     json_t *counts;
     json_object_foreach (operators, name, counts) {
         names[count++] = name;
         reached += json_object_size(counts) > 0;
         for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
-            columns |= json_object_get(counts, dtype_name(dtype)) ? DTYPE_BIT(dtype) : 0;
+            dtypes |= json_object_get(counts, dtype_name(dtype)) ? DTYPE_BIT(dtype) : 0;
     }
     qsort(names, count, sizeof *names, compare_names);
     markup(
@@ -171,9 +183,9 @@ void html_coverage(FILE *stream, const json_t *summary) {
         "nodes by the type of their data, and is blank where ONNX has no such form.</p>\n<div "
         "class=\"card tall\"><table class=\"coverage\"><thead><tr><th>operator<th>findings",
         reached, count);
-    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
-        if (dtype_in(dtype, columns))
-            markup(stream, "<th>%s", dtype_name(dtype));
+    Columns columns = order_columns(dtypes, &arena);
+    LIST_EACH (dtype, columns)
+        markup(stream, "<th>%s", dtype_name(*dtype));
     fputs("<tbody>\n", stream);
     for (size_t i = 0; i < count; i++)
         print_row(stream, summary, names[i], columns);

@@ -10,7 +10,7 @@
 enum {
     MOST_BOXES = 80,
     MOST_LINES = 8,
-    LONGEST_LINE = 40,
+    LONGEST_LINE = 36,
     LINE_HEIGHT = 15,
     ROW_GAP = 26,
     BOX_GAP = 12,
@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     const Model *model;
     const Inference *shapes;
+    const TensorList *inputs;
     Arena *arena;
     LIST(Box) boxes;
     LIST(Edge) edges;
@@ -82,9 +83,13 @@ static int source_box(Drawing *drawing, ValueId id) {
         return drawing->box_of[id];
     const Value *value = model_value(drawing->model, id);
     Box box = {"value", .row = -1};
-    add_line(drawing, &box,
-             value->initializer ? values_text(drawing, value->name, value->initializer)
-                                : arena_format(drawing->arena, "input %s", value->name));
+    const Tensor *tensor = value->initializer;
+    for (size_t i = 0; i < drawing->inputs->count; i++)
+        if (drawing->model->graph.inputs.items[i] == id)
+            tensor = &drawing->inputs->items[i];
+    const char *name =
+        arena_format(drawing->arena, "%s%s", value->initializer ? "" : "input ", value->name);
+    add_line(drawing, &box, tensor ? values_text(drawing, name, tensor) : name);
     add_shape(drawing, &box, id);
     return drawing->box_of[id] = add_box(drawing, &box);
 }
@@ -222,7 +227,8 @@ void html_graph(FILE *stream, const Case *subject, size_t run, Arena *arena) {
     Status ignored;
     Inference shapes;
     case_infer(subject, FIRST_RUN_LANE + run, arena, &shapes, &ignored);
-    Drawing drawing = {model, &shapes, arena, .box_of = ARENA_NEW(arena, int, model->values.count)};
+    Drawing drawing = {model, &shapes, case_run(subject, run), arena,
+                       .box_of = ARENA_NEW(arena, int, model->values.count)};
     for (size_t id = 0; id < model->values.count; id++)
         drawing.box_of[id] = NO_BOX;
     add_graph(&drawing, &model->graph, NULL);
