@@ -107,7 +107,7 @@ static Plan plan_graph(const Planner *planner, const Graph *graph) {
     bool *taken = ARENA_NEW(planner->arena, bool, graph->nodes.count);
     for (size_t i = 0; planner->fuses && i < fusion_count; i++) {
         LIST_EACH (node, graph->nodes) {
-            Chain chain;
+            Chain chain = {{node}, 1};
             if (!match(planner, &fusions[i], graph, node, taken, &chain))
                 continue;
             for (int k = 0; k < chain.length; k++)

@@ -106,7 +106,9 @@ static Range range_of(const Node *node) {
 
 bool activation_range_holds(const Trial *trial, const Sighting *sighting, Breach *breach) {
     (void)trial;
-    Range range = sighting->producer ? range_of(sighting->producer) : (Range){0};
+    if (!sighting->producer)
+        return true;
+    Range range = range_of(sighting->producer);
     /* An integer that overflows may wrap. */
     if (range.low == range.high ||
         (sighting->expected->integers && sighting->producer->op != OP_RELU))

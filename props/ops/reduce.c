@@ -95,14 +95,14 @@ static bool line_indices_hold(const Selection *selection, int64_t line, bool *ta
                           position < 0 || position >= all->count ? "outside its axis"
                                                                  : "taken twice");
         taken[position] = true;
-        int64_t element = all->elements[position];
+        int64_t chosen = all->elements[position];
         if (weakest >= 0 && selection->sorted &&
-            surely_wins(all->tensor, element, weakest, selection->extreme))
+            surely_wins(all->tensor, chosen, weakest, selection->extreme))
             return BREACH(breach, "%s, though its element beats that of an earlier index: %s",
                           actual_text(sighting, result).text,
                           actual_text(sighting, weakest_result).text);
-        if (weakest < 0 || value_wins(all->tensor, weakest, element, selection->extreme)) {
-            weakest = element;
+        if (weakest < 0 || value_wins(all->tensor, weakest, chosen, selection->extreme)) {
+            weakest = chosen;
             weakest_result = result;
         }
     }

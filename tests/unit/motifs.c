@@ -98,7 +98,8 @@ enum {
     FED = 64,
     SIBLING = 128,
     EXPOSED = 256,
-    EVERY_DIFFERENCE = 511,
+    IN_A_BRANCH = 512,
+    EVERY_DIFFERENCE = 1023,
 };
 
 static int constant_differences(const Model *model, ValueId id) {
@@ -113,6 +114,8 @@ static int constant_differences(const Model *model, ValueId id) {
 /* How a graph of two nodes differs from Div(ReduceMean(x, [-1]), 2). */
 static int differences(const Model *model) {
     const Node *nodes = model->graph.nodes.items;
+    if (model->graph.nodes.count == 1 && nodes[0].op == OP_IF)
+        return IN_A_BRANCH;
     if (model->graph.nodes.count != 2 || !node_tensor(&nodes[0], "axes"))
         return 0;
     bool swapped = node_input(&nodes[1], 1) == node_output(&nodes[0], 0);

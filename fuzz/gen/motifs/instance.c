@@ -4,154 +4,9 @@
 #include "fuzz/gen/steps.h"
 #include "graph/ops/elementwise.h"
 
-#include <math.h>
 #include <string.h>
 
 static ValueId build_term(Instance *instance, Term *term, const Place *place);
-
-static DType draw_named_dtype(const Instance *instance, const char *word) {
-    return draw_dtype(instance->builder, instance_dtypes(instance, word));
-}
-
-/* As in a real layer, mostly only the batch varies, so that the weights can be constants. A case
- * that may be large gets the extents that it was drawn for. */
-static LaneShape draw_layer_shape(Instance *instance, int rank) {
-    Builder *builder = instance->builder;
-    if (instance->style == EXTENTS_FREE &&
-        (builder->features.element_limit > UINT16_MAX || tape_chance(builder->tape, 25)))
-        return draw_shape(builder, rank);
-    LaneShape shape = {rank};
-    for (int axis = 0; axis < rank; axis++)
-        shape.dims[axis] = extent_fixed(1);
-    bool from_channels = tape_chance(builder->tape, 50);
-    for (int step = 0; step < rank; step++) {
-        int axis = from_channels ? (step + 1) % rank : rank - 1 - step;
-        int64_t room = shape_room(builder, &shape) >> (rank - step);
-        shape.dims[axis] = instance_extent(instance, room > 1 ? room : 1, axis == 0 && rank > 1);
-    }
-    return shape;
-}
-
-/* The newest value if it suits, so that motifs follow other nodes and each other. */
-static ValueId build_take(Instance *instance, const Term *term) {
-    Builder *builder = instance->builder;
-    int least = (int)term->items.items[0].number;
-    int most = (int)term->items.items[term->items.count - 1].number;
-    DTypeSet dtypes = instance_dtypes(instance, term->text ? term->text : "real");
-    if (builder->visible.count > 0 && instance->style == EXTENTS_FREE && term->role == ROLE_DATA) {
-        ValueId id = builder->visible.items[builder->visible.count - 1];
-        int rank = rank_of(builder, id);
-        if (rank >= least && rank <= most &&
-            dtype_in(builder_dtype(builder, id), dtypes & builder->options->dtypes))
-            return id;
-    }
-    int rank = least + tape_below(builder->tape, most - least + 1);
-    LaneShape shape = term->is_free && instance->style == EXTENTS_FREE
-                          ? draw_shape(builder, rank)
-                          : draw_layer_shape(instance, rank);
-    ValueId id = new_input(builder, draw_dtype(builder, dtypes), &shape, term->role);
-    LIST_PUSH(builder->arena, builder->visible, id);
-    return id;
-}
-
-static Literal work_out(Instance *instance, const Term *term, const Place *place) {
-    Literal literal = {term->text ? draw_named_dtype(instance, term->text) : place->dtype,
-                       instance_list(instance, term, &place->beside), term->number,
-                       .is_input = term->is_input};
-    miss_literal(instance->builder, term, place, &literal);
-    for (int k = 0; names_axes(place->name) && k < literal.items.rank; k++) {
-        int64_t axis = literal.items.dims[k].at[0];
-        int rank = place->beside.rank;
-        if (axis < -rank || axis >= rank)
-            continue;
-        /* Axes count from the end only from opset 11. */
-        bool turns = instance->builder->model->opset < 11
-                         ? axis < 0
-                         : tape_chance(instance->builder->tape, 25);
-        if (turns)
-            literal.items.dims[k] = extent_fixed(axis < 0 ? axis + rank : axis - rank);
-    }
-    return literal;
-}
-
-static Tensor list_tensor(Builder *builder, const Literal *literal) {
-    builder->failed |= !lane_shape_is_fixed(builder, &literal->items);
-    Tensor tensor = tensor_new(builder->arena, literal->dtype, &(Shape){1, {literal->items.rank}});
-    for (int k = 0; k < literal->items.rank; k++) {
-        int64_t item = literal->items.dims[k].at[0];
-        tensor_set_integer(&tensor, k,
-                           item == INT64_MAX && literal->dtype == DTYPE_INT32 ? INT32_MAX : item);
-    }
-    return tensor;
-}
-
-static void set_number(Tensor *tensor, int64_t element, double number) {
-    const DTypeInfo *info = dtype_info(tensor->dtype);
-    if (dtype_is_float(tensor->dtype) ||
-        (number > (double)info->lowest && number < (double)info->highest))
-        tensor_set_real(tensor, element, number);
-    else
-        tensor_set_integer(tensor, element, (int64_t)(number > 0 ? info->highest : info->lowest));
-}
-
-static Tensor number_tensor(Builder *builder, const Literal *literal) {
-    builder->failed |=
-        !lane_shape_is_fixed(builder, &literal->items) || shape_room(builder, &literal->items) == 0;
-    Shape shape = builder->failed ? (Shape){0} : shape_in_lane(&literal->items, 0);
-    Tensor tensor = tensor_new(builder->arena, literal->dtype, &shape);
-    for (int64_t i = tensor_count(&tensor), last = i - 1; i-- > 0;)
-        set_number(&tensor, i, literal->number + (literal->last_differs && i == last));
-    return tensor;
-}
-
-static ValueId build_literal(Instance *instance, const Term *term, const Place *place) {
-    Builder *builder = instance->builder;
-    Literal literal = work_out(instance, term, place);
-    if (builder->failed)
-        return NO_VALUE;
-    if (term->kind == TERM_DATA) {
-        builder->failed |= !dtype_in(literal.dtype, builder->options->dtypes);
-        return (literal.is_input ? new_input : new_operand)(builder, literal.dtype, &literal.items,
-                                                            term->role);
-    }
-    if (term->kind == TERM_LIST && place->steers_shape &&
-        !lane_shape_is_fixed(builder, &literal.items))
-        return shape_operand(builder, &literal.items, name_value(term->subject));
-    Tensor tensor = (term->kind == TERM_LIST ? list_tensor : number_tensor)(builder, &literal);
-    return literal.is_input && tensor_count(&tensor) > 0
-               ? fixed_input(builder, tensor, place->steers_shape)
-               : constant_operand(builder, tensor);
-}
-
-static void set_attribute(Instance *instance, Node *node, const AttributeSpec *spec,
-                          const Term *term, Place place) {
-    Builder *builder = instance->builder;
-    builder->failed |= !spec;
-    if (builder->failed)
-        return;
-    place.name = spec->name;
-    place.dtype = DTYPE_INT64;
-    if (term->kind == TERM_TEXT && !spec->names_type) {
-        node_set_text(node, builder->arena, spec->name, term->text);
-        return;
-    }
-    if (term->kind == TERM_TEXT) {
-        DTypeSet dtypes = builder->options->dtypes &
-                          instance_dtypes(instance, term->miss == MISS_TYPE ? "any" : term->text);
-        node_set_int(node, builder->arena, spec->name, draw_other_dtype(builder, node->op, dtypes));
-        return;
-    }
-    Literal literal = work_out(instance, term, &place);
-    if (spec->type == ATTRIBUTE_FLOAT)
-        node_set_float(node, builder->arena, spec->name, (float)literal.number);
-    else if (spec->type == ATTRIBUTE_INT)
-        node_set_int(node, builder->arena, spec->name,
-                     term->kind == TERM_LIST ? literal.items.dims[0].at[0]
-                                             : (int64_t)literal.number);
-    else
-        node_set_tensor(node, builder->arena, spec->name, ATTRIBUTE_INTS,
-                        list_tensor(builder, &literal));
-}
 
 /* The literal behind a term, if it still waits for a place; else NULL. */
 static Term *waiting_literal(Term *term) {
@@ -206,9 +61,9 @@ static void build_operand(Instance *instance, Draft *draft, size_t position) {
     if (builder->model->opset < spec->since) {
         /* It was an attribute, of the same name but for Pad's constant_value. */
         const char *name = strrchr(spec->name, '_') ? strrchr(spec->name, '_') + 1 : spec->name;
-        set_attribute(instance, &draft->node,
-                      literal && literal->kind != TERM_DATA ? op_attribute(op, name) : NULL,
-                      literal, place);
+        instance_attribute(instance, &draft->node,
+                           literal && literal->kind != TERM_DATA ? op_attribute(op, name) : NULL,
+                           literal, place);
         return;
     }
     place.takes_any_rank = op_schema(op)->infer == infer_broadcast ||
@@ -229,32 +84,40 @@ static void build_operand(Instance *instance, Draft *draft, size_t position) {
         draft->main = id;
 }
 
-/* An If's second and third operands are its branches. */
-static void build_branches(Instance *instance, Draft *draft) {
-    Builder *builder = instance->builder;
-    Graph *outer = builder->graph;
-    size_t visible = builder->visible.count;
+/* What to go back to when a branch ends. */
+typedef struct {
+    Graph *outer;
+    size_t visible;
+} Scope;
+
+static Scope enter_branch(Builder *builder) {
+    Scope scope = {builder->graph, builder->visible.count};
+    builder->graph = ARENA_NEW(builder->arena, Graph, 1);
     builder->depth++;
-    builder->nodes_left--;
-    for (size_t position = 1; position <= 2 && !builder->failed; position++) {
-        Graph *branch = builder->graph = ARENA_NEW(builder->arena, Graph, 1);
-        ValueId result = build_term(instance, draft->term->operands.items[position], NULL);
-        builder->failed |= branch->nodes.count == 0 ||
-                           !value_ids_contain(&builder->visible, result) ||
-                           builder->visible.items[visible - 1] >= result;
-        LIST_PUSH(builder->arena, branch->outputs, result);
-        node_set_graph(&draft->node, builder->arena, position == 1 ? "then_branch" : "else_branch",
-                       branch);
-        builder->visible.count = visible;
-    }
-    builder->nodes_left++;
+    return scope;
+}
+
+/* Gives the If its branch, whose own node must have made `result`. */
+static void leave_branch(Builder *builder, Scope scope, ValueId result, Node *node) {
+    Graph *branch = builder->graph;
+    bool is_own = false;
+    LIST_EACH (inner, branch->nodes)
+        is_own |= value_ids_contain(&inner->outputs, result);
+    builder->failed |=
+        !is_own || !dtype_in(builder_dtype(builder, result),
+                             op_generated_dtypes(builder->options, OP_IF, builder->model->opset));
+    LIST_PUSH(builder->arena, branch->outputs, result);
+    node_set_graph(node, builder->arena,
+                   node_attribute(node, "then_branch") ? "else_branch" : "then_branch", branch);
     builder->depth--;
-    builder->graph = outer;
+    builder->graph = scope.outer;
+    builder->visible.count = scope.visible;
 }
 
 static void build_call(Instance *instance, Term *term) {
     Builder *builder = instance->builder;
     Draft draft = {term, {term->op}, .main = NO_VALUE};
+    /* An If's second and third operands are its branches. */
     size_t count = term->op == OP_IF ? 1 : term->operands.count;
     bool waits[MOST_TERM_OPERANDS] = {false};
     for (size_t position = 0; position < MOST_TERM_OPERANDS; position++)
@@ -274,12 +137,16 @@ static void build_call(Instance *instance, Term *term) {
             build_operand(instance, &draft, position);
     LIST_EACH (attribute, term->attributes)
         if (!builder->failed)
-            set_attribute(instance, &draft.node, op_attribute(term->op, (*attribute)->attribute),
-                          *attribute, place_in(instance, &draft, *attribute));
+            instance_attribute(instance, &draft.node,
+                               op_attribute(term->op, (*attribute)->attribute), *attribute,
+                               place_in(instance, &draft, *attribute));
     if (term->miss == MISS_ATTRIBUTE)
-        miss_attribute(builder, &draft.node);
-    if (term->op == OP_IF)
-        build_branches(instance, &draft);
+        miss_attribute(builder, term, &draft.node);
+    for (size_t branch = count; branch < term->operands.count; branch++) {
+        Scope scope = enter_branch(builder);
+        leave_branch(builder, scope, build_term(instance, term->operands.items[branch], NULL),
+                     &draft.node);
+    }
     if (builder->failed)
         return;
 
@@ -287,12 +154,11 @@ static void build_call(Instance *instance, Term *term) {
     for (size_t output = 0; output < term->outputs; output++)
         term->values[output] = builder_add_output(builder, &draft.node);
     builder_emit(builder, draft.node);
-    DTypeSet dtypes = term->op == OP_IF
-                          ? op_generated_dtypes(builder->options, OP_IF, builder->model->opset)
-                          : builder->options->dtypes;
+
     for (size_t output = 0; output < term->outputs; output++)
-        builder->failed |= !value_ids_contain(&builder->visible, term->values[output]) ||
-                           !dtype_in(builder_dtype(builder, term->values[output]), dtypes);
+        builder->failed |=
+            !value_ids_contain(&builder->visible, term->values[output]) ||
+            !dtype_in(builder_dtype(builder, term->values[output]), builder->options->dtypes);
 }
 
 static ValueId build_step(Instance *instance, Term *term) {
@@ -325,12 +191,12 @@ static ValueId build_term(Instance *instance, Term *term, const Place *place) {
     } else if (term->kind == TERM_STEP) {
         term->values[0] = build_step(instance, term);
     } else if (term->kind == TERM_TAKE) {
-        term->values[0] = build_take(instance, term);
+        term->values[0] = instance_take(instance, term);
     } else if (place) {
-        term->values[0] = build_literal(instance, term, place);
+        term->values[0] = instance_literal(instance, term, place);
     } else {
-        DType dtype = instance->dtype ? instance->dtype : draw_named_dtype(instance, "real");
-        term->values[0] = build_literal(instance, term, &(Place){.dtype = dtype, .name = ""});
+        DType dtype = instance->dtype ? instance->dtype : draw_dtype(builder, DTYPES_FLOAT);
+        term->values[0] = instance_literal(instance, term, &(Place){.dtype = dtype, .name = ""});
         if (!builder->failed)
             LIST_PUSH(builder->arena, builder->visible, term->values[0]);
     }
@@ -338,6 +204,29 @@ static ValueId build_term(Instance *instance, Term *term, const Place *place) {
         instance->dtype = builder_dtype(builder, term->values[0]);
     term->values[0] = miss_reading(builder, term, term->values[0]);
     return builder->failed ? NO_VALUE : term->values[0];
+}
+
+/* Optimizers meet the nodes in a subgraph, and their input and some constants outside it. */
+static ValueId build_in_branch(Instance *instance, const Pattern *pattern) {
+    Builder *builder = instance->builder;
+    build_term(instance, pattern->statements.items[0], NULL);
+    Tensor truth = {DTYPE_BOOL, .data = arena_copy(builder->arena, &(bool){true}, sizeof(bool))};
+    Node node = DRAFT(builder, OP_IF,
+                      tape_chance(builder->tape, 30) ? builder_initializer(builder, truth)
+                                                     : fixed_input(builder, truth, false));
+    Scope scope = enter_branch(builder);
+    LIST_EACH (statement, pattern->statements)
+        build_term(instance, *statement, NULL);
+    ValueId result = builder->failed ? NO_VALUE : name_value(pattern->result);
+    leave_branch(builder, scope, result, &node);
+    if (builder->failed)
+        return NO_VALUE;
+
+    LaneShape shape = shape_of(builder, result);
+    ValueId other = new_input(builder, builder_dtype(builder, result), &shape, ROLE_WEIGHT);
+    scope = enter_branch(builder);
+    leave_branch(builder, scope, builder_emit(builder, DRAFT(builder, OP_IDENTITY, other)), &node);
+    return builder_emit(builder, node);
 }
 
 static bool is_possible(const Builder *builder, const Pattern *pattern) {
@@ -370,11 +259,18 @@ ValueId motif_add(Builder *builder, const char *text, int misses) {
     instance.axis_from_end = 1 + TAPE_WEIGHTED(tape, 6, 2, 1, 1);
     Checkpoint checkpoint = builder_checkpoint(builder);
     builder->typical = true;
-    LIST_EACH (statement, pattern.statements)
-        build_term(&instance, *statement, NULL);
+    ValueId result = NO_VALUE;
+    if (misses > 0 && tape_chance(tape, 6) &&
+        op_is_generated(builder->options, OP_IF, builder->model->opset)) {
+        result = build_in_branch(&instance, &pattern);
+    } else {
+        LIST_EACH (statement, pattern.statements)
+            build_term(&instance, *statement, NULL);
+        result = name_value(pattern.result);
+    }
     builder->typical = false;
     if (!builder->failed)
-        return name_value(pattern.result);
+        return result;
     builder_restore(builder, &checkpoint);
     return NO_VALUE;
 }

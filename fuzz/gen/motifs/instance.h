@@ -45,6 +45,18 @@ typedef struct {
  * NO_VALUE having changed nothing. */
 ValueId motif_add(Builder *builder, const char *text, int misses);
 
+/* literals.c */
+
+/* The newest value if it suits, so that motifs follow other nodes and each other; else an input. */
+ValueId instance_take(Instance *instance, const Term *term);
+
+/* Makes a literal a constant or an input. */
+ValueId instance_literal(Instance *instance, const Term *term, const Place *place);
+
+/* Makes a literal an attribute of a node. Fails the step if `spec` is NULL. */
+void instance_attribute(Instance *instance, Node *node, const AttributeSpec *spec, const Term *term,
+                        Place place);
+
 /* words.c */
 
 /* Works out a term's list. Fails the step if a word does not fit the shape that it is about. */
@@ -65,7 +77,7 @@ void miss_choose(Builder *builder, const Pattern *pattern);
 void miss_literal(Builder *builder, const Term *term, const Place *place, Literal *literal);
 
 /* Gives a node another value for one of its operator's attributes. */
-void miss_attribute(Builder *builder, Node *node);
+void miss_attribute(Builder *builder, const Term *term, Node *node);
 
 /* Applies a term's miss, if it concerns who reads its value. Returns what its reader then gets. */
 ValueId miss_reading(Builder *builder, const Term *term, ValueId id);

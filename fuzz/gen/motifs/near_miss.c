@@ -133,8 +133,21 @@ void miss_choose(Builder *builder, const Pattern *pattern) {
     size_t drawn = (size_t)tape_weighted(builder->tape, weights, pattern->terms.count * MISS_COUNT);
     Term *term = pattern->terms.items[drawn / MISS_COUNT];
     term->miss = weights[drawn] > 0 ? (Miss)(drawn % MISS_COUNT) : MISS_NONE;
-    if (term->miss == MISS_SIBLING)
-        term->op = draw_sibling(builder, term->op);
+    if (term->miss == MISS_SIBLING || term->miss == MISS_ATTRIBUTE) {
+        /* A model that does a thing another way often does so throughout. */
+        bool throughout = tape_chance(builder->tape, 40);
+        OpKind own = term->op;
+        OpKind op = term->miss == MISS_SIBLING ? draw_sibling(builder, own) : own;
+        Attribute *change = ARENA_NEW(builder->arena, Attribute, 1);
+        LIST_EACH (other, pattern->terms) {
+            if (*other != term &&
+                !(throughout && (*other)->kind == term->kind && (*other)->op == own))
+                continue;
+            (*other)->op = op;
+            (*other)->miss = term->miss;
+            (*other)->change = change;
+        }
+    }
     if (term->miss == MISS_ORDER) {
         Term **last = &term->operands.items[term->operands.count - 1];
         Term *held = last[-1];
@@ -143,10 +156,11 @@ void miss_choose(Builder *builder, const Pattern *pattern) {
     }
 }
 
-void miss_attribute(Builder *builder, Node *node) {
+/* Has no name if the operator has nothing to change. */
+static Attribute draw_change(Builder *builder, const Node *node) {
     int weights[COUNT_OF(settings)];
     if (!weigh_settings(builder, node->op, weights))
-        return;
+        return (Attribute){NULL};
     const Setting *setting = &settings[tape_weighted(builder->tape, weights, COUNT_OF(settings))];
     const AttributeSpec *spec = op_attribute(node->op, setting->name);
     Attribute changed = {spec->name, spec->type};
@@ -163,10 +177,19 @@ void miss_attribute(Builder *builder, Node *node) {
     /* A flag that the motif sets is turned the other way. */
     if (given && setting->count == 1 && given->integer == changed.integer)
         changed.integer = changed.integer != 1;
+    return changed;
+}
+
+void miss_attribute(Builder *builder, const Term *term, Node *node) {
+    if (!term->change->name)
+        *term->change = draw_change(builder, node);
+    if (!term->change->name)
+        return;
+    Attribute *given = node_attribute(node, term->change->name);
     if (given)
-        *given = changed;
+        *given = *term->change;
     else
-        LIST_PUSH(builder->arena, node->attributes, changed);
+        LIST_PUSH(builder->arena, node->attributes, *term->change);
 }
 
 bool names_axes(const char *name) {

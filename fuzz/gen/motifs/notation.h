@@ -67,6 +67,8 @@ struct Term {
     Term *subject; /* the name x, where the term stands */
 
     Miss miss;
+    Attribute *change; /* for MISS_ATTRIBUTE; drawn by the first node that shares it */
+
     bool built;
     ValueId values[MOST_TERM_OUTPUTS];
 };

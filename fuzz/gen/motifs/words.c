@@ -12,9 +12,10 @@ typedef struct {
 } Listing;
 
 static void push_extent(Listing *listing, Extent extent) {
-    listing->instance->builder->failed |= listing->list.rank == MAX_RANK;
     if (listing->list.rank < MAX_RANK)
         listing->list.dims[listing->list.rank++] = extent;
+    else
+        listing->instance->builder->failed = true;
 }
 
 static void push(Listing *listing, int64_t number) {
@@ -142,11 +143,11 @@ static void push_symbol(Listing *listing, char letter) {
 
 LaneShape instance_list(Instance *instance, const Term *term, const LaneShape *beside) {
     Builder *builder = instance->builder;
-    Listing listing = {instance};
+    Listing listing = {.instance = instance, .list.rank = 0};
     LIST_EACH (item, term->items) {
-        listing.shape = item->source && !builder->failed
-                            ? shape_of(builder, name_value(item->source))
-                            : *beside;
+        listing.shape = *beside;
+        if (item->source && !builder->failed)
+            listing.shape = shape_of(builder, name_value(item->source));
         int axis = (int)(item->number < 0 ? item->number + listing.shape.rank : item->number);
         if (item->word && item->word[1])
             push_word(&listing, item->word);
