@@ -107,3 +107,11 @@ DEVICE int64_t load_order(Array array, int64_t index) {
     int64_t magnitude = __float_as_uint(fabsf(value));
     return isnan(value) ? INT32_MAX : value < 0 ? -magnitude : magnitude;
 }
+
+DEVICE float load_operand(const Operand *operand, int64_t index) {
+    return load_real(operand->array, layout_offset(&operand->layout, index));
+}
+
+DEVICE int64_t load_integer_operand(const Operand *operand, int64_t index) {
+    return load_integer(operand->array, layout_offset(&operand->layout, index));
+}

@@ -37,3 +37,9 @@ typedef struct {
     int64_t extents[LAYOUT_RANK];
     int64_t strides[LAYOUT_RANK];
 } Layout;
+
+/* An array as it is read for each element of the output. */
+typedef struct {
+    Array array;
+    Layout layout;
+} Operand;

@@ -1,4 +1,4 @@
-#include "kernels/ops/elementwise.cuh"
+#include "kernels/elements.cuh"
 
 /* What the masks add to the score of a key: -inf where the query may not see it. */
 DEVICE float attention_bias(const AttentionParams *params, int64_t row, int64_t key) {

@@ -2,7 +2,7 @@
  * are counted through [batch, heads, positions]. */
 #pragma once
 
-#include "kernels/ops/elementwise.h"
+#include "kernels/params.h"
 
 typedef struct {
     Operand queries; /* by row */

@@ -1,7 +1,7 @@
 /* Parameters of Einsum. */
 #pragma once
 
-#include "kernels/ops/elementwise.h"
+#include "kernels/params.h"
 
 enum { MOST_FACTORS = 8 };
 

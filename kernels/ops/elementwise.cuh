@@ -3,14 +3,6 @@
 
 #include "kernels/elements.cuh"
 
-DEVICE float load_operand(const Operand *operand, int64_t index) {
-    return load_real(operand->array, layout_offset(&operand->layout, index));
-}
-
-DEVICE int64_t load_integer_operand(const Operand *operand, int64_t index) {
-    return load_integer(operand->array, layout_offset(&operand->layout, index));
-}
-
 DEVICE float sigmoid(float x) {
     return 1 / (1 + expf(-x));
 }

@@ -79,12 +79,6 @@ typedef struct {
     Array high;
 } Formula;
 
-/* An array as it is read for each element of the output. */
-typedef struct {
-    Array array;
-    Layout layout;
-} Operand;
-
 /* Takes the value so far, and `other` if the function has two operands. */
 typedef struct {
     Formula formula;

@@ -1,7 +1,7 @@
 /* Parameters of the kernels that move elements. */
 #pragma once
 
-#include "kernels/ops/elementwise.h"
+#include "kernels/params.h"
 
 typedef struct {
     Operand input;

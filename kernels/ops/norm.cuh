@@ -1,7 +1,7 @@
 /* BatchNormalization of one element, alone or as a convolution's epilogue. */
 #pragma once
 
-#include "kernels/ops/elementwise.cuh"
+#include "kernels/elements.cuh"
 
 DEVICE float normalize_channel(const ChannelStatistics *statistics, int64_t channel, float x) {
     float gain = load_real(statistics->scale, channel) /

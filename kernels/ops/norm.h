@@ -1,7 +1,7 @@
 /* Parameters of the normalizations. */
 #pragma once
 
-#include "kernels/ops/elementwise.h"
+#include "kernels/params.h"
 
 /* What a group is divided by. The first two are centered as well. */
 typedef enum {

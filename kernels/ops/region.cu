@@ -1,4 +1,4 @@
-#include "kernels/ops/elementwise.cuh"
+#include "kernels/elements.cuh"
 
 /* The input position that a padded one repeats, or -1 where the filler stands. */
 DEVICE int64_t padded_source(PadMode mode, int64_t position, int64_t extent) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/ops/modes.h"
-#include "kernels/ops/elementwise.h"
+#include "kernels/params.h"
 
 typedef struct {
     Array input;

@@ -1,3 +1,4 @@
+#include "kernels/ops/elementwise.cuh"
 #include "kernels/ops/norm.cuh"
 #include "kernels/ops/reduce.cuh"
 

@@ -3,6 +3,7 @@
 
 #include "graph/ops/modes.h"
 #include "graph/ops/window_axis.h"
+#include "kernels/ops/elementwise.h"
 #include "kernels/ops/norm.h"
 #include "kernels/ops/reduce.h"
 

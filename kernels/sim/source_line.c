@@ -14,7 +14,8 @@ static int note_frame(void *data, uintptr_t address, const char *file, int line,
                       const char *function) {
     (void)address;
     (void)function;
-    if (!file || strstr(file, "prelude.cuh") || strstr(file, "opsieve_cuda.h"))
+    if (!file || strstr(file, "prelude.cuh") || strstr(file, "elements.cuh") ||
+        strstr(file, "opsieve_cuda.h"))
         return 0;
     for (const char *inner = strstr(file, "/kernels/"); inner; inner = strstr(file, "/kernels/"))
         file = inner + 1;

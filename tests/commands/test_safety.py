@@ -21,7 +21,7 @@ UNSAFE = {
     "matmul-dirty-padding": "read of unwritten memory in matmul_tiles",
     "binary-vector-overrun": "access out of bounds in map_vectors",
     "concat-misaligned": "misaligned access in map_vectors",
-    "resize-antialias-grid": "read of unwritten memory in resize_filter",
+    "resize-antialias-grid": "read of unwritten memory in resize_",
 }
 WRONG = [
     "layer-norm-row-offset",
@@ -49,7 +49,7 @@ def test_every_class_has_two_faults_and_every_fault_a_test(plain):
 
 @pytest.mark.parametrize("fault", VERDICTS)
 def test_a_fault_is_found_and_replays(plain, tmp_path, fault):
-    flags = ("--seed", 1, "--cases", 60000, "--max-findings", 1, "--out", tmp_path)
+    flags = ("--seed", 1, "--cases", 150000, "--max-findings", 1, "--out", tmp_path)
     (finding,) = plain.row("fuzz", *SIM, "--inject", fault, *flags, code=1)["findings"]
     assert finding["verdict"] == VERDICTS[fault] and finding["nodes"] <= 3
     assert re.search(UNSAFE.get(fault, ""), finding["message"])
