@@ -40,6 +40,8 @@ static bool is_telling(const Inquiry *inquiry, const Evaluation *evaluation) {
         const BallTensor *guess = evaluation_value(evaluation, ids->items[i]);
         const BallTensor *right =
             evaluation_value(&inquiry->right, inquiry->subject->model.graph.outputs.items[i]);
+        if (evaluation->options.lax_casts)
+            return true;
         if (evaluation->options.precision != inquiry->precision) {
             BallCensus census = ball_tensor_census(guess);
             asked += census.elements;
@@ -189,11 +191,13 @@ static void add_probe(Inquiry *inquiry, size_t run, const Runner *runner, uint64
     Case probe = case_fork(inquiry->subject, arena);
     const bool *shape_values = model_shape_values(&probe.model, arena);
     TensorList *inputs = case_run(&probe, run);
-    for (size_t i = 0; i < inputs->count; i++)
-        if (dtype_is_float(inputs->items[i].dtype) &&
-            !shape_values[probe.model.graph.inputs.items[i]])
-            inputs->items[i] = tensor_random(arena, inputs->items[i].dtype, &inputs->items[i].shape,
-                                             -spread, spread, number + PROBES * i);
+    for (size_t i = 0; i < inputs->count; i++) {
+        Tensor *input = &inputs->items[i];
+        if (input->dtype != DTYPE_BOOL && !shape_values[probe.model.graph.inputs.items[i]])
+            *input = tensor_random(arena, input->dtype, &input->shape,
+                                   dtype_in(input->dtype, DTYPES_UNSIGNED) ? 0 : -spread, spread,
+                                   number + PROBES * i);
+    }
     Status ignored;
     TensorList *outputs;
     if (reference_runs(&probe, (ReferenceOptions){0}, arena, &ignored) &&
@@ -218,6 +222,8 @@ Phrase find_equal(const Case *subject, const Judgement *failure, const Runner *r
         return inquiry.best;
     for (uint64_t number = 0; runner && number < PROBES; number++)
         add_probe(&inquiry, failure->run, runner, number);
+    weigh(&inquiry, &subject->model, (ReferenceOptions){failure->precision, .lax_casts = true},
+          phrase("the graph with a Cast to 16 bits not rounding"));
     try_mistakes(&inquiry);
     /* One that most of the probes refute fitted by chance. */
     if (2 * inquiry.best_score > inquiry.probes.count + 1)

@@ -13,6 +13,7 @@ typedef struct {
     bool one_pass_variance;               /* widen the radii to allow E[x²] - E[x]² */
     bool untaken_branches;                /* evaluate them too, as far as they can run */
     uint8_t readings[SEPARATE_QUESTIONS]; /* in the order asked; the last answers all later ones */
+    bool lax_casts; /* a Cast to a narrower float need not round: a hypothesis, never a verdict */
     /* Optional, by ValueId: stored values that are only roundings of what a target went on with. */
     const bool *rounded;
 } ReferenceOptions;

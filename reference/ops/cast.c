@@ -49,6 +49,8 @@ bool evaluate_cast(Evaluation *evaluation, const Node *node) {
                                     ball_is_decided(x));
         else if (output->integers)
             ball_tensor_set_truncated(output, i, x);
+        else if (evaluation->options.lax_casts && ball_is_finite(x) && dtype_in(dtype, DTYPES_HALF))
+            output->balls[i] = ball_rounded(x.value, x.radius, format);
         else
             output->balls[i] = ball_stored(to_float(input, i, dtype, format), dtype, format);
     }
