@@ -140,8 +140,7 @@ size_t html_elements(FILE *stream, const char *folder, const Case *subject, Prec
     Comparison comparison;
     if (!runs || !find_wrong_output(folder, subject, runs, arena, &comparison)) {
         markup(stream, "<div><h3>Expected and actual</h3><p class=\"dim\">%s</p></div>",
-               runs ? "The target gave no output that differs from the reference."
-                    : status->message);
+               runs ? "The target gave no wrong output to compare." : status->message);
         return 0;
     }
     const Sighting *sighting = &comparison.sighting;
@@ -149,8 +148,7 @@ size_t html_elements(FILE *stream, const char *folder, const Case *subject, Prec
            case_run_count(subject) > 1 ? phrase(", in run %zu", sighting->run).text : "");
     if (comparison.is_alike) {
         print_table(stream, &comparison);
-        markup(stream, "</div><div><h3>Where, in %s</h3>",
-               tensor_type_text(&sighting->actual).text);
+        markup(stream, "<h3>Where, in %s</h3>", tensor_type_text(&sighting->actual).text);
         print_map(stream, &comparison);
     } else {
         markup(

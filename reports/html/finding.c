@@ -16,7 +16,7 @@ static void print_line(FILE *stream, const json_t *entry, bool is_open) {
         separator = ", ";
     }
     uint64_t count = field_count(entry, "count");
-    markup(stream, " <span class=\"dim\">· %s case%s</span><small>%s</small></summary>\n",
+    markup(stream, " <span class=\"count\">· %s case%s</span><small>%s</small></summary>\n",
            count_text(count).text, count == 1 ? "" : "s",
            field_text(entry, *field_text(entry, "comment") ? "comment" : "message"));
 }

@@ -138,7 +138,8 @@ static void add_graph(Drawing *drawing, const Graph *graph, const char *within) 
             LIST_EACH (id, attribute->graph->outputs)
                 LIST_PUSH(drawing->arena, reads, *id);
         }
-        add_shape(drawing, &box, node_output(node, 0));
+        LIST_EACH (id, node->outputs)
+            add_shape(drawing, &box, *id);
         int index = add_reader(drawing, box, &reads);
         LIST_EACH (id, node->outputs)
             if (*id != NO_VALUE)

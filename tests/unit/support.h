@@ -18,6 +18,7 @@ int test_engine(void);
 int test_generator(void);
 int test_motifs(void);
 int test_worker(void);
+int test_steering(void);
 
 /* Fails the test with the status's message unless `call` is true. */
 #define assert_succeeds(call, status)                                                              \

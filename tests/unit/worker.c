@@ -8,19 +8,26 @@
 #include <unistd.h>
 
 #include "fuzz/campaign/campaign.h"
+#include "reports/fields.h"
 #include "tests/unit/support.h"
 
 static bool (*misbehave)(Status *status);
 
+static bool has_sigmoid;
+
 /* `sim`, until a model has a Sigmoid. */
-static bool build_badly(void *target, const Case *subject, const BuildOptions *options,
-                        Arena *arena, Status *status) {
-    bool built = sim_target.build(target, subject, options, arena, status);
+static bool build_noting_sigmoid(void *target, const Case *subject, const BuildOptions *options,
+                                 Arena *arena, Status *status) {
     NodeSites sites = graph_all_nodes(&subject->model.graph, arena);
+    has_sigmoid = false;
     LIST_EACH (site, sites)
-        if (site->node->op == OP_SIGMOID)
-            return misbehave(status);
-    return built;
+        has_sigmoid |= site->node->op == OP_SIGMOID;
+    return sim_target.build(target, subject, options, arena, status);
+}
+
+static bool run_badly(void *target, const TensorList *inputs, Arena *arena, TensorList *outputs,
+                      Status *status) {
+    return has_sigmoid ? misbehave(status) : sim_target.run(target, inputs, arena, outputs, status);
 }
 
 static bool die(Status *status) {
@@ -42,49 +49,51 @@ static bool lack(Status *status) {
     return FAIL(status, STATUS_UNSUPPORTED, "no kernel");
 }
 
-static Campaign run_campaign(bool (*behaviour)(Status *status), uint64_t cases, double timeout) {
+/* Returns the summary. */
+static json_t *run_campaign(bool (*behaviour)(Status *status), uint64_t cases, double timeout) {
     char folder[] = "/tmp/opsieve-test-XXXXXX";
     assert_non_null(mkdtemp(folder));
     misbehave = behaviour;
     TargetKind kind = sim_target;
-    kind.build = build_badly;
+    kind.build = build_noting_sigmoid;
+    kind.run = run_badly;
     Status status;
-    Worker worker;
-    assert_succeeds(worker_open(&worker, &kind,
-                                &(TargetConfig){.run_timeout = 60, .build_timeout = 60}, &status),
-                    status);
-    worker.config.build_timeout = timeout;
     Campaign campaign = {
         .folder = folder,
+        .source = random_source,
         .generator = {.ops = {[OP_SIGMOID] = true, [OP_TANH] = true, [OP_RELU] = true},
                       .dtypes = DTYPE_BIT(DTYPE_FLOAT32),
                       .max_nodes = timeout < 60 ? 1 : 4},
+        .seed = 1,
+        .shard = {0, 1},
         .limits = {.cases = cases},
-        .runner = worker_runner(&worker),
-        .summary = {&worker.record, 1},
+        .jobs = 1,
+        .kind = &kind,
+        .config = {.run_timeout = timeout, .build_timeout = 60},
     };
-    assert_succeeds(campaign_run(&campaign, &status), status);
-    worker_close(&worker);
+    assert_succeeds(campaign_open(&campaign, false, &status) &&
+                        campaign_start_target(&campaign, &status) &&
+                        campaign_run(&campaign, &status),
+                    status);
+    json_t *summary = json_incref(campaign.summary);
+    campaign_close(&campaign);
     assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
     assert_succeeds(folder_remove(folder, &status), status);
-    assert_int_equal(campaign.summary.tally.cases, cases);
-    assert_true(campaign.summary.tally.verdicts[VERDICT_PASS] > 0);
-    campaign.folder = NULL;
-    campaign.runner = (Runner){0};
-    campaign.summary.target = NULL;
-    return campaign;
+    assert_int_equal(summary_tally(summary).cases, cases);
+    assert_true(summary_tally(summary).verdicts[VERDICT_PASS] > 0);
+    return summary;
 }
 
-static void assert_one_finding(Campaign campaign, Verdict verdict, const char *words) {
-    assert_int_equal(campaign.summary.findings.count, 1);
-    const Finding *finding = &campaign.summary.findings.items[0];
-    assert_int_equal(finding->verdict, verdict);
-    assert_int_equal(finding->count, campaign.summary.tally.verdicts[verdict]);
-    assert_int_equal(finding->nodes, 1);
-    assert_int_equal(finding->ops[0], OP_SIGMOID);
-    assert_int_equal(finding->input_elements, 1);
-    assert_non_null(strstr(finding->message, words));
-    arena_free(&campaign.arena);
+static void assert_one_finding(json_t *summary, Verdict verdict, const char *words) {
+    assert_int_equal(field_size(summary, "findings"), 1);
+    const json_t *finding = json_array_get(json_object_get(summary, "findings"), 0);
+    assert_string_equal(field_text(finding, "verdict"), verdict_name(verdict));
+    assert_int_equal(field_count(finding, "count"), summary_tally(summary).verdicts[verdict]);
+    assert_int_equal(field_count(finding, "nodes"), 1);
+    assert_string_equal(value_text(json_object_get(finding, "ops")).text, "[\"Sigmoid\"]");
+    assert_int_equal(field_count(finding, "input_elements"), 1);
+    assert_non_null(strstr(field_text(finding, "message"), words));
+    json_decref(summary);
 }
 
 static void a_crash_is_a_finding_and_the_campaign_goes_on(void **state) {
@@ -94,7 +103,7 @@ static void a_crash_is_a_finding_and_the_campaign_goes_on(void **state) {
 
 static void a_hang_is_a_finding_and_the_campaign_goes_on(void **state) {
     (void)state;
-    assert_one_finding(run_campaign(hang, 3, 0.4), VERDICT_TIMEOUT, "no answer");
+    assert_one_finding(run_campaign(hang, 8, 0.3), VERDICT_TIMEOUT, "no answer");
 }
 
 static void refusing_a_valid_case_is_a_finding(void **state) {
@@ -104,9 +113,10 @@ static void refusing_a_valid_case_is_a_finding(void **state) {
 
 static void a_missing_kernel_is_no_finding(void **state) {
     (void)state;
-    Campaign campaign = run_campaign(lack, 8, 60);
-    assert_int_equal(campaign.summary.findings.count, 0);
-    assert_true(campaign.summary.tally.verdicts[VERDICT_UNSUPPORTED] > 0);
+    json_t *summary = run_campaign(lack, 8, 60);
+    assert_int_equal(field_size(summary, "findings"), 0);
+    assert_true(summary_tally(summary).verdicts[VERDICT_UNSUPPORTED] > 0);
+    json_decref(summary);
 }
 
 int test_worker(void) {
