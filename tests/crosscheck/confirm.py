@@ -30,7 +30,10 @@ MARGIN = 8
 
 
 def stored(case: Path, stem: str) -> list[list[Array]]:
-    files = [sorted(run.glob(f"{stem}_*.pb"), key=lambda file: (len(file.name), file.name)) for run in run_folders(case)]
+    files = [
+        sorted(run.glob(f"{stem}_*.pb"), key=lambda file: (len(file.name), file.name))
+        for run in run_folders(case)
+    ]
     return [[numpy_helper.to_array(onnx.load_tensor(file)) for file in run] for run in files]
 
 
@@ -42,7 +45,9 @@ def run_with_noise(model: onnx.ModelProto, inputs: Values, seed: int) -> list[Ar
     def shake(name: str, x: Array) -> Array:
         if not is_float(x):
             return x
-        unit = {"float16": 2.0**-11, "bfloat16": 2.0**-8, "float64": 2.0**-53}.get(np.dtype(types.get(name, x.dtype)).name, 2.0**-24)
+        unit = {"float16": 2.0**-11, "bfloat16": 2.0**-8, "float64": 2.0**-53}.get(
+            np.dtype(types.get(name, x.dtype)).name, 2.0**-24
+        )
         return np.asarray(x.astype(np.float64) * (1 + unit * random.uniform(-1, 1, x.shape)))
 
     def run_node(node: onnx.NodeProto, operands: Values) -> list[Array]:
@@ -54,24 +59,38 @@ def run_with_noise(model: onnx.ModelProto, inputs: Values, seed: int) -> list[Ar
     return walk(model.graph, inputs, run_node)
 
 
-def exceeds_rounding(model: onnx.ModelProto, inputs: Values, actual: list[Array], exact: list[Array], expected: list[Array]) -> bool:
+def exceeds_rounding(
+    model: onnx.ModelProto,
+    inputs: Values,
+    actual: list[Array],
+    exact: list[Array],
+    expected: list[Array],
+) -> bool:
     """Whether an element on which NumPy agrees with opsieve is further off than rounding explains."""
     trials = [run_with_noise(model, inputs, seed) for seed in range(TRIALS)]
     for position, (got, wanted) in enumerate(zip(actual, exact, strict=True)):
         if (got.shape, got.dtype) != (wanted.shape, wanted.dtype):
             return bool(wanted.shape == expected[position].shape)
         noisy = [trial[position] for trial in trials if trial[position].shape == wanted.shape]
-        scatter = np.max([errors(np.asarray(x).astype(wanted.dtype), wanted) for x in noisy], axis=0)
+        scatter = np.max(
+            [errors(np.asarray(x).astype(wanted.dtype), wanted) for x in noisy], axis=0
+        )
         floor = 0 if not is_float(wanted) else 2.0**-9 if wanted.itemsize == 2 else 2.0**-21
         error = errors(got, wanted)
-        if (error > MARGIN * (np.maximum(scatter, errors(expected[position], wanted)) + floor)).any():
+        if (
+            error > MARGIN * (np.maximum(scatter, errors(expected[position], wanted)) + floor)
+        ).any():
             return True
     return False
 
 
-def keeps_more_than_its_casts_allow(model: onnx.ModelProto, runs: list[Values], actual: list[list[Array]]) -> bool:
+def keeps_more_than_its_casts_allow(
+    model: onnx.ModelProto, runs: list[Values], actual: list[list[Array]]
+) -> bool:
     """As skips_a_cast, for a runtime that rounds between no other nodes either."""
-    casts = [node.output[0] for node in all_nodes(model.graph) if node.op_type in ("Cast", "CastLike")]
+    casts = [
+        node.output[0] for node in all_nodes(model.graph) if node.op_type in ("Cast", "CastLike")
+    ]
 
     def distances(skipped: tuple[str, ...]) -> Array:
         def run_node(node: onnx.NodeProto, operands: Values) -> list[Array]:
@@ -79,8 +98,14 @@ def keeps_more_than_its_casts_allow(model: onnx.ModelProto, runs: list[Values], 
             is_skipped = node.output[0] in skipped and is_float(results[0])
             return [operands[node.input[0]].astype(np.float64)] if is_skipped else results
 
-        pairs = zip(sum(actual, []), sum((walk(model.graph, run, run_node) for run in runs), []), strict=True)
-        return np.array([errors(got, np.asarray(wanted).astype(got.dtype)).sum() for got, wanted in pairs])
+        pairs = zip(
+            sum(actual, []),
+            sum((walk(model.graph, run, run_node) for run in runs), []),
+            strict=True,
+        )
+        return np.array(
+            [errors(got, np.asarray(wanted).astype(got.dtype)).sum() for got, wanted in pairs]
+        )
 
     subsets = (subset for size in range(len(casts)) for subset in combinations(casts, size + 1))
     return any((distances(subset) < distances(()) / 2).any() for subset in subsets)
@@ -93,7 +118,9 @@ def confirm(case: Path, verdict: str) -> str:
     if verdict not in ("wrong", "unstable"):
         return f"{verdict}, on a model that onnx's checker accepts and NumPy runs"
     actual, expected = stored(case, "actual"), stored(case, "output")
-    if any(exceeds_rounding(model, *run) for run in zip(runs, actual, exact, expected, strict=True)):
+    if any(
+        exceeds_rounding(model, *run) for run in zip(runs, actual, exact, expected, strict=True)
+    ):
         return f"{verdict}, by far more than rounding"
     if skips_a_cast(model, runs, actual) or keeps_more_than_its_casts_allow(model, runs, actual):
         return f"{verdict}, and matching NumPy with a Cast that does not round"
@@ -114,11 +141,16 @@ def main() -> int:
         except Exception as error:
             outcome = f"{UNCONFIRMED}: NumPy or the checker fails: {str(error)[:80]!r}"
         script = [arguments.python, "-B", case / "repro.py"]
-        if arguments.python and subprocess.run(script, capture_output=True, check=False).returncode == 0:
+        if (
+            arguments.python
+            and subprocess.run(script, capture_output=True, check=False).returncode == 0
+        ):
             outcome = f"{UNCONFIRMED}: repro.py passes"
         outcomes[outcome].append(case.name)
     for outcome, names in sorted(outcomes.items()):
-        print(f"{len(names):6}  {outcome}: {' '.join(names if UNCONFIRMED in outcome else names[:2])}")
+        print(
+            f"{len(names):6}  {outcome}: {' '.join(names if UNCONFIRMED in outcome else names[:2])}"
+        )
     return int(any(UNCONFIRMED in outcome for outcome in outcomes))
 
 

@@ -97,7 +97,7 @@ def test_a_failure_is_classified_and_its_optimizer_named(plain, tmp_path):
     assert row["variants"]["optimizations off"] == "passes"
     plain.row("replay", case, *old, "--set", "optimize=none", code=0)
     # The repro passes once the bug is out of the way.
-    plain.row("shrink", case, *old, "--out", tmp_path / "out", code=1)
+    plain.row("shrink", case, *old, "--time", "0.001ms", "--out", tmp_path / "out", code=1)
     script = tmp_path / "out/repro.py"
     where = {"PYTHONPATH": place("ort-1.26.0"), "ORT_DISABLE_TELEMETRY": "1"}
     assert subprocess.run([PYTHON, script], env=where, capture_output=True).returncode == 1
@@ -113,29 +113,23 @@ def test_a_missing_provider_is_an_error(plain, relu, provider):
     assert done.returncode == 3 and f"no provider {provider}" in done.stderr
 
 
-def openvino_provider(source):
-    if source == "built in":
-        return [
-            *target("ort", "ort-openvino"),
-            "--set",
-            "provider=openvino",
-            "--set",
-            "provider.device_type=CPU",
-        ]
-    (library,) = place("openvino-provider").glob("**/libonnxruntime_providers_openvino_plugin.so")
-    return [*target("ort"), "--set", "provider=OpenVINO", "--set", f"provider_library={library}"]
-
-
-@pytest.mark.parametrize("source", ["built in", "a library of the user's"])
-def test_falling_back_to_the_cpu_is_no_pass(plain, relu, tmp_path, source):
-    assert plain.row("replay", relu, *openvino_provider(source))["verdict"] == "pass"
+def test_falling_back_to_the_cpu_is_no_pass(plain, relu, tmp_path):
+    flags = [
+        *target("ort", "ort-openvino"),
+        "--set",
+        "provider=openvino",
+        "--set",
+        "provider.device_type=CPU",
+    ]
+    assert plain.row("replay", relu, *flags)["verdict"] == "pass"
     graph = "(float[1,1,4,4] x) => (float[1,1,2,2] y) { r = Relu(x)\n y = LpPool<kernel_shape=[3,3]>(r) }"
     case = write_case(tmp_path / "pool", old_model(graph), [noise(1, 1, 4, 4)])
-    row = plain.row("replay", case, *openvino_provider(source), code=3)
+    row = plain.row("replay", case, *flags, code=3)
     assert row["verdict"] == "unsupported" and "fell back" in row["message"]
 
 
-def test_tensorrt_is_given_the_profile_and_the_options(plain, tmp_path):
+@pytest.fixture
+def recorded(plain, tmp_path):
     library = tmp_path / "libonnxruntime.so"
     subprocess.run(
         [
@@ -151,21 +145,41 @@ def test_tensorrt_is_given_the_profile_and_the_options(plain, tmp_path):
         check=True,
     )
     (real,) = place("ort-1.26.0").glob("**/libonnxruntime.so*")
+    return lambda case, *settings: plain(
+        "replay",
+        case,
+        "--target",
+        f"ort:{library}",
+        *(f"--set={item}" for item in settings),
+        env={"REAL_ORT": str(real)},
+    )
+
+
+def test_a_provider_comes_from_a_library_of_the_users(plain, recorded, relu):
+    (library,) = place("openvino-provider").glob("**/libonnxruntime_providers_openvino_plugin.so")
+    done = recorded(relu, "provider=own", f"provider_library={library}", "provider.speed=high")
+    assert "1 device of OwnExecutionProvider\noption speed=high" in done.stderr
+    done = plain(
+        "replay", relu, *target("ort"), "--set=provider=own", f"--set=provider_library={library}"
+    )
+    assert done.returncode == 3 and "has no device for a provider own" in done.stderr
+
+
+def test_cuda_computes_in_tf32_unless_told_not_to(recorded, relu):
+    assert "CUDAExecutionProvider in tf32" in recorded(relu, "provider=cuda").stdout
+    assert (
+        "tf32" not in recorded(relu, "provider=cuda", "provider.use_tf32=0").stdout.splitlines()[0]
+    )
+
+
+def test_tensorrt_is_given_the_profile_and_the_options(recorded, tmp_path):
     profile = {
         "x": {"min": [1, 2], "opt": [4, 2], "max": [8, 2]},
         "size": {"values": True, "min": [2], "opt": [8], "max": [16]},
     }
     graph = "(float[n,2] x, int64[1] size) => (float[m] y) { y = Reshape(x, size) }"
     case = write_case(tmp_path / "case", graph, [noise(2, 2), np.array([4])], profile=profile)
-    flags = [
-        "--target",
-        f"ort:{library}",
-        "--set",
-        "provider=tensorrt",
-        "--set",
-        "provider.trt_fp16_enable=1",
-    ]
-    done = plain("replay", case, *flags, env={"REAL_ORT": str(real)})
+    done = recorded(case, "provider=tensorrt", "provider.trt_fp16_enable=1")
     for line in (
         "trt_profile_min_shapes=x:1x2,size:2",
         "trt_profile_opt_shapes=x:4x2,size:8",

@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+typedef struct OrtEpDevice OrtEpDevice;
 #ifndef ORT_API_VERSION
 typedef struct OrtStatus OrtStatus;
 typedef struct OrtEnv OrtEnv;
@@ -16,7 +17,6 @@ typedef struct OrtTensorTypeAndShapeInfo OrtTensorTypeAndShapeInfo;
 typedef struct OrtCUDAProviderOptionsV2 OrtCUDAProviderOptionsV2;
 typedef struct OrtTensorRTProviderOptionsV2 OrtTensorRTProviderOptionsV2;
 typedef struct OrtDnnlProviderOptions OrtDnnlProviderOptions;
-typedef struct OrtEpDevice OrtEpDevice;
 typedef unsigned OrtErrorCode;
 typedef unsigned OrtLoggingLevel;
 typedef unsigned GraphOptimizationLevel;
