@@ -1,4 +1,4 @@
-/* Judging in pieces, where the bounds of the whole graph have gone loose. See docs/oracle.md. */
+/* Judging in pieces, where the bounds of the whole graph have gone loose. See docs/models.md. */
 #pragma once
 #include "graph/cut.h"
 #include "props/judge.h"

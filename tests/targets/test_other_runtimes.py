@@ -160,7 +160,7 @@ def test_a_tensorrt_finding_has_its_tools_commands(plain, tmp_path):
     # Polygraphy itself reads the flags and the inputs, and its results go back into `check`.
     command = (
         polygraphy.replace(" --trt ", " ")
-        + " --graph-optimization-level disable_all --save-outputs results.json"
+        + " --graph-optimization-level ORT_DISABLE_ALL --save-outputs results.json"
     )
     subprocess.run(
         command,
