@@ -37,6 +37,8 @@ class Node:
 
     def get(self, name: str, default: Any = None) -> Any:
         value = self.attributes.get(name, default)
+        # A default is a float32 too, which shows in float64.
+        value = float(np.float32(value)) if isinstance(value, float) else value
         return value.decode() if isinstance(value, bytes) else value
 
     def listed(self, name: str, operand: Tensor | None) -> list[int]:
