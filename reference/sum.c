@@ -17,6 +17,12 @@ void sum_scale(Sum *sum, double factor, const Format *format) {
     sum->special *= factor;
 }
 
+void sum_scale_stored(Sum *sum, double factor, const Format *format) {
+    if (factor != 1)
+        sum->carried += 2 * format->storage_error * fabs(sum->value);
+    sum_scale(sum, factor, format);
+}
+
 void sum_store_terms(Sum *sum, int64_t terms, double times, const Format *format) {
     if (format->storage_error > 0)
         sum->carried += times * (format->storage_error * (sum->magnitude + sum->carried) +
@@ -83,7 +89,7 @@ Ball sum_norm(Sum *sum, int64_t terms, int64_t order, const Format *format) {
 void sum_add_bias(Sum *sum, Ball bias, double factor, const Format *format) {
     Sum part = {0};
     sum_add(&part, bias, (Ball){1, 0});
-    sum_scale(&part, factor, format);
+    sum_scale_stored(&part, factor, format);
     sum->carried += format->storage_error * (fabs(sum->value) + fabs(part.value));
     if (fmax(fabs(sum->value), fabs(part.value)) > format->largest)
         sum->carried = INFINITY;

@@ -1,9 +1,12 @@
 """Usage: acceptance.py OPSIEVE
 
-Finds each fault of corpus/ from ten seeds, runs a long campaign with none, and prints the figures.
+Finds each fault of corpus/ from ten seeds, runs a long campaign with none, holds generated models
+against onnx's checker, and prints the figures. With OPSIEVE_CASES, it judges ONNX's node tests too.
 """
 
 import json
+import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -11,14 +14,26 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import onnx
+from onnx import numpy_helper
+
+from crosscheck.blame import all_nodes
+
 SEEDS = range(1, 11)
 MOST_NODES = 5
 CLEAN_CASES = 200_000
 LEAST_TIGHT_SHARE = 0.85
+CHECKED_MODELS = 20_000
+LEAST_SHARE_CAUGHT = 0.95
+
+NODE_TEST_EXCEPTIONS = {
+    "test_averagepool_2d_ceil_last_window_starts_on_pad": "its answers are typed to four digits",
+}
 
 
-def run(*words: object) -> list[Any]:
-    command = [sys.argv[1], *map(str, words), "--json"]
+def run(*words: object, opsieve: Path | None = None) -> list[Any]:
+    command = [str(opsieve or sys.argv[1]), *map(str, words), "--json"]
     done = subprocess.run(command, capture_output=True, check=False)
     return [json.loads(line) for line in done.stdout.splitlines()]
 
@@ -59,6 +74,67 @@ def measure_clean_campaign() -> bool:
     return bool(summary["verdicts"] == {"pass": CLEAN_CASES} and share >= LEAST_TIGHT_SHARE)
 
 
+def measure_checker() -> bool:
+    met: set[str] = set()
+    refused = 0
+    with tempfile.TemporaryDirectory() as folder:
+        run("gen", "--seed", 1, "--cases", CHECKED_MODELS, "--out", folder)
+        paths = sorted(Path(folder).glob("*/model.onnx"))
+        for path in paths:
+            model = onnx.load(path)
+            met |= {node.op_type for node in all_nodes(model.graph)}
+            try:
+                onnx.checker.check_model(model, full_check=True)
+            except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
+                print(f"{path.parent.name}: {error}")
+                refused += 1
+    print(f"onnx {onnx.__version__} refuses {refused} of {len(paths)} models, which hold {len(met)} operators")
+    return (refused, len(paths), len(met)) == (0, CHECKED_MODELS, len(run("list", "ops")))
+
+
+def node_test_failures(opsieve: Path, cases: Path) -> tuple[int, set[str]]:
+    """How many of ONNX's node tests there are, and the names of those that do not pass."""
+    rows = run("check", cases / "onnx-node", opsieve=opsieve)
+    return len(rows), {Path(row["case"]).name for row in rows if row["verdict"] != "pass"}
+
+
+def move_outputs(case: Path) -> bool:
+    """Moves each float32 output by 1% of its root mean square. Returns whether any has elements."""
+    moved = False
+    for path in case.glob("*/output_*.pb"):
+        right = numpy_helper.to_array(onnx.load_tensor(path))
+        if right.dtype == np.float32 and np.isfinite(right).any():
+            scale = np.sqrt(np.mean(right[np.isfinite(right)].astype(float) ** 2)) or 1
+            onnx.save_tensor(numpy_helper.from_array(np.asarray(right + 0.01 * scale, np.float32)), path)
+            moved = True
+    return moved
+
+
+def share_caught_when_moved(opsieve: Path, cases: Path) -> tuple[int, int]:
+    """How many of the float32 node tests are findings with their outputs moved, and of how many."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copytree(cases / "onnx-node", Path(folder, "moved"), copy_function=shutil.copyfile)
+        for inner in (copy, *copy.rglob("*/")):
+            inner.chmod(0o700)
+        moved = [path.parent for path in copy.rglob("model.onnx") if move_outputs(path.parent)]
+        rows = run("check", *moved, opsieve=opsieve)
+    return sum(row["verdict"] in ("wrong", "unstable") for row in rows), len(rows)
+
+
+def measure_node_tests() -> bool:
+    if not os.environ.get("OPSIEVE_CASES"):
+        print("OPSIEVE_CASES is not set, so ONNX's node tests are not judged")
+        return True
+    where = Path(sys.argv[1]), Path(os.environ["OPSIEVE_CASES"])
+    total, failures = node_test_failures(*where)
+    print(f"{total - len(failures)} of {total} node tests pass")
+    for name in failures:
+        print(f"  {name}: {NODE_TEST_EXCEPTIONS.get(name, 'NO KNOWN REASON')}")
+    caught, moved = share_caught_when_moved(*where)
+    print(f"{caught} of {moved} float32 node tests fail with their outputs moved by 1%")
+    return failures <= NODE_TEST_EXCEPTIONS.keys() and caught >= LEAST_SHARE_CAUGHT * moved > 0
+
+
 def main() -> int:
     print(
         "| fault | seeds that find it | median | slowest | most nodes | most input elements | ids |"
@@ -67,7 +143,7 @@ def main() -> int:
     corpus = Path(__file__).parents[1] / "corpus"
     faults = [fault["name"] for fault in run("list", "faults")]
     met = [measure_fault(fault) for fault in faults if (corpus / fault).exists()]
-    return int(not (measure_clean_campaign() and all(met)))
+    return int(not all([*met, measure_clean_campaign(), measure_checker(), measure_node_tests()]))
 
 
 if __name__ == "__main__":

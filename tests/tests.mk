@@ -66,8 +66,8 @@ bench-faults: $(BUILD)/opsieve $(VENV)/tests-installed | packages-engines
 crosscheck: $(BUILD)/opsieve $(VENV)/tests-installed
 	$(PYTHON) -m crosscheck $(BUILD)/opsieve $(CROSSCHECK_FLAGS)
 
-acceptance: $(BUILD)/opsieve
-	python3 tests/acceptance.py $(BUILD)/opsieve
+acceptance: $(BUILD)/opsieve $(VENV)/tests-installed
+	$(PYTHON) tests/acceptance.py $(BUILD)/opsieve
 
 PYTHON_FOLDERS := tests fuzz/targets reports/repro
 C_FOLDERS := graph reference kernels props reports fuzz tests

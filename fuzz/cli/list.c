@@ -4,6 +4,7 @@
 #include "fuzz/cli/commands.h"
 #include "graph/ops.h"
 #include "kernels/faults.h"
+#include "kernels/launchers.h"
 #include "props/property.h"
 #include "reports/result.h"
 
@@ -20,19 +21,82 @@ static void print_item(const Options *options, const char *name, const char *des
     json_decref(item);
 }
 
+/* Names whole families of types where it can. */
+static Phrase dtypes_text(DTypeSet dtypes) {
+    static const struct {
+        const char *name;
+        DTypeSet dtypes;
+    } families[] = {
+        {"all", DTYPES_ALL},       {"floats", DTYPES_FLOAT},      {"integers", DTYPES_INTEGER},
+        {"signed", DTYPES_SIGNED}, {"unsigned", DTYPES_UNSIGNED},
+    };
+    Phrase text = {0};
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if ((dtypes & families[i].dtypes) != families[i].dtypes)
+            continue;
+        text = phrase("%s%s%s", text.text, *text.text ? ", " : "", families[i].name);
+        dtypes &= ~families[i].dtypes;
+    }
+    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
+        if (dtype_in(dtype, dtypes))
+            text = phrase("%s%s%s", text.text, *text.text ? ", " : "", dtype_name(dtype));
+    return text;
+}
+
+static json_t *opsets_json(int since, int before) {
+    return json_pack("[i, i]", since, before ? before - 1 : NEWEST_OPSET);
+}
+
+/* Each type and attribute has the first and the last opset that allow it. */
+static json_t *op_json(OpKind op) {
+    const OpSchema *schema = op_schema(op);
+    json_t *dtypes = json_object();
+    json_t *kernels = json_array();
+    json_t *attributes = json_object();
+    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++) {
+        int since = schema->since;
+        while (since <= NEWEST_OPSET && !dtype_in(dtype, op_dtypes(op, since)))
+            since++;
+        int before = since;
+        while (before <= NEWEST_OPSET && dtype_in(dtype, op_dtypes(op, before)))
+            before++;
+        if (since == before)
+            continue;
+        json_object_set_new(dtypes, dtype_name(dtype), opsets_json(since, before));
+        if (dtype_in(dtype, kernel_dtypes(op)))
+            json_array_append_new(kernels, json_string(dtype_name(dtype)));
+    }
+    for (const AttributeSpec *spec = schema->attributes; spec && spec->name; spec++)
+        json_object_set_new(
+            attributes, spec->name,
+            opsets_json(spec->since > schema->since ? spec->since : schema->since, spec->before));
+    return json_pack("{s:i, s:o, s:o, s:o}", "since", schema->since, "dtypes", dtypes, "kernels",
+                     kernels, "attributes", attributes);
+}
+
+/* As text, this is the table of docs/operators.md. */
 static void list_ops(const Options *options) {
+    const char *const row = "| %-25s | %-8s | %-51s | %-23s |\n";
+    if (!options->json) {
+        printf(row, "operator", "opsets", "reference", "kernels");
+        printf(row, "---", "---", "---", "---");
+    }
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
         const OpSchema *schema = op_schema(op);
-        Phrase description = phrase("opsets %2d to %d ", schema->since, NEWEST_OPSET);
-        json_t *dtypes = json_array();
-        for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++) {
-            if (!dtype_in(dtype, op_dtypes(op, NEWEST_OPSET)))
-                continue;
-            description = phrase("%s %s", description.text, dtype_name(dtype));
-            json_array_append_new(dtypes, json_string(dtype_name(dtype)));
-        }
-        print_item(options, schema->name, description.text,
-                   json_pack("{s:i, s:o}", "since", schema->since, "dtypes", dtypes));
+        DTypeSet dtypes = 0;
+        for (int opset = schema->since; opset <= NEWEST_OPSET; opset++)
+            dtypes |= op_dtypes(op, opset);
+        DTypeSet lacking = dtypes & ~kernel_dtypes(op);
+        Phrase opsets = phrase("%d to %d", schema->since, NEWEST_OPSET);
+        Phrase kernels = lacking == dtypes ? phrase("none")
+                         : lacking         ? phrase("all but %s", dtypes_text(lacking).text)
+                                           : phrase("all");
+        if (options->json)
+            print_item(options, schema->name,
+                       phrase("opsets %s in %s", opsets.text, dtypes_text(dtypes).text).text,
+                       op_json(op));
+        else
+            printf(row, schema->name, opsets.text, dtypes_text(dtypes).text, kernels.text);
     }
 }
 

@@ -7,6 +7,7 @@
 #include "graph/onnx.h"
 #include "graph/ops.h"
 #include "graph/profile.h"
+#include "reference/evaluate.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -46,8 +47,10 @@ static void read_as_model(Bytes bytes, Arena *arena) {
         !model_check(&again, &status))
         abort();
     arena_free(&unlimited);
-    if (add_run(&subject, arena, &status))
-        case_check(&subject, arena, &status);
+    Evaluation evaluation;
+    if (add_run(&subject, arena, &status) && case_check(&subject, arena, &status))
+        reference_evaluate(&subject.model, case_run(&subject, 0), (ReferenceOptions){0}, arena,
+                           &evaluation, &status);
 }
 
 static void read_as_tensor(Bytes bytes, Arena *arena) {

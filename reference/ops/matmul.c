@@ -26,7 +26,7 @@ static void real_dot(const MatMulForm *form, const Dot *dot, BallTensor *output,
         sum_add(&sum, row[dot->row.start + k * dot->row.step],
                 column[dot->column.start + k * dot->column.step]);
     sum_round_factors(&sum, output->format);
-    sum_scale(&sum, form->alpha, output->format);
+    sum_scale_stored(&sum, form->alpha, output->format);
     if (dot->bias.tensor)
         sum_add_bias(&sum, dot->bias.tensor->balls[dot->bias.start], form->beta, output->format);
     sum_store(&sum, form->depth + (dot->bias.tensor != NULL), output, element);

@@ -109,16 +109,16 @@ def test_flags_narrow_the_generator(plain, tmp_path):
 
 
 def test_generated_cases_are_varied(plain, tmp_path):
-    plain("gen", "--seed", 1, "--cases", 600, "--out", tmp_path)
+    plain("gen", "--seed", 1, "--cases", 2000, "--out", tmp_path)
     models = [onnx.load(path) for path in tmp_path.glob("*/model.onnx")]
     nodes = [node for model in models for node in all_nodes(model.graph)]
     assert {node.op_type for node in nodes} == {row["name"] for row in plain.rows("list", "ops")}
-    assert {model.opset_import[0].version for model in models} == set(range(11, 26))
+    assert {model.opset_import[0].version for model in models} == set(range(7, 28))
     assert any(
         inner.op_type == "If" for node in nodes for item in node.attribute for inner in item.g.node
     )
     profiles = [path.read_text() for path in tmp_path.glob("*/case.json")]
-    assert len(profiles) > 0.3 * 600 and any('"values": true' in text for text in profiles)
+    assert len(profiles) > 0.3 * 2000 and any('"values": true' in text for text in profiles)
 
 
 def test_generated_cases_agree_with_numpy_and_onnx_runtime(plain):

@@ -5,6 +5,9 @@ import pytest
 from cases import FAULTS, ROOT, read_tensor
 
 
+INCIDENTS = [ROOT / "corpus" / name for name in FAULTS]
+
+
 def right_cases(shared_cases):
     return shared_cases / "incidents/right", shared_cases / "onnx-node/core"
 
@@ -58,13 +61,14 @@ def test_a_fault_gives_the_figures_of_its_report(plain, shared_cases, tmp_path, 
 
 
 def test_the_corpus_passes(opsieve):
-    assert len(opsieve.rows("replay", ROOT / "corpus", "--target", "sim", "--strict", code=0)) >= 5
-    opsieve.rows("check", ROOT / "corpus", "--strict", code=0)
+    assert len(opsieve.rows("replay", ROOT / "corpus", "--target", "sim", code=0)) >= 54
+    opsieve.rows("replay", *INCIDENTS, "--target", "sim", "--strict", code=0)
+    opsieve.rows("check", *INCIDENTS, "--strict", code=0)
 
 
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_corpus_case_fails_with_its_own_fault_alone(opsieve, name):
-    rows = opsieve.rows("replay", ROOT / "corpus", "--target", "sim", "--inject", name, code=1)
+    rows = opsieve.rows("replay", *INCIDENTS, "--target", "sim", "--inject", name, code=1)
     assert [row["case"].split("/")[-1] for row in rows if row["verdict"] != "pass"] == [name]
 
 

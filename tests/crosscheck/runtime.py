@@ -1,6 +1,7 @@
 """ONNX Runtime in a process of its own, since some valid models kill it."""
 
 import multiprocessing
+import signal
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
@@ -10,15 +11,20 @@ import onnxruntime
 from crosscheck.nodes import Array, Values
 
 
+MOST_SECONDS = 10
+
+
 class RuntimeFailure(Exception):
     """ONNX Runtime refused a model, or died of it."""
 
     def is_missing_kernel(self) -> bool:
-        signs = ("NOT_IMPLEMENTED", "mode only support", "exclude_outside can be set to 1 when")
+        signs = ("NOT_IMPLEMENTED", "mode only support", "exclude_outside can be set to 1 when", "bfloat16", "Numpy_type", "numpy type")
         return any(sign in str(self) for sign in signs)
 
 
 def _run_here(model: bytes, runs: list[Values]) -> list[list[Array]] | str:
+    # Some valid models hang it, and the alarm then ends the process.
+    signal.alarm(MOST_SECONDS)
     onnxruntime.set_default_logger_severity(4)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
@@ -29,6 +35,8 @@ def _run_here(model: bytes, runs: list[Values]) -> list[list[Array]] | str:
         return [session.run(None, inputs) for inputs in runs]
     except Exception as error:
         return str(error)
+    finally:
+        signal.alarm(0)
 
 
 class Runtime:

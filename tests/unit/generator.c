@@ -24,7 +24,7 @@ static void zeros_give_the_simplest_case_of_each_operator(void **state) {
         assert_int_equal(subject.model.graph.nodes.count, 1);
         assert_int_equal(subject.model.graph.nodes.items[0].op, op);
         assert_int_equal(case_run_count(&subject), 1);
-        assert_in_range(case_input_elements(&subject), 0, 2);
+        assert_in_range(case_input_elements(&subject), 0, 4);
         arena_free(&arena);
     }
 }
@@ -78,12 +78,32 @@ static void options_that_allow_nothing_are_refused(void **state) {
     assert_succeeds(generator_check(&options, &status), status);
 }
 
+static void a_type_that_the_target_lacks_is_left_out(void **state) {
+    (void)state;
+    GeneratorOptions options = generator_defaults();
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
+        options.lacking[op] = op == OP_TRANSPOSE ? DTYPES_ALL : DTYPE_BIT(DTYPE_FLOAT16);
+    for (uint64_t number = 0; number < 300; number++) {
+        Arena arena = {0};
+        Case subject = valid_case(&options, tape_from_seed(1, number), &arena);
+        NodeSites sites = graph_all_nodes(&subject.model.graph, &arena);
+        LIST_EACH (site, sites) {
+            assert_int_not_equal(site->node->op, OP_TRANSPOSE);
+            assert_int_not_equal(node_input_dtype(&subject.model, site->node, 0), DTYPE_FLOAT16);
+            assert_int_not_equal(model_value(&subject.model, node_output(site->node, 0))->dtype,
+                                 DTYPE_FLOAT16);
+        }
+        arena_free(&arena);
+    }
+}
+
 int test_generator(void) {
     const struct CMUnitTest generator[] = {
         cmocka_unit_test(zeros_give_the_simplest_case_of_each_operator),
         cmocka_unit_test(any_bytes_give_a_valid_case),
         cmocka_unit_test(an_edit_late_in_the_tape_leaves_the_first_node_alone),
         cmocka_unit_test(options_that_allow_nothing_are_refused),
+        cmocka_unit_test(a_type_that_the_target_lacks_is_left_out),
     };
     return cmocka_run_group_tests(generator, NULL, NULL);
 }

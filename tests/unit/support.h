@@ -17,6 +17,7 @@ int test_simulator(void);
 int test_engine(void);
 int test_generator(void);
 int test_motifs(void);
+int test_operators(void);
 int test_worker(void);
 int test_steering(void);
 
