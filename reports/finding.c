@@ -71,14 +71,18 @@ static const char *symptom_of(const Case *subject, const NodeSites *sites,
 
 static void name_finding(Finding *finding, const Case *subject, const NodeSites *sites,
                          const Judgement *judgement) {
+    size_t computing = 0;
+    LIST_EACH (site, *sites)
+        computing += site->node->op != OP_CONSTANT && site->node->op != OP_IDENTITY;
+    /* Where several operators must meet, a mode that is left only makes the error show. A
+     * rejection's wording tells it from others, and an unstable formula is so in any mode. */
+    bool modes_matter = computing == 1 && judgement->verdict != VERDICT_UNSTABLE &&
+                        (judgement->verdict != VERDICT_REJECTED || !*judgement->site);
     uint64_t nodes = 0;
     OpKind main_op = OP_IDENTITY;
     LIST_EACH (site, *sites) {
         if (site->node->op == OP_CONSTANT || site->node->op == OP_IDENTITY)
             continue;
-        /* A rejection's wording tells it from others, and an unstable formula is so in any mode. */
-        bool modes_matter = judgement->verdict != VERDICT_UNSTABLE &&
-                            (judgement->verdict != VERDICT_REJECTED || !*judgement->site);
         nodes +=
             modes_matter ? finding_hash_node(site->node) : hash_text(node_op_name(site->node), 0);
         if (site->node->op != OP_UNKNOWN)
