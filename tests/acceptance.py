@@ -88,7 +88,9 @@ def measure_checker() -> bool:
             except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
                 print(f"{path.parent.name}: {error}")
                 refused += 1
-    print(f"onnx {onnx.__version__} refuses {refused} of {len(paths)} models, which hold {len(met)} operators")
+    print(
+        f"onnx {onnx.__version__} refuses {refused} of {len(paths)} models, which hold {len(met)} operators"
+    )
     return (refused, len(paths), len(met)) == (0, CHECKED_MODELS, len(run("list", "ops")))
 
 
@@ -105,7 +107,9 @@ def move_outputs(case: Path) -> bool:
         right = numpy_helper.to_array(onnx.load_tensor(path))
         if right.dtype == np.float32 and np.isfinite(right).any():
             scale = np.sqrt(np.mean(right[np.isfinite(right)].astype(float) ** 2)) or 1
-            onnx.save_tensor(numpy_helper.from_array(np.asarray(right + 0.01 * scale, np.float32)), path)
+            onnx.save_tensor(
+                numpy_helper.from_array(np.asarray(right + 0.01 * scale, np.float32)), path
+            )
             moved = True
     return moved
 
@@ -113,7 +117,9 @@ def move_outputs(case: Path) -> bool:
 def share_caught_when_moved(opsieve: Path, cases: Path) -> tuple[int, int]:
     """How many of the float32 node tests are findings with their outputs moved, and of how many."""
     with tempfile.TemporaryDirectory() as folder:
-        copy = shutil.copytree(cases / "onnx-node", Path(folder, "moved"), copy_function=shutil.copyfile)
+        copy = shutil.copytree(
+            cases / "onnx-node", Path(folder, "moved"), copy_function=shutil.copyfile
+        )
         for inner in (copy, *copy.rglob("*/")):
             inner.chmod(0o700)
         moved = [path.parent for path in copy.rglob("model.onnx") if move_outputs(path.parent)]

@@ -177,6 +177,8 @@ void fill_tensor(const Fill *fill, int stream, Tensor *tensor) {
         else
             tensor_set_integer(tensor, i, draw_integer(fill, &source, tensor->dtype));
     }
+    if (tensor->dtype == DTYPE_BOOL && fill->role == ROLE_POSITIVE && drawn > 0)
+        tensor_set_integer(tensor, below(&source, (uint64_t)drawn), true);
     for (int64_t i = drawn; i < count; i++)
         tensor_copy_element(tensor, i, tensor, i - drawn);
 }

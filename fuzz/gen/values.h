@@ -5,10 +5,10 @@
 
 typedef enum {
     ROLE_DATA,
-    ROLE_WEIGHT, /* mostly of a moderate size */
-    ROLE_POSITIVE,
-    ROLE_DIVISOR, /* away from zero */
-    ROLE_UNIT,    /* from -1 to 1 */
+    ROLE_WEIGHT,   /* mostly of a moderate size */
+    ROLE_POSITIVE, /* of bools, one at least is true */
+    ROLE_DIVISOR,  /* away from zero */
+    ROLE_UNIT,     /* from -1 to 1 */
     ROLE_ABOVE_ONE,
     ROLE_SMALL, /* an exponent or a distance to shift by */
     ROLE_SCALE, /* positive, and neither tiny nor huge */

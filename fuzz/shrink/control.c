@@ -59,6 +59,11 @@ Proposal inline_body(const Edit *edit, size_t index) {
                            i < LOOP_OWN_INPUTS
                                ? scalar_for(edit, body, i, i == 0 ? iteration : true)
                                : node_input(site.node, i));
+    /* What only the next iteration read must not be pruned. */
+    for (size_t i = 0; site.graph == &edit->candidate->model.graph && i < site.node->outputs.count;
+         i++)
+        if (!is_read(edit, node_output(site.node, i)))
+            LIST_PUSH(edit->arena, site.graph->outputs, body->outputs.items[i + 1]);
     splice(edit, site, body, body->outputs.items + 1, site.node->outputs.count);
     return PROPOSED;
 }

@@ -49,46 +49,131 @@ COUNTING = """y = Loop(a, b, c) <body = body (int64 n, bool go, float[1] v) => (
 KEYS = f([[[[1], [2], [4]]]])
 
 CORNERS = {
-    "uint64 past int64": Corner("y = Max(a, b)", [i([BIG], np.uint64), i([5], np.uint64)], [i([BIG], np.uint64)], [i([5], np.uint64)]),
-    "uint64 division": Corner("y = Div(a, b)", [i([BIG], np.uint64), i([2], np.uint64)], [i([BIG // 2], np.uint64)], [i([2**62], np.uint64)]),
+    "uint64 past int64": Corner(
+        "y = Max(a, b)",
+        [i([BIG], np.uint64), i([5], np.uint64)],
+        [i([BIG], np.uint64)],
+        [i([5], np.uint64)],
+    ),
+    "uint64 division": Corner(
+        "y = Div(a, b)",
+        [i([BIG], np.uint64), i([2], np.uint64)],
+        [i([BIG // 2], np.uint64)],
+        [i([2**62], np.uint64)],
+    ),
     "integer power": Corner("y = Pow(a, b)", [i([3]), i([39])], [i([3**39])], [i([int(3.0**39)])]),
     "signs of Mod": Corner("y = Mod(a, b)", [i([-7, 7]), i([3, -3])], [i([2, -2])], [i([-1, 1])]),
-    "narrowing Cast": Corner("y = Cast<to = 3>(a)", [i([200], np.int16)], [i([-56], np.int8)], [i([127], np.int8)]),
-    "bfloat16 rounds": Corner("y = Cast<to = 16>(a)", [f([1.006])], [i([1.0078125], bfloat16)], [i([1], bfloat16)]),
-    "float64 is not float32": Corner("y = Exp(a)", [i([1], float)], [i([np.e], float)], [f([np.e]).astype(float)]),
+    "narrowing Cast": Corner(
+        "y = Cast<to = 3>(a)", [i([200], np.int16)], [i([-56], np.int8)], [i([127], np.int8)]
+    ),
+    "bfloat16 rounds": Corner(
+        "y = Cast<to = 16>(a)", [f([1.006])], [i([1.0078125], bfloat16)], [i([1], bfloat16)]
+    ),
+    "float64 is not float32": Corner(
+        "y = Exp(a)", [i([1], float)], [i([np.e], float)], [f([np.e]).astype(float)]
+    ),
     "Clip's attributes": Corner("y = Clip<max = 2.0>(a)", [f([1, 3])], [f([1, 2])], [f([1, 3])], 7),
     "Round ties": Corner("y = Round(a)", [f([0.5, 1.5, -2.5])], [f([0, 2, -2])], [f([1, 2, -3])]),
     "the logarithm of 0": Corner("y = Log(a)", [f([0, 1])], [f([-INF, 0])], [f([-3e38, 0])]),
     "Softplus does not overflow": Corner("y = Softplus(a)", [f([100])], [f([100])], [f([INF])]),
-    "NaN in Max is open": Corner("y = Max(a, b)", [f([NAN, 1]), f([2, 2])], [f([NAN, 2]), f([2, 2])], [f([2, 1])]),
-    "Hardmax flattens": Corner("y = Hardmax<axis = 0>(a)", [f([[1, 4], [3, 2]])], [f([[0, 1], [0, 0]])], [f([[0, 1], [1, 0]])], 11),
-    "ArgMax ties": Corner("y = ArgMax<select_last_index = 1>(a)", [f([2, 2, 1])], [i([1])], [i([0])]),
+    "NaN in Max is open": Corner(
+        "y = Max(a, b)", [f([NAN, 1]), f([2, 2])], [f([NAN, 2]), f([2, 2])], [f([2, 1])]
+    ),
+    "Hardmax flattens": Corner(
+        "y = Hardmax<axis = 0>(a)",
+        [f([[1, 4], [3, 2]])],
+        [f([[0, 1], [0, 0]])],
+        [f([[0, 1], [1, 0]])],
+        11,
+    ),
+    "ArgMax ties": Corner(
+        "y = ArgMax<select_last_index = 1>(a)", [f([2, 2, 1])], [i([1])], [i([0])]
+    ),
     "TopK ties": Corner("v, y = TopK(a, b)", [f([1, 2, 2]), i([2])], [i([1, 2])], [i([2, 1])]),
-    "a maximum of nothing": Corner("y = ReduceMax(a)", [i([], np.int8)], [i([-128], np.int8)], [i([0], np.int8)]),
-    "OneHot at opset 9": Corner("y = OneHot(a, b, c)", [i([-1]), i(2), f([0, 1])], [f([[0, 0]])], [f([[0, 1]])], 9),
-    "OneHot at opset 11": Corner("y = OneHot(a, b, c)", [i([-1]), i(2), f([0, 1])], [f([[0, 1]])], [f([[0, 0]])], 11),
-    "Slice clamps": Corner("y = Slice(a, b, c, d, e)", [f([1, 2, 3]), i([9]), i([-(2**63)]), i([0]), i([-2])], [f([3, 1])], [f([3, 2])]),
-    "Pad reflects again": Corner('y = Pad<mode = "reflect">(a, b)', [f([1, 2]), i([3, 0])], [f([2, 1, 2, 1, 2])], [f([0, 0, 2, 1, 2])]),
+    "a maximum of nothing": Corner(
+        "y = ReduceMax(a)", [i([], np.int8)], [i([-128], np.int8)], [i([0], np.int8)]
+    ),
+    "OneHot at opset 9": Corner(
+        "y = OneHot(a, b, c)", [i([-1]), i(2), f([0, 1])], [f([[0, 0]])], [f([[0, 1]])], 9
+    ),
+    "OneHot at opset 11": Corner(
+        "y = OneHot(a, b, c)", [i([-1]), i(2), f([0, 1])], [f([[0, 1]])], [f([[0, 0]])], 11
+    ),
+    "Slice clamps": Corner(
+        "y = Slice(a, b, c, d, e)",
+        [f([1, 2, 3]), i([9]), i([-(2**63)]), i([0]), i([-2])],
+        [f([3, 1])],
+        [f([3, 2])],
+    ),
+    "Pad reflects again": Corner(
+        'y = Pad<mode = "reflect">(a, b)',
+        [f([1, 2]), i([3, 0])],
+        [f([2, 1, 2, 1, 2])],
+        [f([0, 0, 2, 1, 2])],
+    ),
     "either divisor past the pads": Corner(
         "y = AveragePool<kernel_shape = [3], strides = [2], ceil_mode = 1, count_include_pad = 1>(a)",
-        [ROW], [f([[[2, 3.5]]]), f([[[2, 7 / 3]]])], [f([[[2, 7]]])]),
-    "SAME with dilations": Corner('y = MaxPool<kernel_shape = [2], dilations = [2], auto_pad = "SAME_UPPER">(a)', [ROW], [f([[[2, 3, 4, 3]]])], [f([[[3, 4, 3, 4]]])]),
-    "either of two writes": Corner("y = ScatterElements(a, b, c)", [f([0, 0]), i([0, 0]), f([1, 2])], [f([1, 0]), f([2, 0])], [f([1, 2])]),
-    "quantized ties": Corner("y = QuantizeLinear(a, b)", [f([1, 3, 600]), f(2)], [i([0, 2, 255], np.uint8)], [i([1, 2, 255], np.uint8)]),
-    "Einsum's implicit order": Corner('y = Einsum<equation = "aB">(a)', [f([[1, 2], [3, 4]])], [f([[1, 3], [2, 4]])], [f([[1, 2], [3, 4]])]),
-    "an attention window": Corner("y = Attention<left_window_size = 1, right_window_size = 0>(a, a, b)", [KEYS * 0, KEYS], [f([[[[1], [1.5], [3]]]])], [f([[[[1], [1.5], [7 / 3]]]])], 25),
-    "a fully masked query": Corner("y = Attention(a, a, a, b)", [KEYS, i([[0, 0, 0]], bool)], [KEYS * 0], [KEYS * NAN], 24),
+        [ROW],
+        [f([[[2, 3.5]]]), f([[[2, 7 / 3]]])],
+        [f([[[2, 7]]])],
+    ),
+    "SAME with dilations": Corner(
+        'y = MaxPool<kernel_shape = [2], dilations = [2], auto_pad = "SAME_UPPER">(a)',
+        [ROW],
+        [f([[[2, 3, 4, 3]]])],
+        [f([[[3, 4, 3, 4]]])],
+    ),
+    "either of two writes": Corner(
+        "y = ScatterElements(a, b, c)",
+        [f([0, 0]), i([0, 0]), f([1, 2])],
+        [f([1, 0]), f([2, 0])],
+        [f([1, 2])],
+    ),
+    "quantized ties": Corner(
+        "y = QuantizeLinear(a, b)",
+        [f([1, 3, 600]), f(2)],
+        [i([0, 2, 255], np.uint8)],
+        [i([1, 2, 255], np.uint8)],
+    ),
+    "Einsum's implicit order": Corner(
+        'y = Einsum<equation = "aB">(a)',
+        [f([[1, 2], [3, 4]])],
+        [f([[1, 3], [2, 4]])],
+        [f([[1, 2], [3, 4]])],
+    ),
+    "an attention window": Corner(
+        "y = Attention<left_window_size = 1, right_window_size = 0>(a, a, b)",
+        [KEYS * 0, KEYS],
+        [f([[[[1], [1.5], [3]]]])],
+        [f([[[[1], [1.5], [7 / 3]]]])],
+        25,
+    ),
+    "a fully masked query": Corner(
+        "y = Attention(a, a, a, b)", [KEYS, i([[0, 0, 0]], bool)], [KEYS * 0], [KEYS * NAN], 24
+    ),
     "Loop": Corner(COUNTING, [i(3), i(True, bool), f([1])], [f([8])], [f([4])]),
     "a Loop that never runs": Corner(COUNTING, [i(3), i(False, bool), f([1])], [f([1])], [f([2])]),
-    "NonZero of a rounded value": Corner("s = Sqrt(a) y = NonZero(s)", [f([2, 3])], [i([[0, 1]])], [i([[0]])]),
-    "an endless Loop": refused(COUNTING, [i(2**62), i(True, bool), f([1])], "unsupported", "iterations"),
-    "an index out of range": refused("y = Gather(a, b)", [f([1, 2]), i([2])], "invalid", "index 2 is out of range"),
+    "NonZero of a rounded value": Corner(
+        "s = Sqrt(a) y = NonZero(s)", [f([2, 3])], [i([[0, 1]])], [i([[0]])]
+    ),
+    "an endless Loop": refused(
+        COUNTING, [i(2**62), i(True, bool), f([1])], "unsupported", "iterations"
+    ),
+    "an index out of range": refused(
+        "y = Gather(a, b)", [f([1, 2]), i([2])], "invalid", "index 2 is out of range"
+    ),
     "a step of 0": refused("y = Slice(a, b, b, b, b)", [f([1]), i([0])], "invalid", "a step is 0"),
     "a huge Expand": refused("y = Expand(a, b)", [f([1]), i([2**40])], "invalid", "limit"),
-    "a broken equation": refused('y = Einsum<equation = "ij,->k">(a)', [f([[1]])], "invalid", "equation"),
+    "a broken equation": refused(
+        'y = Einsum<equation = "ij,->k">(a)', [f([[1]])], "invalid", "equation"
+    ),
     "Mod by 0": refused("y = Mod(a, b)", [i([1]), i([0])], "undecided", "by zero"),
-    "a kernel past its input": refused("y = MaxPool<kernel_shape = [5]>(a)", [ROW], "undecided", "larger than its input"),
-    "a mask that rounding decides": refused("s = Sqrt(a) d = Sub(s, s) y = NonZero(d)", [f([2])], "undecided", "rounding"),
+    "a kernel past its input": refused(
+        "y = MaxPool<kernel_shape = [5]>(a)", [ROW], "undecided", "larger than its input"
+    ),
+    "a mask that rounding decides": refused(
+        "s = Sqrt(a) d = Sub(s, s) y = NonZero(d)", [f([2])], "undecided", "rounding"
+    ),
 }
 
 

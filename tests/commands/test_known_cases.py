@@ -4,7 +4,6 @@ import pytest
 
 from cases import FAULTS, ROOT, read_tensor
 
-
 INCIDENTS = [ROOT / "corpus" / name for name in FAULTS]
 
 

@@ -104,6 +104,8 @@ def shrink(call: Call) -> list[Array]:
 
 def pad(call: Call) -> list[Array]:
     x = call.x
+    if x.ndim == 0:
+        return [x]
     pads = np.zeros((x.ndim, 2), int)
     pads[call.input(3, slice(None))] = np.reshape(call.input(1, call.get("pads")), (2, -1)).T
     x = x[tuple(slice(max(-a, 0), n - max(-b, 0)) for (a, b), n in zip(pads, x.shape, strict=True))]

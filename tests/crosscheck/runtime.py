@@ -10,7 +10,6 @@ import onnxruntime
 
 from crosscheck.nodes import Array, Values
 
-
 MOST_SECONDS = 10
 
 
@@ -18,7 +17,14 @@ class RuntimeFailure(Exception):
     """ONNX Runtime refused a model, or died of it."""
 
     def is_missing_kernel(self) -> bool:
-        signs = ("NOT_IMPLEMENTED", "mode only support", "exclude_outside can be set to 1 when", "bfloat16", "Numpy_type", "numpy type")
+        signs = (
+            "NOT_IMPLEMENTED",
+            "mode only support",
+            "exclude_outside can be set to 1 when",
+            "bfloat16",
+            "Numpy_type",
+            "numpy type",
+        )
         return any(sign in str(self) for sign in signs)
 
 

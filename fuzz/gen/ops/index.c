@@ -188,7 +188,9 @@ ValueId generate_compress(Builder *builder, OpKind op) {
         length.dims[0].at[lane] = shape_count(&shape);
     }
     length.dims[0] = draw_at_most(builder, &length.dims[0]);
-    Node node = DRAFT(builder, op, input, any_operand(builder, DTYPE_BOOL, &length, ROLE_WEIGHT));
+    Node node = DRAFT(builder, op, input,
+                      any_operand(builder, DTYPE_BOOL, &length,
+                                  builder->features.empty_tensors ? ROLE_WEIGHT : ROLE_POSITIVE));
     if (!flattens)
         node_set_int(&node, builder->arena, "axis", draw_axis_spelling(builder, axis, full.rank));
     return builder_emit(builder, node);
