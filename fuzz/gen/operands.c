@@ -135,6 +135,9 @@ static ValueId substitute(Builder *builder, ValueId unsuited, DTypeSet dtypes, N
     if (builder->options->ops[OP_CAST] && builder->nodes_left >= 2 &&
         suits(builder, unsuited, ~dtypes, need) && tape_chance(builder->tape, 50)) {
         ValueId id = cast_operand(builder, unsuited, draw_dtype(builder, dtypes));
+        /* A Cast that was refused has no shape, and the step goes on to its end all the same. */
+        if (builder->failed)
+            return NO_VALUE;
         LIST_PUSH(builder->arena, builder->visible, id);
         return id;
     }
