@@ -62,14 +62,13 @@ static bool is_same_folder(const char *first, const char *second) {
 
 static void join(Merge *merge, json_t *entry, Origin origin) {
     for (size_t i = 0; i < merge->origins.count; i++) {
-        json_t *other = json_array_get(merge->entries, i);
-        if (strcmp(field_text(other, "id"), field_text(entry, "id")) != 0)
+        json_t *earlier = json_array_get(merge->entries, i);
+        if (strcmp(field_text(earlier, "id"), field_text(entry, "id")) != 0)
             continue;
-        if (!rank_is_better(&origin.rank, &merge->origins.items[i].rank)) {
-            finding_absorb(other, entry);
+        bool is_better = rank_is_better(&origin.rank, &merge->origins.items[i].rank);
+        finding_absorb(is_better ? entry : earlier, is_better ? earlier : entry);
+        if (!is_better)
             return;
-        }
-        finding_absorb(entry, other);
         json_array_set(merge->entries, i, entry);
         merge->origins.items[i] = origin;
         return;

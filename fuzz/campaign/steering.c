@@ -9,7 +9,7 @@
 static const double head_start = 4;
 
 /* The most of the jobs' time that each may take. */
-static const double share_for_unfamiliar = 0.4;
+static const double share_for_unfamiliar = 0.25;
 static const double share_for_familiar = 0.1;
 static const double share_for_failing = 0.2;
 static const double share_for_one_failing = 0.02;
@@ -65,16 +65,22 @@ Defect *steering_lookalike(Board *board, const Case *subject, const Judgement *f
     return likeliest;
 }
 
-/* What could set a failure apart from its lookalike: the symptom, and the form, the type and the
- * rank of the nodes that have that one's main operator. */
-static size_t trait_of(const Defect *lookalike, const Case *subject, const Judgement *failure) {
+/* What could set a failure apart from its lookalike, in the nodes that have that one's main
+ * operator. */
+typedef struct {
+    size_t nodes;
+    size_t modes;   /* the part that an id is made of */
+    size_t details; /* with the symptom, the types and the ranks */
+} Traits;
+
+static Traits traits_of(const Defect *lookalike, const Case *subject, const Judgement *failure) {
     Arena arena = {0};
     Status ignored;
     Inference run;
     case_infer(subject, FIRST_RUN_LANE, &arena, &run, &ignored);
     Phrase symptom = phrase("%s %d %s", lookalike->id, failure->verdict,
                             failure->property ? failure->property : "");
-    uint64_t trait = XXH3_64bits(symptom.text, strlen(symptom.text));
+    Traits traits = {.details = XXH3_64bits(symptom.text, strlen(symptom.text))};
     NodeSites sites = graph_all_nodes(&subject->model.graph, &arena);
     LIST_EACH (site, sites) {
         ValueId result = node_output(site->node, 0);
@@ -82,21 +88,31 @@ static size_t trait_of(const Defect *lookalike, const Case *subject, const Judge
             continue;
         const int form[] = {(int)model_value(&subject->model, result)->dtype,
                             run.facts[result].known ? run.facts[result].tensor.shape.rank : -1};
-        trait += XXH3_64bits_withSeed(form, sizeof form, finding_hash_node(site->node));
+        uint64_t modes = finding_hash_node(site->node);
+        traits.nodes++;
+        traits.modes =
+            XXH3_64bits_withSeed(lookalike->id, strlen(lookalike->id), modes + failure->verdict);
+        traits.details += XXH3_64bits_withSeed(form, sizeof form, modes);
     }
     arena_free(&arena);
-    return trait % TRAITS;
+    return traits;
 }
 
 bool steering_shrinks(Board *board, const Defect *lookalike, const Case *subject,
                       const Judgement *failure) {
     const uint8_t familiar_after = 2;
-    uint8_t *shrinks = &board->shrinks_by_trait[trait_of(lookalike, subject, failure)];
+    Traits traits = traits_of(lookalike, subject, failure);
+    uint8_t *by_modes = &board->shrinks_by_trait[traits.modes % TRAITS];
+    uint8_t *by_details = &board->shrinks_by_trait[traits.details % TRAITS];
     board_lock(board);
-    bool is_familiar = *shrinks >= familiar_after;
-    bool is_worth_it = !is_over_budget(board, board->seconds_shrinking,
-                                       is_familiar ? share_for_familiar : share_for_unfamiliar);
-    *shrinks += is_worth_it && !is_familiar;
+    /* An operator has few modes, and each could be another id, so these need no budget. */
+    bool has_new_modes = traits.nodes == 1 && *by_modes < familiar_after;
+    bool is_familiar = *by_details >= familiar_after;
+    bool is_worth_it =
+        has_new_modes || !is_over_budget(board, board->seconds_shrinking,
+                                         is_familiar ? share_for_familiar : share_for_unfamiliar);
+    *by_modes += has_new_modes;
+    *by_details += is_worth_it && !is_familiar;
     board_unlock(board);
     return is_worth_it;
 }

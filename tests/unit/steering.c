@@ -53,11 +53,21 @@ static void repeats_stop_being_shrunk_before_unfamiliar_failures_do(void **state
     Case of_another_rank = chain(&arena, SHAPE(2, 2), OP_TANH);
     for (int i = 0; i < 5; i++)
         assert_true(steering_shrinks(board, board->defects, &familiar, &wrong));
-    board->seconds_shrinking = 300;
+    board->seconds_shrinking = 200;
     assert_false(steering_shrinks(board, board->defects, &familiar, &wrong));
     assert_true(steering_shrinks(board, board->defects, &of_another_rank, &wrong));
     board->seconds_shrinking = 900;
     assert_false(steering_shrinks(board, board->defects, &of_another_rank, &wrong));
+    arena_free(&arena);
+}
+
+static void a_new_mode_is_shrunk_whatever_has_been_spent(void **state) {
+    Board *board = *state;
+    Arena arena = {0};
+    Case subject = chain(&arena, SHAPE(2), OP_TANH);
+    board->seconds_shrinking = 1000;
+    for (int i = 0; i < 4; i++)
+        assert_int_equal(steering_shrinks(board, board->defects, &subject, &wrong), i < 2);
     arena_free(&arena);
 }
 
@@ -104,6 +114,7 @@ int test_steering(void) {
     const struct CMUnitTest steering[] = {
         ON_A_BOARD(a_lookalike_has_the_verdict_and_the_operators),
         ON_A_BOARD(repeats_stop_being_shrunk_before_unfamiliar_failures_do),
+        ON_A_BOARD(a_new_mode_is_shrunk_whatever_has_been_spent),
         ON_A_BOARD(only_a_costly_finding_is_steered_from),
         cmocka_unit_test(cutting_an_operator_keeps_what_lies_on_both_sides),
         cmocka_unit_test(progress_stays_short_and_evenly_spread),
