@@ -125,5 +125,5 @@ build/NOTICES: | packages-build
 include fuzz/engines/engines.mk
 include fuzz/targets/targets.mk
 include fuzz/install.mk
--include tests/tests.mk tests/targets/runtimes.mk
+-include tests/tests.mk tests/targets/runtimes.mk tests/bench/bench.mk
 -include $(shell find $(BUILD) \( -name venv -o -name runtimes \) -prune -o -name '*.d' -print 2>/dev/null)

@@ -1,5 +1,6 @@
 #include "graph/arena.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,4 +95,11 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size
     if (count > 0)
         memcpy(larger, items, count * item_size);
     return larger;
+}
+
+void keep_freed_memory(void) {
+    const int kept_bytes = 32 << 20;
+    mallopt(M_MMAP_THRESHOLD, kept_bytes);
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TRIM_THRESHOLD, 4 * kept_bytes);
 }

@@ -78,3 +78,7 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size
 #define LIST_EACH(item, list)                                                                      \
     for (__typeof__(*(list).items) *item = (list).items;                                           \
          (list).count > 0 && (item) < (list).items + (list).count; (item)++)
+
+/* For a program's start. Each case frees all its memory, which glibc would otherwise hand back and
+ * fault in again. */
+void keep_freed_memory(void);

@@ -50,6 +50,10 @@ static bool check_attribute(int opset, const Node *node, const Attribute *attrib
         return FAIL(status, STATUS_INVALID, "sets the attribute %s twice", attribute->name);
     if (spec->type != attribute->type)
         return FAIL(status, STATUS_INVALID, "the attribute %s has the wrong type", attribute->name);
+    /* Only an edit can make one, and it would be written as another value. */
+    if (attribute->tensor && attribute->type != ATTRIBUTE_TENSOR &&
+        attribute->tensor->shape.rank != 1)
+        return FAIL(status, STATUS_INVALID, "the attribute %s is not a list", attribute->name);
     if (!spec->choices)
         return true;
     int choice = attribute_choice(spec, attribute->text);

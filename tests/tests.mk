@@ -85,7 +85,7 @@ lint: $(VENV)/lint-installed $(GENERATED)/graph/onnx.pb-c.h
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
 	  tests/crosscheck tests/acceptance.py tests/bench_faults.py tests/nightly.py
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
-	  fuzz/targets/workers fuzz/targets/examples reports/repro
+	  fuzz/targets/workers fuzz/targets/examples reports/repro tests/bench
 	@echo clang-tidy
 	@printf '%s\n' $(TIDY_FILES) | xargs -P $$(nproc) -n 4 sh -c \
 	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(BACKTRACE_INCLUDE) $(PLUGIN_INCLUDE) $(GGML:%=-isystem %/include) $(WARNINGS) -fno-caret-diagnostics' sh

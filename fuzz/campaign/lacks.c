@@ -141,3 +141,8 @@ json_t *lacks_json(const Lacks *lacks) {
                      lacking_numbers(lacks->ir_versions, LEARNT_IR_VERSIONS), "cases_skipped",
                      (json_int_t)lacks->skipped);
 }
+
+void generator_fit_target(GeneratorOptions *options, const TargetIdentity *identity) {
+    for (OpKind op = OP_FIRST; identity->declares_ops && op < OP_COUNT; op++)
+        options->lacking[op] = ~identity->dtypes[op];
+}

@@ -3,6 +3,7 @@
 #include "fuzz/gen/generate.h"
 #include "graph/json.h"
 #include "props/judge.h"
+#include "reports/target_identity.h"
 
 enum { LEARNT_OPSETS = 32, LEARNT_IR_VERSIONS = 32 };
 
@@ -29,3 +30,6 @@ void lacks_merge(Lacks *lacks, const Lacks *other);
 
 /* The summary's entry. The caller owns it. */
 json_t *lacks_json(const Lacks *lacks);
+
+/* Keeps the generator to what a target declares, if it declares anything. */
+void generator_fit_target(GeneratorOptions *options, const TargetIdentity *identity);

@@ -92,10 +92,7 @@ static bool check_flags(const Options *options, Status *status) {
 /* A target that says what it has is given nothing else. */
 static bool fit_generator(const TargetIdentity *identity, GeneratorOptions *generator,
                           Status *status) {
-    if (!identity->declares_ops)
-        return true;
-    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
-        generator->lacking[op] = ~identity->dtypes[op];
+    generator_fit_target(generator, identity);
     if (generator_check(generator, status))
         return true;
     return FAIL(status, STATUS_MISSING, "the target %s has none of these operators in these types",

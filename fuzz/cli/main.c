@@ -1,5 +1,5 @@
 #include <errno.h>
-#include <malloc.h>
+
 #include <signal.h>
 #include <string.h>
 
@@ -107,11 +107,7 @@ static ExitCode dispatch(int count, char **words) {
 }
 
 int main(int count, char **words) {
-    /* Each case frees all its memory, which glibc would otherwise hand back and fault in again. */
-    const int kept_bytes = 32 << 20;
-    mallopt(M_MMAP_THRESHOLD, kept_bytes);
-    mallopt(M_ARENA_MAX, 1);
-    mallopt(M_TRIM_THRESHOLD, 4 * kept_bytes);
+    keep_freed_memory();
 
     /* A file past a quota is then an error like a full disk. */
     signal(SIGXFSZ, SIG_IGN);

@@ -1,0 +1,29 @@
+# The benchmarks of docs/benchmarks.md, and the folder for a GPU host.
+
+.PHONY: bench bench-bugs gpu-check
+
+build/bench-stages: build/objects/tests/bench/stages.o build/libopsieve.a
+	@$(LINK) $^ $(LIBRARIES) -o $@
+
+$(RUNTIMES)/nnsmith/.installed: $(RUNTIMES)/torch-ggml/.installed
+	@echo "Installing with pip, into $(@D): nnsmith"
+	@$(RUNTIMES)/torch-ggml/bin/python -m venv --system-site-packages $(@D)
+	@$(@D)/bin/pip install $(PIP_FLAGS) nnsmith==0.1.0 onnxruntime==1.32.0
+	@touch $@
+
+bench: build/opsieve build/bench-stages runtimes $(RUNTIMES)/nnsmith/.installed
+	$(RUNTIMES)/python/bin/python tests/bench/speed.py $(BENCH_FLAGS)
+
+bench-bugs: build/opsieve runtimes
+	python3 tests/bench/bugs.py build/opsieve $(BENCH_FLAGS)
+
+GPU_CHECK := build/gpu-check
+gpu-check: build/opsieve build/NOTICES
+	@test -n '$(NVCC)' || { echo 'make gpu-check needs nvcc.' >&2; exit 1; }
+	rm -rf $(GPU_CHECK) && mkdir -p $(GPU_CHECK)/workers
+	cp build/opsieve build/NOTICES LICENSE tests/bench/gpu-check.sh $(GPU_CHECK)
+	cp fuzz/targets/workers/*.py $(GPU_CHECK)/workers
+	cp -r corpus $(GPU_CHECK) && rm -r $(GPU_CHECK)/corpus/seeds
+	$(NVCC) -shared -Xcompiler -fPIC $(PLUGIN_INCLUDE) -arch=compute_80 -DFIX_RACE \
+	  fuzz/targets/examples/softmax.cu -o $(GPU_CHECK)/softmax.so
+	@echo 'Copy $(GPU_CHECK) to a GPU host, and run gpu-check.sh in it.'
