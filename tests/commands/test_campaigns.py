@@ -22,6 +22,8 @@ COMMON = (
     1,
     "--ops",
     "GroupNormalization,Add,Relu,Softmax,Tanh",
+    "--max-nodes",
+    3,
 )
 
 
@@ -49,17 +51,17 @@ def essence(summary):
     return [summary[key] for key in ("cases", "verdicts", "elements", "tight")], sorted(findings)
 
 
-def test_jobs_shards_and_resuming_all_run_the_same_cases(opsieve, tmp_path):
+def test_jobs_shards_and_resuming_all_run_the_same_cases(plain, tmp_path):
     def fuzz(name, *flags):
-        return opsieve.row("fuzz", *COMMON, *flags, "--out", tmp_path / name, code=1)
+        return plain.row("fuzz", *COMMON, *flags, "--out", tmp_path / name, code=1)
 
     alone = fuzz("alone", "--cases", 61)
     assert essence(fuzz("jobs", "--cases", 61, "--jobs", 3)) == essence(alone)
     shards = [fuzz(f"shards/{index}", "--cases", 61, "--shard", f"{index}/2") for index in (1, 2)]
     assert [shard["cases"] for shard in shards] == [30, 31]
-    merged = opsieve.row("report", tmp_path / "shards", "--out", tmp_path / "merged", code=1)
+    merged = plain.row("report", tmp_path / "shards", "--out", tmp_path / "merged", code=1)
     fuzz("resumed", "--cases", 25, "--resume")
-    resumed = opsieve.row(
+    resumed = plain.row(
         "fuzz", *COMMON[:4], "--cases", 61, "--resume", "--out", tmp_path / "resumed"
     )
     for other in (merged, resumed):

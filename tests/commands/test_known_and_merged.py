@@ -193,11 +193,11 @@ def test_the_page_shows_a_finding_and_its_text_stays_text(opsieve, tmp_path):
     hostile = "</text></pre><script>alert('&\"')</script><img src=x>\uffff"
     opsieve("fuzz", *SIM, "--seed", 1, "--cases", 1, "--ops", "Relu", "--out", tmp_path)
     folder = tmp_path / "findings" / CLIP_ID
-    model = onnx.load(CLIP_CASE / "model.onnx")
+    finding = opsieve.row("shrink", CLIP_CASE, *SIM, *CLIP, "--out", folder, code=1)
+    model = onnx.load(folder / "model.onnx")
     model.graph.node[-1].output[0] = model.graph.output[0].name = hostile
-    shutil.copytree(CLIP_CASE, tmp_path / "renamed")
-    onnx.save(model, tmp_path / "renamed/model.onnx")
-    finding = opsieve.row("shrink", tmp_path / "renamed", *SIM, *CLIP, "--out", folder, code=1)
+    onnx.save(model, folder / "model.onnx")
+    (folder / "finding.json").write_text(json.dumps(finding | {"message": hostile}))
     opsieve.row("report", tmp_path, "--out", tmp_path, code=1)
     page = Page(tmp_path / "index.html")
     assert not {"script", "img", "link"} & set(page.tags) and all(
