@@ -9,6 +9,7 @@ import tempfile
 import time
 import warnings
 
+import onnx
 import torch
 from hydra import compose, initialize_config_module
 from nnsmith.cli.fuzz import FuzzingLoop
@@ -18,7 +19,8 @@ def main() -> None:
     warnings.simplefilter("ignore")
     logging.disable(logging.CRITICAL)
     torch.set_num_threads(1)
-    # NNSmith was written for the exporter that was then the only one.
+    # NNSmith was written for an older exporter and an older onnx.
+    vars(onnx)["_serialize"] = onnx.ModelProto.SerializeToString
     torch.onnx.export = functools.partial(torch.onnx.export, dynamo=False)
     with (
         tempfile.TemporaryDirectory() as folder,
