@@ -41,7 +41,8 @@ def plant(model):
     from onnx import helper, numpy_helper
 
     names = [node.output[0] for node in model.graph.node]
-    name = next((name for name in names if SETTINGS.get("at", "\0") in name), None)
+    matches = [name for name in names if SETTINGS.get("at", "\0") in name]
+    name = min(matches, key=len, default=None)
     if "fused" in SETTINGS and name in [item.name for item in model.graph.output]:
         return
     for position, node in enumerate(model.graph.node):

@@ -1,14 +1,14 @@
 # The benchmarks of docs/benchmarks.md, and the folder for a GPU host.
 
-.PHONY: bench bench-bugs gpu-check
+.PHONY: bench bench-bugs bench-models gpu-check
 
 build/bench-stages: build/objects/tests/bench/stages.o build/libopsieve.a
 	@$(LINK) $^ $(LIBRARIES) -o $@
 
 $(RUNTIMES)/nnsmith/.installed: $(RUNTIMES)/torch-ggml/.installed
-	@echo "Installing with pip, into $(@D): nnsmith"
+	@echo "Installing with pip, into $(@D): nnsmith, huggingface_hub and safetensors"
 	@$(RUNTIMES)/torch-ggml/bin/python -m venv --system-site-packages $(@D)
-	@$(@D)/bin/pip install $(PIP_FLAGS) nnsmith==0.1.0 onnxruntime==1.32.0
+	@$(@D)/bin/pip install $(PIP_FLAGS) nnsmith==0.1.0 onnxruntime==1.32.0 huggingface_hub safetensors
 	@touch $@
 
 bench: build/opsieve build/bench-stages runtimes $(RUNTIMES)/nnsmith/.installed
@@ -16,6 +16,9 @@ bench: build/opsieve build/bench-stages runtimes $(RUNTIMES)/nnsmith/.installed
 
 bench-bugs: build/opsieve runtimes
 	python3 tests/bench/bugs.py build/opsieve $(BENCH_FLAGS)
+
+bench-models: build/opsieve runtimes $(RUNTIMES)/nnsmith/.installed
+	$(RUNTIMES)/nnsmith/bin/python tests/bench/real_models.py
 
 GPU_CHECK := build/gpu-check
 gpu-check: build/opsieve build/NOTICES
