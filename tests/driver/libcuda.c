@@ -78,29 +78,34 @@ CUresult cuGetErrorName(CUresult error, const char **name) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+static bool is_there(int ordinal) {
     const char *devices = getenv("OPSIEVE_TEST_DRIVER_DEVICES");
+    return ordinal >= 0 && ordinal < (devices ? strtol(devices, NULL, 10) : 1);
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+
     const char *log_path = getenv("OPSIEVE_TEST_DRIVER_LOG");
-    bool is_there = ordinal < (devices ? strtol(devices, NULL, 10) : 1);
-    FILE *log = is_there && log_path ? fopen(log_path, "a") : NULL;
+
+    FILE *log = is_there(ordinal) && log_path ? fopen(log_path, "a") : NULL;
     if (log) {
         fprintf(log, "%d\n", ordinal);
         fclose(log);
     }
     *device = ordinal;
-    return !initialized ? CUDA_ERROR_NOT_INITIALIZED
-           : is_there   ? CUDA_SUCCESS
-                        : CUDA_ERROR_INVALID_DEVICE;
+    return !initialized        ? CUDA_ERROR_NOT_INITIALIZED
+           : is_there(ordinal) ? CUDA_SUCCESS
+                               : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
     snprintf(name, (size_t)size, "the test driver (no GPU)");
-    return device == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+    return is_there(device) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *retained, CUdevice device) {
     *retained = &context;
-    context.retained = device == 0;
+    context.retained = is_there(device);
     return context.retained ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
@@ -108,7 +113,7 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
     if (context.allocations)
         fputs("the test driver: device memory was leaked\n", stderr);
     context.retained = context.current = false;
-    return device == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+    return is_there(device) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuCtxSetCurrent(CUcontext wanted) {
