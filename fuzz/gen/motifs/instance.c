@@ -106,9 +106,13 @@ static void leave_branch(Builder *builder, Scope scope, ValueId result, Node *no
     builder->failed |=
         !is_own || !dtype_in(builder_dtype(builder, result),
                              op_generated_dtypes(builder->options, OP_IF, builder->model->opset));
+    const Attribute *first = node_attribute(node, "then_branch");
+    /* ONNX's checker refuses branches of two ranks, even where the condition is constant. */
+    if (first && !builder->failed)
+        builder->failed =
+            rank_of(builder, first->graph->outputs.items[0]) != rank_of(builder, result);
     LIST_PUSH(builder->arena, branch->outputs, result);
-    node_set_graph(node, builder->arena,
-                   node_attribute(node, "then_branch") ? "else_branch" : "then_branch", branch);
+    node_set_graph(node, builder->arena, first ? "else_branch" : "then_branch", branch);
     builder->depth--;
     builder->graph = scope.outer;
     builder->visible.count = scope.visible;
