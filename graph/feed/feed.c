@@ -107,18 +107,33 @@ static bool lanes_from_numbers(const Feeder *feeder, const NumberLists *lists, c
     return true;
 }
 
-static bool names_initializer(const Model *model, const char *name) {
+static Value *initializer_named(const Model *model, const char *name) {
     LIST_EACH (id, model->graph.initializers)
         if (strcmp(model_value(model, *id)->name, name) == 0)
-            return true;
-    return false;
+            return model_value(model, *id);
+    return NULL;
 }
 
-static bool apply_file(const Feeder *feeder, const NamedTensor *named, TensorList *lane) {
+/* An initializer that is listed as an input is its default. It stays a constant, for all runs. */
+static bool replace_initializer(const Feeder *feeder, Value *value, const Tensor *given,
+                                bool is_first_run) {
+    if (given->dtype != value->dtype || !shape_equal(&given->shape, &value->initializer->shape))
+        return FAIL(feeder->status, STATUS_INVALID, "%s is %s, and the initializer is %s",
+                    value->name, tensor_type_text(given).text,
+                    tensor_type_text(value->initializer).text);
+    if (is_first_run)
+        value->initializer = arena_copy(feeder->arena, given, sizeof *given);
+    return tensor_identical(given, value->initializer) ||
+           FAIL(feeder->status, STATUS_UNSUPPORTED, "the initializer %s changes between runs",
+                value->name);
+}
+
+static bool apply_file(const Feeder *feeder, const NamedTensor *named, bool is_first_run,
+                       TensorList *lane) {
     size_t input;
-    if (names_initializer(feeder->model, named->name))
-        return FAIL(feeder->status, STATUS_INVALID,
-                    "%s is an initializer, which opsieve takes as a constant", named->name);
+    Value *constant = initializer_named(feeder->model, named->name);
+    if (constant)
+        return replace_initializer(feeder, constant, &named->tensor, is_first_run);
     if (!find_input(feeder, named->name, &input) ||
         !tensor_fits_declaration(&named->tensor, input_value(feeder, input), feeder->status))
         return false;
@@ -145,7 +160,7 @@ static bool apply_files(const Feeder *feeder, Lanes *runs) {
             if (run == runs->count)
                 LIST_PUSH(feeder->arena, *runs, empty_lane(feeder));
             LIST_EACH (named, recording->runs.items[run])
-                if (!apply_file(feeder, named, &runs->items[run]))
+                if (!apply_file(feeder, named, run == 0, &runs->items[run]))
                     return FAIL_IN(feeder->status, "%s", named->file);
         }
     }

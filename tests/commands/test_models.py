@@ -205,6 +205,14 @@ def external(tmp_path):
     )
 
 
+def test_an_initializers_value_can_be_given(opsieve, external, tmp_path):
+    np.savez(tmp_path / "in.npz", x=A, b=noise(3) + 1)
+    flags = ["--inputs", tmp_path / "in.npz", "--outputs", tmp_path / "y.npy"]
+    opsieve.row("check", external, *flags, code=1)
+    np.save(tmp_path / "y.npy", A @ noise(3, 3) + (noise(3) + 1))
+    opsieve.row("check", external, *flags, code=0)
+
+
 def test_external_data_is_read(opsieve, external, tmp_path):
     opsieve.row(
         "check", external, "--inputs", tmp_path / "x.npy", "--outputs", tmp_path / "y.npy", code=0
