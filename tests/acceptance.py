@@ -6,7 +6,6 @@ against onnx's checker, and prints the figures. With OPSIEVE_CASES, it judges ON
 
 import json
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -100,31 +99,31 @@ def node_test_failures(opsieve: Path, cases: Path) -> tuple[int, set[str]]:
     return len(rows), {Path(row["case"]).name for row in rows if row["verdict"] != "pass"}
 
 
-def move_outputs(case: Path) -> bool:
-    """Moves each float32 output by 1% of its root mean square. Returns whether any has elements."""
-    moved = False
+def copy_moved(case: Path, copy: Path) -> bool:
+    """Copies a case with each float32 output moved by 1% of its root mean square, if it has one."""
+    moved = {}
     for path in case.glob("*/output_*.pb"):
         right = numpy_helper.to_array(onnx.load_tensor(path))
         if right.dtype == np.float32 and np.isfinite(right).any():
             scale = np.sqrt(np.mean(right[np.isfinite(right)].astype(float) ** 2)) or 1
-            onnx.save_tensor(
-                numpy_helper.from_array(np.asarray(right + 0.01 * scale, np.float32)), path
-            )
-            moved = True
-    return moved
+            moved[path] = numpy_helper.from_array(np.asarray(right + 0.01 * scale, np.float32))
+    for path in (case / "model.onnx", *case.glob("*/*.pb")) if moved else ():
+        target = copy / path.relative_to(case)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if path in moved:
+            onnx.save_tensor(moved[path], target)
+        else:
+            target.symlink_to(path.resolve())
+    return bool(moved)
 
 
-def share_caught_when_moved(opsieve: Path, cases: Path) -> tuple[int, int]:
+def share_caught_when_moved(opsieve: Path, cases: Path, stride: int = 1) -> tuple[int, int]:
     """How many of the float32 node tests are findings with their outputs moved, and of how many."""
     with tempfile.TemporaryDirectory() as folder:
-        copy = shutil.copytree(
-            cases / "onnx-node", Path(folder, "moved"), copy_function=shutil.copyfile
-        )
-        for inner in (copy, *copy.rglob("*/")):
-            inner.chmod(0o700)
-        moved = [path.parent for path in copy.rglob("model.onnx") if move_outputs(path.parent)]
-        rows = run("check", *moved, opsieve=opsieve)
-    return sum(row["verdict"] in ("wrong", "unstable") for row in rows), len(rows)
+        chosen = sorted(cases.glob("onnx-node/*/test_*"))[::stride]
+        total = sum(copy_moved(case, Path(folder, case.name)) for case in chosen)
+        rows = run("check", folder, opsieve=opsieve)
+    return sum(row["verdict"] in ("wrong", "unstable") for row in rows), total
 
 
 def measure_node_tests() -> bool:

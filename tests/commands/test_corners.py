@@ -44,7 +44,7 @@ def refused(nodes, inputs, verdict, reason, opset=21):
 
 
 ROW = f([[[1, 2, 3, 4]]])
-COUNTING = """y = Loop(a, b, c) <body = body (int64 n, bool go, float[1] v) => (bool on, float[1] w) {
+COUNTING = """y = Loop(a, b, c) <body = b (int64 n, bool go, float[1] v) => (bool on, float[1] w) {
     on = Identity(go) w = Add(v, v) }>"""
 KEYS = f([[[[1], [2], [4]]]])
 
@@ -112,7 +112,7 @@ CORNERS = {
         [f([0, 0, 2, 1, 2])],
     ),
     "either divisor past the pads": Corner(
-        "y = AveragePool<kernel_shape = [3], strides = [2], ceil_mode = 1, count_include_pad = 1>(a)",
+        "y = AveragePool<kernel_shape=[3], strides=[2], ceil_mode=1, count_include_pad=1>(a)",
         [ROW],
         [f([[[2, 3.5]]]), f([[[2, 7 / 3]]])],
         [f([[[2, 7]]])],

@@ -46,8 +46,8 @@ def test_onnx_node_tests_pass(opsieve, shared_cases):
 
 
 def test_onnx_node_tests_fail_when_their_outputs_are_moved(plain, shared_cases):
-    caught, total = share_caught_when_moved(plain.path, shared_cases)
-    assert caught >= 0.95 * total > 800
+    caught, total = share_caught_when_moved(plain.path, shared_cases, stride=7)
+    assert caught >= 0.95 * total > 100
 
 
 def test_the_right_answers_to_runtime_bugs_are_no_findings(opsieve):

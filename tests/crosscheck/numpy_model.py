@@ -51,6 +51,7 @@ def element_types(graph: onnx.GraphProto) -> dict[str, Any]:
     types = {
         item.name: helper.tensor_dtype_to_np_dtype(item.type.tensor_type.elem_type)
         for item in (*graph.value_info, *graph.output)
+        if item.type.tensor_type.elem_type
     }
     for node in graph.node:
         for item in node.attribute:
@@ -67,7 +68,11 @@ def run_model(model: onnx.ModelProto, inputs: Values, skipped: Collection[str] =
             return [operands[node.input[0]].astype(np.float64)]
         results = run_exactly(node, operands, opset_of(model))
         names = [name for name in node.output if name]
-        return [np.asarray(x).astype(types[name]) for x, name in zip(results, names, strict=True)]
+        # ONNX infers no types past a Compress before opset 11.
+        return [
+            np.asarray(x).astype(types.get(name, np.asarray(x).dtype))
+            for x, name in zip(results, names, strict=True)
+        ]
 
     results = walk(model.graph, inputs, run_node)
     return [x.astype(types[item.name]) for x, item in zip(results, model.graph.output, strict=True)]

@@ -68,7 +68,7 @@ def softmax(call: Call) -> list[Array]:
     shifted = x - x.max(axis, keepdims=True)
     logarithm = shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
     if call.node.op_type == "Hardmax":
-        return [(np.arange(x.shape[-1]) == x.argmax(-1)[..., None]).reshape(call.x.shape)]
+        return [(np.arange(x.shape[-1]) == x.argmax(-1)[..., None]).reshape(call.x.shape) * 1.0]
     return [
         (np.exp(logarithm) if call.node.op_type == "Softmax" else logarithm).reshape(call.x.shape)
     ]
@@ -143,7 +143,9 @@ def quantize(call: Call) -> list[Array]:
     scale, zero_point = quantization_parameters(call)
     named = onnx.helper.tensor_dtype_to_np_dtype(call.get("output_dtype") or onnx.TensorProto.UINT8)
     limits = np.iinfo(call.input(2, np.zeros(0, named)).dtype)
-    return [np.clip(np.rint(call.x / scale) + zero_point, limits.min, limits.max)]
+    return [
+        np.clip(np.rint(call.x / scale) + zero_point, limits.min, limits.max).astype(limits.dtype)
+    ]
 
 
 def dequantize(call: Call) -> list[Array]:
@@ -168,6 +170,15 @@ def matmul_integer(call: Call) -> list[Array]:
     return [(call.x - row_points) @ (call.input(1) - column_points)]
 
 
+def one_hot(call: Call) -> list[Array]:
+    """The evaluator does not cast the indices, and counts from the end at every opset."""
+    depth, indices = int(call.input(1).item()), call.x.astype(np.int64)
+    if call.opset >= 11:
+        indices = np.where(indices < 0, indices + depth, indices)
+    hot = np.moveaxis(indices[..., None] == np.arange(depth), -1, call.get("axis", -1))
+    return [call.input(2)[hot.astype(int)]]
+
+
 OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "Attention": attention,
     "AveragePool": pool,
@@ -177,6 +188,7 @@ OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "DequantizeLinear": dequantize,
     "Erf": lambda call: [np.vectorize(math.erf, [float])(call.x)],
     "Gemm": gemm,
+    "GlobalAveragePool": lambda call: [call.x.mean(tuple(range(2, call.x.ndim)), keepdims=True)],
     "GridSample": grid_sample,
     "GroupNormalization": channel_norm,
     "Hardmax": softmax,
@@ -186,9 +198,11 @@ OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "LpPool": pool,
     "MatMulInteger": matmul_integer,
     "MaxPool": pool,
+    "OneHot": one_hot,
     "Pad": pad,
     "QuantizeLinear": quantize,
     "RMSNormalization": rms_norm,
+    "ReduceLogSumExp": lambda call: evaluate(call) if call.x.ndim else [call.x],
     "ReduceMean": reduce_mean,
     "Resize": resize,
     "Shrink": shrink,

@@ -19,6 +19,7 @@ class RuntimeFailure(Exception):
     def is_missing_kernel(self) -> bool:
         signs = (
             "NOT_IMPLEMENTED",
+            "not supported",
             "mode only support",
             "exclude_outside can be set to 1 when",
             "bfloat16",
