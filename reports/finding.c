@@ -76,15 +76,18 @@ static void name_finding(Finding *finding, const Case *subject, const NodeSites 
         computing += site->node->op != OP_CONSTANT && site->node->op != OP_IDENTITY;
     /* Where several operators must meet, a mode that is left only makes the error show. A
      * rejection's wording tells it from others, and an unstable formula is so in any mode. */
-    bool modes_matter = computing == 1 && judgement->verdict != VERDICT_UNSTABLE &&
-                        (judgement->verdict != VERDICT_REJECTED || !*judgement->site);
+    bool is_worded = judgement->verdict == VERDICT_REJECTED && *judgement->site;
+    bool modes_matter = computing == 1 && judgement->verdict != VERDICT_UNSTABLE && !is_worded;
+    bool is_counted[OP_COUNT] = {0};
     uint64_t nodes = 0;
     OpKind main_op = OP_IDENTITY;
     LIST_EACH (site, *sites) {
         if (site->node->op == OP_CONSTANT || site->node->op == OP_IDENTITY)
             continue;
-        nodes +=
-            modes_matter ? finding_hash_node(site->node) : hash_text(node_op_name(site->node), 0);
+        if (!is_worded || !is_counted[site->node->op])
+            nodes += modes_matter ? finding_hash_node(site->node)
+                                  : hash_text(node_op_name(site->node), 0);
+        is_counted[site->node->op] = true;
         if (site->node->op != OP_UNKNOWN)
             main_op = site->node->op;
     }

@@ -1,6 +1,7 @@
 #include "fuzz/campaign/board.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -61,19 +62,31 @@ bool board_is_over(Board *board) {
     return over;
 }
 
+/* A case that was cut off may be why, or may outlast each start. It waits until others have run,
+ * so that a campaign that is killed again and again still moves on. */
+static bool is_time_for_pending(const Board *board) {
+    const double delay = 10;
+    const CampaignLimits *limits = &board->limits;
+    return board->pending_count > 0 &&
+           (board->pending_count >= MOST_JOBS ||
+            board_seconds(board) >=
+                (limits->seconds > 0 ? fmin(delay, limits->seconds / 2) : delay) ||
+            (limits->cases > 0 && limits->cases - board->claimed <= board->pending_count));
+}
+
 bool board_claim(Board *board, JobSlot *slot) {
     board_lock(board);
     bool claims =
         !is_over(board) && (board->limits.cases == 0 || board->claimed < board->limits.cases);
     if (claims) {
         slot->is_busy = true;
-        board->claimed++;
-        if (board->pending_count > 0) {
+        if (is_time_for_pending(board)) {
             slot->number = board->pending[--board->pending_count];
         } else {
             slot->number = board->next_case;
             board->next_case += board->stride;
         }
+        board->claimed++;
     }
     board_unlock(board);
     return claims;

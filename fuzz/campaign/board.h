@@ -73,7 +73,7 @@ typedef struct {
     double seconds_before; /* that the campaign ran for, until it was resumed */
 
     uint64_t next_case;
-    uint64_t pending[MOST_JOBS]; /* begun before the campaign was resumed, and never finished */
+    uint64_t pending[2 * MOST_JOBS]; /* begun before the campaign was resumed, and never finished */
     size_t pending_count;
     uint64_t claimed;         /* cases that have run or are running */
     uint64_t steered;         /* cases skipped for a costly finding's sake */

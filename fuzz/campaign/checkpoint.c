@@ -261,7 +261,7 @@ static void restore_position(Campaign *campaign) {
     board->seconds_before = field_number(campaign->previous, "seconds");
     board->next_case = field_count(position, "next_case");
     FIELD_EACH (number, position, "pending")
-        if (board->pending_count < MOST_JOBS)
+        if (board->pending_count < COUNT_OF(board->pending))
             board->pending[board->pending_count++] = (uint64_t)json_integer_value(number);
     json_array_extend(campaign->progress, json_object_get(campaign->previous, "progress"));
     CampaignLimits *limits = &campaign->limits;

@@ -1,30 +1,18 @@
 #include "fuzz/shrink/outcome.h"
 #include "fuzz/resources.h"
-#include "graph/node.h"
 #include "reports/bug_report.h"
 
-/* A runtime that drops a Cast to 16 bits shows it through whichever operator reads the Cast. That
- * the Cast could not be cut clears the reader. */
+/* A runtime whose Cast to 16 bits does not round shows it through whichever operator comes next. */
 static bool is_lost_rounding(const Shrunk *shrunk) {
-    const Model *model = &shrunk->subject.model;
-    if (shrunk->judgement.verdict != VERDICT_WRONG || graph_node_count(&model->graph) < 2)
+    const Judgement *failure = &shrunk->judgement;
+    if (failure->verdict != VERDICT_WRONG || !failure->disagrees)
         return false;
-    bool is_lost = false;
-    LIST_EACH (node, model->graph.nodes) {
-        if (node->op != OP_CAST && node->op != OP_CAST_LIKE)
-            continue;
-        DType dtype = model_value(model, node_output(node, 0))->dtype;
-        if (!dtype_in(dtype, DTYPES_HALF))
-            continue;
-        Arena arena = {.limit = shrunk->arena.limit};
-        Judgement loose;
-        judge_outputs(&shrunk->subject, shrunk->judgement.actual,
-                      (ReferenceOptions){dtype == DTYPE_FLOAT16 ? PRECISION_FP16 : PRECISION_BF16},
-                      &arena, &loose);
-        is_lost |= loose.verdict == VERDICT_PASS;
-        arena_free(&arena);
-    }
-    return is_lost;
+    Arena arena = {.limit = shrunk->arena.limit};
+    Judgement lax;
+    judge_outputs(&shrunk->subject, failure->actual,
+                  (ReferenceOptions){failure->precision, .lax_casts = true}, &arena, &lax);
+    arena_free(&arena);
+    return lax.verdict == VERDICT_PASS;
 }
 
 Finding shrunk_describe(const Shrunk *shrunk) {

@@ -98,7 +98,7 @@ static int source_box(Drawing *drawing, ValueId id) {
 static int add_reader(Drawing *drawing, Box box, const ValueIds *reads) {
     LIST_EACH (id, *reads) {
         int source = source_box(drawing, *id);
-        int row = drawing->boxes.items[source].row;
+        int row = drawing->boxes.items ? drawing->boxes.items[source].row : -1;
         box.row = (int)fmax(box.row, row < 0 ? 1 : row + 1);
     }
     int reader = add_box(drawing, &box);
