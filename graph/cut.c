@@ -203,7 +203,10 @@ static void choose_outputs(const Cutter *cutter, const int *readers, Piece *piec
     piece->seen = ARENA_NEW(cutter->arena, TensorList, runs);
     LIST_EACH (node, cutter->model->graph.nodes) {
         LIST_EACH (id, node->outputs) {
-            ValueId original = *id == NO_VALUE ? NO_VALUE : cutter->originals.items[*id];
+            if (*id == NO_VALUE)
+                continue;
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each value has its original */
+            ValueId original = cutter->originals.items[*id];
             if (!observation_has(observation, original) ||
                 (readers[*id] > 0 && readers[*id] == observation->readers[original]))
                 continue;

@@ -197,7 +197,7 @@ void judge_end_to_end(const Case *subject, const Runner *runner, Arena *arena,
         return;
     run_trial(&trial, runner, judgement);
     Runner other = *runner;
-    while (judgement->verdict == VERDICT_PASS &&
+    while (trial.runs && judgement->verdict == VERDICT_PASS &&
            ++other.options.layout <= runner->traits->other_layouts) {
         run_trial(&trial, &other, judgement);
         size_t length = strlen(judgement->message);

@@ -104,15 +104,14 @@ bool write_tensorrt_inputs(const char *folder, const Case *subject, Arena *arena
     json_t *runs = json_array();
     bool written = true;
     for (size_t run = 0; run < case_run_count(subject); run++) {
-        json_t *arrays = json_object();
+        json_t *feed = json_object();
         for (size_t input = 0; written && input < subject->model.graph.inputs.count; input++) {
             const Tensor *tensor = case_input(subject, FIRST_RUN_LANE + run, input);
-            json_object_set_new(arrays, input_name(subject, input),
-                                polygraphy_array(tensor, arena));
+            json_object_set_new(feed, input_name(subject, input), polygraphy_array(tensor, arena));
             written = file_write(path_join(arena, folder, raw_file(run, input).text),
                                  (Bytes){tensor->data, tensor_bytes(tensor)}, status);
         }
-        json_array_append_new(runs, arrays);
+        json_array_append_new(runs, feed);
     }
     written = written && json_write_file(path_join(arena, folder, "inputs.json"), runs, status);
     json_decref(runs);

@@ -36,7 +36,7 @@ def misbehave_early(case):
 
 
 def plant(model):
-    """Scales the result of the node whose output's name holds `at`; if `fused`, only while hidden."""
+    """Scales the result whose name holds `at`; if `fused`, only while it is hidden."""
     import numpy as np
     from onnx import helper, numpy_helper
 

@@ -89,6 +89,8 @@ Results check_recordings(const Options *options, const char *path, Arena *arena)
 
 void check_case(const Options *options, const char *path, Result *result) {
     Arena arena = {0};
-    *result = check_recordings(options, path, &arena).items[0];
+    Results only = check_recordings(options, path, &arena);
+    LIST_EACH (one, only)
+        *result = *one;
     arena_free(&arena);
 }

@@ -19,8 +19,8 @@ typedef struct {
 static Message start_answer(Server *server, Arena *arena, const Status *failure) {
     Message answer = {arena};
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it is only ever copied whole */
-    AnswerHead head = {failure ? failure->code : STATUS_OK,
-                       memcmp(&server->identity, &server->told, sizeof server->told) != 0};
+    int difference = memcmp(&server->identity, &server->told, sizeof server->told);
+    AnswerHead head = {failure ? failure->code : STATUS_OK, difference != 0};
     message_put(&answer, &head, sizeof head);
     if (head.has_identity) {
         message_put(&answer, &server->identity, sizeof server->identity);

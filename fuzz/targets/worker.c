@@ -168,7 +168,8 @@ bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *con
         worker->record.kind = worker->kind->name;
         if (start_process(worker, status))
             return true;
-        if (kind || status->code != STATUS_MISSING)
+        /* A setting that one default lacks may be the next one's. */
+        if (kind || status->code == STATUS_IO)
             break;
     }
     worker_close(worker);

@@ -21,7 +21,10 @@ def decode(tensors: list[str]) -> Arrays:
 
 def complaint(actual: Any, expected: Any, allowed: Any) -> str | None:
     if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        return f"is {actual.dtype}{list(actual.shape)}; expected {expected.dtype}{list(expected.shape)}"
+        return (
+            f"is {actual.dtype}{list(actual.shape)}; expected {expected.dtype}"
+            f"{list(expected.shape)}"
+        )
     right = (actual == expected) | np.isinf(allowed)
     if expected.dtype.kind not in "biu":
         got, wanted = actual.astype(np.float64), expected.astype(np.float64)

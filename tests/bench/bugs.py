@@ -63,7 +63,11 @@ def report(opsieve: str, column: str, time: str, seed: int, out: Path) -> str:
             else f"  missed  {bug.get('id', bug['verdict'])}"
         )
         lines.append(f"  {name:<32}{when}")
-    title = f"ONNX Runtime {summary['version']}: {found} of {len(names)} ({found / len(names):.0%}), among {len(summary['findings'])} findings in {summary['cases']} cases"
+    title = (
+        f"ONNX Runtime {summary['version']}: {found} of {len(names)} ("
+        f"{found / len(names):.0%}), among {len(summary['findings'])} findings in "
+        f"{summary['cases']} cases"
+    )
     return "\n".join([title, *lines])
 
 

@@ -74,7 +74,10 @@ def replay(path: Path, shapes: list[str]) -> bool:
     cost = measure(OPSIEVE, "replay", path, *shapes, "--target", f"ort:{ORT}", "--json")
     row = json.loads(cost.output)
     print(
-        f"{path.name}: {row['verdict']}, {row['pieces']}, {cost.seconds:.0f} s of CPU, {cost.megabytes:.0f} MB",
+        (
+            f"{path.name}: {row['verdict']}, {row['pieces']}, {cost.seconds:.0f} s of CPU,"
+            f" {cost.megabytes:.0f} MB"
+        ),
         flush=True,
     )
     is_right = row["verdict"] == "pass" and row["pieces"]["judged"] == row["pieces"]["nodes"]
@@ -91,7 +94,10 @@ def replay(path: Path, shapes: list[str]) -> bool:
         ]
         row = json.loads(measure(OPSIEVE, "replay", path, *shapes, *worker, "--json").output)
         print(
-            f"  times {factor} in {terms} terms: {row['verdict']}, {row['message'][:90]}; {row['explanation']}",
+            (
+                f"  times {factor} in {terms} terms: {row['verdict']}, {row['message'][:90]}; "
+                f"{row['explanation']}"
+            ),
             flush=True,
         )
         is_right &= row["verdict"] == "wrong" and name in row["message"]

@@ -87,7 +87,7 @@ def rates(cases: int, nnsmith_seconds: int) -> None:
 
 
 def layers(count: int, rows: int, spoiled: int | None = None) -> onnx.ModelProto:
-    """Three nodes a layer. The spoiled one holds a real bug: an integer Relu and Clip are refused."""
+    """Three nodes a layer. The spoiled one holds a real bug: Relu and Clip of integers."""
     random = np.random.default_rng(0)
     lines, weights = [], {"low": np.array(1, np.int32)}
     for n in range(count):
@@ -97,7 +97,8 @@ def layers(count: int, rows: int, spoiled: int | None = None) -> onnx.ModelProto
         }
         if n == spoiled:
             lines.append(
-                f"a{n} = Cast<to=6>(h{n})\n r{n} = Relu(a{n})\n c{n} = Clip(r{n}, low)\n h{n + 1} = Cast<to=1>(c{n})"
+                f"a{n} = Cast<to=6>(h{n})\n r{n} = Relu(a{n})\n c{n} = Clip(r{n}, low)\n h"
+                f"{n + 1} = Cast<to=1>(c{n})"
             )
         else:
             lines.append(
@@ -105,7 +106,8 @@ def layers(count: int, rows: int, spoiled: int | None = None) -> onnx.ModelProto
             )
     body = "\n".join(lines)
     model = onnx.parser.parse_model(
-        f'<ir_version: 8, opset_import: ["": 17]> g (float[{rows},16] h0) => (float[{rows},16] h{count}) {{ {body} }}'
+        f'<ir_version: 8, opset_import: ["": 17]> g (float[{rows},16] h0) => (float['
+        f"{rows},16] h{count}) {{ {body} }}"
     )
     model.graph.initializer.extend(
         numpy_helper.from_array(x, name)
@@ -130,7 +132,19 @@ def shrinking(folder: Path) -> None:
         OPSIEVE, "shrink", "spoiled.onnx", "--target", f"ort:{ORT}", "--out", "small", folder=folder
     )
     theirs = measure(
-        *"polygraphy debug reduce spoiled.onnx -o reduced.onnx --check polygraphy run polygraphy_debug.onnx --onnxrt".split(),
+        *[
+            "polygraphy",
+            "debug",
+            "reduce",
+            "spoiled.onnx",
+            "-o",
+            "reduced.onnx",
+            "--check",
+            "polygraphy",
+            "run",
+            "polygraphy_debug.onnx",
+            "--onnxrt",
+        ],
         folder=folder,
     )
     show(
@@ -162,7 +176,10 @@ def scaling(folder: Path) -> None:
     ):
         show(
             f"ten times the {what}: time, memory",
-            f"{large.seconds / small.seconds:.1f} and {large.megabytes / small.megabytes:.1f} times",
+            (
+                f"{large.seconds / small.seconds:.1f} and "
+                f"{large.megabytes / small.megabytes:.1f} times"
+            ),
             "12 or less",
         )
 

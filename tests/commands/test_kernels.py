@@ -55,7 +55,10 @@ CORNERS = {
         [np.array([2**30 + 2**22 + 1, -(2**30) - 2**22])],
     ),
     "more operands than one launch takes": (
-        "(float16[3] x, float16[2,1] z) => (float16[2,3] y) { y = Mean(x, z, x, x, z, x, z, z, x) }",
+        (
+            "(float16[3] x, float16[2,1] z) => (float16[2,3] y) { y = Mean(x, z, x, x, z,"
+            " x, z, z, x) }"
+        ),
         [noise(3).astype(np.float16), noise(2, 1).astype(np.float16)],
     ),
 }

@@ -176,7 +176,10 @@ def test_a_profile_is_run_at_its_points_with_shape_inputs_by_value(opsieve, tmp_
 
 
 def test_made_up_values_keep_to_their_ranges_and_indices_to_their_table(opsieve, tmp_path):
-    graph = "(int32[400] ids, float[400,2] x) => (float[400,2] y) { wide = Cast<to=7>(ids)\n rows = Gather(table, wide)\n y = Add(rows, x) }"
+    graph = (
+        "(int32[400] ids, float[400,2] x) => (float[400,2] y) { wide = "
+        "Cast<to=7>(ids)\n rows = Gather(table, wide)\n y = Add(rows, x) }"
+    )
     model = save(tmp_path, parse(graph, table=noise(7, 2)))
     ids, x = opsieve.row("show", model, "--val-range", "[-10,10]")["runs"][0]["inputs"]
     flags = ["--val-range", "0,1", "--seed"]
@@ -254,7 +257,10 @@ def test_local_functions_are_inlined(opsieve, tmp_path):
 
 
 def test_the_rest_is_judged_beside_an_operator_that_nobody_has(opsieve, tmp_path):
-    graph = "(float[2,4] x) => (float[2,4] y) { m = MatMul(x, w)\n a = Add(m, b)\n c = Clip(a, low, high)\n y = own.Relu(c) }"
+    graph = (
+        "(float[2,4] x) => (float[2,4] y) { m = MatMul(x, w)\n a = Add(m, b)\n c = "
+        "Clip(a, low, high)\n y = own.Relu(c) }"
+    )
     model = parse(graph, w=noise(4, 4), b=floats([5] * 4), low=floats(0), high=floats(0.1))
     model.opset_import.add(domain="own", version=1)
     row = opsieve.row("replay", save(tmp_path, model), code=3)
@@ -270,7 +276,10 @@ def test_the_rest_is_judged_beside_an_operator_that_nobody_has(opsieve, tmp_path
 def test_overflow_names_the_first_node_and_those_to_keep(opsieve, tmp_path):
     model = save(
         tmp_path,
-        "(float[4] x) => (float[4] y) { t = Relu(x)\n square = Mul(t, t)\n root = Sqrt(square)\n y = Neg(root) }",
+        (
+            "(float[4] x) => (float[4] y) { t = Relu(x)\n square = Mul(t, t)\n root = "
+            "Sqrt(square)\n y = Neg(root) }"
+        ),
     )
     x = floats([1, 2, 300, 4])
     np.save(tmp_path / "x.npy", x)

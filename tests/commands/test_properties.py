@@ -59,7 +59,7 @@ TOP = parse("(float[2,4] x) => (float[2,2] y) { y, i = TopK(x, k) }", k=np.array
 GREATEST = np.sort(X)[:, :1:-1]
 OLD_CLIP = parse(unary("Clip<min = 0.0, max = 0.5>"), opset=10)
 UNIT = X / np.linalg.norm(X, axis=1, keepdims=True)
-HARD = floats(X == X.max(1, keepdims=True))
+HARD = floats(X.max(1, keepdims=True) == X)
 
 
 def hidden(picked):

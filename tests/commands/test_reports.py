@@ -24,7 +24,8 @@ def deep_model(layers, clip_at=None, in_branch=False, width=32):
         if n == clip_at and in_branch:
             shape = f"float[2,{width}]"
             lines.append(
-                f"h{n + 1} = If(flag) <then_branch = t () => ({shape} inner) {{ {layer} inner = {last} }}, else_branch = e () => ({shape} other) {{ other = Neg(h{n}) }}>"
+                f"h{n + 1} = If(flag) <then_branch = t () => ({shape} inner) {{ {layer} inner "
+                f"= {last} }}, else_branch = e () => ({shape} other) {{ other = Neg(h{n}) }}>"
             )
             weights["flag"] = np.array(True)
         else:

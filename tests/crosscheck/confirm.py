@@ -66,7 +66,7 @@ def exceeds_rounding(
     exact: list[Array],
     expected: list[Array],
 ) -> bool:
-    """Whether an element on which NumPy agrees with opsieve is further off than rounding explains."""
+    """Whether an element that NumPy and opsieve agree on is further off than by rounding."""
     trials = [run_with_noise(model, inputs, seed) for seed in range(TRIALS)]
     for position, (got, wanted) in enumerate(zip(actual, exact, strict=True)):
         if (got.shape, got.dtype) != (wanted.shape, wanted.dtype):

@@ -122,7 +122,10 @@ def test_falling_back_to_the_cpu_is_no_pass(plain, relu, tmp_path):
         "provider.device_type=CPU",
     ]
     assert plain.row("replay", relu, *flags)["verdict"] == "pass"
-    graph = "(float[1,1,4,4] x) => (float[1,1,2,2] y) { r = Relu(x)\n y = LpPool<kernel_shape=[3,3]>(r) }"
+    graph = (
+        "(float[1,1,4,4] x) => (float[1,1,2,2] y) { r = Relu(x)\n y = "
+        "LpPool<kernel_shape=[3,3]>(r) }"
+    )
     case = write_case(tmp_path / "pool", old_model(graph), [noise(1, 1, 4, 4)])
     row = plain.row("replay", case, *flags, code=3)
     assert row["verdict"] == "unsupported" and "fell back" in row["message"]
@@ -192,7 +195,8 @@ def test_tensorrt_is_given_the_profile_and_the_options(recorded, tmp_path):
 
 def test_an_operator_that_we_lack_is_listed_and_the_rest_judged(plain, tmp_path):
     model = parse(
-        "(float[2,8] x) => (float[2,8] y) { a = Tanh(x)\n b = com.microsoft.FastGelu(a)\n c = Mul(b, a)\n y = Softmax(c) }"
+        "(float[2,8] x) => (float[2,8] y) { a = Tanh(x)\n b = "
+        "com.microsoft.FastGelu(a)\n c = Mul(b, a)\n y = Softmax(c) }"
     )
     model.opset_import.add(domain="com.microsoft", version=1)
     case = write_case(tmp_path, model, [noise(2, 8)])

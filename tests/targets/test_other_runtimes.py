@@ -125,7 +125,8 @@ def test_polygraphy_takes_the_arguments_that_build_an_engine():
     program = """
 import inspect
 from polygraphy.backend import trt
-inspect.signature(trt.CreateConfig).bind(profiles=[], builder_optimization_level=0, tf32=True, fp16=True, bf16=True)
+bind = inspect.signature(trt.CreateConfig).bind
+bind(profiles=[], builder_optimization_level=0, tf32=True, fp16=True, bf16=True)
 assert inspect.signature(trt.CreateConfig).parameters["tf32"].default in (None, False)
 inspect.signature(trt.CreateNetwork).bind(strongly_typed=None)
 trt.TrtRunner(trt.EngineFromNetwork(None, None)), trt.get_trt_logger, trt.create_network
@@ -153,9 +154,10 @@ def test_a_tensorrt_finding_has_its_tools_commands(plain, tmp_path):
         in polygraphy
     )
     assert (
-        "trtexec --onnx=model.onnx --dumpOutput --noTF32 --minShapes=x0:1 --optShapes=x0:2 --maxShapes=x0:9 --shapes=x0:2 --loadInputs=x0:test_data_set_0/input_0.bin"
-        in lines
-    )
+        "trtexec --onnx=model.onnx --dumpOutput --noTF32 --minShapes=x0:1 "
+        "--optShapes=x0:2 --maxShapes=x0:9 --shapes=x0:2 "
+        "--loadInputs=x0:test_data_set_0/input_0.bin"
+    ) in lines
     assert np.fromfile(out / "test_data_set_0/input_0.bin", np.int32).tolist() == [-1, 5]
     # Polygraphy itself reads the flags and the inputs, and its results go back into `check`.
     command = (

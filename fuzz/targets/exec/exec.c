@@ -35,10 +35,12 @@ static void copy_field(char *field, size_t size, const json_t *object, const cha
 static void declare_ops(TargetIdentity *identity, json_t *ops) {
     const char *name;
     const json_t *dtypes;
-    json_object_foreach(ops, name, dtypes) for (size_t i = 0; i < json_array_size(dtypes);
-                                                i++) if (json_is_string(json_array_get(dtypes, i)))
-        target_declare_op(identity, name,
-                          DTYPE_BIT(dtype_named(json_string_value(json_array_get(dtypes, i)))));
+    json_object_foreach (ops, name, dtypes)
+        for (size_t i = 0; i < json_array_size(dtypes); i++)
+            if (json_is_string(json_array_get(dtypes, i)))
+                target_declare_op(
+                    identity, name,
+                    DTYPE_BIT(dtype_named(json_string_value(json_array_get(dtypes, i)))));
 }
 
 static bool read_ready(Command *command, const char *text, Status *status) {
@@ -192,7 +194,9 @@ static void pass_settings(const TargetConfig *config, Arena *arena) {
 }
 
 static bool make_scratch(Command *command, Status *status) {
-    const char *parent = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    const char *parent = getenv("TMPDIR");
+    if (!parent || !*parent)
+        parent = "/tmp";
     char *absolute = realpath(parent, NULL);
     if (absolute)
         command->scratch = mkdtemp(arena_format(&command->arena, "%s/opsieve-XXXXXX", absolute));

@@ -74,9 +74,11 @@ def serve(start: Callable[[dict[str, str]], Runtime]) -> None:
 
         runtime = start(json.loads(os.environ.get("OPSIEVE_SETTINGS", "{}")))
     except (ImportError, OSError, Unsupported) as error:
-        return answer("unsupported", f"{sys.executable}: {error}")
+        answer("unsupported", f"{sys.executable}: {error}")
+        return
     except ValueError as error:
-        return answer("error", error)
+        answer("error", error)
+        return
     print("ready", json.dumps(runtime.identity), file=answers)
     for line in sys.stdin:
         try:

@@ -300,7 +300,11 @@ def pool(kind: str) -> Operator:
     return apply
 
 
-SAME_NAME = "Abs Acos Acosh Add Asin Asinh Atan Atanh Ceil Cos Cosh Erf Exp Floor Log Mul Neg Reciprocal Relu Round Sigmoid Sign Sin Sinh Sqrt Sub Tan Tanh Where IsNaN MatMul"
+SAME_NAME = (
+    "Abs Acos Acosh Add Asin Asinh Atan Atanh Ceil Cos Cosh Erf Exp Floor Log Mul"
+    " Neg Reciprocal Relu Round Sigmoid Sign Sin Sinh Sqrt Sub Tan Tanh Where "
+    "IsNaN MatMul"
+)
 OTHER_NAME = {
     "Identity": torch.clone,
     "Equal": torch.eq,
