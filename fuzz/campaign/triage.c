@@ -116,8 +116,16 @@ static bool fails_without(const Job *job, OpKind op, Case *subject, Arena *arena
     return verdict_is_finding(judgement->verdict);
 }
 
-/* A result of the wrong shape makes whichever operator reads it fail, each in its own way. */
-static void trace_to_wrong_shape(const Job *job, double deadline, Shrunk *shrunk) {
+/* A result of the wrong shape makes whichever operator reads it fail, each in its own way. A wrong
+ * value can likewise break a reader's own property, where the reference leaves the result open. */
+static bool is_the_cause(const Judgement *earlier, const Judgement *failure) {
+    return earlier->verdict == VERDICT_WRONG &&
+           ((earlier->property && strcmp(earlier->property, "shape-type") == 0) ||
+            (failure->verdict == VERDICT_WRONG && !failure->disagrees && earlier->disagrees));
+}
+
+/* Puts in a shrunk case's place what it is without its last operator, if that holds the cause. */
+static void trace_to_cause(const Job *job, double deadline, Shrunk *shrunk) {
     const Graph *graph = &shrunk->subject.model.graph;
     if (graph->nodes.count < 2 || shrunk->judgement.verdict == VERDICT_TIMEOUT)
         return;
@@ -126,7 +134,7 @@ static void trace_to_wrong_shape(const Job *job, double deadline, Shrunk *shrunk
     Judgement judgement;
     if (fails_without(job, graph->nodes.items[graph->nodes.count - 1].op, &rest, &arena,
                       &judgement) &&
-        judgement.property && strcmp(judgement.property, "shape-type") == 0) {
+        is_the_cause(&judgement, &shrunk->judgement)) {
         Shrunk cause;
         shrink_case(&rest, &judgement, &job->runner, deadline, arena.limit, &cause);
         arena_free(&shrunk->arena);
@@ -150,7 +158,7 @@ static bool identify(Triage *triage, const Case *subject, const Judgement *judge
         Shrunk shrunk;
         shrink_case(subject, judgement, &job->runner, deadline, job->campaign->memory_limit,
                     &shrunk);
-        trace_to_wrong_shape(job, deadline, &shrunk);
+        trace_to_cause(job, deadline, &shrunk);
         /* A case whose shrinking was cut short would be a second name for a finding. */
         lookalike = stop_requested() || clock_seconds() >= deadline
                         ? steering_lookalike(board, &shrunk.subject, &shrunk.judgement)
