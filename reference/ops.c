@@ -167,3 +167,8 @@ static const ReferenceOp reference_ops[OP_COUNT] = {
 const ReferenceOp *reference_op(OpKind op) {
     return &reference_ops[op];
 }
+
+BallTensor ball_tensor_scalar(Ball *ball) {
+    static const int64_t zero = 0;
+    return (BallTensor){.balls = ball, .integers = (int64_t *)&zero};
+}

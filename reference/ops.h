@@ -40,6 +40,9 @@ typedef struct {
 /* The row of any operator but OP_UNKNOWN. */
 const ReferenceOp *reference_op(OpKind op);
 
+/* A scalar operand that refers to a ball. To an operator on integers, it is 0. */
+BallTensor ball_tensor_scalar(Ball *ball);
+
 /* One element of a binary operator's work. */
 struct Pair {
     const BallTensor *left;

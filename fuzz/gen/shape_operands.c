@@ -26,8 +26,12 @@ static ValueId pick_extents(Builder *builder, ValueId shape, int first, int coun
         positions[i] = first + i;
     if (tape_chance(builder->tape, 35)) {
         Node slice = DRAFT(builder, OP_SLICE, shape);
+        /* Typical bounds are constants. With others, ONNX infers that the slice is empty. */
+        bool was_typical = builder->typical;
+        builder->typical = true;
         set_list(builder, &slice, 1, DTYPE_INT64, positions, 1);
         set_list(builder, &slice, 2, DTYPE_INT64, &(int64_t){first + count}, 1);
+        builder->typical = was_typical;
         return builder_emit_helper(builder, slice);
     }
     Tensor indices = tensor_of_integers(builder->arena, positions, count);

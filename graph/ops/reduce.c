@@ -32,6 +32,12 @@ const AttributeSpec top_k_attributes[] = {
     {NULL},
 };
 
+static bool check_keepdims(const Inference *inference, const Node *node) {
+    int64_t keeps = node_int(node, "keepdims", 1);
+    return keeps == 0 || keeps == 1 ||
+           INFER_OPEN(inference, "the specification gives keepdims=%" PRId64 " no meaning", keeps);
+}
+
 bool reduce_form(const Inference *inference, const Node *node, ReduceForm *form) {
     return reduce_form_along(inference, node, inference_operand(inference, node, 1), form);
 }
@@ -40,7 +46,8 @@ bool reduce_form_along(const Inference *inference, const Node *node, const Tenso
                        ReduceForm *form) {
     const Shape *input = inference_shape(inference, node, 0);
     bool reduced[MAX_RANK] = {false};
-    if (axes && !inference_mark_axes(inference, axes, input->rank, reduced))
+    if (!check_keepdims(inference, node) ||
+        (axes && !inference_mark_axes(inference, axes, input->rank, reduced)))
         return false;
     for (int axis = 0; (!axes || tensor_count(axes) == 0) && axis < input->rank; axis++)
         reduced[axis] = !node_int(node, "noop_with_empty_axes", 0);
@@ -72,7 +79,8 @@ static bool line_form(const Inference *inference, const Node *node, int64_t give
 }
 
 bool arg_extreme_form(const Inference *inference, const Node *node, LineForm *form) {
-    if (!line_form(inference, node, node_int(node, "axis", 0), form))
+    if (!check_keepdims(inference, node) ||
+        !line_form(inference, node, node_int(node, "axis", 0), form))
         return false;
     Shape *output = &form->output;
     output->dims[form->axis] = form->count = 1;

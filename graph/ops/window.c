@@ -95,6 +95,9 @@ static bool place_windows(const Inference *inference, const Node *node, AutoPad 
         axis->output = (axis->input + axis->stride - 1) / axis->stride;
         int64_t total = (axis->output - 1) * axis->stride + reach_of(axis) - axis->input;
         share_padding(axis, total > 0 ? total : 0, auto_pad);
+        if (total < 0 && node_int(node, "ceil_mode", 0))
+            return INFER_OPEN(inference,
+                              "the text and ONNX's shape inference differ on SAME with ceil_mode");
         return total >= -1 ||
                INFER_OPEN(inference,
                           "the specification leaves open whether auto_pad may pad by less than 0");

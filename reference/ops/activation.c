@@ -141,7 +141,7 @@ static void clamp_tensor(const BallTensor *input, const BallTensor *low, const B
 }
 
 bool evaluate_relu(Evaluation *evaluation, const Node *node) {
-    BallTensor zero = {.balls = &(Ball){0, 0}, .integers = &(int64_t){0}};
+    BallTensor zero = ball_tensor_scalar(&(Ball){0, 0});
     clamp_tensor(evaluation_input(evaluation, node, 0), &zero, NULL,
                  evaluation_new_output(evaluation, node, 0));
     return true;
@@ -154,7 +154,7 @@ bool evaluate_clip(Evaluation *evaluation, const Node *node) {
     Coefficients attributes = elementwise_coefficients(node);
     Ball bounds[] = {ball_of_attribute(attributes.first, output->format),
                      ball_of_attribute(attributes.second, output->format)};
-    BallTensor given[] = {{.balls = &bounds[0]}, {.balls = &bounds[1]}};
+    BallTensor given[] = {ball_tensor_scalar(&bounds[0]), ball_tensor_scalar(&bounds[1])};
     /* Before opset 11, a missing bound is float32's largest value, which only float64 can pass. */
     bool has_defaults = evaluation->inference.model->opset < 11 && output->dtype == DTYPE_FLOAT64;
     if (has_defaults || node_attribute(node, "min"))

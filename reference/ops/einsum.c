@@ -63,7 +63,7 @@ bool evaluate_einsum(Evaluation *evaluation, const Node *node) {
     int64_t terms = shape_count(&form.summed);
     if (!evaluation_afford(evaluation, (double)count * (double)terms * form.operands))
         return false;
-    Factor factors[MAX_EINSUM_OPERANDS] = {0};
+    Factor *factors = ARENA_NEW(evaluation->inference.arena, Factor, form.operands);
     for (int i = 0; i < form.operands; i++)
         factors[i] = (Factor){evaluation_input(evaluation, node, (size_t)i),
                               walk_strided(&form.output, form.output_strides[i]),

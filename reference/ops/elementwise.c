@@ -71,7 +71,7 @@ bool evaluate_arithmetic(Evaluation *evaluation, const Node *node) {
 }
 
 bool evaluate_reciprocal(Evaluation *evaluation, const Node *node) {
-    BallTensor one = {.balls = &(Ball){1, 0}};
+    BallTensor one = ball_tensor_scalar(&(Ball){1, 0});
     return calculate(evaluation, &reference_op(OP_DIV)->arithmetic, &one,
                      evaluation_input(evaluation, node, 0),
                      evaluation_new_output(evaluation, node, 0));
@@ -98,7 +98,7 @@ bool evaluate_mean(Evaluation *evaluation, const Node *node) {
     if (!evaluate_sum(evaluation, node))
         return false;
     BallTensor total = evaluation->values[node_output(node, 0)];
-    BallTensor count = {.balls = &(Ball){(double)node->inputs.count, 0}};
+    BallTensor count = ball_tensor_scalar(&(Ball){(double)node->inputs.count, 0});
     return calculate(evaluation, &reference_op(OP_DIV)->arithmetic, &total, &count,
                      evaluation_new_output(evaluation, node, 0));
 }

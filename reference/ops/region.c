@@ -52,9 +52,8 @@ bool evaluate_pad(Evaluation *evaluation, const Node *node) {
     const BallTensor *input = evaluation_input(evaluation, node, 0);
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     const BallTensor *given = evaluation_input(evaluation, node, 2);
-    BallTensor attribute = {
-        .balls = (Ball[]){ball_of_attribute(node_float(node, "value", 0), output->format)},
-        .integers = &(int64_t){0}};
+    Ball value = ball_of_attribute(node_float(node, "value", 0), output->format);
+    BallTensor attribute = ball_tensor_scalar(&value);
     evaluation_chain(evaluation, output, input->roundings);
     Walk walk = {.shape = output->shape};
     int64_t count = shape_count(&output->shape);

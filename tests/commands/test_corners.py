@@ -167,6 +167,7 @@ CORNERS = {
     "a broken equation": refused(
         'y = Einsum<equation = "ij,->k">(a)', [f([[1]])], "invalid", "equation"
     ),
+    "keepdims of 3": refused("y = ReduceMax<keepdims = 3>(a)", [ROW], "undecided", "keepdims"),
     "Mod by 0": refused("y = Mod(a, b)", [i([1]), i([0])], "undecided", "by zero"),
     "a kernel past its input": refused(
         "y = MaxPool<kernel_shape = [5]>(a)", [ROW], "undecided", "larger than its input"

@@ -101,6 +101,10 @@ ValueId generate_attention(Builder *builder, OpKind op) {
         value.size = 1 + tape_below(tape, 8);
     set_input(builder, &node, 1, sequence_operand(builder, dtype, key, full.rank));
     set_input(builder, &node, 2, sequence_operand(builder, dtype, value, full.rank));
+    /* At rank 3, ONNX infers an empty result where it has lost the last extent of V. */
+    LaneShape values = sequence_shape(value, full.rank);
+    if (full.rank == 3 && !is_source(builder, node_input(&node, 2)))
+        set_input(builder, &node, 2, new_operand(builder, dtype, &values, ROLE_WEIGHT));
     LaneShape scores = {4, {query.batch, heads, query.length, key.length}};
     enum { NO_CACHE, PAST, VALID_LENGTHS };
     int cache = TAPE_WEIGHTED(tape, 6, 3, builder->model->opset >= 24 ? 2 : 0);
