@@ -26,12 +26,10 @@ static ValueId pick_extents(Builder *builder, ValueId shape, int first, int coun
         positions[i] = first + i;
     if (tape_chance(builder->tape, 35)) {
         Node slice = DRAFT(builder, OP_SLICE, shape);
-        /* Typical bounds are constants. With others, ONNX infers that the slice is empty. */
-        bool was_typical = builder->typical;
-        builder->typical = true;
+
         set_list(builder, &slice, 1, DTYPE_INT64, positions, 1);
         set_list(builder, &slice, 2, DTYPE_INT64, &(int64_t){first + count}, 1);
-        builder->typical = was_typical;
+
         return builder_emit_helper(builder, slice);
     }
     Tensor indices = tensor_of_integers(builder->arena, positions, count);
@@ -57,8 +55,15 @@ static ValueId shape_node(Builder *builder, const LaneShape *extents, ValueId so
             (slices && !picks && builder->model->opset < 15))
             continue;
         Node node = DRAFT(builder, OP_SHAPE, source);
-        if (picks)
-            return pick_extents(builder, builder_emit_helper(builder, node), first, part.rank);
+        if (picks) {
+            /* Typical bounds and axes are constants. With others, ONNX infers an empty result. */
+            bool was_typical = builder->typical;
+            builder->typical = true;
+            ValueId picked =
+                pick_extents(builder, builder_emit_helper(builder, node), first, part.rank);
+            builder->typical = was_typical;
+            return picked;
+        }
         if (slices) {
             node_set_int(&node, builder->arena, "start", first);
             node_set_int(&node, builder->arena, "end", first + part.rank);

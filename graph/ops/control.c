@@ -6,6 +6,14 @@ const AttributeSpec if_attributes[] = {
     {NULL},
 };
 
+static bool type_passed_on(Model *model, const Node *node, size_t position, DType dtype,
+                           Status *status) {
+    node_set_output_dtype(model, node, position, dtype);
+    return dtype_in(dtype, op_dtypes(node->op, model->opset)) ||
+           FAIL(status, STATUS_INVALID, "cannot give the type %s at opset %d", dtype_name(dtype),
+                model->opset);
+}
+
 bool type_if(Model *model, const Node *node, Status *status) {
     const Graph *then_branch = node_branch(node, true);
     const Graph *else_branch = node_branch(node, false);
@@ -21,8 +29,8 @@ bool type_if(Model *model, const Node *node, Status *status) {
         if (first != second)
             return FAIL(status, STATUS_INVALID, "its branches give output %zu the types %s and %s",
                         i, dtype_name(first), dtype_name(second));
-        if (node_output(node, i) != NO_VALUE)
-            model_value(model, node_output(node, i))->dtype = first;
+        if (!type_passed_on(model, node, i, first, status))
+            return false;
     }
     return true;
 }
@@ -99,8 +107,9 @@ bool type_loop(Model *model, const Node *node, Status *status) {
                         dtype_name(dtype));
     }
     for (size_t i = 0; i < node->outputs.count; i++)
-        node_set_output_dtype(model, node, i,
-                              model_value(model, body->outputs.items[i + 1])->dtype);
+        if (!type_passed_on(model, node, i, model_value(model, body->outputs.items[i + 1])->dtype,
+                            status))
+            return false;
     return true;
 }
 
