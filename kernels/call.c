@@ -17,7 +17,7 @@ Element element_of(DType dtype) {
         [DTYPE_INT16] = ELEMENT_INT16,     [DTYPE_INT32] = ELEMENT_INT32,
         [DTYPE_INT64] = ELEMENT_INT64,     [DTYPE_UINT8] = ELEMENT_UINT8,
         [DTYPE_UINT16] = ELEMENT_UINT16,   [DTYPE_UINT32] = ELEMENT_UINT32,
-        [DTYPE_BOOL] = ELEMENT_BOOL,
+        [DTYPE_BOOL] = ELEMENT_BOOL,       [DTYPE_FLOAT64] = ELEMENT_DOUBLE,
     };
     return elements[dtype];
 }

@@ -24,6 +24,7 @@
     X(rotate_pairs, RotaryParams)                \
     X(sum_products, EinsumParams)                \
     X(map_reals, MapParams)                      \
+    X(map_doubles, MapParams)                      \
     X(map_vectors, MapParams)                    \
     X(map_integers, MapParams)                   \
     X(select_elements, SelectParams)             \

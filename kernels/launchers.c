@@ -153,7 +153,12 @@ const KernelOp *kernel_op(OpKind op) {
 DTypeSet kernel_dtypes(OpKind op) {
     bool on_host =
         op == OP_CONSTANT || op == OP_SHAPE || op == OP_SIZE || op == OP_IF || op == OP_LOOP;
-    /* The kernels compute in float and int64_t, which hold neither of these. */
+    /* All kernels but one compute in float and int64_t, which hold neither of these. */
     DTypeSet too_wide = DTYPE_BIT(DTYPE_FLOAT64) | DTYPE_BIT(DTYPE_UINT64);
+    static const bool has_doubles[OP_COUNT] = {
+        [OP_ADD] = true,  [OP_SUB] = true,  [OP_MUL] = true,      [OP_DIV] = true,
+        [OP_RELU] = true, [OP_CLIP] = true, [OP_CONSTANT] = true, [OP_IDENTITY] = true};
+    if (has_doubles[op])
+        too_wide = DTYPE_BIT(DTYPE_UINT64);
     return kernel_ops[op].launch || on_host ? DTYPES_ALL & ~too_wide : 0;
 }

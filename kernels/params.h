@@ -21,6 +21,8 @@ typedef enum {
     ELEMENT_UINT16,
     ELEMENT_UINT32,
     ELEMENT_BOOL,
+    ELEMENT_DOUBLE, /* only for map_doubles */
+
 } Element;
 
 typedef enum { COMBINE_SUM, COMBINE_PRODUCT, COMBINE_MAX, COMBINE_MIN } Combine;

@@ -295,7 +295,7 @@ static Options default_options(void) {
     if (getrandom(&seed, sizeof seed, 0) != sizeof seed)
         seed = 1;
     return (Options){
-        .target_config = {.run_timeout = 30},
+
         .generator = generator_defaults(),
         .memory = (size_t)4 << 30,
         .seed = seed,
@@ -314,6 +314,11 @@ static bool continues_list(const char *list, const char *word) {
 static bool finish_options(Options *options, CommandBit command, Status *status) {
     const double least_build_timeout = 10;
     TargetConfig *config = &options->target_config;
+    const double usual_timeout = 30;
+    config->adapts_timeouts =
+        command == FOR_FUZZ && config->run_timeout == 0 && config->build_timeout == 0;
+    if (config->run_timeout == 0)
+        config->run_timeout = usual_timeout;
     if (config->build_timeout == 0)
         config->build_timeout = fmax(least_build_timeout, 4 * config->run_timeout);
     return options->targets.count < 2 || (command == FOR_REPLAY && !options->bisect) ||

@@ -166,7 +166,11 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
     Search search = {runner, deadline, result};
     keep(&search, subject, failure);
     Repeats *repeats = &result->repeats;
-    *repeats = failure_repeat(&result->subject, failure, runner, memory_limit);
+    bool hangs = failure->verdict == VERDICT_TIMEOUT;
+    Runner hasty = *runner;
+    hasty.options.is_hasty = hangs;
+    search.runner = &hasty;
+    *repeats = failure_repeat(&result->subject, failure, &hasty, memory_limit);
     if (repeats->reproduced == 0 || result->subject.model.has_foreign_ops)
         return;
     if (repeats->reproduced < repeats->attempts)
@@ -180,4 +184,14 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
     result->is_renamed = rename_plainly(&search);
     runner_restart(runner);
     *repeats = failure_repeat(&result->subject, &result->judgement, runner, memory_limit);
+    /* What is left may have been only slow. The message is of the wait that was confirmed. */
+    if (!hangs)
+        return;
+    if (repeats->reproduced > 0) {
+        memcpy(result->judgement.message, failure->message, sizeof failure->message);
+        return;
+    }
+    keep(&search, subject, failure);
+    result->is_renamed = false;
+    *repeats = failure_repeat(subject, failure, runner, memory_limit);
 }

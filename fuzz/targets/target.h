@@ -4,7 +4,7 @@
 #include "kernels/faults.h"
 #include "reports/target_identity.h"
 
-enum { ACTIVITY_BYTES = 64 };
+enum { ACTIVITY_BYTES = 64, LOG_FILE_BYTES = 4 << 20 };
 
 typedef struct {
     const char *argument; /* what follows the colon in --target; NULL or "" if nothing does */
@@ -14,7 +14,8 @@ typedef struct {
     Precision precision;
     double run_timeout;   /* seconds */
     double build_timeout; /* for start-up too */
-    const char *log;      /* a file for what a command prints; NULL for standard error */
+    bool adapts_timeouts; /* to how long the target's cases take; the two above are then the most */
+    const char *log;      /* a file for what a runtime prints; NULL for standard error */
     /* Set by the worker. */
     char *activity; /* ACTIVITY_BYTES that outlive a crash, to note what is running */
     int lifeline;   /* a socket that closes when the worker is given up on */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -95,6 +97,15 @@ static bool await_answer(Worker *worker, const char *stage, double timeout, Mess
     return false;
 }
 
+/* A library that fails an assertion says so each time that the case is shrunk. */
+static void print_into_log(const char *path) {
+    struct stat facts;
+    bool is_full = stat(path, &facts) == 0 && facts.st_size > LOG_FILE_BYTES;
+    int log = open(is_full ? "/dev/null" : path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (log >= 0)
+        dup2(log, STDERR_FILENO);
+}
+
 static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
     /* A group of its own keeps Ctrl-C for the parent, and lets all that it starts be killed. */
     setpgid(0, 0);
@@ -105,6 +116,8 @@ static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* Shrinking a crash repeats it hundreds of times. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    if (worker->config.log && !(worker->kind->flags & (TARGET_IS_COMMAND | TARGET_IS_DEFAULT)))
+        print_into_log(worker->config.log);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     /* Another worker's socket, or a campaign's lock, must not be kept open from here. */
     worker->config.lifeline = STDERR_FILENO + 1;
@@ -183,6 +196,19 @@ static bool outputs_are_whole(const TensorList *outputs, size_t count) {
     return outputs->count == count;
 }
 
+/* A hang would else cost a campaign of millisecond cases minutes, and each candidate as much. */
+static double patience(const Worker *worker, const BuildOptions *options, double timeout) {
+    const uint64_t enough_cases = 50;
+    if (worker->cases_answered < (options->is_hasty ? 1 : enough_cases))
+        return timeout;
+    double usual = worker->seconds_answering / (double)worker->cases_answered;
+    if (options->is_hasty)
+        return fmin(timeout, fmax(0.25, 50 * usual));
+    return worker->config.adapts_timeouts && !(worker->kind->flags & TARGET_IS_DEFAULT)
+               ? fmin(timeout, ceil(fmax(5, 1000 * usual)))
+               : timeout;
+}
+
 static bool exchange(Worker *worker, const Case *subject, const BuildOptions *options, Arena *arena,
                      TensorList *outputs, Status *status) {
     const TargetConfig *config = &worker->config;
@@ -197,11 +223,13 @@ static bool exchange(Worker *worker, const Case *subject, const BuildOptions *op
     bool runs_too = worker->kind->flags & TARGET_IS_COMMAND;
     double timeout = config->build_timeout +
                      (runs_too ? config->run_timeout * (double)case_run_count(subject) : 0);
-    if (!await_answer(worker, runs_too ? "a case" : "the build", timeout, &message, status))
+    if (!await_answer(worker, runs_too ? "a case" : "the build", patience(worker, options, timeout),
+                      &message, status))
         return false;
     for (size_t run = 0; run < case_run_count(subject); run++) {
         TensorList received;
-        if (!await_answer(worker, "a run", config->run_timeout, &message, status))
+        if (!await_answer(worker, "a run", patience(worker, options, config->run_timeout), &message,
+                          status))
             return case_run_count(subject) > 1 && FAIL_IN(status, "run %zu", run);
         if (!message_get_tensors(&message, &received) ||
             !outputs_are_whole(&received, subject->model.graph.outputs.count)) {
@@ -218,8 +246,12 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
     Worker *worker = context;
     if (!worker->process && !start_process(worker, status))
         return note_missing(worker, status);
-    if (exchange(worker, subject, options, arena, outputs, status))
+    double start = clock_seconds();
+    if (exchange(worker, subject, options, arena, outputs, status)) {
+        worker->cases_answered++;
+        worker->seconds_answering += clock_seconds() - start;
         return true;
+    }
     /* The case was checked, so a target that calls it invalid has rejected it. */
     if (status->code == STATUS_INVALID || status->code == STATUS_UNDECIDED)
         status->code = STATUS_REJECTED;

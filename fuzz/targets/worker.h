@@ -12,6 +12,8 @@ typedef struct {
     TargetRecord record;
     pid_t process; /* 0 while there is none; the next case starts one */
     int socket;
+    uint64_t cases_answered;
+    double seconds_answering;
 } Worker;
 
 /* Starts a worker and opens its target. With no `kind`, it takes the first that is there. */

@@ -48,6 +48,8 @@ static bool map(Call *call, MapParams *params, const Shape *full) {
         if (is_arithmetic(link->formula.function))
             params->faults = call->faults;
     }
+    if (params->output.element == ELEMENT_DOUBLE)
+        return call_each(call, KERNEL_map_doubles, params->count, params);
     if (by_vectors)
         return call_each(call, KERNEL_map_vectors, params->count / 4 + 3, params);
     KernelId kernel =

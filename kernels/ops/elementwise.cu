@@ -31,6 +31,40 @@ DEVICE void map_real(const MapParams *params, int64_t index) {
     store_number(params->output, index, value);
 }
 
+DEVICE double double_at(Array array, int64_t index, double fallback) {
+    return array.address ? ((const double *)array.address)[index] : fallback;
+}
+
+DEVICE double apply_double(const Formula *formula, double x, double y) {
+    if (formula->function == FUNCTION_CLIP) {
+        double low = double_at(formula->low, 0, formula->first);
+        double high = double_at(formula->high, 0, formula->second);
+        x = x < low ? low : x;
+        return x > high ? high : x;
+    }
+    if (formula->function == FUNCTION_RELU)
+        return x < 0 ? 0 : x;
+    if (formula->function == FUNCTION_MUL)
+        return x * y;
+    if (formula->function == FUNCTION_DIV)
+        return x / y;
+    return formula->function == FUNCTION_SUB ? x - y : x + y;
+}
+
+/* The four operations, Relu and Clip are all that the engine has in float64. */
+KERNEL map_doubles(const MapParams params) {
+    for (int64_t i = grid_thread(); i < params.count; i += grid_threads()) {
+        double value = double_at(params.input.array, layout_offset(&params.input.layout, i), 0);
+        for (int k = 0; k < params.link_count; k++) {
+            const Link *link = &params.links[k];
+            double other = double_at(link->other.array, layout_offset(&link->other.layout, i), 0);
+            value = link->other_is_first ? apply_double(&link->formula, other, value)
+                                         : apply_double(&link->formula, value, other);
+        }
+        ((double *)params.output.address)[i] = value;
+    }
+}
+
 KERNEL map_reals(const MapParams params) {
     for (int64_t i = grid_thread(); i < params.count; i += grid_threads())
         map_real(&params, i);

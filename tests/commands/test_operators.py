@@ -53,7 +53,7 @@ def test_onnx_node_tests_fail_when_their_outputs_are_moved(plain, shared_cases):
 def test_the_right_answers_to_runtime_bugs_are_no_findings(opsieve):
     bugs = ROOT / "corpus/runtime-bugs"
     assert len(opsieve.rows("check", bugs / "clear", "--strict", code=0)) == 37
-    verdicts = [row["verdict"] for row in opsieve.rows("check", bugs / "ambiguous", code=0)]
+    verdicts = [row["verdict"] for row in opsieve.rows("check", ROOT / "tests/ambiguous", code=0)]
     assert len(verdicts) == 12 and set(verdicts) == {"pass", "undecided"}
 
 

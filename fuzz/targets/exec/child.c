@@ -14,10 +14,11 @@
 #include <unistd.h>
 
 #include "fuzz/clock.h"
+#include "fuzz/targets/target.h"
 #include "graph/files.h"
 #include "graph/text.h"
 
-enum { LOG_FILE_BYTES = 4 << 20, LOG_TERMINAL_BYTES = 64 << 10, POLL_MILLISECONDS = 50 };
+enum { LOG_TERMINAL_BYTES = 64 << 10, POLL_MILLISECONDS = 50 };
 
 static void write_all(int file, const char *bytes, size_t size) {
     for (ssize_t step = 0; size > 0 && (step >= 0 || errno == EINTR);) {
