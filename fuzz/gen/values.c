@@ -78,22 +78,33 @@ static const struct {
     double (*draw)(Source *source);
     int data_weight;
     int other_weight;
+    int sample_weight; /* on top of data_weight */
 } real_distributions[] = {
-    {normal, 32, 55},      {small_integer, 10, 14},
-    {up_to_ten, 20, 16},   {pixel, 6, 1},
-    {negative, 5, 3},      {constant, 3, 8},
-    {far_from_zero, 8, 1}, {variance_near_epsilon, 6, 1},
-    {wide, 6, 1},          {near_float_limit_of_integers, 1, 0},
-    {halves, 4, 3},        {half_zeros, 4, 2},
+    {normal, 32, 55},
+    {small_integer, 10, 14},
+    {up_to_ten, 20, 16},
+    {pixel, 6, 1},
+    {negative, 5, 3},
+    {constant, 3, 8, 6},
+    {far_from_zero, 8, 1, 40},
+    {variance_near_epsilon, 6, 1, 8},
+    {wide, 6, 1},
+    {near_float_limit_of_integers, 1, 0},
+    {halves, 4, 3},
+    {half_zeros, 4, 2},
 };
 
 enum { INTEGERS_SMALL, INTEGERS_BYTES, INTEGERS_THOUSANDS, INTEGERS_NEAR_LIMITS };
 
 Fill draw_fill(Builder *builder, DType dtype, Role role) {
     Tape *tape = builder->tape;
+    bool is_sample = role == ROLE_SAMPLE;
+    if (is_sample)
+        role = ROLE_DATA;
     int weights[COUNT_OF(real_distributions)];
     for (size_t i = 0; i < COUNT_OF(weights); i++)
-        weights[i] = role == ROLE_DATA ? real_distributions[i].data_weight
+        weights[i] = role == ROLE_DATA ? real_distributions[i].data_weight +
+                                             is_sample * real_distributions[i].sample_weight
                                        : real_distributions[i].other_weight;
     Fill fill = {role, .equal_rows = builder->features.equal_rows && role != ROLE_WEIGHT};
     fill.distribution = dtype_is_float(dtype)

@@ -10,8 +10,9 @@ typedef enum {
     ROLE_DIVISOR,  /* away from zero */
     ROLE_UNIT,     /* from -1 to 1 */
     ROLE_ABOVE_ONE,
-    ROLE_SMALL, /* an exponent or a distance to shift by */
-    ROLE_SCALE, /* positive, and neither tiny nor huge */
+    ROLE_SMALL,  /* an exponent or a distance to shift by */
+    ROLE_SCALE,  /* positive, and neither tiny nor huge */
+    ROLE_SAMPLE, /* data whose variance is taken, so often such as makes that hard */
 } Role;
 
 typedef struct {

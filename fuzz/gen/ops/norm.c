@@ -16,7 +16,8 @@ static void draw_precision(Builder *builder, Node *node) {
 ValueId generate_channel_norm(Builder *builder, OpKind op) {
     /* The text gives InstanceNormalization at least one axis after the channels, and the function
      * body of GroupNormalization works without. */
-    ValueId input = main_operand(builder, op, (Need){op == OP_GROUP_NORM ? 2 : 3, MAX_RANK});
+    ValueId input =
+        main_operand(builder, op, (Need){op == OP_GROUP_NORM ? 2 : 3, MAX_RANK, ROLE_SAMPLE});
     DType dtype = builder_dtype(builder, input);
     LaneShape full = shape_of(builder, input);
     LaneShape channels = shape_part(&full, 1, 2);
@@ -32,7 +33,7 @@ ValueId generate_channel_norm(Builder *builder, OpKind op) {
 
 ValueId generate_layer_norm(Builder *builder, OpKind op) {
     Tape *tape = builder->tape;
-    ValueId input = main_operand(builder, op, (Need){1, MAX_RANK});
+    ValueId input = main_operand(builder, op, (Need){1, MAX_RANK, ROLE_SAMPLE});
     DType dtype = builder_dtype(builder, input);
     LaneShape full = shape_of(builder, input);
     int axis =
@@ -110,7 +111,7 @@ static LaneShape draw_spread(Builder *builder, int rank) {
 }
 
 ValueId generate_mean_variance_norm(Builder *builder, OpKind op) {
-    ValueId input = main_operand(builder, op, (Need){1, MAX_RANK, ROLE_DATA, draw_spread});
+    ValueId input = main_operand(builder, op, (Need){1, MAX_RANK, ROLE_SAMPLE, draw_spread});
     Node node = DRAFT(builder, op, input);
     int rank = rank_of(builder, input);
     int axes[MAX_RANK];
