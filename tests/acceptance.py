@@ -88,7 +88,7 @@ def measure_checker() -> bool:
                 print(f"{path.parent.name}: {error}")
                 refused += 1
     print(
-        f"onnx {onnx.__version__} refuses {refused} of {len(paths)} models, which hold {len(met)} operators"
+        f"onnx {onnx.__version__} refuses {refused} of {len(paths)} models, of {len(met)} operators"
     )
     return (refused, len(paths), len(met)) == (0, CHECKED_MODELS, len(run("list", "ops")))
 

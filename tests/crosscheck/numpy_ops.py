@@ -116,6 +116,10 @@ def pad(call: Call) -> list[Array]:
 
 def attention(call: Call) -> list[Array]:
     """The evaluator caps the scores that the text calls raw, and takes a mask's rows for Q's."""
+    keys, values = call.input(1), call.input(2)
+    if keys.shape[-2] + call.input(4, keys).shape[-2] == 0:
+        width = values.shape[-1] * call.get("q_num_heads", 1) // call.get("kv_num_heads", 1)
+        return call.wanted(np.zeros((*call.x.shape[:-1], width)), call.input(4), call.input(5))
     if call.input(3) is not None:
         rows = np.zeros((call.x.shape[-2], 1), bool)
         call = call.changed(np.broadcast_arrays(call.input(3), rows)[0], position=3)
@@ -179,6 +183,14 @@ def one_hot(call: Call) -> list[Array]:
     return [call.input(2)[hot.astype(int)]]
 
 
+def power(call: Call) -> list[Array]:
+    """Only a base of 1 or -1 has an integer for a negative power, the same as for the positive."""
+    exponent = call.input(1)
+    if is_float(call.x) or (exponent != np.round(exponent)).any():
+        return evaluate(call)
+    return [call.x ** np.abs(exponent).astype(call.x.dtype)]
+
+
 OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "Attention": attention,
     "AveragePool": pool,
@@ -200,6 +212,7 @@ OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "MaxPool": pool,
     "OneHot": one_hot,
     "Pad": pad,
+    "Pow": power,
     "QuantizeLinear": quantize,
     "RMSNormalization": rms_norm,
     "ReduceLogSumExp": lambda call: evaluate(call) if call.x.ndim else [call.x],

@@ -23,6 +23,8 @@ def resize_shifted(call: Call, shift: float, scales: Array, rounding: bytes) -> 
     scales = sizes / x.shape if scales.size == 0 else scales
     for axis in np.flatnonzero(scales != 1):
         source = (np.arange(sizes[axis]) + shift) / scales[axis]
+        if given.get("coordinate_transformation_mode") == b"half_pixel_symmetric":
+            source += (x.shape[axis] - sizes[axis] / scales[axis] - 1) / 2
         last = x.shape[axis] - 1
         if given.get("mode", b"nearest") == b"nearest":
             rounded = {
@@ -60,7 +62,13 @@ def resize(call: Call) -> list[Array]:
         return resize_shifted(call, 0, call.input(1), b"floor")
     if call.get("coordinate_transformation_mode") == b"tf_half_pixel_for_nn":
         return resize_shifted(call, 0.5, call.input(2), b"round_prefer_floor")
-    return resize_by_indices(call) if call.get("mode", b"nearest") == b"nearest" else evaluate(call)
+    if call.get("mode", b"nearest") == b"nearest":
+        return resize_by_indices(call)
+    # It can also take the wrong taps at a symmetric coordinate that is a whole number.
+    symmetric = call.get("coordinate_transformation_mode") == b"half_pixel_symmetric"
+    if symmetric and call.input(3) is None and not (call.get("antialias") or call.get("axes")):
+        return resize_shifted(call, 0.5, call.input(2), b"")
+    return evaluate(call)
 
 
 def grid_taps(call: Call, normalized: Array, extent: int) -> list[tuple[Array, Array]]:

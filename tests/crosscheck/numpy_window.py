@@ -6,6 +6,8 @@ import numpy as np
 
 from crosscheck.nodes import Array, Call
 
+EVERY = slice(None)
+
 
 def window_geometry(call: Call, kernel: Array) -> tuple[Array, Array, Array, Array]:
     """Strides, dilations, the kernel's reach, and the pads as [before or after, axis]."""
@@ -42,7 +44,7 @@ def pool(call: Call) -> list[Array]:
     )
     inside = ((places >= 0) & (places < extents)).all(-1)
     coordinates = tuple(np.moveaxis(places.clip(0, extents - 1), -1, 0))
-    terms = x.astype(np.float64)[(slice(None), slice(None), *coordinates)]
+    terms = x.astype(np.float64)[(EVERY, EVERY, *coordinates)]
     shape = (*x.shape[:2], *sizes)
     if call.node.op_type == "AveragePool":
         counted = (places < extents + pads[1]).all(-1) if call.get("count_include_pad") else inside
@@ -76,6 +78,6 @@ def conv_transpose(call: Call) -> list[Array]:
         matrix = weights[(..., *tap)].reshape(groups, len(weights) // groups, weights.shape[1])
         spread = map(slice, tap * dilations, tap * dilations + strides * (extents - 1) + 1, strides)
         terms = np.einsum("ngc...,gcm->ngm...", grouped, matrix)
-        result[(..., *spread)] += terms.reshape(len(x), features, *extents)
+        result[(EVERY, EVERY, *spread)] += terms.reshape(len(x), features, *extents)
     bias = call.input(2, np.zeros(features)).reshape((features,) + (1,) * len(kernel))
-    return [result[(..., *map(slice, pads[0], full - pads[1]))] + bias]
+    return [result[(EVERY, EVERY, *map(slice, pads[0], full - pads[1]))] + bias]
