@@ -46,7 +46,9 @@ static bool read_ops(Options *options, const char *value, Status *status) {
 static bool read_dtype(Options *options, const char *name, Status *status) {
     options->generator.dtypes |= DTYPE_BIT(dtype_named(name));
     return dtype_named(name) != DTYPE_NONE ||
-           FAIL(status, STATUS_INVALID, "%s is not one of float32, float16, int32, int64 and bool",
+           FAIL(status, STATUS_INVALID,
+                "%s is not one of float16, bfloat16, float32, float64, int8 to int64, uint8 to "
+                "uint64 and bool",
                 name);
 }
 
@@ -263,7 +265,7 @@ static const Flag flags[] = {
     {"--val-range", "X:[0,1]", FOR_MODELS, "the range of made-up values, for one input or for all", read_val_range, .takes_more = true},
     {"--ops", "A,B", FOR_GENERATING, "the operators that compute (default: all)", read_ops},
     {"--dtypes", "A,B", FOR_GENERATING, "the types of the data (default: all)", read_dtypes},
-    {"--opset", "N", FOR_GENERATING, "one opset from 11 to 25 (default: all)", read_opset},
+    {"--opset", "N", FOR_GENERATING, "one opset from 7 to 27 (default: all)", read_opset},
     {"--max-nodes", "N", FOR_GENERATING, "the most nodes in a case (default: 24)", read_max_nodes},
     {"--timeout", "TIME", FOR_RUNNING, "the longest that a run may take (default: 30s)",
      read_timeout},

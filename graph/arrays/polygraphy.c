@@ -26,7 +26,7 @@ static bool read_run(json_t *arrays, const char *path, Arena *arena, Recording *
     NamedTensors tensors = {0};
     const char *name;
     const json_t *entry;
-    json_object_foreach(arrays, name, entry) {
+    json_object_foreach (arrays, name, entry) {
         NamedTensor named = {arena_format(arena, "%s", name), path};
         if (!read_array(entry, arena, &named.tensor, status))
             return FAIL_IN(status, "%s", name);

@@ -100,7 +100,8 @@ ValueId generate_pow(Builder *builder, OpKind op) {
             builder, DRAFT(builder, op, draw_partner(builder, op, given, own, ROLE_SCALE), given));
     int choices = !dtype_is_float(own) ? NATURAL
                   : builder_range(builder, given).least < 0 && !builder->features.special_values
-                      ? WHOLE : (int)COUNT_OF(exponents);
+                      ? WHOLE
+                      : (int)COUNT_OF(exponents);
     ValueId exponent =
         !builder->typical && tape_chance(tape, 35)
             ? draw_partner(builder, op, given, dtype, ROLE_SMALL)

@@ -180,9 +180,13 @@ ValueId generate_squeeze(Builder *builder, OpKind op) {
     int axes[MAX_RANK];
     int count = 0;
     /* Before opset 11, ONNX's shape inference takes the axes to be in order. */
-bool backwards = builder->model->opset >= 11 && tape_chance(builder->tape, 50);
-for (int step = 0; step < full.rank; step++) { int axis = backwards ? full.rank - 1 - step : step;
-if (extent_equal(builder, &full.dims[axis], &one) && (count == 0 || tape_chance(builder->tape, 60))) axes[count++] = axis; }
+    bool backwards = builder->model->opset >= 11 && tape_chance(builder->tape, 50);
+    for (int step = 0; step < full.rank; step++) {
+        int axis = backwards ? full.rank - 1 - step : step;
+        if (extent_equal(builder, &full.dims[axis], &one) &&
+            (count == 0 || tape_chance(builder->tape, 60)))
+            axes[count++] = axis;
+    }
     /* Without axes, ONNX cannot infer the rank past a symbolic extent. */
     bool lists_axes =
         !lane_shape_is_fixed(builder, &full) || (count > 0 && !tape_chance(builder->tape, 20));
