@@ -5,7 +5,11 @@
 #include <string.h>
 
 #include "fuzz/targets/channel.h"
+#include "fuzz/targets/template.h"
 #include "graph/model_check.h"
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     const TargetKind *kind;
@@ -58,16 +62,36 @@ static void serve_case(Server *server, Message *request) {
         kind->release(server->target);
 }
 
+/* A library that fails an assertion says so each time that the case is shrunk. */
+static void print_into_log(const TargetKind *kind, const char *path) {
+    if (!path || kind->flags & (TARGET_IS_COMMAND | TARGET_IS_DEFAULT))
+        return;
+    struct stat facts;
+    bool is_full = stat(path, &facts) == 0 && facts.st_size > LOG_FILE_BYTES;
+    int log = open(is_full ? "/dev/null" : path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (log < 0)
+        return;
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    close(log);
+}
+
 void serve_cases(const TargetKind *kind, const TargetConfig *config) {
+    print_into_log(kind, config->log);
     Arena arena = {0};
     Status status = {STATUS_IO, "out of memory"};
     Server server = {kind, .socket = config->lifeline};
     snprintf(server.identity.name, sizeof server.identity.name, "%s", kind->name);
     server.target = kind->open(config, &server.identity, &status);
+    server.identity.may_be_copied &= template_is_possible();
     Message message = start_answer(&server, &arena, server.target ? NULL : &status);
     message_send(server.socket, &message, INFINITY);
-    while (server.target &&
-           message_receive(server.socket, INFINITY, &arena, &message) == RECEIVED) {
+    bool serves = server.target != NULL;
+    if (serves && server.identity.may_be_copied) {
+        serves = template_make_copies(server.socket);
+        print_into_log(kind, config->log);
+    }
+    while (serves && message_receive(server.socket, INFINITY, &arena, &message) == RECEIVED) {
         serve_case(&server, &message);
         arena_free(&arena);
     }

@@ -19,6 +19,7 @@
 #include "fuzz/targets/channel.h"
 #include "fuzz/targets/refusal.h"
 #include "fuzz/targets/serve.h"
+#include "fuzz/targets/template.h"
 
 /* Gives the process `grace` seconds to end by itself. Returns its wait status. */
 static int end_process(Worker *worker, double grace) {
@@ -97,15 +98,6 @@ static bool await_answer(Worker *worker, const char *stage, double timeout, Mess
     return false;
 }
 
-/* A library that fails an assertion says so each time that the case is shrunk. */
-static void print_into_log(const char *path) {
-    struct stat facts;
-    bool is_full = stat(path, &facts) == 0 && facts.st_size > LOG_FILE_BYTES;
-    int log = open(is_full ? "/dev/null" : path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (log >= 0)
-        dup2(log, STDERR_FILENO);
-}
-
 static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
     /* A group of its own keeps Ctrl-C for the parent, and lets all that it starts be killed. */
     setpgid(0, 0);
@@ -116,8 +108,7 @@ static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* Shrinking a crash repeats it hundreds of times. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    if (worker->config.log && !(worker->kind->flags & (TARGET_IS_COMMAND | TARGET_IS_DEFAULT)))
-        print_into_log(worker->config.log);
+
     dup2(STDERR_FILENO, STDOUT_FILENO);
     /* Another worker's socket, or a campaign's lock, must not be kept open from here. */
     worker->config.lifeline = STDERR_FILENO + 1;
@@ -129,7 +120,7 @@ static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
     _exit(0);
 }
 
-static bool start_process(Worker *worker, Status *status) {
+static bool start_afresh(Worker *worker, Status *status) {
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
@@ -159,6 +150,40 @@ static bool start_process(Worker *worker, Status *status) {
     if (status->code != STATUS_INVALID && status->code != STATUS_IO)
         status->code = STATUS_MISSING;
     return false;
+}
+
+static void end_template(Worker *worker) {
+    close(worker->template_socket);
+    kill(worker->template_process, SIGKILL);
+    waitpid(worker->template_process, NULL, 0);
+    worker->template_process = 0;
+}
+
+static bool start_copy(Worker *worker, Status *status) {
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
+    worker->config.activity[0] = '\0';
+    worker->process = template_request_copy(worker->template_socket, sockets[1]);
+    worker->socket = sockets[0];
+    close(sockets[1]);
+    if (worker->process)
+        return true;
+    close(sockets[0]);
+    end_template(worker);
+    return FAIL(status, STATUS_IO, "cannot copy the worker");
+}
+
+static bool start_process(Worker *worker, Status *status) {
+    if (worker->template_process && start_copy(worker, status))
+        return true;
+    if (!start_afresh(worker, status))
+        return false;
+    if (!worker->record.identity.may_be_copied)
+        return true;
+    worker->template_process = worker->process;
+    worker->template_socket = worker->socket;
+    return start_copy(worker, status);
 }
 
 static bool note_missing(const Worker *worker, Status *status) {
@@ -281,5 +306,7 @@ void worker_close(Worker *worker) {
     const double time_to_close = 5;
     if (worker->process)
         end_process(worker, time_to_close);
+    if (worker->template_process)
+        end_template(worker);
     munmap(worker->config.activity, ACTIVITY_BYTES);
 }
