@@ -26,6 +26,7 @@ typedef struct {
     Evaluation right; /* of the failing run */
     Arena *arena;
     clock_t deadline;
+    size_t most_bytes; /* of one hypothesis, which a wrong broadcast could make enormous */
     Phrase best;
     size_t best_score; /* one more than the probes that it fits; 0 for no hypothesis */
 } Inquiry;
@@ -64,7 +65,7 @@ static bool is_telling(const Inquiry *inquiry, const Evaluation *evaluation) {
 
 static bool fits(const Inquiry *inquiry, const Model *model, ReferenceOptions options,
                  const Evidence *evidence) {
-    Arena arena = {.limit = inquiry->arena->limit};
+    Arena arena = {.limit = inquiry->most_bytes};
     Evaluation evaluation;
     Status ignored;
     bool fitting =
@@ -220,6 +221,9 @@ Phrase find_equal(const Case *subject, const Judgement *failure, const Runner *r
                             &ignored) ||
         outputs_agree(&inquiry.right, inquiry.failing.outputs))
         return inquiry.best;
+    inquiry.most_bytes = 4 * arena->used + (1 << 20);
+    if (arena->limit > 0 && inquiry.most_bytes > arena->limit)
+        inquiry.most_bytes = arena->limit;
     for (uint64_t number = 0; runner && number < PROBES; number++)
         add_probe(&inquiry, failure->run, runner, number);
     weigh(&inquiry, &subject->model, (ReferenceOptions){failure->precision, .lax_casts = true},

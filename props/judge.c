@@ -6,6 +6,7 @@
 #include "graph/model_check.h"
 #include "props/overflow.h"
 #include "props/property.h"
+#include <math.h>
 
 Evaluation *reference_runs(const Case *subject, ReferenceOptions options, Arena *arena,
                            Status *status) {
@@ -109,11 +110,34 @@ static int64_t count_elements(const Case *subject, const Evaluation *runs, Judge
     return decided;
 }
 
+static double largest_excess(const Evaluation *run, const TensorList *outputs) {
+    double largest = 1;
+    for (size_t i = 0; i < outputs->count; i++) {
+        const Tensor *actual = &outputs->items[i];
+        const BallTensor *expected =
+            evaluation_value(run, run->inference.model->graph.outputs.items[i]);
+        if (expected->dtype != actual->dtype || !shape_equal(&expected->shape, &actual->shape))
+            return INFINITY;
+        for (int64_t element = 0; element < tensor_count(actual); element++) {
+            if (ball_tensor_holds(expected, actual, element))
+                continue;
+            Ball ball = expected->balls[element];
+            double excess = fabs(tensor_real(actual, element) - ball.value) / ball.radius;
+            largest = fmax(largest, isnan(excess) ? INFINITY : excess);
+        }
+    }
+    return largest;
+}
+
 static void judge_trial(const Trial *trial, Judgement *judgement) {
-    for (size_t run = 0; run < case_run_count(trial->subject); run++)
-        if (!outputs_agree(&trial->runs[run], &trial->outputs[run]) &&
-            !find_reading(trial, run, false))
-            judgement->disagrees = true;
+    for (size_t run = 0; run < case_run_count(trial->subject); run++) {
+        if (outputs_agree(&trial->runs[run], &trial->outputs[run]) ||
+            find_reading(trial, run, false))
+            continue;
+        judgement->disagrees = true;
+        judgement->excess =
+            fmax(judgement->excess, largest_excess(&trial->runs[run], &trial->outputs[run]));
+    }
     int64_t decided = count_elements(trial->subject, trial->runs, judgement);
     Breach breach;
     if (!properties_hold(trial, &breach)) {

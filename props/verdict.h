@@ -30,9 +30,10 @@ typedef struct {
 
 typedef struct {
     Verdict verdict;
-    const char *property;        /* the most specific one that broke, or NULL */
-    OpKind op;                   /* the operator whose own property that is, or OP_UNKNOWN */
-    bool disagrees;              /* whether some output is outside the reference's bounds */
+    const char *property; /* the most specific one that broke, or NULL */
+    OpKind op;            /* the operator whose own property that is, or OP_UNKNOWN */
+    bool disagrees;       /* whether some output is outside the reference's bounds */
+    double excess; /* if so, the largest error in radii; infinite where that has no measure */
     char message[MESSAGE_BYTES]; /* empty for a pass */
     char site[SITE_BYTES];       /* what tells one crash from another */
     size_t run;                  /* the one that failed */

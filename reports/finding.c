@@ -12,6 +12,7 @@
 #include "reports/fields.h"
 #include "reports/markup.h"
 #include "reports/result.h"
+#include <float.h>
 
 static uint64_t hash_text(const char *text, uint64_t seed) {
     return XXH3_64bits_withSeed(text, strlen(text), seed);
@@ -36,24 +37,23 @@ uint64_t finding_hash_node(const Node *node) {
     return hash + attributes;
 }
 
-static bool is_extreme(const Tensor *tensor) {
-    const double most_ordinary = 1e4;
+static bool is_beyond(const Tensor *tensor, double limit) {
     for (int64_t i = 0; tensor && dtype_is_float(tensor->dtype) && i < tensor_count(tensor); i++)
-        if (!(fabs(tensor_real(tensor, i)) <= most_ordinary))
+        if (!(fabs(tensor_real(tensor, i)) <= limit))
             return true;
     return false;
 }
 
-static bool holds_extremes(const Case *subject, const NodeSites *sites) {
+static bool holds_beyond(const Case *subject, const NodeSites *sites, double limit) {
     bool holds = false;
     for (size_t run = 0; run < case_run_count(subject); run++)
         LIST_EACH (input, *case_run(subject, run))
-            holds |= is_extreme(input);
+            holds |= is_beyond(input, limit);
     LIST_EACH (value, subject->model.values)
-        holds |= is_extreme(value->initializer);
+        holds |= is_beyond(value->initializer, limit);
     LIST_EACH (site, *sites)
         LIST_EACH (attribute, site->node->attributes)
-            holds |= is_extreme(attribute->tensor);
+            holds |= is_beyond(attribute->tensor, limit);
     return holds;
 }
 
@@ -61,12 +61,24 @@ static bool holds_extremes(const Case *subject, const NodeSites *sites) {
  * NaN, where the case needs an infinity or the like to show any wrong answer. */
 static const char *symptom_of(const Case *subject, const NodeSites *sites,
                               const Judgement *judgement) {
+    const double most_ordinary = 1e4;
     if (!judgement->property)
         return "";
-    bool is_plain =
-        judgement->op != OP_UNKNOWN || judgement->verdict == VERDICT_UNSTABLE ||
-        (strcmp(judgement->property, "nan-free") == 0 && holds_extremes(subject, sites));
+    bool is_plain = judgement->op != OP_UNKNOWN || judgement->verdict == VERDICT_UNSTABLE ||
+                    (strcmp(judgement->property, "nan-free") == 0 &&
+                     holds_beyond(subject, sites, most_ordinary));
     return is_plain ? reference_property : judgement->property;
+}
+
+/* Shrinking ends at finite float32 data where it can, so other data is part of the cause. A runtime
+ * has other code for each family of types. */
+static uint64_t hash_data(const Case *subject, const NodeSites *sites, const Node *node) {
+    DType dtype = node->inputs.count > 0 ? node_input_dtype(&subject->model, node, 0) : DTYPE_NONE;
+    uint64_t family = dtype_in(dtype, DTYPES_INTEGER)                     ? 1
+                      : dtype == DTYPE_FLOAT64                            ? 2
+                      : dtype == DTYPE_FLOAT16 || dtype == DTYPE_BFLOAT16 ? 3
+                                                                          : 0;
+    return 2 * family + holds_beyond(subject, sites, DBL_MAX);
 }
 
 static void name_finding(Finding *finding, const Case *subject, const NodeSites *sites,
@@ -87,6 +99,9 @@ static void name_finding(Finding *finding, const Case *subject, const NodeSites 
         if (!is_worded || !is_counted[site->node->op])
             nodes += modes_matter ? finding_hash_node(site->node)
                                   : hash_text(node_op_name(site->node), 0);
+        if (modes_matter && judgement->verdict == VERDICT_WRONG && judgement->disagrees &&
+            strcmp(judgement->property, "shape-type") != 0)
+            nodes += hash_data(subject, sites, site->node);
         is_counted[site->node->op] = true;
         if (site->node->op != OP_UNKNOWN)
             main_op = site->node->op;

@@ -104,3 +104,4 @@ Proposal simplify_shape_operand(const Edit *edit, size_t index);
 Proposal simplify_type(const Edit *edit, size_t index);
 Proposal simplify_tensor(const Edit *edit, size_t index);
 Proposal simplify_elements(const Edit *edit, size_t index);
+Proposal simplify_scalar_constant(const Edit *edit, size_t index);

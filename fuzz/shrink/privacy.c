@@ -50,7 +50,7 @@ void case_rename_plainly(Case *subject, Arena *arena) {
     case_declare(subject, arena);
 }
 
-static bool is_plain(const Tensor *tensor) {
+bool tensor_is_plain(const Tensor *tensor) {
     const double largest_plain = 16;
     for (int64_t i = 0; i < tensor_count(tensor); i++) {
         double value = tensor_real(tensor, i);
@@ -68,7 +68,7 @@ Phrase case_telling_values(Case *subject, Arena *arena) {
         bool tells = false;
         for (size_t lane = FIRST_RUN_LANE; !shape_values[source->id] && lane < subject->lanes.count;
              lane++)
-            tells |= !is_plain(source_tensor(subject, source, lane));
+            tells |= !tensor_is_plain(source_tensor(subject, source, lane));
         if (tells)
             names = phrase("%s%s%s", names.text, *names.text ? ", " : "",
                            model_value(&subject->model, source->id)->name);

@@ -7,3 +7,6 @@ void case_rename_plainly(Case *subject, Arena *arena);
 
 /* Names the stored tensors, other than shapes, that hold more than small whole numbers. */
 Phrase case_telling_values(Case *subject, Arena *arena);
+
+/* Whether its finite values are all small whole numbers, which give nothing away. */
+bool tensor_is_plain(const Tensor *tensor);

@@ -9,6 +9,7 @@
 #include "fuzz/shrink/size.h"
 #include "fuzz/shrink/tidy.h"
 #include "graph/edit.h"
+#include "graph/feed/feed.h"
 #include "props/property.h"
 
 /* Biggest cuts first. */
@@ -48,7 +49,8 @@ typedef struct {
     Shrunk *best;
     CaseSize size;
     Knowledge knowledge;
-    int tries;      /* of each candidate: more than one if the failure is flaky */
+    int tries; /* of each candidate: more than one if the failure is flaky */
+    bool simplifies_values;
     bool in_pieces; /* whether the failure shows only node by node */
 
     bool seeks_cause; /* set once every node that is left is needed for the failure as it was */
@@ -103,6 +105,13 @@ static Judgement judge_candidate(const Search *search, const Case *candidate, Ar
     return judgement;
 }
 
+/* Plainer values are not worth an error that only just shows, and may not on another machine. */
+static bool is_less_convincing(const Search *search, const Judgement *after) {
+    const double convincing_excess = 16;
+    return search->simplifies_values &&
+           after->excess < fmin(search->best->judgement.excess, convincing_excess);
+}
+
 static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     if (!tidy_case(candidate, arena))
         return false;
@@ -112,6 +121,8 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     Judgement judgement = judge_candidate(search, candidate, arena);
     if (!fails_the_same_way(&search->best->judgement, &judgement) &&
         !shows_the_cause(search, &size, &judgement))
+        return false;
+    if (is_less_convincing(search, &judgement))
         return false;
     keep(search, candidate, &judgement);
     return true;
@@ -142,9 +153,37 @@ static bool run_passes(Search *search, size_t first, size_t end) {
     bool improved = false;
     for (size_t i = first; i < end; i++) {
         progress_report(search->runner->progress, "shrinking, pass", i, COUNT_OF(passes));
+        search->simplifies_values = i >= COUNT_OF(passes) - VALUE_PASSES;
         improved |= run_pass(search, passes[i]);
     }
     return improved;
+}
+
+static bool has_special_inputs(const Case *subject) {
+    for (size_t run = 0; run < case_run_count(subject); run++)
+        LIST_EACH (input, *case_run(subject, run))
+            for (int64_t i = 0; dtype_is_float(input->dtype) && i < tensor_count(input); i++)
+                if (!isfinite(tensor_real(input, i)))
+                    return true;
+    return false;
+}
+
+/* NaN or a large mean may only be what first showed a defect that any data shows. The wide bound of
+ * a one-pass variance, too, holds other mistakes. */
+static void try_ordinary_data(Search *search) {
+    Arena arena = {.limit = search->best->arena.limit};
+    Case candidate = case_fork(&search->best->subject, &arena);
+    uint64_t seed = 0;
+    for (size_t run = 0; run < case_run_count(&candidate); run++)
+        LIST_EACH (input, *case_run(&candidate, run))
+            if (dtype_is_float(input->dtype))
+                *input = tensor_random(&arena, input->dtype, &input->shape, -1, 1, seed++);
+    if (tidy_case(&candidate, &arena)) {
+        Judgement judgement = judge_candidate(search, &candidate, &arena);
+        if (judgement.verdict == VERDICT_WRONG && judgement.disagrees)
+            keep(search, &candidate, &judgement);
+    }
+    arena_free(&arena);
 }
 
 /* A runtime may go by names, so even this is tried before it is kept. */
@@ -179,7 +218,15 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
     while (run_passes(&search, 0, structural))
         continue;
     search.seeks_cause = true;
+    if (result->judgement.verdict == VERDICT_UNSTABLE ||
+        (result->judgement.disagrees && has_special_inputs(&result->subject)))
+        try_ordinary_data(&search);
     while (run_passes(&search, 0, structural) || run_passes(&search, structural, COUNT_OF(passes)))
+        continue;
+    /* Optimizers go by scalar constants. Were a node or an attribute cut after one has changed, the
+     * case could turn into another bug's. */
+    search.simplifies_values = true;
+    while (run_pass(&search, simplify_scalar_constant))
         continue;
     result->is_renamed = rename_plainly(&search);
     runner_restart(runner);

@@ -1,6 +1,7 @@
 /* Passes that make stored values plain. An input changes in all runs alike, so equal runs stay so.
  */
 #include "fuzz/shrink/passes.h"
+#include "fuzz/shrink/privacy.h"
 #include "fuzz/shrink/size.h"
 #include "graph/ops.h"
 
@@ -74,15 +75,20 @@ static void change_element(Tensor *tensor, int64_t element, Change change) {
         tensor_set_real(tensor, element, results[change]);
 }
 
-/* Changes part `part` of `parts` of a source. */
+/* Changes part `part` of `parts` of a source. With 0 parts it changes a scalar constant, which it
+ * else leaves alone. */
 static Proposal change_part(const Edit *edit, size_t source_index, Change change, int64_t part,
                             int64_t parts) {
     Sources sources = case_sources(edit->candidate, edit->arena);
     if (source_index >= sources.count)
         return NO_MORE;
     const Source *source = &sources.items[source_index];
-    if (known_as_shape_value(edit->best, source->id))
+    bool is_scalar = source->constant && tensor_count(source->constant) == 1;
+    if (known_as_shape_value(edit->best, source->id) || is_scalar != (parts == 0) ||
+        (is_scalar && isfinite(tensor_real(source->constant, 0)) &&
+         tensor_is_plain(source->constant)))
         return NOT_APPLICABLE;
+    parts += is_scalar;
     Proposal proposal = NOT_APPLICABLE;
     for (size_t lane = FIRST_RUN_LANE;
          lane < (source->constant ? FIRST_RUN_LANE + 1 : edit->candidate->lanes.count); lane++) {
@@ -103,6 +109,11 @@ static Proposal change_part(const Edit *edit, size_t source_index, Change change
 Proposal simplify_tensor(const Edit *edit, size_t index) {
     Change change = (Change)take_digit(&index, CHANGES);
     return change_part(edit, index, change, 0, 1);
+}
+
+Proposal simplify_scalar_constant(const Edit *edit, size_t index) {
+    Change change = (Change)take_digit(&index, CHANGES);
+    return change_part(edit, index, change, 0, 0);
 }
 
 /* Halves, quarters and so on, down to sixteenths: single elements, in a small tensor. */
