@@ -7,12 +7,9 @@
 
 enum { ATTEMPTS_A_NODE = 4 };
 
-/* The largest is rare, and still takes a fair share of a campaign's time. */
-static const int64_t element_limits[] = {256, 1024, 4096, 1 << 18};
-static const int element_limit_weights[] = {530, 300, 169, 1};
-
 GeneratorOptions generator_defaults(void) {
-    GeneratorOptions options = {.dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES};
+    GeneratorOptions options = {
+        .dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES, .large_cases = DEFAULT_LARGE_CASES};
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
         options.ops[op] = true;
     return options;
@@ -61,12 +58,19 @@ static void draw_ops(const GeneratorOptions *options, Tape *tape, int opset, Fea
         features->op_weights[op] = weights[op];
 }
 
+static int64_t draw_element_limit(const GeneratorOptions *options, Tape *tape) {
+    int draw = tape_below(tape, 1000);
+    return draw >= 1000 - options->large_cases ? 1 << 18
+           : draw < 530                        ? 256
+           : draw < 830                        ? 1024
+                                               : 4096;
+}
+
 static void draw_features(Builder *builder, int opset) {
     Tape *tape = builder->tape;
     Features *features = &builder->features;
     features->dtype = draw_weighted_dtype(tape, usable_dtypes(builder->options, opset));
-    features->element_limit =
-        element_limits[tape_weighted(tape, element_limit_weights, COUNT_OF(element_limits))];
+    features->element_limit = draw_element_limit(builder->options, tape);
     features->dynamic = tape_chance(tape, 60);
     int runs = 1 + (features->dynamic ? TAPE_WEIGHTED(tape, 20, 45, 30, 5)
                                       : TAPE_WEIGHTED(tape, 85, 13, 2));

@@ -8,7 +8,8 @@ enum {
     OLDEST_GENERATED_OPSET = 7,
     NEWEST_GENERATED_OPSET = 27,
     DEFAULT_MAX_NODES = 24,
-    MOST_GENERATED_NODES = 1000
+    MOST_GENERATED_NODES = 1000,
+    DEFAULT_LARGE_CASES = 1
 };
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     DTypeSet dtypes;    /* of the data */
     int opset;          /* 0 to vary it */
     int max_nodes;      /* with those of subgraphs, and Constant */
+    int large_cases;    /* of a thousand, how many may have large tensors */
     DTypeSet lacking[OP_COUNT]; /* the types that the target lacks each operator in */
 } GeneratorOptions;
 

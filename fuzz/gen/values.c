@@ -74,6 +74,17 @@ static double half_zeros(Source *source) {
     return below(source, 2) ? normal(source) : 0;
 }
 
+/* Where a type ends, and where exp or a conversion to an integer does. */
+static double near_a_limit(Source *source) {
+    static const double of_half[] = {65504, 0x1p-14, 11.1, 127.5, 255.5, 32768};
+    static const double of_others[] = {0x1.fep127, 0x1p-126, 88.7,   104,
+                                       65520,      0x1p31,   0x1p32, 0x1p63};
+    int64_t pick = source->variant + below(source, 2);
+    double limit = source->half ? of_half[pick % (int64_t)COUNT_OF(of_half)]
+                                : of_others[pick % (int64_t)COUNT_OF(of_others)];
+    return below(source, 4) == 0 ? normal(source) : below(source, 2) ? limit : -limit;
+}
+
 static const struct {
     double (*draw)(Source *source);
     int data_weight;
@@ -92,6 +103,7 @@ static const struct {
     {near_float_limit_of_integers, 1, 0},
     {halves, 4, 3},
     {half_zeros, 4, 2},
+    {near_a_limit, 1, 0},
 };
 
 enum { INTEGERS_SMALL, INTEGERS_BYTES, INTEGERS_THOUSANDS, INTEGERS_NEAR_LIMITS };
@@ -114,6 +126,12 @@ Fill draw_fill(Builder *builder, DType dtype, Role role) {
     fill.seed = (uint64_t)tape_below(tape, 65536);
     fill.special_values =
         builder->features.special_values && tape_chance(tape, role == ROLE_DATA ? 80 : 25);
+    if (role == ROLE_EDGES) {
+        fill.special_values = fill.variant % 3 > 0;
+        fill.distribution = !dtype_is_float(dtype) ? INTEGERS_NEAR_LIMITS
+                            : fill.special_values  ? 0
+                                                   : (int)COUNT_OF(real_distributions) - 1;
+    }
     return fill;
 }
 
@@ -126,7 +144,10 @@ static double special_value(Source *source) {
 }
 
 static double draw_real(const Fill *fill, Source *source, int64_t count) {
-    if (fill->special_values && below(source, (uint64_t)(3 + count / 2)) == 0)
+    /* Now and then whole rows of them, such as a mask leaves. */
+    bool is_dense = fill->role == ROLE_EDGES || fill->seed % 8 == 7;
+    if (fill->special_values &&
+        (is_dense ? below(source, 4) > 0 : below(source, (uint64_t)(3 + count / 2)) == 0))
         return special_value(source);
     double value = real_distributions[fill->distribution].draw(source);
     switch (fill->role) {
@@ -138,6 +159,8 @@ static double draw_real(const Fill *fill, Source *source, int64_t count) {
         return source->variant % 4 == 3 ? fmax(fmin(value / 3, 1), -1) : value / (1 + fabs(value));
     case ROLE_ABOVE_ONE:
         return 1 + fabs(value);
+    case ROLE_ZEROS:
+        return below(source, 2) ? value : copysign(0, value);
     case ROLE_SMALL:
         return fmod(value, 4);
     case ROLE_SCALE:

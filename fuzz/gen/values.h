@@ -13,6 +13,8 @@ typedef enum {
     ROLE_SMALL,  /* an exponent or a distance to shift by */
     ROLE_SCALE,  /* positive, and neither tiny nor huge */
     ROLE_SAMPLE, /* data whose variance is taken, so often such as makes that hard */
+    ROLE_ZEROS,  /* half of it zeros, of either sign */
+    ROLE_EDGES,  /* special values, and those at the limits of the type */
 } Role;
 
 typedef struct {

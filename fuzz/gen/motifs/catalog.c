@@ -168,6 +168,12 @@ const Motif motifs[] = {
      "take_freely[{4,4|2,4}]; {~<Mover>(x);||} ~{If|If|If|Loop}(x); {~Transpose(x);|~<Mover>(x);|}"
      "~{<Spatial>|<Spatial>|<AlongAxes>|MatMul|}(x);"},
 
+    /* Values that a fast path forgets */
+    {"edge values", 10, "{number:|}take_edges[{0,2|1,4}]; {~(x);|~(x);|~<Reduce>(x);|~<Binary>(x);|~Cast(x);}"},
+    {"the sign of a zero", 5,
+     "take_zeros[0,3]; {~(x);|~{<Mover>|Where|<Binary>|Neg|Abs|Floor|Ceil|Round|Cast}(x);"
+     "|Where(bool:input[same], {x, 1|1, x});|{Add|Sub|Mul}(x, {0|1|-1});} {Reciprocal(x)|Div(1, x)};"},
+
     /* Casts */
     {"casts in a row", 12,
      "<anything> Cast(x, to=any); {Cast(x, to=any);||} Cast(x, to={own|own|any|bool});"},

@@ -32,6 +32,7 @@ ValueId instance_take(Instance *instance, const Term *term) {
             dtype_in(builder_dtype(builder, id), dtypes & builder->options->dtypes))
             return id;
     }
+    builder->features.special_values |= term->role == ROLE_ZEROS || term->role == ROLE_EDGES;
     int rank = least + tape_below(builder->tape, most - least + 1);
     LaneShape shape = term->is_free && instance->style == EXTENTS_FREE
                           ? draw_shape(builder, rank)

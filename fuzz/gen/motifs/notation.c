@@ -188,6 +188,8 @@ static void parse_data(Parser *parser, const char *word, Term *term) {
         {"take", TERM_TAKE, ROLE_DATA},
         {"take_freely", TERM_TAKE, ROLE_DATA, .is_free = true},
         {"take_positive", TERM_TAKE, ROLE_POSITIVE},
+        {"take_zeros", TERM_TAKE, ROLE_ZEROS},
+        {"take_edges", TERM_TAKE, ROLE_EDGES},
         {"input", TERM_DATA, ROLE_DATA, true},
         {"factor", TERM_DATA, ROLE_WEIGHT, true},
         {"weight", TERM_DATA, ROLE_WEIGHT},
