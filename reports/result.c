@@ -73,7 +73,7 @@ json_t *result_json(const char *path, const Result *result) {
     if (*result->runner.text)
         json_object_set_new(row, "runner", json_text(result->runner.text));
     json_add_diagnosis(row, &result->explanation, result->repeats);
-    if (pieces->nodes > 0)
+    if (pieces->nodes > 0 || *pieces->unjudged.text)
         json_object_set_new(row, "pieces",
                             json_pack("{s:I, s:I, s:I, s:o}", "nodes", (json_int_t)pieces->nodes,
                                       "judged", (json_int_t)pieces->judged, "tight",

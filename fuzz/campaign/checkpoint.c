@@ -45,9 +45,9 @@ static json_t *generator_json(const GeneratorOptions *options) {
     for (DType dtype = 0; dtypes && dtype < DTYPE_LIMIT; dtype++)
         if (dtype_in(dtype, options->dtypes))
             json_array_append_new(dtypes, json_string(dtype_name(dtype)));
-    return json_pack("{s:o?, s:o?, s:o?, s:i}", "ops", ops, "dtypes", dtypes, "opset",
+    return json_pack("{s:o?, s:o?, s:o?, s:i, s:i}", "ops", ops, "dtypes", dtypes, "opset",
                      options->opset ? json_integer(options->opset) : NULL, "max_nodes",
-                     options->max_nodes);
+                     options->max_nodes, "large_cases", options->large_cases);
 }
 
 void checkpoint_read_flags(const json_t *summary, uint64_t *seed, Shard *shard,
@@ -71,6 +71,7 @@ void checkpoint_read_flags(const json_t *summary, uint64_t *seed, Shard *shard,
     generator->opset = opset <= NEWEST_GENERATED_OPSET ? (int)opset : 0;
     if (max_nodes >= 1 && max_nodes <= MOST_GENERATED_NODES)
         generator->max_nodes = (int)max_nodes;
+    generator->large_cases = (int)(field_count(stored, "large_cases") % 1001);
 }
 
 /* Says which campaign this is. Its name and its start are set once, and kept from then on. */

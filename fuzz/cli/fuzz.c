@@ -75,6 +75,8 @@ static void inherit_flags(const json_t *previous, Options *options) {
         generator->opset = before.generator.opset;
     if (!options_have(options, "--max-nodes"))
         generator->max_nodes = before.generator.max_nodes;
+    if (!options_have(options, "--large-cases"))
+        generator->large_cases = before.generator.large_cases;
 }
 
 static bool check_flags(const Options *options, Status *status) {
@@ -131,6 +133,9 @@ static bool start_campaign(Options *options, Campaign *campaign, Status *status)
     if (options->targets.count > 0) {
         campaign->kind = options->targets.items->kind;
         campaign->config.argument = options->targets.items->argument;
+        if (campaign->kind->large_cases && !campaign->previous &&
+            !options_have(options, "--large-cases"))
+            campaign->generator.large_cases = campaign->kind->large_cases;
     }
     stop_on_signals();
     if (!campaign_start_target(campaign, status))

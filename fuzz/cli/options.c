@@ -166,6 +166,10 @@ static bool read_opset(Options *options, const char *value, Status *status) {
                             &options->generator.opset, status);
 }
 
+static bool read_large_cases(Options *options, const char *value, Status *status) {
+    return read_small_count(value, 0, 1000, &options->generator.large_cases, status);
+}
+
 static bool read_max_nodes(Options *options, const char *value, Status *status) {
     return read_small_count(value, 1, MOST_GENERATED_NODES, &options->generator.max_nodes, status);
 }
@@ -267,6 +271,7 @@ static const Flag flags[] = {
     {"--dtypes", "A,B", FOR_GENERATING, "the types of the data (default: all)", read_dtypes},
     {"--opset", "N", FOR_GENERATING, "one opset from 7 to 27 (default: all)", read_opset},
     {"--max-nodes", "N", FOR_GENERATING, "the most nodes in a case (default: 24)", read_max_nodes},
+{"--large-cases", "N", FOR_GENERATING, "how many of 1000 may have large tensors (default: by target)", read_large_cases},
     {"--timeout", "TIME", FOR_RUNNING, "the longest that a run may take (default: 30s)",
      read_timeout},
     {"--build-timeout", "TIME", FOR_RUNNING, "the same for start-up and builds (default: 4 times that, from 10s)",

@@ -46,6 +46,9 @@ typedef struct {
                 Status *status);
     void (*release)(void *target);
     void (*close)(void *target);
+    /* The default of --large-cases, if not 0. The slower a build is, the more it takes to give them
+     * a fair share of the time. */
+    int large_cases;
 } TargetKind;
 
 /* The defaults come in the order in which they are tried. NULL comes last. */

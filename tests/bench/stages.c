@@ -152,6 +152,8 @@ int main(int count, char **words) {
     const TargetKind *kind = strcmp(words[1], "sim") == 0   ? &sim_target
                              : strcmp(words[1], "ort") == 0 ? &ort_target
                                                             : NULL;
+    if (strncmp(words[1], "ort", 3) == 0)
+        options.large_cases = ort_target.large_cases;
     Worker worker;
     Status status;
     if (kind == &sim_target && worker_open(&worker, kind, &config, &status)) {

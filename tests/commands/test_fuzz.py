@@ -94,7 +94,14 @@ def test_the_seed_alone_decides_the_cases(opsieve, plain, tmp_path):
     first = contents(tmp_path / "a")
     assert first.items() < contents(tmp_path / "b").items() and first != contents(tmp_path / "c")
     rows = opsieve.rows("check", tmp_path / "a", "--strict", code=0)
-    campaign = opsieve.row("fuzz", *SIM, "--seed", 7, "--cases", 40, "--out", tmp_path / "d")
+    assert len(rows) == 40
+
+
+def test_gen_writes_what_fuzz_runs_on_a_target_that_lacks_none_of_it(opsieve, tmp_path):
+    flags = ("--seed", 7, "--cases", 40, "--dtypes", "float32")
+    opsieve("gen", *flags, "--out", tmp_path / "cases")
+    rows = opsieve.rows("check", tmp_path / "cases", "--strict", code=0)
+    campaign = opsieve.row("fuzz", *SIM, *flags, "--out", tmp_path / "campaign")
     assert campaign["elements"] == sum(row["elements"] for row in rows)
 
 

@@ -219,9 +219,7 @@ def test_a_finding_outranks_a_broken_case(opsieve, tmp_path):
 
 
 def test_a_loose_pass_can_be_refused(opsieve, tmp_path):
-    model = parse(
-        "(float[2] x) => (float[2] y) { s = Add(x, big) y = Sub(s, big) }", big=floats(1e6)
-    )
-    write_case(tmp_path, model, [floats([0.3, 0.7])])
+    model = parse("(float[3] x) => (float[1] y) { y = ReduceSum(x) }")
+    write_case(tmp_path, model, [floats([1e6, 0.3, -1e6])])
     assert opsieve.row("replay", tmp_path, "--target", "sim", code=0)["tight"] == 0
     assert opsieve("replay", tmp_path, "--target", "sim", "--min-tight", "0.9").returncode == 3

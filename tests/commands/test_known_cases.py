@@ -60,9 +60,9 @@ def test_a_fault_gives_the_figures_of_its_report(plain, shared_cases, tmp_path, 
 
 
 def test_the_corpus_passes(opsieve):
-    assert len(opsieve.rows("replay", ROOT / "corpus", "--target", "sim", code=0)) >= 54
-    opsieve.rows("replay", *INCIDENTS, "--target", "sim", "--strict", code=0)
-    opsieve.rows("check", *INCIDENTS, "--strict", code=0)
+    rows = opsieve.rows("replay", ROOT / "corpus", "--target", "sim", "--strict", code=0)
+    assert len(rows) == len(list(ROOT.glob("corpus/**/model.onnx"))) > len(INCIDENTS)
+    opsieve.rows("check", ROOT / "corpus", "--strict", code=0)
 
 
 @pytest.mark.parametrize("name", FAULTS)

@@ -112,16 +112,18 @@ def test_the_incidents_outputs_are_explained(opsieve, shared_cases, name, words)
 
 @pytest.mark.parametrize(
     "fault, words",
-    zip(
-        FAULTS,
-        [
-            "equals Clip without its max; passes with optimizations off",
-            "with num_groups=1, not 2",
-            "with num_groups=2, not 1",
-            "with static shapes",
-            "passes with batch 1",
-        ],
-        strict=True,
+    list(
+        zip(
+            FAULTS,
+            [
+                "equals Clip without its max; passes with optimizations off",
+                "with num_groups=1, not 2",
+                "with num_groups=2, not 1",
+                "with static shapes",
+                "passes with batch 1",
+            ],
+            strict=True,
+        )
     ),
 )
 def test_the_injected_incidents_are_explained(opsieve, fault, words):

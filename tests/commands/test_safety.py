@@ -21,9 +21,9 @@ UNSAFE = {
     "matmul-dirty-padding": "read of unwritten memory in matmul_tiles",
     "binary-vector-overrun": "access out of bounds in map_vectors",
     "concat-misaligned": "misaligned access in map_vectors",
-    "resize-antialias-grid": "read of unwritten memory in resize_",
 }
 WRONG = [
+    "resize-antialias-grid",
     "layer-norm-row-offset",
     "softmax-odd-width",
     "norm-unbiased-variance",

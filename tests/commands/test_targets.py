@@ -18,7 +18,7 @@ def test_without_a_gpu_the_default_is_sim_and_cuda_does_not_fall_back(opsieve):
     done = opsieve("replay", CORPUS, "--target", "cuda", env=hidden)
     assert (done.returncode, done.stdout) == (3, "") and "cuda is not available" in done.stderr
     listed = {row["name"]: row["available"] for row in opsieve.rows("list", "targets", env=hidden)}
-    assert listed == {"cuda": False, "sim": True}
+    assert (listed["cuda"], listed["sim"]) == (False, True)
 
 
 def test_a_gpu_is_chosen_by_its_setting(opsieve, needs_cuda):

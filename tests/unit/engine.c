@@ -163,7 +163,8 @@ static void a_run_outside_the_profile_is_rejected(void **state) {
 static void generated_cases_pass_and_reach_every_kernel(void **state) {
     (void)state;
     GeneratorOptions options = generator_defaults();
-    options.dtypes = kernel_dtypes(OP_IDENTITY);
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
+        options.lacking[op] = ~kernel_dtypes(op);
     Spy spy = new_spy();
     for (uint64_t number = 0; number < 3000; number++) {
         Arena arena = {0};

@@ -255,7 +255,8 @@ const TargetKind torch_target = {"torch",
                                  build,
                                  run,
                                  release,
-                                 close_command};
+                                 close_command,
+                                 .large_cases = 20};
 const TargetKind tensorrt_target = {"tensorrt",
                                     "PYTHON",
                                     "TensorRT, through Polygraphy",
@@ -264,4 +265,5 @@ const TargetKind tensorrt_target = {"tensorrt",
                                     build,
                                     run,
                                     release,
-                                    close_command};
+                                    close_command,
+                                    .large_cases = 250};

@@ -251,4 +251,5 @@ const TargetKind openvino_target = {"openvino",
                                     build,
                                     run,
                                     release,
-                                    free};
+                                    free,
+                                    .large_cases = 60};

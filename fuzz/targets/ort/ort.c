@@ -189,9 +189,18 @@ static void *open_ort(const TargetConfig *config, TargetIdentity *identity, Stat
                   ORT_CALL(target, status, CreateCpuMemoryInfo, ORT_PLAIN_ALLOCATOR,
                            ORT_PLAIN_MEMORY, &target->memory) &&
                   ort_find_provider(target, status) && try_session(target, status);
+    /* A device's driver, or a library of the user's, may not survive a fork. */
+    identity->may_be_copied = !target->log.provider && !setting_text(config, "custom_ops", NULL);
     return opened ? target : NULL;
 }
 
-const TargetKind ort_target = {
-    "ort",   "LIBRARY", "ONNX Runtime, 1.15 or later", TARGET_READS_ONNX, open_ort, build, run,
-    release, close_ort};
+const TargetKind ort_target = {"ort",
+                               "LIBRARY",
+                               "ONNX Runtime, 1.15 or later",
+                               TARGET_READS_ONNX,
+                               open_ort,
+                               build,
+                               run,
+                               release,
+                               close_ort,
+                               .large_cases = 8};
