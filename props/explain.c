@@ -11,13 +11,14 @@ Explanation explain(const Case *subject, const Judgement *failure, const Runner 
         subject = failure->witness;
     if (subject->model.has_foreign_ops || failure->is_within_whole)
         return explanation;
-    if (failure->disagrees) {
-        explanation.equals = find_equal(subject, failure, runner, &arena);
-        explanation.where = locate_errors(subject, failure, &arena);
-    }
     /* Each variant of a hang could cost a whole time-out. */
     if (runner && failure->verdict != VERDICT_TIMEOUT && failure->verdict != VERDICT_OVERFLOW)
         try_variants(subject, failure, runner, &arena, &explanation);
+    if (failure->disagrees) {
+        explanation.equals =
+            find_equal(subject, failure, runner, explanation.passes[VARIANT_STATIC], &arena);
+        explanation.where = locate_errors(subject, failure, &arena);
+    }
     arena_free(&arena);
     return explanation;
 }

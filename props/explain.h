@@ -34,7 +34,7 @@ void explanation_text(const Explanation *explanation, char text[MESSAGE_BYTES]);
 
 /* hypotheses.c */
 Phrase find_equal(const Case *subject, const Judgement *failure, const Runner *runner,
-                  Arena *arena);
+                  bool needs_dynamic_shapes, Arena *arena);
 
 /* locate.c */
 Phrase locate_errors(const Case *subject, const Judgement *failure, Arena *arena);

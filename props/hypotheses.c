@@ -11,7 +11,7 @@
 #include "props/property.h"
 
 /* A shrunk case has so few values that many hypotheses fit it. Other inputs tell them apart. */
-enum { PROBES = 4, MOST_SECONDS = 3 };
+enum { PROBES = 8, MOST_SECONDS = 3 };
 
 typedef struct {
     const TensorList *inputs;
@@ -206,8 +206,17 @@ static void add_probe(Inquiry *inquiry, size_t run, const Runner *runner, uint64
         LIST_PUSH(arena, inquiry->probes, ((Evidence){inputs, &outputs[run]}));
 }
 
+/* A wrong extent or stride picks other elements. Of a few, some other node picks the same. */
+static bool is_too_small_to_tell(const TensorList *outputs) {
+    const int64_t fewest_elements = 16;
+    int64_t elements = 0;
+    LIST_EACH (output, *outputs)
+        elements += tensor_count(output);
+    return elements < fewest_elements;
+}
+
 Phrase find_equal(const Case *subject, const Judgement *failure, const Runner *runner,
-                  Arena *arena) {
+                  bool needs_dynamic_shapes, Arena *arena) {
     if (failure->verdict == VERDICT_UNSTABLE)
         return phrase("a variance computed as E[x²] - E[x]², within its cancellation");
     Inquiry inquiry = {subject,
@@ -228,9 +237,10 @@ Phrase find_equal(const Case *subject, const Judgement *failure, const Runner *r
         add_probe(&inquiry, failure->run, runner, number);
     weigh(&inquiry, &subject->model, (ReferenceOptions){failure->precision, .lax_casts = true},
           phrase("the graph with a Cast to 16 bits not rounding"));
-    try_mistakes(&inquiry);
-    /* One that most of the probes refute fitted by chance. */
-    if (2 * inquiry.best_score > inquiry.probes.count + 1)
+    if (!needs_dynamic_shapes || !is_too_small_to_tell(inquiry.failing.outputs))
+        try_mistakes(&inquiry);
+    /* One that a quarter of the probes refute fitted by chance. */
+    if (4 * inquiry.best_score > 3 * (inquiry.probes.count + 1))
         return inquiry.best;
     inquiry.best_score = 0;
     inquiry.best = compare_outputs(&inquiry, failure);

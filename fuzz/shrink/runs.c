@@ -66,11 +66,20 @@ Proposal make_input_static(const Edit *edit, size_t index) {
     return PROPOSED;
 }
 
-/* The first input stays, so that the repro does not fold into a constant. */
+static size_t largest_input(const Case *subject) {
+    const TensorList *inputs = case_run(subject, 0);
+    size_t largest = 0;
+    for (size_t i = 1; i < inputs->count; i++)
+        if (tensor_count(&inputs->items[i]) > tensor_count(&inputs->items[largest]))
+            largest = i;
+    return largest;
+}
+
+/* The largest input stays, so that the repro does not fold into a constant. */
 Proposal make_input_constant(const Edit *edit, size_t index) {
     Case *candidate = edit->candidate;
     Graph *graph = &candidate->model.graph;
-    size_t input = index + 1;
+    size_t input = index + (index >= largest_input(candidate));
     if (input >= graph->inputs.count)
         return NO_MORE;
     ValueId id = graph->inputs.items[input];

@@ -6,6 +6,7 @@ from cases import ROOT
 
 RUNTIMES = ROOT / "build/runtimes"
 PYTHON = RUNTIMES / "python/bin/python"
+BUGS = ROOT / "corpus/runtime-bugs"
 
 
 def place(name):

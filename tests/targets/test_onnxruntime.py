@@ -1,8 +1,12 @@
+import json
+import shutil
 import subprocess
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
-from runtimes import PYTHON, place, target
+from runtimes import BUGS, PYTHON, place, target
 
 from cases import ROOT, floats, noise, parse, write_case
 
@@ -221,3 +225,21 @@ def test_the_example_worker_runs_the_corpus(plain):
         code=0,
         env={"ORT_DISABLE_TELEMETRY": "1"},
     )
+
+
+def test_workers_forked_from_a_template_survive_crashes_and_leave_no_process(plain, tmp_path):
+    for number in range(3):
+        for name in ("lpnorm-empty-axis", "abs-int64-truncated"):
+            shutil.copytree(BUGS / "clear" / name, tmp_path / f"{number}-{name}")
+    mark = {"OPSIEVE_TEST_MARK": str(tmp_path)}
+    flags = [*target("ort", "ort-1.26.0"), "--jobs", 1, "--json"]
+    done = plain("replay", tmp_path, *flags, env=mark)
+    verdicts = [json.loads(line)["verdict"] for line in done.stdout.splitlines()]
+    assert verdicts == ["pass", "crash"] * 3
+    assert not any(str(tmp_path).encode() in text for text in environments())
+
+
+def environments():
+    for path in Path("/proc").glob("[0-9]*/environ"):
+        with suppress(OSError):
+            yield path.read_bytes()
