@@ -27,7 +27,8 @@ def test_onnx_cases_pass_through_the_driver(plain, shared_cases):
 
 
 LOOP = """(int64 n, float[k] x) => (float[m] y, float[t,j] s) {
-    y, s = Loop(n, , x) <body = b (int64 i, bool c, float[q] a) => (bool d, float[r] e, float[1] f) {
+    y, s = Loop(n, , x) <body = b (int64 i, bool c, float[q] a)
+            => (bool d, float[r] e, float[1] f) {
         d = Identity(c)
         e = Concat<axis = 0>(a, a)
         f = ReduceSum(e) }> }"""
