@@ -7,19 +7,14 @@
 #include "graph/case_json.h"
 #include "graph/onnx.h"
 #include "reports/bug_report.h"
+#include "reports/embed.h"
 
-/* Within the program, so that it still writes them when it is copied alone to another machine. */
-#define EMBED(name)                                                                                \
-    extern const char repro_##name[];                                                              \
-    __asm__(".pushsection .rodata\nrepro_" #name ": .incbin \"reports/repro/" #name                \
-            ".py\"\n.byte 0\n.popsection")
-
-EMBED(compare);
-EMBED(on_ort);
-EMBED(on_openvino);
-EMBED(on_worker);
-EMBED(on_command);
-EMBED(on_opsieve);
+EMBED_TEXT(repro_compare, "reports/repro/compare.py");
+EMBED_TEXT(repro_on_ort, "reports/repro/on_ort.py");
+EMBED_TEXT(repro_on_openvino, "reports/repro/on_openvino.py");
+EMBED_TEXT(repro_on_worker, "reports/repro/on_worker.py");
+EMBED_TEXT(repro_on_command, "reports/repro/on_command.py");
+EMBED_TEXT(repro_on_opsieve, "reports/repro/on_opsieve.py");
 
 typedef struct {
     const char *kind;

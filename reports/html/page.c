@@ -1,14 +1,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "reports/embed.h"
 #include "reports/fields.h"
 #include "reports/html/html.h"
 
-__asm__(".pushsection .rodata\n"
-        "page_style: .incbin \"reports/html/style.css\"\n"
-        ".byte 0\n"
-        ".popsection");
-extern const char page_style[] __attribute__((visibility("hidden")));
+EMBED_TEXT(page_style, "reports/html/style.css");
 
 /* The page reads well without it. */
 static const char script[] =

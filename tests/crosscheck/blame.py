@@ -84,21 +84,22 @@ def blame_a_node(runtime: Runtime, model: onnx.ModelProto, runs: list[Values]) -
 
 
 def skips_a_cast(model: onnx.ModelProto, runs: list[Values], actual: list[list[Array]]) -> bool:
-    """Whether an output is far nearer to NumPy's when some Casts to float16 do not round."""
+    """Whether an output is far nearer to NumPy's when some Casts to a float do not round."""
     casts = [
-        node.output[0]
-        for node in all_nodes(model.graph)
-        if node.op_type == "Cast" and attributes(node)["to"] == onnx.TensorProto.FLOAT16
+        node.output[0] for node in all_nodes(model.graph) if node.op_type in ("Cast", "CastLike")
     ]
 
-    def distances(skipped: tuple[str, ...]) -> Array:
-        expected = [run_model(model, run, skipped) for run in runs]
+    def distances(skipped: tuple[str, ...], rounds: bool) -> Array:
+        expected = [run_model(model, run, skipped, rounds) for run in runs]
         pairs = zip(sum(actual, []), sum(expected, []), strict=True)
         return np.array([errors(got, wanted).sum() for got, wanted in pairs])
 
-    subsets = (subset for size in range(len(casts)) for subset in combinations(casts, size + 1))
-    faithful = distances(())
-    return any((distances(subset) < faithful / 2).any() for subset in subsets)
+    subsets = [subset for size in range(len(casts)) for subset in combinations(casts, size + 1)]
+    return any(
+        (distances(subset, rounds) < distances((), rounds) / 2).any()
+        for rounds in (True, False)
+        for subset in subsets
+    )
 
 
 def blame(runtime: Runtime, model: onnx.ModelProto, runs: list[Values]) -> str | None:
@@ -110,7 +111,7 @@ def blame(runtime: Runtime, model: onnx.ModelProto, runs: list[Values]) -> str |
             return "lacks a kernel"
         return blame_a_node(runtime, model, runs) or "bug: fails on a graph whose nodes run alone"
     if skips_a_cast(model, runs, actual):
-        return "bug: a Cast to float16 does not round"
+        return "bug: a Cast does not round"
     cause = blame_a_node(runtime, model, runs)
     if (
         cause is None

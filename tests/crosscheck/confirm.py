@@ -10,7 +10,6 @@ import subprocess
 import sys
 import warnings
 from collections import defaultdict
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,7 @@ import onnx
 from onnx import numpy_helper
 
 from crosscheck.__main__ import load, run_folders
-from crosscheck.blame import all_nodes, errors, skips_a_cast
+from crosscheck.blame import errors, skips_a_cast
 from crosscheck.nodes import Array, Values, is_float
 from crosscheck.numpy_model import element_types, opset_of, run_model, walk
 from crosscheck.numpy_ops import run_exactly
@@ -84,33 +83,6 @@ def exceeds_rounding(
     return False
 
 
-def keeps_more_than_its_casts_allow(
-    model: onnx.ModelProto, runs: list[Values], actual: list[list[Array]]
-) -> bool:
-    """As skips_a_cast, for a runtime that rounds between no other nodes either."""
-    casts = [
-        node.output[0] for node in all_nodes(model.graph) if node.op_type in ("Cast", "CastLike")
-    ]
-
-    def distances(skipped: tuple[str, ...]) -> Array:
-        def run_node(node: onnx.NodeProto, operands: Values) -> list[Array]:
-            results = run_exactly(node, operands, opset_of(model))
-            is_skipped = node.output[0] in skipped and is_float(results[0])
-            return [operands[node.input[0]].astype(np.float64)] if is_skipped else results
-
-        pairs = zip(
-            sum(actual, []),
-            sum((walk(model.graph, run, run_node) for run in runs), []),
-            strict=True,
-        )
-        return np.array(
-            [errors(got, np.asarray(wanted).astype(got.dtype)).sum() for got, wanted in pairs]
-        )
-
-    subsets = (subset for size in range(len(casts)) for subset in combinations(casts, size + 1))
-    return any((distances(subset) < distances(()) / 2).any() for subset in subsets)
-
-
 def confirm(case: Path, verdict: str) -> str:
     model, runs = load(case)
     onnx.checker.check_model(model, full_check=True)
@@ -122,7 +94,7 @@ def confirm(case: Path, verdict: str) -> str:
         exceeds_rounding(model, *run) for run in zip(runs, actual, exact, expected, strict=True)
     ):
         return f"{verdict}, by far more than rounding"
-    if skips_a_cast(model, runs, actual) or keeps_more_than_its_casts_allow(model, runs, actual):
+    if skips_a_cast(model, runs, actual):
         return f"{verdict}, and matching NumPy with a Cast that does not round"
     return f"{UNCONFIRMED}: {verdict}, within {MARGIN} times the scatter of rounding"
 

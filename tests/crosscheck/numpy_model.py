@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from crosscheck.nodes import Array, Values, attributes
+from crosscheck.nodes import Array, Values, attributes, is_float
 from crosscheck.numpy_ops import run_exactly
 
 NodeRunner = Callable[[onnx.NodeProto, Values], list[Array]]
@@ -59,14 +59,18 @@ def element_types(graph: onnx.GraphProto) -> dict[str, Any]:
     return types
 
 
-def run_model(model: onnx.ModelProto, inputs: Values, skipped: Collection[str] = ()) -> list[Array]:
-    """Rounds each result to its type, but for the Casts that give `skipped` values."""
+def run_model(
+    model: onnx.ModelProto, inputs: Values, skipped: Collection[str] = (), rounds: bool = True
+) -> list[Array]:
+    """Rounds each result to its type, if it `rounds`, but for Casts that give `skipped` floats."""
     types = element_types(onnx.shape_inference.infer_shapes(model).graph)
 
     def run_node(node: onnx.NodeProto, operands: Values) -> list[Array]:
-        if node.output[0] in skipped:
-            return [operands[node.input[0]].astype(np.float64)]
         results = run_exactly(node, operands, opset_of(model))
+        if node.output[0] in skipped and is_float(results[0]):
+            return [operands[node.input[0]].astype(np.float64)]
+        if not rounds:
+            return results
         names = [name for name in node.output if name]
         # ONNX infers no types past a Compress before opset 11.
         return [
