@@ -52,7 +52,8 @@ static bool judge_case(Job *job, Case *subject, Arena *arena, Status *status) {
         operator_counts_add(&slot->operators, subject, arena);
     }
     slot->holds_failure = verdict_is_finding(judgement.verdict);
-    if (runner.options.quick && slot->holds_failure && judgement.verdict != VERDICT_TIMEOUT)
+    bool left_out_checks = runner.options.quick && job->worker.kind->flags & TARGET_IS_DEFAULT;
+    if (left_out_checks && slot->holds_failure && judgement.verdict != VERDICT_TIMEOUT)
         judge_again(job, subject, arena, &judgement);
     if (judgement.verdict == VERDICT_INVALID && !case_check(subject, arena, status))
         return settle(job, NULL, status->message);
