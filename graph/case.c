@@ -36,6 +36,21 @@ bool case_infer(const Case *subject, size_t lane, Arena *arena, Inference *infer
     return infer_graph(inference, &subject->model.graph);
 }
 
+size_t case_count_doubts(const Case *subject, Arena *arena) {
+    size_t most = 0;
+    for (size_t lane = FIRST_RUN_LANE;
+         !subject->model.has_foreign_ops && lane < subject->lanes.count; lane++) {
+        Status ignored;
+        size_t doubts = 0;
+        Inference inference =
+            inference_start(&subject->model, &subject->lanes.items[lane], arena, &ignored);
+        inference.doubts = &doubts;
+        infer_graph(&inference, &subject->model.graph);
+        most = doubts > most ? doubts : most;
+    }
+    return most;
+}
+
 static bool inputs_are_static(const Model *model) {
     LIST_EACH (id, model->graph.inputs) {
         const Declaration *declared = model_value(model, *id)->declared;

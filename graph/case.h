@@ -41,3 +41,7 @@ bool case_infer(const Case *subject, size_t lane, Arena *arena, Inference *infer
 
 /* The largest number of elements that any run feeds to the graph's inputs. */
 int64_t case_input_elements(const Case *subject);
+
+/* The most places, in one run, that ONNX's checker or a runtime may rightly refuse: a branch that
+ * could not run if it were taken, for one. */
+size_t case_count_doubts(const Case *subject, Arena *arena);

@@ -49,10 +49,18 @@ void infer_contents(const Inference *inference, const Node *node) {
     schema->fold(inference, node);
 }
 
+void inference_doubt(const Inference *inference) {
+    if (inference->doubts)
+        ++*inference->doubts;
+}
+
 bool infer_graph(const Inference *inference, const Graph *graph) {
     LIST_EACH (node, graph->nodes) {
-        if (!infer_shapes(inference, node) && inference->status->code != STATUS_UNDECIDED)
-            return false;
+        if (!infer_shapes(inference, node)) {
+            if (inference->status->code != STATUS_UNDECIDED)
+                return false;
+            inference_doubt(inference);
+        }
         infer_contents(inference, node);
         if (inference->nodes_done)
             ++*inference->nodes_done;

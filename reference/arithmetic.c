@@ -48,7 +48,11 @@ static Ball special_result(Term left, Term right, double value) {
     bool has_nan = isnan(left.ball.value) || isnan(right.ball.value);
     bool overflows =
         isfinite(left.ball.value) && isfinite(right.ball.value) && right.ball.value != 0;
-    return !has_nan && (overflows || ball_sign_is_open(left.ball) || ball_sign_is_open(right.ball))
+    /* Folded into the terms of a sum, an infinite factor meets zeros and both signs. */
+    bool may_be_folded = (left.roundings > 0 && isfinite(left.ball.value)) ||
+                         (right.roundings > 0 && isinf(left.ball.value));
+    return !has_nan && (overflows || may_be_folded || ball_sign_is_open(left.ball) ||
+                        ball_sign_is_open(right.ball))
                ? BALL_UNDECIDED
                : (Ball){value, 0};
 }

@@ -19,7 +19,7 @@ void sum_scale(Sum *sum, double factor, const Format *format) {
 
 void sum_scale_stored(Sum *sum, double factor, const Format *format) {
     if (factor != 1)
-        sum->carried += 2 * format->storage_error * fabs(sum->value);
+        sum->carried += format->storage_error * (fabs(sum->value) + sum->magnitude);
     sum_scale(sum, factor, format);
 }
 

@@ -30,7 +30,8 @@ static inline void sum_add(Sum *sum, Ball x, Ball y) {
  * for if it is zero. */
 void sum_scale(Sum *sum, double factor, const Format *format);
 
-/* The same where the sum and the factor may each be stored in the tensor's type first. */
+/* The same where the factor, and the sum or the scaled terms, may be stored in the tensor's type.
+ */
 void sum_scale_stored(Sum *sum, double factor, const Format *format);
 
 /* For a matrix product or a convolution, whose factors a target may cut short. */

@@ -9,7 +9,8 @@
 #include "fuzz/shrink/size.h"
 #include "fuzz/shrink/tidy.h"
 #include "graph/edit.h"
-#include "graph/feed/feed.h"
+
+#include "fuzz/shrink/other_data.h"
 #include "props/property.h"
 
 /* Biggest cuts first. */
@@ -43,14 +44,18 @@ static const ShrinkPass passes[] = {
 /* Plain values hide a failure from smaller shapes, so these wait until nothing else helps. */
 enum { VALUE_PASSES = 2, MOST_TRIES = 8 };
 
+/* An error of this many radii is plain to see. */
+enum { CONVINCING_EXCESS = 16 };
+
 typedef struct {
     const Runner *runner;
     double deadline;
     Shrunk *best;
     CaseSize size;
+    size_t doubts;
     Knowledge knowledge;
     int tries; /* of each candidate: more than one if the failure is flaky */
-    bool simplifies_values;
+    bool keeps_error_plain;
     bool in_pieces; /* whether the failure shows only node by node */
 
     bool seeks_cause; /* set once every node that is left is needed for the failure as it was */
@@ -91,6 +96,7 @@ static void keep(Search *search, const Case *subject, const Judgement *judgement
     best->judgement.actual = copy_outputs(judgement->actual, case_run_count(subject), &best->arena);
     arena_free(&old);
     search->size = case_size(&best->subject, &best->arena);
+    search->doubts = case_count_doubts(&best->subject, &best->arena);
     search->knowledge = (Knowledge){&best->subject, &best->arena};
 }
 
@@ -105,18 +111,18 @@ static Judgement judge_candidate(const Search *search, const Case *candidate, Ar
     return judgement;
 }
 
-/* Plainer values are not worth an error that only just shows, and may not on another machine. */
+/* Plainer or fewer values are not worth an error that only just shows, and may not elsewhere. */
 static bool is_less_convincing(const Search *search, const Judgement *after) {
-    const double convincing_excess = 16;
-    return search->simplifies_values &&
-           after->excess < fmin(search->best->judgement.excess, convincing_excess);
+
+    return search->keeps_error_plain &&
+           after->excess < fmin(search->best->judgement.excess, CONVINCING_EXCESS);
 }
 
 static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     if (!tidy_case(candidate, arena))
         return false;
     CaseSize size = case_size(candidate, arena);
-    if (!size_is_less(&size, &search->size))
+    if (!size_is_less(&size, &search->size) || case_count_doubts(candidate, arena) > search->doubts)
         return false;
     Judgement judgement = judge_candidate(search, candidate, arena);
     if (!fails_the_same_way(&search->best->judgement, &judgement) &&
@@ -153,19 +159,11 @@ static bool run_passes(Search *search, size_t first, size_t end) {
     bool improved = false;
     for (size_t i = first; i < end; i++) {
         progress_report(search->runner->progress, "shrinking, pass", i, COUNT_OF(passes));
-        search->simplifies_values = i >= COUNT_OF(passes) - VALUE_PASSES;
+        search->keeps_error_plain =
+            i >= COUNT_OF(passes) - VALUE_PASSES || passes[i] == narrow_extent;
         improved |= run_pass(search, passes[i]);
     }
     return improved;
-}
-
-static bool has_special_inputs(const Case *subject) {
-    for (size_t run = 0; run < case_run_count(subject); run++)
-        LIST_EACH (input, *case_run(subject, run))
-            for (int64_t i = 0; dtype_is_float(input->dtype) && i < tensor_count(input); i++)
-                if (!isfinite(tensor_real(input, i)))
-                    return true;
-    return false;
 }
 
 /* NaN or a large mean may only be what first showed a defect that any data shows. The wide bound of
@@ -173,17 +171,29 @@ static bool has_special_inputs(const Case *subject) {
 static void try_ordinary_data(Search *search) {
     Arena arena = {.limit = search->best->arena.limit};
     Case candidate = case_fork(&search->best->subject, &arena);
-    uint64_t seed = 0;
-    for (size_t run = 0; run < case_run_count(&candidate); run++)
-        LIST_EACH (input, *case_run(&candidate, run))
-            if (dtype_is_float(input->dtype))
-                *input = tensor_random(&arena, input->dtype, &input->shape, -1, 1, seed++);
+    case_use_ordinary_data(&candidate, &arena);
     if (tidy_case(&candidate, &arena)) {
         Judgement judgement = judge_candidate(search, &candidate, &arena);
         if (judgement.verdict == VERDICT_WRONG && judgement.disagrees)
             keep(search, &candidate, &judgement);
     }
     arena_free(&arena);
+}
+
+/* An error that only just shows, such as that of a stray epsilon, is often plain at another scale.
+ */
+static void try_other_scales(Search *search) {
+    static const double factors[] = {0x1p-10, 0x1p10, 0x1p-5, 0x1p5};
+    const Judgement *best = &search->best->judgement;
+    for (size_t i = 0; i < COUNT_OF(factors) && best->excess < CONVINCING_EXCESS; i++) {
+        Arena arena = {.limit = search->best->arena.limit};
+        Case candidate = case_fork(&search->best->subject, &arena);
+        case_scale_data(&candidate, factors[i], &arena);
+        Judgement judgement = judge_candidate(search, &candidate, &arena);
+        if (fails_the_same_way(best, &judgement) && judgement.excess > 2 * best->excess)
+            keep(search, &candidate, &judgement);
+        arena_free(&arena);
+    }
 }
 
 /* A runtime may go by names, so even this is tried before it is kept. */
@@ -219,13 +229,15 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
         continue;
     search.seeks_cause = true;
     if (result->judgement.verdict == VERDICT_UNSTABLE ||
-        (result->judgement.disagrees && has_special_inputs(&result->subject)))
+        (result->judgement.disagrees && case_has_special_data(&result->subject)))
         try_ordinary_data(&search);
+    if (result->judgement.verdict == VERDICT_WRONG)
+        try_other_scales(&search);
     while (run_passes(&search, 0, structural) || run_passes(&search, structural, COUNT_OF(passes)))
         continue;
     /* Optimizers go by scalar constants. Were a node or an attribute cut after one has changed, the
      * case could turn into another bug's. */
-    search.simplifies_values = true;
+    search.keeps_error_plain = true;
     while (run_pass(&search, simplify_scalar_constant))
         continue;
     result->is_renamed = rename_plainly(&search);

@@ -28,6 +28,7 @@ static const char *const admissions[] = {
     "can be set to 1 when",
     /* OpenVINO's ONNX reader. */
     "no conversion rule",
+    "element type must be",
 };
 
 /* Whether a word names a place in C or C++ source, such as "core.cpp:105". */

@@ -57,14 +57,21 @@ bool infer_if(const Inference *inference, const Node *node) {
     bool can_run[2];
     const Tensor *condition = inference_input(inference, node, 0);
     bool last = condition->data ? tensor_integer(condition, 0) : true;
-    can_run[!last] = infer_graph(inference, node_branch(node, !last)) && !condition->data;
+    can_run[!last] = infer_graph(inference, node_branch(node, !last));
     can_run[last] = infer_graph(inference, node_branch(node, last));
+    if (!can_run[false] || !can_run[true])
+        inference_doubt(inference);
+    can_run[!last] &= !condition->data;
     if (!can_run[false] && !can_run[true])
         return false;
     const ValueId *likely = node_branch(node, can_run[true])->outputs.items;
     const ValueId *other = node_branch(node, !can_run[true])->outputs.items;
     for (size_t i = 0; i < node->outputs.count; i++) {
         Fact fact = inference->facts[likely[i]];
+        /* ONNX's checker wants a rank for each output of a graph. */
+        if (can_run[false] && can_run[true] &&
+            fact.tensor.shape.rank != inference->facts[other[i]].tensor.shape.rank)
+            inference_doubt(inference);
         if (can_run[false] && can_run[true])
             fact = common_fact(fact, &inference->facts[other[i]]);
         if (node_output(node, i) != NO_VALUE)
@@ -154,6 +161,8 @@ bool infer_loop(const Inference *inference, const Node *node) {
     bool never_runs = (count && count->data && trips <= 0) ||
                       (condition && condition->data && !tensor_integer(condition, 0));
     bool can_run = infer_graph(inference, body);
+    if (!can_run)
+        inference_doubt(inference);
     if (!can_run || !carries_shapes(inference, body)) {
         forget_body(inference, body);
         return can_run || never_runs;

@@ -113,6 +113,9 @@ bool top_k_form(const Inference *inference, const Node *node, LineForm *form) {
     if (form->count < 0 || form->count > form->lines.length)
         return INFER_FAIL(inference, "cannot take %" PRId64 " of %" PRId64 " elements", form->count,
                           form->lines.length);
+    /* The specification asks for a positive K, and exported detectors pass 0. */
+    if (form->count == 0)
+        inference_doubt(inference);
     return true;
 }
 

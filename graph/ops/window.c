@@ -139,6 +139,9 @@ static bool place_transposed(const Inference *inference, const Node *node, AutoP
                   same ? axis->input * axis->stride : full - axis->pad_before - axis->pad_after);
     if (!same && !given)
         return axis->output > 0 || INFER_FAIL(inference, "the pads leave no output");
+    /* ONNX's inference gives up on this, with the wrong rank. */
+    if (axis->output < axis->input)
+        inference_doubt(inference);
     int64_t total = full - axis->output;
     /* ONNX's tests put one missing position at the end, as output_padding would. */
     bool grows_by_one = total == -1 && !same;

@@ -35,8 +35,12 @@ bool locate_slices(Evaluation *evaluation, const Node *node, int64_t *places, in
     int axis = index_axis(&evaluation->inference, node);
     Lines lines = shape_lines(inference_shape(&evaluation->inference, node, 0), axis, axis + 1);
     int64_t listed = shape_count(&indices->shape);
+    int64_t index;
+    /* An index must be in range even where it selects nothing. */
+    for (int64_t i = 0; count == 0 && i < listed; i++)
+        if (!read_index(evaluation, indices, i, lines.length, &index))
+            return false;
     for (int64_t slice = 0; slice * lines.inner < count; slice++) {
-        int64_t index;
         if (!read_index(evaluation, indices, slice % listed, lines.length, &index))
             return false;
         for (int64_t k = 0; k < lines.inner; k++)
@@ -68,7 +72,8 @@ bool locate_tuples(Evaluation *evaluation, const Node *node, int64_t *places, in
     const BallTensor *indices = evaluation_input(evaluation, node, 1);
     const int64_t *extents =
         inference_shape(&evaluation->inference, node, 0)->dims + form.batch_rank;
-    for (int64_t tuple = 0; tuple * form.slice < count; tuple++) {
+    for (int64_t tuple = 0;
+         tuple * form.depth < shape_count(&indices->shape) || tuple * form.slice < count; tuple++) {
         int64_t slice = tuple / form.tuples_a_batch;
         for (int axis = 0; axis < form.depth; axis++) {
             int64_t index;
@@ -140,7 +145,7 @@ bool evaluate_scatter(Evaluation *evaluation, const Node *node) {
     if (!evaluation_admit(evaluation, 2 * (double)count + (double)scattered))
         return false;
     int64_t *places = ARENA_NEW(evaluation->inference.arena, int64_t, scattered);
-    if (scattered > 0 && !reference_op(node->op)->locate(evaluation, node, places, scattered))
+    if (!reference_op(node->op)->locate(evaluation, node, places, scattered))
         return false;
     for (int64_t i = 0; i < count; i++)
         ball_tensor_move(output, i, input, i);

@@ -111,7 +111,21 @@ static bool find_taps(const Pass *pass, ResizeSource source, Taps *taps) {
     return true;
 }
 
+/* A runtime may move a coordinate onto the input first, and then reads as many taps from there. */
+static bool edge_taps_are_finite(const Pass *pass, const Taps *taps, const Ball *line) {
+    int64_t extent = pass->axis->input;
+    int64_t from_edge = (int64_t)filter_reach(pass) + 1;
+    for (int64_t k = 0; k < from_edge && k < extent; k++)
+        if ((taps->first < 0 && !ball_is_finite(line[k * pass->inner])) ||
+            (taps->first + taps->count > extent &&
+             !ball_is_finite(line[(extent - 1 - k) * pass->inner])))
+            return false;
+    return true;
+}
+
 static Ball interpolate(const Pass *pass, const Taps *taps, const Ball *line) {
+    if (!edge_taps_are_finite(pass, taps, line))
+        return BALL_UNDECIDED;
     double value = 0;
     for (int64_t k = 0; k < taps->count; k++) {
         Ball x = line[clamp_position((double)(taps->first + k), pass->axis->input) * pass->inner];

@@ -90,9 +90,12 @@ bool evaluate_hardmax(Evaluation *evaluation, const Node *node) {
         return false;
     const BallTensor *input = evaluation_input(evaluation, node, 0);
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
-    for (int64_t row = 0; row < form.outer * form.inner; row++) {
+    for (int64_t row = 0; form.length > 0 && row < form.outer * form.inner; row++) {
         bool decided;
         int64_t winner = line_extreme(input, &form, row, GREATEST, false, &decided);
+        /* Alone in its line, NaN is compared with nothing. */
+        Ball first = input->balls[lines_start(&form, row)];
+        decided = decided && (form.length != 1 || (ball_is_decided(first) && !isnan(first.value)));
         for (int64_t k = 0; k < form.length; k++)
             output->balls[lines_start(&form, row) + k * form.inner] =
                 (Ball){k == winner, decided ? 0 : INFINITY};

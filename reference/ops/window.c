@@ -94,8 +94,10 @@ void slide_convolution(Evaluation *evaluation, Window *window, int64_t plane, in
                 window->kernel_area;
         for (const Tap *tap = window->taps; tap < window->taps + window->count; tap++)
             sum_add(&sum, input[tap->input], weights[tap->weight]);
-        /* A runtime may skip the padding, or multiply its zeros by an infinite weight. */
-        for (int64_t k = 0; window->count < window->kernel_area && k < window->kernel_area; k++)
+        /* A runtime may skip padding, even a Pad's, or multiply its zeros by an infinite weight. */
+        for (int64_t k = 0;
+             (window->count < window->kernel_area || isnan(sum.special)) && k < window->kernel_area;
+             k++)
             if (!ball_is_finite(weights[k]))
                 sum.carried = INFINITY;
     }

@@ -159,6 +159,42 @@ CORNERS = {
     "an endless Loop": refused(
         COUNTING, [i(2**62), i(True, bool), f([1])], "unsupported", "iterations"
     ),
+    "an index out of range that selects nothing": refused(
+        "y = Gather(a, b)", [np.zeros((1, 0), np.float32), i(1)], "invalid", "1 is out of range"
+    ),
+    "a tuple out of range that selects nothing": refused(
+        "y = GatherND(a, b)", [np.zeros((1, 0), np.float32), i([1])], "invalid", "1 is out of range"
+    ),
+    "alpha folded into float16 weights": Corner(
+        "y = Gemm<alpha = 0.35>(a, b)",
+        [i([[-2, -1]], np.float16), i([[0.98046875], [-1.6435547]], np.float16)],
+        right=[i([[-0.11108]], np.float16), i([[-0.11133]], np.float16)],
+        wrong=[i([[-0.1125]], np.float16)],
+    ),
+    "an infinite scale folded into weights": Corner(
+        "s = MatMul(a, b) y = Mul(s, c)",
+        [f([[0, 1]]), f([[0, 1], [1, 2]]), f([-INF, 3])],
+        right=[f([[-INF, 6]]), f([[NAN, 6]])],
+        wrong=[f([[-INF, 7]])],
+    ),
+    "a Pad folded into a convolution with an infinite weight": Corner(
+        "p = Pad(a, c) y = Conv(p, b)",
+        [f([[[2]]]), f([[[INF]]]), i([0, 0, 0, 0, 0, 1])],
+        right=[f([[[INF, NAN]]]), f([[[INF, 0]]])],
+        wrong=[f([[[2, 0]]])],
+    ),
+    "Hardmax of NaN alone": Corner(
+        "y = Hardmax(a)",
+        [f([[NAN], [5]])],
+        right=[f([[1], [1]]), f([[0], [1]])],
+        wrong=[f([[1], [0]])],
+    ),
+    "a coordinate moved onto the input meets NaN": Corner(
+        'y = Resize<mode = "linear">(a, , , b)',
+        [f([0, NAN, 2, 4]), i([8])],
+        right=[f([first, NAN, NAN, NAN, NAN, 2.5, 3.5, 4]) for first in (0, NAN)],
+        wrong=[f([0, NAN, NAN, NAN, NAN, 2.5, 3.5, NAN])],
+    ),
     "an index out of range": refused(
         "y = Gather(a, b)", [f([1, 2]), i([2])], "invalid", "index 2 is out of range"
     ),

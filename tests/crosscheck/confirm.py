@@ -17,7 +17,7 @@ import onnx
 from onnx import numpy_helper
 
 from crosscheck.__main__ import load, run_folders
-from crosscheck.blame import errors, skips_a_cast
+from crosscheck.blame import all_nodes, errors, skips_a_cast
 from crosscheck.nodes import Array, Values, is_float
 from crosscheck.numpy_model import element_types, opset_of, run_model, walk
 from crosscheck.numpy_ops import run_exactly
@@ -26,6 +26,7 @@ UNCONFIRMED = "UNCONFIRMED"
 TRIALS = 8
 # Of the scatter that honest rounding gives.
 MARGIN = 8
+EXACT = ("Cast", "CastLike", "Identity", "Constant", "If")
 
 
 def stored(case: Path, stem: str) -> list[list[Array]]:
@@ -74,7 +75,7 @@ def exceeds_rounding(
         scatter = np.max(
             [errors(np.asarray(x).astype(wanted.dtype), wanted) for x in noisy], axis=0
         )
-        floor = 0 if not is_float(wanted) else 2.0**-9 if wanted.itemsize == 2 else 2.0**-21
+        floor = {2: 2.0**-9, 4: 2.0**-21, 8: 2.0**-45}[wanted.itemsize] if is_float(wanted) else 0
         error = errors(got, wanted)
         if (
             error > MARGIN * (np.maximum(scatter, errors(expected[position], wanted)) + floor)
@@ -94,6 +95,11 @@ def confirm(case: Path, verdict: str) -> str:
         exceeds_rounding(model, *run) for run in zip(runs, actual, exact, expected, strict=True)
     ):
         return f"{verdict}, by far more than rounding"
+    if all(node.op_type in EXACT for node in all_nodes(model.graph)) and any(
+        errors(got, wanted).any() and not errors(ours, wanted).any()
+        for got, wanted, ours in zip(*(sum(x, []) for x in (actual, exact, expected)), strict=True)
+    ):
+        return f"{verdict}, in a graph that has one exact result"
     if skips_a_cast(model, runs, actual):
         return f"{verdict}, and matching NumPy with a Cast that does not round"
     return f"{UNCONFIRMED}: {verdict}, within {MARGIN} times the scatter of rounding"

@@ -201,6 +201,9 @@ OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "Erf": lambda call: [np.vectorize(math.erf, [float])(call.x)],
     "Gemm": gemm,
     "GlobalAveragePool": lambda call: [call.x.mean(tuple(range(2, call.x.ndim)), keepdims=True)],
+    "GlobalMaxPool": lambda call: [
+        call.x.max(tuple(range(2, call.x.ndim)), keepdims=True, initial=-np.inf)
+    ],
     "GridSample": grid_sample,
     "GroupNormalization": channel_norm,
     "Hardmax": softmax,
@@ -219,6 +222,7 @@ OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "ReduceMean": reduce_mean,
     "Resize": resize,
     "Shrink": shrink,
+    "Slice": lambda call: evaluate(call) if call.x.ndim else [call.x],
     "Softmax": softmax,
     "Softsign": lambda call: [call.x / (1 + np.abs(call.x))],
     "Squeeze": squeeze,

@@ -243,3 +243,9 @@ def environments():
     for path in Path("/proc").glob("[0-9]*/environ"):
         with suppress(OSError):
             yield path.read_bytes()
+
+
+def test_a_function_that_lacks_the_type_is_a_missing_kernel(plain, tmp_path):
+    model = parse("(uint32[2] x) => (uint32[1] y) { y = ReduceLogSum(x) }")
+    case = write_case(tmp_path / "case", model, [np.array([1, 0], np.uint32)])
+    assert plain.row("replay", case, *target("ort"))["verdict"] == "unsupported"

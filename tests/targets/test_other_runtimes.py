@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import onnx
 import pytest
 from runtimes import PYTHON, place, target
 
@@ -182,3 +183,22 @@ def test_a_tensorrt_finding_has_its_tools_commands(plain, tmp_path):
     )
     done = subprocess.run([PYTHON, "-B", out / "repro.py"], capture_output=True, text=True)
     assert done.returncode == 1 and "Clip 'min'" in done.stderr
+
+
+def test_shrinking_spoils_no_untaken_branch(plain, tmp_path):
+    """OpenVINO has no Resize of bools, and refuses one that could not run in the same way."""
+    graph = """(float[1,1,2,2] x, bool c) => (float[1,1,a,b] y) {
+        y = If(c) <then_branch = t () => (float[1,1,2,2] r) { r = Shrink<lambd = -1.0>(x) },
+                   else_branch = e () => (float[1,1,4,4] r) { r = Resize(x, , , sizes) }> }"""
+    model = parse(graph, 18, sizes=np.array([1, 1, 4, 4]))
+    case = write_case(tmp_path / "in", model, [noise(1, 1, 2, 2), np.array(False)])
+    plain.row("shrink", case, *target("openvino"), "--out", tmp_path / "out", code=1)
+    onnx.checker.check_model(tmp_path / "out/model.onnx", full_check=True)
+
+
+def test_an_error_that_only_just_shows_is_shrunk_at_a_scale_that_shows_it(plain, tmp_path):
+    """OpenVINO adds an epsilon to the sum of squares."""
+    model = parse("(float[1] x) => (float[1] y) { y = LpNormalization(x) }")
+    case = write_case(tmp_path / "in", model, [floats([0.18])])
+    plain.row("shrink", case, *target("openvino"), "--out", tmp_path / "out", code=1)
+    assert read_tensor(tmp_path / "out/test_data_set_0/actual_0.pb") < 0.9
