@@ -132,7 +132,8 @@ bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
     LIST_EACH (output, node->outputs)
         if (*output != NO_VALUE)
             elements += tensor_count(&inference->facts[*output].tensor);
-    if (elements == 0) {
+    /* Indices must be in range even where they select nothing. */
+    if (elements == 0 && !row->locate) {
         for (size_t position = 0; position < node->outputs.count; position++)
             evaluation_new_output(evaluation, node, position);
         return true;

@@ -11,6 +11,7 @@
 #include "graph/edit.h"
 
 #include "fuzz/shrink/other_data.h"
+#include "fuzz/shrink/tried.h"
 #include "props/property.h"
 
 /* Biggest cuts first. */
@@ -59,6 +60,7 @@ typedef struct {
     bool in_pieces; /* whether the failure shows only node by node */
 
     bool seeks_cause; /* set once every node that is left is needed for the failure as it was */
+    Tried passing;
 } Search;
 
 /* A wrong value breaks other properties downstream than where it arises, and odd inputs can dress
@@ -124,7 +126,12 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     CaseSize size = case_size(candidate, arena);
     if (!size_is_less(&size, &search->size) || case_count_doubts(candidate, arena) > search->doubts)
         return false;
+    uint64_t hash = case_hash(candidate, search->in_pieces, arena);
+    if (tried_holds(&search->passing, hash))
+        return false;
     Judgement judgement = judge_candidate(search, candidate, arena);
+    if (!verdict_is_finding(judgement.verdict))
+        tried_add(&search->passing, hash);
     if (!fails_the_same_way(&search->best->judgement, &judgement) &&
         !shows_the_cause(search, &size, &judgement))
         return false;

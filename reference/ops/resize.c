@@ -137,16 +137,19 @@ static Ball interpolate(const Pass *pass, const Taps *taps, const Ball *line) {
     const Format *format = pass->output->format;
     double summing = roundings_error(format, (double)taps->count + 3);
     double radius = 0;
+    double reach = 0;
     for (int64_t k = 0; k < taps->count; k++) {
         if (isnan(taps->weights[k]))
             continue;
         Ball x = line[clamp_position((double)(taps->first + k), pass->axis->input) * pass->inner];
         double size = fabs(x.value) + x.radius;
+        reach += fmax(1, fabs(taps->weights[k])) * size;
         radius += fabs(taps->weights[k]) * (x.radius + summing * size) +
                   taps->shifting_error * (fabs(x.value - value) + x.radius);
         radius += taps->weight_error * (size + (taps->normalized ? fabs(value) : 0));
     }
-    return ball_rounded(value, radius, pass->output->format);
+    /* The weights may be normalized last, or applied to differences. */
+    return reach <= format->working_limit ? ball_rounded(value, radius, format) : BALL_UNDECIDED;
 }
 
 static void interpolate_position(const Pass *pass, int64_t position, ResizeSource source,

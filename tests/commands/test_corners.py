@@ -183,6 +183,12 @@ CORNERS = {
         right=[f([[[INF, NAN]]]), f([[[INF, 0]]])],
         wrong=[f([[[2, 0]]])],
     ),
+    "a filter that overflows before it is normalized": Corner(
+        'y = Resize<mode = "cubic", antialias = 1, axes = [1]>(a, , b)',
+        [f([[-3.3895314e38, 0], [0, 0]]), f([0.6])],
+        right=[f([[-INF], [0]]), f([[-2.0663891e38], [0]])],
+        wrong=[f([[-INF], [1]])],
+    ),
     "Hardmax of NaN alone": Corner(
         "y = Hardmax(a)",
         [f([[NAN], [5]])],

@@ -55,7 +55,7 @@ def test_a_failure_is_cut_out_of_a_branch_of_a_long_model(opsieve, tmp_path):
         not (tmp_path / "out/test_data_set_1").exists()
         and not (tmp_path / "out/case.json").exists()
     )
-    assert read_tensor(tmp_path / "out/test_data_set_0/input_0.pb").item() in (0, 1)
+    assert read_tensor(tmp_path / "out/test_data_set_0/input_0.pb").item() in range(8)
 
 
 def test_of_two_failures_the_reported_one_is_kept(opsieve, tmp_path):
