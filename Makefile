@@ -2,6 +2,7 @@
 # make fuzz        build, then a 30 s campaign into reports/latest
 # make test        the tests, plain and under ASan and UBSan
 # make test-engines  the same for libFuzzer, AFL++ and the ClusterFuzzLite build
+# make test-targets  the same for real runtimes, which `make runtimes` installs
 # make test-slurm  a job array on a real Slurm, which it starts and stops
 # make install     into PREFIX, under DESTDIR; `make dist` archives the source
 # make lint        format and static checks; `make format` rewrites the sources
@@ -9,6 +10,8 @@
 # make acceptance  the long campaigns behind the figures in docs/measurements.md
 # make nightly     the same for jobs, kills, ids, installing and memory
 # make bench-faults, coverage, fuzz-readers  the same for the engines
+# make bench, bench-bugs, bench-models  the figures in docs/benchmarks.md
+# make gpu-check   a folder that tests `cuda` on a GPU host
 #
 # NVCC= builds without the GPU kernels. SANITIZE=1 builds into build/sanitize.
 

@@ -185,9 +185,9 @@ CORNERS = {
     ),
     "a filter that overflows before it is normalized": Corner(
         'y = Resize<mode = "cubic", antialias = 1, axes = [1]>(a, , b)',
-        [f([[-3.3895314e38, 0], [0, 0]]), f([0.6])],
-        right=[f([[-INF], [0]]), f([[-2.0663891e38], [0]])],
-        wrong=[f([[-INF], [1]])],
+        [f([[-3.3895314e38, 0]] + [[0, 0]] * 5), f([0.6])],
+        right=[f([[first]] + [[0]] * 5) for first in (-INF, -2.0663891e38)],
+        wrong=[f([[-INF]] + [[1]] * 5)],
     ),
     "Hardmax of NaN alone": Corner(
         "y = Hardmax(a)",
