@@ -144,6 +144,10 @@ static double special_value(Source *source) {
 }
 
 static double draw_real(const Fill *fill, Source *source, int64_t count) {
+    /* Nothing but one value, as in a row that is masked whole. */
+    static const double throughout[] = {-INFINITY, NAN, -INFINITY, INFINITY};
+    if (fill->special_values && fill->seed % (fill->role == ROLE_EDGES ? 3 : 8) == 2)
+        return throughout[source->variant % (int)COUNT_OF(throughout)];
     /* Now and then whole rows of them, such as a mask leaves. */
     bool is_dense = fill->role == ROLE_EDGES || fill->seed % 8 == 7;
     if (fill->special_values &&
