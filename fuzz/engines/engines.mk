@@ -53,7 +53,7 @@ build/opsieve-afl: build/afl/harness.o $(call objects_in,afl,$(COUNTED)) $(HARNE
 build/opsieve-afl-mutator.so: build/objects/fuzz/engines/afl_mutator.o build/libopsieve.a
 	@$(LINK) -shared $^ -l:libxxhash.a -Wl,--exclude-libs,ALL -o $@
 
-build/opsieve-readers: $(call objects_in,readers,fuzz/engines/readers.c $(filter graph/%,$(SOURCES))) build/objects/onnx.pb-c.o
+build/opsieve-readers: $(call objects_in,readers,fuzz/engines/readers.c $(filter graph/% reference/%,$(SOURCES))) build/objects/onnx.pb-c.o
 	@echo "link $@"
 	@$(LINK) $(HARNESS_SANITIZERS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 
