@@ -48,6 +48,10 @@ size_t case_count_doubts(const Case *subject, Arena *arena) {
         infer_graph(&inference, &subject->model.graph);
         most = doubts > most ? doubts : most;
     }
+    LIST_EACH (id, subject->model.graph.outputs) {
+        const Declaration *declared = model_value(&subject->model, *id)->declared;
+        most += !declared || !declared->has_shape;
+    }
     return most;
 }
 

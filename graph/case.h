@@ -43,5 +43,5 @@ bool case_infer(const Case *subject, size_t lane, Arena *arena, Inference *infer
 int64_t case_input_elements(const Case *subject);
 
 /* The most places, in one run, that ONNX's checker or a runtime may rightly refuse: a branch that
- * could not run if it were taken, for one. */
+ * could not run if it were taken, or an output of no known rank. */
 size_t case_count_doubts(const Case *subject, Arena *arena);

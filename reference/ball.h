@@ -63,6 +63,9 @@ typedef struct {
      * terms that went into each element and the roundings so far. Else NULL and 0. */
     double *magnitudes;
     double roundings;
+
+    /* For one sum that was then clamped, its `magnitudes`. Else NULL. */
+    const double *clamped_magnitudes;
 } BallTensor;
 
 /* A tensor whose elements are yet to be set. */

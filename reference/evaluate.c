@@ -121,6 +121,16 @@ static bool infer_outputs(const Evaluation *evaluation, const Node *node) {
     return infer_shapes(&evaluation->inference, node);
 }
 
+static void note_clamped_sum(const Evaluation *evaluation, const Node *node) {
+    BallTensor *output = &evaluation->values[node_output(node, 0)];
+    for (size_t position = 0; position < node->inputs.count; position++) {
+        const BallTensor *input = evaluation_input(evaluation, node, position);
+        if (input && !output->clamped_magnitudes && shape_equal(&input->shape, &output->shape))
+            output->clamped_magnitudes =
+                input->roundings == 1 ? input->magnitudes : input->clamped_magnitudes;
+    }
+}
+
 bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
     const Inference *inference = &evaluation->inference;
     const ReferenceOp *row = reference_op(node->op);
@@ -140,6 +150,8 @@ bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
     }
     if (!evaluation_admit(evaluation, (double)elements) || !row->evaluate(evaluation, node))
         return FAIL_IN(inference->status, "%s", node_label(inference->model, node).text);
+    if (row->clamps)
+        note_clamped_sum(evaluation, node);
     return true;
 }
 

@@ -25,6 +25,7 @@ typedef struct Window Window;
 typedef struct {
     bool (*evaluate)(Evaluation *evaluation, const Node *node);
     bool sets_shapes; /* it is called without inference */
+    bool clamps;
     Function function;
     Arithmetic arithmetic;
     bool (*combine)(const Pair *pair); /* false where a processor may trap */

@@ -6,6 +6,16 @@ static Term term_at(const BallTensor *tensor, int64_t element) {
                   tensor->roundings};
 }
 
+/* Runtimes turn a product with clamp(x + 3) into HardSigmoid or HardSwish, which scale x first. */
+static Term factor_at(const BallTensor *tensor, int64_t element) {
+    Term term = term_at(tensor, element);
+    if (tensor->clamped_magnitudes && !tensor->integers &&
+        isfinite(tensor->clamped_magnitudes[element]))
+        term.ball.radius +=
+            roundings_error(tensor->format, 4) * tensor->clamped_magnitudes[element];
+    return term;
+}
+
 bool add_integers(Wide left, Wide right, Wide *result) {
     *result = left + right;
     return true;
@@ -41,8 +51,8 @@ static bool calculate(Evaluation *evaluation, const Arithmetic *arithmetic, cons
     Walk walk = walk_broadcast(&output->shape, &left->shape, &right->shape);
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++, walk_next(&walk)) {
-        Term x = term_at(left, walk.offset[0]);
-        Term y = term_at(right, walk.offset[1]);
+        Term x = (arithmetic->starts_chain ? term_at : factor_at)(left, walk.offset[0]);
+        Term y = (arithmetic->starts_chain ? term_at : factor_at)(right, walk.offset[1]);
         bool decided = ball_is_decided(x.ball) && ball_is_decided(y.ball);
         if (output->integers) {
             Wide result;
@@ -176,6 +186,10 @@ static Ball remainder_of(Ball x, Ball y, bool truncates, const Format *format) {
     if (isnan(rest))
         return (Ball){NAN, 0};
     double radius = x.radius + (y.radius > 0 ? (fabs(x.value / y.value) + 1) * y.radius : 0);
+    /* The specification's x - n * y may round its product. */
+    double product = x.value - rest;
+    if (isfinite(product) && dtype_round(format->stored_as, product) != product)
+        radius += (2 * format->unit + format->storage_error) * fabs(x.value);
     bool may_wrap = fabs(rest) + radius >= fabs(y.value) - y.radius ||
                     (fabs(rest) <= radius &&
                      (!truncates || fabs(x.value) + x.radius >= fabs(y.value) - y.radius));

@@ -189,6 +189,18 @@ CORNERS = {
         right=[f([[first]] + [[0]] * 5) for first in (-INF, -2.0663891e38)],
         wrong=[f([[-INF]] + [[1]] * 5)],
     ),
+    "a clamped sum fused into HardSwish": Corner(
+        "s = Add(a, b) m = Max(s, c) n = Min(m, d) y = Mul(a, n)",
+        [f([-1]), f(3), f(0), f(6)],
+        right=[f([-2]), f([-1.9999999])],
+        wrong=[f([-1.999997])],
+    ),
+    "Mod by its formula": Corner(
+        "y = Mod<fmod = 1>(a, b)",
+        [f([1, 7]), f([-0.05597747, 2])],
+        right=[f([0.04838299, 1]), f([0.048382998, 1])],
+        wrong=[f([0.048384, 1]), f([0.04838299, 1.0000001])],
+    ),
     "Hardmax of NaN alone": Corner(
         "y = Hardmax(a)",
         [f([[NAN], [5]])],
