@@ -1,6 +1,7 @@
 #include "reports/finding.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +13,6 @@
 #include "reports/fields.h"
 #include "reports/markup.h"
 #include "reports/result.h"
-#include <float.h>
 
 static uint64_t hash_text(const char *text, uint64_t seed) {
     return XXH3_64bits_withSeed(text, strlen(text), seed);
@@ -108,6 +108,11 @@ static void name_finding(Finding *finding, const Case *subject, const NodeSites 
     }
     if (judgement->op != OP_UNKNOWN)
         main_op = judgement->op;
+    /* A subgraph that could not be inlined is what was refused, whatever it holds. */
+    if (is_worded && (is_counted[OP_IF] || is_counted[OP_LOOP])) {
+        main_op = is_counted[OP_IF] ? OP_IF : OP_LOOP;
+        nodes = hash_text(op_schema(main_op)->name, 0);
+    }
     uint64_t hash =
         hash_text(judgement->site, hash_text(symptom_of(subject, sites, judgement), nodes));
     snprintf(finding->id, sizeof finding->id, "%s-%s-%08x", verdict_name(judgement->verdict),

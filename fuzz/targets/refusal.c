@@ -86,11 +86,20 @@ static uint64_t hash_wording(const char *message) {
 }
 
 void rejection_set(Status *status, const char *message) {
-    const char detail[] = "with a message: ";
+    /* OpenVINO lists each node that it could not convert. The later ones follow from the first. */
+    const char detail[] = "with a message:";
+    char first[8 * MESSAGE_BYTES];
     char line[8 * MESSAGE_BYTES];
-    const char *cause =
-        shorten(strstr(message, detail) ? strstr(message, detail) + strlen(detail) : message, line,
-                sizeof line);
+    if (strstr(message, detail)) {
+        message = strstr(message, detail) + strlen(detail);
+        const char *end =
+            strstr(message, "\n-- ") ? strstr(message, "\n-- ") : strchr(message, '\0');
+        const char *summary =
+            memmem(message, (size_t)(end - message), "Summary:", strlen("Summary:"));
+        snprintf(first, sizeof first, "%.*s", (int)((summary ? summary : end) - message), message);
+        message = first;
+    }
+    const char *cause = shorten(message, line, sizeof line);
     status_set(status, STATUS_REJECTED, "%s", line);
     snprintf(status->site, sizeof status->site, "%016" PRIx64, hash_wording(cause));
 }

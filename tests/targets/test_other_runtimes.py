@@ -202,3 +202,16 @@ def test_an_error_that_only_just_shows_is_shrunk_at_a_scale_that_shows_it(plain,
     case = write_case(tmp_path / "in", model, [floats([0.18])])
     plain.row("shrink", case, *target("openvino"), "--out", tmp_path / "out", code=1)
     assert read_tensor(tmp_path / "out/test_data_set_0/actual_0.pb") < 0.9
+
+
+def test_a_rejection_is_named_for_the_first_node_that_fails(plain, tmp_path):
+    """OpenVINO wants a rank of 2, and then fails on whatever reads the result."""
+    ids = set()
+    for number, reader in enumerate(["Identity", "LpNormalization"]):
+        graph = f"""(float[1] x) => (float[1] y) {{
+            n = BatchNormalization(x, w, w, w, w) y = {reader}(n) }}"""
+        case = write_case(tmp_path / str(number), parse(graph, w=floats([1])), [floats([2])])
+        finding = plain.row("shrink", case, *target("openvino"), "--out", case / "out", code=1)
+        assert finding["message"].startswith("While validating")
+        ids.add(finding["id"])
+    assert len(ids) == 1
