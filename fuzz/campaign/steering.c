@@ -9,8 +9,9 @@
 static const double head_start = 4;
 
 /* The most of the jobs' time that each may take. */
-static const double share_for_unfamiliar = 0.25;
-static const double share_for_familiar = 0.1;
+static const double share_for_new_modes = 0.3;
+static const double share_for_unfamiliar = 0.15;
+static const double share_for_familiar = 0.05;
 static const double share_for_failing = 0.2;
 static const double share_for_one_failing = 0.02;
 
@@ -105,13 +106,14 @@ bool steering_shrinks(Board *board, const Defect *lookalike, const Case *subject
     uint8_t *by_modes = &board->shrinks_by_trait[traits.modes % TRAITS];
     uint8_t *by_details = &board->shrinks_by_trait[traits.details % TRAITS];
     board_lock(board);
-    /* An operator has few modes, and each could be another id, so these need no budget. */
+    /* An operator has few modes, and each could be another id, so these come first. */
     bool has_new_modes = traits.nodes == 1 && *by_modes < familiar_after;
     bool is_familiar = *by_details >= familiar_after;
-    bool is_worth_it =
-        has_new_modes || !is_over_budget(board, board->seconds_shrinking,
-                                         is_familiar ? share_for_familiar : share_for_unfamiliar);
-    *by_modes += has_new_modes;
+    bool is_worth_it = !is_over_budget(board, board->seconds_shrinking,
+                                       has_new_modes ? share_for_new_modes
+                                       : is_familiar ? share_for_familiar
+                                                     : share_for_unfamiliar);
+    *by_modes += is_worth_it && has_new_modes;
     *by_details += is_worth_it && !is_familiar;
     board_unlock(board);
     return is_worth_it;
