@@ -42,10 +42,19 @@ static bool is_unwritten(const Sighting *sighting, int64_t element) {
            !ball_tensor_holds(sighting->expected, &sighting->actual, element);
 }
 
+/* In one byte the pattern is an ordinary number, which may have come from the wrong place. */
+static bool input_holds_pattern(const Case *subject, DType dtype) {
+    for (size_t run = 0; dtype_info(dtype)->size == 1 && run < case_run_count(subject); run++)
+        LIST_EACH (input, *case_run(subject, run))
+            for (int64_t i = 0; input->dtype == dtype && i < tensor_count(input); i++)
+                if (tensor_is_unwritten(input, i))
+                    return true;
+    return false;
+}
+
 bool all_written(const Trial *trial, const Sighting *sighting, Breach *breach) {
-    (void)trial;
     Offenders offenders = find_offenders(sighting, is_unwritten);
-    return offenders.count == 0 ||
+    return offenders.count == 0 || input_holds_pattern(trial->subject, sighting->actual.dtype) ||
            BREACH(breach, "%s%s was never written; expected %s (%s)", sighting->name,
                   shape_index_text(&sighting->actual.shape, offenders.first).text,
                   expected_text(sighting, offenders.first).text,

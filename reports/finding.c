@@ -57,14 +57,16 @@ static bool holds_beyond(const Case *subject, const NodeSites *sites, double lim
     return holds;
 }
 
-/* An operator's own property only says more exactly how it disagrees with the reference. So does
- * NaN, where the case needs an infinity or the like to show any wrong answer. */
+/* An operator's own property, or unequal rows, only say more exactly how it disagrees with the
+ * reference. So does NaN, where the case needs an infinity or the like to show any wrong answer. */
 static const char *symptom_of(const Case *subject, const NodeSites *sites,
                               const Judgement *judgement) {
     const double most_ordinary = 1e4;
     if (!judgement->property)
         return "";
-    bool is_plain = judgement->op != OP_UNKNOWN || judgement->verdict == VERDICT_UNSTABLE ||
+    bool is_plain = judgement->op != OP_UNKNOWN ||
+                    (strcmp(judgement->property, "batch-rows") == 0 && judgement->disagrees) ||
+                    judgement->verdict == VERDICT_UNSTABLE ||
                     (strcmp(judgement->property, "nan-free") == 0 &&
                      holds_beyond(subject, sites, most_ordinary));
     return is_plain ? reference_property : judgement->property;

@@ -10,6 +10,7 @@
 #include "fuzz/shrink/tidy.h"
 #include "graph/edit.h"
 
+#include "fuzz/shrink/hazards.h"
 #include "fuzz/shrink/other_data.h"
 #include "fuzz/shrink/tried.h"
 #include "props/property.h"
@@ -53,7 +54,7 @@ typedef struct {
     double deadline;
     Shrunk *best;
     CaseSize size;
-    size_t doubts;
+    size_t hazards;
     Knowledge knowledge;
     int tries; /* of each candidate: more than one if the failure is flaky */
     bool keeps_error_plain;
@@ -98,7 +99,7 @@ static void keep(Search *search, const Case *subject, const Judgement *judgement
     best->judgement.actual = copy_outputs(judgement->actual, case_run_count(subject), &best->arena);
     arena_free(&old);
     search->size = case_size(&best->subject, &best->arena);
-    search->doubts = case_count_doubts(&best->subject, &best->arena);
+    search->hazards = case_count_hazards(&best->subject, &best->arena);
     search->knowledge = (Knowledge){&best->subject, &best->arena};
 }
 
@@ -124,7 +125,8 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     if (!tidy_case(candidate, arena))
         return false;
     CaseSize size = case_size(candidate, arena);
-    if (!size_is_less(&size, &search->size) || case_count_doubts(candidate, arena) > search->doubts)
+    if (!size_is_less(&size, &search->size) ||
+        case_count_hazards(candidate, arena) > search->hazards)
         return false;
     uint64_t hash = case_hash(candidate, search->in_pieces, arena);
     if (tried_holds(&search->passing, hash))

@@ -68,6 +68,9 @@ bool infer_if(const Inference *inference, const Node *node) {
     const ValueId *other = node_branch(node, !can_run[true])->outputs.items;
     for (size_t i = 0; i < node->outputs.count; i++) {
         Fact fact = inference->facts[likely[i]];
+        if (can_run[false] && can_run[true] &&
+            fact.tensor.shape.rank != inference->facts[other[i]].tensor.shape.rank)
+            inference_doubt(inference);
         if (can_run[false] && can_run[true])
             fact = common_fact(fact, &inference->facts[other[i]]);
         if (node_output(node, i) != NO_VALUE)
