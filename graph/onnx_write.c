@@ -122,10 +122,12 @@ static Wire__Node *write_node(const Model *model, const Node *node, Arena *arena
 /* Declared intermediates are kept, since runtimes choose their fusions by them. */
 static ValueIds declared_intermediates(const Model *model, const Graph *graph, Arena *arena) {
     ValueIds ids = {0};
+    bool *is_output = ARENA_NEW(arena, bool, model->values.count);
+    LIST_EACH (id, graph->outputs)
+        is_output[*id] = true;
     LIST_EACH (node, graph->nodes)
         LIST_EACH (output, node->outputs)
-            if (*output != NO_VALUE && model_value(model, *output)->declared &&
-                !value_ids_contain(&graph->outputs, *output))
+            if (*output != NO_VALUE && model_value(model, *output)->declared && !is_output[*output])
                 LIST_PUSH(arena, ids, *output);
     return ids;
 }

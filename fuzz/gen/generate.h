@@ -9,7 +9,7 @@ enum {
     NEWEST_GENERATED_OPSET = 27,
     DEFAULT_MAX_NODES = 24,
     MOST_GENERATED_NODES = 1000,
-    DEFAULT_LARGE_CASES = 1
+    DEFAULT_LARGE_CASES = 2
 };
 
 typedef struct {

@@ -7,6 +7,7 @@ import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -65,11 +66,11 @@ def rates(cases: int, nnsmith_seconds: int) -> None:
     show("nodes a case", f"{ort['nodes'] / cases:.1f}", "4 or more")
     show("opsieve on ort", f"{ort['rate']:.0f} cases/s")
     show("ONNX Runtime alone, on the same cases", f"{alone['rate']:.0f} cases/s")
-    show(
-        "all else, as a share of the campaign",
-        f"{1 - alone['seconds'] / ort['seconds']:.0%}",
-        "30% or less",
-    )
+    for name, seconds, goal in (
+        ("the campaign's time outside ONNX Runtime", ort["library_seconds"], "30% or less"),
+        ("the same, with its second builds", alone["seconds"], ""),
+    ):
+        show(name, f"{1 - seconds / ort['seconds']:.0%}", goal)
     nnsmith = json.loads(
         measure(
             RUNTIMES / "nnsmith/bin/python",
@@ -162,20 +163,19 @@ def shrinking(folder: Path) -> None:
 
 
 def scaling(folder: Path) -> None:
-    def replay(count: int, rows: int) -> Cost:
+    def replay(target: str, count: int, rows: int) -> Cost:
         onnx.save(layers(count, rows), folder / "scaled.onnx")
-        cost = measure(
-            OPSIEVE, "replay", folder / "scaled.onnx", "--target", f"ort:{ORT}", "--json"
-        )
+        cost = measure(OPSIEVE, "replay", folder / "scaled.onnx", "--target", target, "--json")
         assert json.loads(cost.output)["verdict"] == "pass"
         return cost
 
-    for what, small, large in (
-        ("nodes, from 1,500", replay(500, 8), replay(5000, 8)),
-        ("elements, from 64,000", replay(8, 4000), replay(8, 40000)),
+    for target, (what, sizes) in product(
+        ("sim", f"ort:{ORT}"),
+        (("nodes", ((500, 8), (5000, 8))), ("elements", ((8, 4000), (8, 40000)))),
     ):
+        small, large = (replay(target, *size) for size in sizes)
         show(
-            f"ten times the {what}: time, memory",
+            f"ten times the {what} on {target[:3]}: time, memory",
             (
                 f"{large.seconds / small.seconds:.1f} and "
                 f"{large.megabytes / small.megabytes:.1f} times"

@@ -16,12 +16,6 @@
 
 enum { MOST_ELEMENTS = 4096 };
 
-/* In shared memory, since a runtime that is called directly may take its process down. */
-typedef struct {
-    uint64_t next;
-    double seconds;
-} Count;
-
 static double process_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
@@ -106,26 +100,48 @@ static double time_campaign(const TargetKind *kind, const TargetConfig *config,
     return process_seconds() + children_seconds() - start;
 }
 
-/* Only the calls into the library are timed, less our encoding of the model. */
+/* The time within ONNX Runtime's calls, in whichever process they are made. */
+static double *library_seconds;
+
+/* Less our encoding of the model, which is part of a build. */
+static bool timed_build(void *target, const Case *subject, const BuildOptions *options,
+                        Arena *arena, Status *status) {
+    double start = process_seconds();
+    onnx_write_model(&subject->model, arena);
+    double encoded = process_seconds();
+    bool built = ort_target.build(target, subject, options, arena, status);
+    *library_seconds += process_seconds() - encoded - (encoded - start);
+    return built;
+}
+
+static bool timed_run(void *target, const TensorList *inputs, Arena *arena, TensorList *outputs,
+                      Status *status) {
+    double start = process_seconds();
+    bool ran = ort_target.run(target, inputs, arena, outputs, status);
+    *library_seconds += process_seconds() - start;
+    return ran;
+}
+
+static void timed_release(void *target) {
+    double start = process_seconds();
+    ort_target.release(target);
+    *library_seconds += process_seconds() - start;
+}
+
 static _Noreturn void call_directly(const TargetConfig *config, const GeneratorOptions *options,
-                                    const Sample *sample, Count *count) {
+                                    const Sample *sample, size_t *next) {
     static TargetIdentity identity;
     Status status;
     double start = process_seconds();
     void *target = ort_target.open(config, &identity, &status);
-    count->seconds += process_seconds() - start;
-    while (target && count->next < sample->small.count) {
+    *library_seconds += process_seconds() - start;
+    while (target && *next < sample->small.count) {
         Arena arena = {0};
-        Case subject = generate(options, sample->small.items[count->next++], &arena);
-        start = process_seconds();
-        onnx_write_model(&subject.model, &arena);
-        double encoded = process_seconds();
-        bool working = ort_target.build(target, &subject, &(BuildOptions){0}, &arena, &status);
+        Case subject = generate(options, sample->small.items[(*next)++], &arena);
+        bool working = timed_build(target, &subject, &(BuildOptions){0}, &arena, &status);
         for (size_t run = 0; working && run < case_run_count(&subject); run++)
-            working =
-                ort_target.run(target, case_run(&subject, run), &arena, &(TensorList){0}, &status);
-        ort_target.release(target);
-        count->seconds += process_seconds() - encoded - (encoded - start);
+            working = timed_run(target, case_run(&subject, run), &arena, &(TensorList){0}, &status);
+        timed_release(target);
         arena_free(&arena);
     }
     _exit(target ? 0 : 2);
@@ -134,12 +150,12 @@ static _Noreturn void call_directly(const TargetConfig *config, const GeneratorO
 static double time_runtime_alone(const TargetConfig *config, const GeneratorOptions *options,
                                  const Sample *sample) {
     Status status;
-    Count *count = shared_memory_new(sizeof *count, &status);
-    for (int outcome = 0; count->next < sample->small.count && WEXITSTATUS(outcome) == 0;
-         wait(&outcome))
+    /* Shared, since a runtime that is called directly may take its process down. */
+    size_t *next = shared_memory_new(sizeof *next, &status);
+    for (int outcome = 0; *next < sample->small.count && WEXITSTATUS(outcome) == 0; wait(&outcome))
         if (fork() == 0)
-            call_directly(config, options, sample, count);
-    return count->seconds;
+            call_directly(config, options, sample, next);
+    return *library_seconds;
 }
 
 int main(int count, char **words) {
@@ -149,13 +165,18 @@ int main(int count, char **words) {
     Arena arena = {0};
     TargetConfig config = {count > 3 ? words[3] : NULL, .run_timeout = 10, .build_timeout = 60};
     GeneratorOptions options = generator_defaults();
+    TargetKind timed_ort = ort_target;
+    timed_ort.build = timed_build;
+    timed_ort.run = timed_run;
+    timed_ort.release = timed_release;
     const TargetKind *kind = strcmp(words[1], "sim") == 0   ? &sim_target
-                             : strcmp(words[1], "ort") == 0 ? &ort_target
+                             : strcmp(words[1], "ort") == 0 ? &timed_ort
                                                             : NULL;
     if (strncmp(words[1], "ort", 3) == 0)
         options.large_cases = ort_target.large_cases;
     Worker worker;
     Status status;
+    library_seconds = shared_memory_new(sizeof *library_seconds, &status);
     if (kind == &sim_target && worker_open(&worker, kind, &config, &status)) {
         generator_fit_target(&options, &worker.record.identity);
         worker_close(&worker);
@@ -165,10 +186,12 @@ int main(int count, char **words) {
     double small =
         is_alone ? time_runtime_alone(&config, &options, &sample)
                  : time_campaign(kind, &config, &options, sample.small.items, sample.small.count);
+    double in_library = *library_seconds;
     double large =
         kind ? time_campaign(kind, &config, &options, sample.large.items, sample.large.count) : 0;
-    printf("{\"cases\": %zu, \"nodes\": %lu, \"seconds\": %f, \"large_seconds\": %f}\n",
-           sample.small.count, (unsigned long)sample.nodes, small, large);
+    printf("{\"cases\": %zu, \"nodes\": %lu, \"seconds\": %f, \"library_seconds\": %f, "
+           "\"large_seconds\": %f}\n",
+           sample.small.count, (unsigned long)sample.nodes, small, in_library, large);
     arena_free(&arena);
     return 0;
 }
