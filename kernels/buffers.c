@@ -11,12 +11,17 @@ static size_t guard_bytes(const BufferPool *pool) {
     return pool->device->checks_bounds ? 0 : GUARD_BYTES;
 }
 
+/* Of the newest buffers: a large model's oldest are its weights. */
 static Buffer *best_fit(const BufferPool *pool, size_t bytes) {
+    const size_t most_searched = 1024;
+    size_t count = pool->buffers.count;
     Buffer *best = NULL;
-    LIST_EACH (buffer, pool->buffers)
-        if ((*buffer)->users == 0 && (*buffer)->capacity >= bytes &&
-            (!best || (*buffer)->capacity < best->capacity))
-            best = *buffer;
+    for (size_t i = count > most_searched ? count - most_searched : 0; i < count; i++) {
+        Buffer *buffer = pool->buffers.items[i];
+        if (buffer->users == 0 && buffer->capacity >= bytes &&
+            (!best || buffer->capacity < best->capacity))
+            best = buffer;
+    }
     return best;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     LIST(Buffer *) buffers;
 } BufferPool;
 
-/* Takes the smallest free buffer that is large enough, or a new one, and poisons it. It starts
+/* Takes a small free buffer that is large enough, or a new one, and poisons it. It starts
  * with one user. Returns NULL on failure. */
 Buffer *pool_acquire(BufferPool *pool, size_t bytes, Status *status);
 

@@ -41,7 +41,10 @@ bool evaluation_admit(const Evaluation *evaluation, double elements) {
                        BYTES_AN_ELEMENT, evaluation->inference.status);
 }
 
-bool evaluation_afford(const Evaluation *evaluation, double operations) {
+bool evaluation_afford(Evaluation *evaluation, double operations) {
+    /* A Loop would else multiply the limit. */
+    if (evaluation->iterations > 0)
+        operations = evaluation->work_in_loops += operations;
     size_t limit = evaluation->inference.arena->limit;
     return limit == 0 || operations <= WORK_A_BYTE * (double)limit ||
            FAIL(evaluation->inference.status, STATUS_UNSUPPORTED,

@@ -22,9 +22,10 @@ typedef struct {
     Inference inference;
     BallTensor *values; /* by ValueId; `balls` is NULL where nothing was computed */
     ReferenceOptions options;
-    int questions;     /* how many readings were asked for */
-    int iterations;    /* of Loops, so far */
-    bool has_variance; /* whether one_pass_variance would change anything */
+    int questions;        /* how many readings were asked for */
+    int iterations;       /* of Loops, so far */
+    double work_in_loops; /* the operations since the first iteration */
+    bool has_variance;    /* whether one_pass_variance would change anything */
 } Evaluation;
 
 /* Evaluates a checked model. Fails as STATUS_UNDECIDED if a shape or a branch cannot be decided,
@@ -61,7 +62,7 @@ bool evaluation_settle(const Evaluation *evaluation, const Node *node, ValueId i
 bool evaluation_admit(const Evaluation *evaluation, double elements);
 
 /* Fails, as STATUS_UNSUPPORTED, if a node's work is out of all proportion to the arena's limit. */
-bool evaluation_afford(const Evaluation *evaluation, double operations);
+bool evaluation_afford(Evaluation *evaluation, double operations);
 
 /* Allocates an output at its inferred shape. NULL if the node lacks that output. */
 BallTensor *evaluation_new_output(Evaluation *evaluation, const Node *node, size_t position);

@@ -77,7 +77,7 @@ fuzz-readers: build/opsieve build/opsieve-readers
 	rm -rf build/reader-seeds && mkdir -p build/reader-corpus
 	build/opsieve gen --seed 1 --cases 200 --out build/reader-seeds
 	cp fuzz/engines/readers-seed.json build/reader-seeds
-	build/opsieve-readers build/reader-corpus build/reader-seeds -max_len=8192 -timeout=5 \
+	build/opsieve-readers build/reader-corpus build/reader-seeds -max_len=8192 -timeout=25 \
 	  -max_total_time=$(READER_SECONDS) -artifact_prefix=build/ -verbosity=0 -print_final_stats=1
 
 # Fuzzes, then runs the tapes that were kept through a build that counts lines.

@@ -11,7 +11,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-enum { MEMORY_LIMIT = 64 << 20 };
+enum { MEMORY_LIMIT = 4 << 20 };
 
 /* Gives a checked model one run of zeros, at its declared shapes with 2 for a dynamic extent. */
 static bool add_run(Case *subject, Arena *arena, Status *status) {

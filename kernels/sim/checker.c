@@ -14,6 +14,8 @@ enum {
     PAGE_BYTES = 4096,
     WIDEST_CELL = 4,
     READERS_KEPT = 2,
+    RECENT_PAGES = 31,
+    SHARED_PLACES = 251,
     MOST_CELLS = 1 << 22, /* a larger buffer has only its bounds checked */
 };
 
@@ -47,9 +49,10 @@ static struct {
     size_t used;
     Allocation *allocations; /* by address */
     size_t count;
-    size_t live; /* not counting shared arrays */
-    Allocation *recent;
-    const char *adopted; /* a plugin's shared memory */
+    size_t live;                         /* not counting shared arrays */
+    Allocation *recent[RECENT_PAGES];    /* by page */
+    size_t shared_places[SHARED_PLACES]; /* by key: where to look for a shared array first */
+    const char *adopted;                 /* a plugin's shared memory */
     size_t adopted_bytes;
 } memory;
 
@@ -66,7 +69,7 @@ static Allocation *add_allocation(size_t bytes) {
     if (!larger)
         return NULL;
     memory.allocations = larger;
-    memory.recent = NULL;
+    memset(memory.recent, 0, sizeof memory.recent);
     /* In the middle of the range, so that a wild offset either way is still seen. */
     larger[memory.count] = (Allocation){memory.range + RANGE_BYTES / 4 + memory.used, bytes,
                                         .since = sim_clock.phase + 1};
@@ -112,7 +115,7 @@ void checker_release(void *address) {
     if (memory.used > kept_bytes)
         madvise(memory.range + RANGE_BYTES / 4, memory.used, MADV_DONTNEED);
     memory.count = memory.used = 0;
-    memory.recent = NULL;
+    memset(memory.recent, 0, sizeof memory.recent);
 }
 
 void checker_reuse(void *address, size_t bytes) {
@@ -126,12 +129,17 @@ void checker_note_upload(void *address, size_t bytes) {
 }
 
 void *checker_shared(const void *key, size_t bytes) {
-    Allocation *array = memory.allocations + memory.count;
+    size_t *remembered = &memory.shared_places[(uintptr_t)key % SHARED_PLACES];
+    Allocation *array =
+        memory.allocations +
+        (*remembered < memory.count && memory.allocations[*remembered].key == key ? *remembered + 1
+                                                                                  : memory.count);
     while (array > memory.allocations && array[-1].key != key)
         array--;
     array = array > memory.allocations ? array - 1 : add_allocation(bytes);
     if (!array)
         abort();
+    *remembered = (size_t)(array - memory.allocations);
     array->key = key;
     array->since = sim_clock.block_start;
     return array->start;
@@ -192,9 +200,10 @@ static inline void check_cell(Allocation *allocation, const char *address, Cell 
 /* An allocation holds one type between reuses, so its first access gives the cells' width. */
 static __attribute__((noinline)) void check_access(const char *address, size_t size, bool writes,
                                                    const void *instruction) {
-    Allocation *allocation = memory.recent;
+    Allocation **recent = &memory.recent[(uintptr_t)address / PAGE_BYTES % RECENT_PAGES];
+    Allocation *allocation = *recent;
     if (!allocation || (size_t)(address - allocation->start) >= allocation->bytes)
-        allocation = memory.recent = find_allocation(address);
+        allocation = *recent = find_allocation(address);
     Access now = {sim_clock.phase, instruction, sim_clock.block, (uint16_t)sim_clock.thread};
     size_t offset = (size_t)(address - allocation->start);
     if (offset >= allocation->bytes || size > allocation->bytes - offset)
