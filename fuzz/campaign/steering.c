@@ -102,6 +102,7 @@ static Traits traits_of(const Defect *lookalike, const Case *subject, const Judg
 bool steering_shrinks(Board *board, const Defect *lookalike, const Case *subject,
                       const Judgement *failure) {
     const uint8_t familiar_after = 2;
+    const uint64_t common_after = 10;
     Traits traits = traits_of(lookalike, subject, failure);
     uint8_t *by_modes = &board->shrinks_by_trait[traits.modes % TRAITS];
     uint8_t *by_details = &board->shrinks_by_trait[traits.details % TRAITS];
@@ -109,10 +110,11 @@ bool steering_shrinks(Board *board, const Defect *lookalike, const Case *subject
     /* An operator has few modes, and each could be another id, so these come first. */
     bool has_new_modes = traits.nodes == 1 && *by_modes < familiar_after;
     bool is_familiar = *by_details >= familiar_after;
+    double share = has_new_modes ? share_for_new_modes
+                   : is_familiar ? share_for_familiar
+                                 : share_for_unfamiliar;
     bool is_worth_it = !is_over_budget(board, board->seconds_shrinking,
-                                       has_new_modes ? share_for_new_modes
-                                       : is_familiar ? share_for_familiar
-                                                     : share_for_unfamiliar);
+                                       lookalike->count > common_after ? share / 3 : share);
     *by_modes += is_worth_it && has_new_modes;
     *by_details += is_worth_it && !is_familiar;
     board_unlock(board);
