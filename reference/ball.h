@@ -66,6 +66,9 @@ typedef struct {
 
     /* For one sum that was then clamped, its `magnitudes`. Else NULL. */
     const double *clamped_magnitudes;
+
+    /* Whether it is a product with one infinity, which a runtime may move past a later sum. */
+    bool has_infinite_scale;
 } BallTensor;
 
 /* A tensor whose elements are yet to be set. */

@@ -6,7 +6,7 @@
 
 /* Where the specification can be read in several ways, an operator asks which reading to take.
  * There are at most READINGS a question, and 0 is the commonest. */
-enum { READINGS = 3, SEPARATE_QUESTIONS = 4 };
+enum { READINGS = 4, SEPARATE_QUESTIONS = 4 };
 
 typedef struct {
     Precision precision;

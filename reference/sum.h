@@ -26,6 +26,11 @@ static inline void sum_add(Sum *sum, Ball x, Ball y) {
     }
 }
 
+/* An empty sum, for products of the elements of two tensors. */
+static inline Sum sum_of_products(const BallTensor *left, const BallTensor *right) {
+    return (Sum){.carried = left->has_infinite_scale || right->has_infinite_scale ? INFINITY : 0};
+}
+
 /* Multiplies a sum by a factor that a runtime may apply before or after summing, or skip the sum
  * for if it is zero. */
 void sum_scale(Sum *sum, double factor, const Format *format);

@@ -43,11 +43,18 @@ static bool division_is_open(const Evaluation *evaluation) {
         "an integer division may be by zero or overflow, which a runtime may refuse or die of");
 }
 
+static bool is_lone(const BallTensor *tensor, double magnitude) {
+    return shape_count(&tensor->shape) == 1 && fabs(tensor->balls[0].value) == magnitude;
+}
+
 static bool calculate(Evaluation *evaluation, const Arithmetic *arithmetic, const BallTensor *left,
                       const BallTensor *right, BallTensor *output) {
     double roundings = left->roundings + right->roundings;
     if (arithmetic->starts_chain || roundings > 0)
         evaluation_chain(evaluation, output, roundings + 1);
+    output->has_infinite_scale = !arithmetic->starts_chain &&
+                                 (is_lone(left, INFINITY) ||
+                                  is_lone(right, arithmetic->real == terms_divide ? 0 : INFINITY));
     Walk walk = walk_broadcast(&output->shape, &left->shape, &right->shape);
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++, walk_next(&walk)) {

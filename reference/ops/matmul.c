@@ -21,7 +21,7 @@ typedef struct {
 static void real_dot(const MatMulForm *form, const Dot *dot, BallTensor *output, int64_t element) {
     const Ball *row = dot->row.tensor->balls;
     const Ball *column = dot->column.tensor->balls;
-    Sum sum = {0};
+    Sum sum = sum_of_products(dot->row.tensor, dot->column.tensor);
     for (int64_t k = 0; k < form->depth; k++)
         sum_add(&sum, row[dot->row.start + k * dot->row.step],
                 column[dot->column.start + k * dot->column.step]);

@@ -6,7 +6,9 @@
 #define COORDINATE_UNIT 0x1p-24
 
 double resize_scale(const ResizeAxis *axis, ResizeReading reading) {
-    return reading == SCALE_RECOMPUTED ? (double)axis->output / (double)axis->input : axis->scale;
+    bool is_recomputed = reading == SCALE_RECOMPUTED ||
+                         (reading == SAME_SIZE_SKIPPED && axis->output == axis->input);
+    return is_recomputed ? (double)axis->output / (double)axis->input : axis->scale;
 }
 
 static bool is_float32(double value) {

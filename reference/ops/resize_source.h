@@ -3,11 +3,12 @@
 
 #include "graph/ops/resize.h"
 
-/* With `scales`, input * scale may be a fraction, and the formulas can be read in three ways. */
+/* With `scales`, input * scale may be a fraction, and the formulas can be read in four ways. */
 typedef enum {
     LENGTH_FLOORED,    /* the scale as given, the resized length floored: ONNX Runtime */
     LENGTH_FRACTIONAL, /* the scale as given, the length left a fraction: ONNX's tests to 1.22 */
     SCALE_RECOMPUTED,  /* the scale as output / input: the text's own definition */
+    SAME_SIZE_SKIPPED, /* the first, but the third on an axis that keeps its size */
 } ResizeReading;
 
 typedef enum { SOURCE_INSIDE, SOURCE_ON_THE_EDGE, SOURCE_OUTSIDE } SourcePlace;

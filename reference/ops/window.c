@@ -82,7 +82,7 @@ void slide_convolution(Evaluation *evaluation, Window *window, int64_t plane, in
     int64_t group_features = form->features / form->groups;
     int64_t group_channels = form->channels / form->groups;
     int64_t first_channel = feature / group_features * group_channels;
-    Sum sum = {0};
+    Sum sum = sum_of_products(window->input, window->weights);
     for (int64_t c = 0; c < group_channels; c++) {
         const Ball *input =
             window->input->balls +

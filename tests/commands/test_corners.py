@@ -201,6 +201,18 @@ CORNERS = {
         right=[f([0.04838299, 1]), f([0.048382998, 1])],
         wrong=[f([0.048384, 1]), f([0.04838299, 1.0000001])],
     ),
+    "an infinite scale moved past a product": Corner(
+        "s = Mul(a, b) p = MatMul(a, s) y = Concat<axis = 0>(p, a)",
+        [f([[0, 1], [0, 1]]), f(-INF)],
+        right=[f([[NAN, x], [NAN, x], [0, 1], [0, 1]]) for x in (NAN, -INF)],
+        wrong=[f([[NAN, NAN], [NAN, NAN], [0, 1], [0, 2]])],
+    ),
+    "an axis that keeps its size is left alone": Corner(
+        'y = Resize<mode = "linear", antialias = 1>(a, , b)',
+        [f([[0, 0, 0], [0, 0, 1]]), f([1.1, 0.43478262])],
+        right=[f([[0], [0.15777971]]), f([[0], [0.1826923]])],
+        wrong=[f([[0], [0.17]])],
+    ),
     "Hardmax of NaN alone": Corner(
         "y = Hardmax(a)",
         [f([[NAN], [5]])],
