@@ -118,7 +118,8 @@ static bool confirm_alarm(const NodeJudge *judge, size_t index, Judgement *judge
         /* Taking in a long sum loosens the bounds so far that any error would be excused. */
         bool is_excused =
             alarm.verdict == VERDICT_PASS && (layers == 1 || 2 * alarm.tight > alarm.elements);
-        if (is_excused && (alarm.tight > 0 || has_target))
+        bool is_open = has_target && layers == 1 && alarm.verdict == VERDICT_UNDECIDED;
+        if (is_open || (is_excused && (alarm.tight > 0 || has_target)))
             return false;
     }
     const Model *model = &judge->observation->subject->model;

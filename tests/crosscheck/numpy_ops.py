@@ -117,7 +117,7 @@ def pad(call: Call) -> list[Array]:
 def attention(call: Call) -> list[Array]:
     """The evaluator caps the scores that the text calls raw, and takes a mask's rows for Q's."""
     keys, values = call.input(1), call.input(2)
-    if keys.shape[-2] + call.input(4, keys).shape[-2] == 0:
+    if keys.shape[-2] + call.input(4, keys).shape[-2] == 0 or call.x.size == 0:
         width = values.shape[-1] * call.get("q_num_heads", 1) // call.get("kv_num_heads", 1)
         return call.wanted(np.zeros((*call.x.shape[:-1], width)), call.input(4), call.input(5))
     if call.input(3) is not None:
