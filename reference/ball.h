@@ -69,6 +69,9 @@ typedef struct {
 
     /* Whether it is a product with one infinity, which a runtime may move past a later sum. */
     bool has_infinite_scale;
+
+    /* Whether QuantizeLinear made it. */
+    bool is_quantized;
 } BallTensor;
 
 /* A tensor whose elements are yet to be set. */

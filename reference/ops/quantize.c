@@ -32,6 +32,7 @@ bool evaluate_quantize(Evaluation *evaluation, const Node *node) {
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     const BallTensor *scale = evaluation_input(evaluation, node, 1);
     const BallTensor *zero_point = evaluation_input(evaluation, node, 2);
+    output->is_quantized = true;
     DType precision;
     if (!node_dtype(node, "precision", scale->dtype, &precision, evaluation->inference.status))
         return false;
@@ -63,6 +64,8 @@ bool evaluate_dequantize(Evaluation *evaluation, const Node *node) {
     const BallTensor *zero_point = evaluation_input(evaluation, node, 2);
     const Format *format = output->format;
     evaluation_chain(evaluation, output, 2);
+    const DTypeInfo *type = dtype_info(input->dtype);
+    double levels = input->is_quantized ? (double)type->highest - (double)type->lowest : 0;
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++) {
         int64_t at = parameter_of(&form, i);
@@ -75,6 +78,8 @@ bool evaluate_dequantize(Evaluation *evaluation, const Node *node) {
                         (roundings_error(format, 3) +
                          2 * format_coarser(format, scale->format)->storage_error) *
                             output->magnitudes[i];
+        /* A runtime may join the pair into one step, which counts from the lowest level. */
+        radius += roundings_error(format, 4) * levels * fabs(step.value);
         bool decided = size <= format->largest && (input->dtype != DTYPE_INT32 || zero.value == 0);
         output->balls[i] = decided
                                ? ball_rounded((x.value - zero.value) * step.value, radius, format)

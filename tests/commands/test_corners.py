@@ -213,6 +213,12 @@ CORNERS = {
         right=[f([[0], [0.15777971]]), f([[0], [0.1826923]])],
         wrong=[f([[0], [0.17]])],
     ),
+    "a quantizing pair joined into one step": Corner(
+        "q = QuantizeLinear(a, b, c) y = DequantizeLinear(q, b)",
+        [f([0.23688672]), f(0.05), i(-3, np.int8)],
+        right=[f([0.1]), f([0.10000038])],
+        wrong=[f([0.1001])],
+    ),
     "Hardmax of NaN alone": Corner(
         "y = Hardmax(a)",
         [f([[NAN], [5]])],

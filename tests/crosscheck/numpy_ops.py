@@ -34,6 +34,11 @@ def channel_norm(call: Call) -> list[Array]:
     return [normal * call.input(1).reshape(along_channels) + call.input(2).reshape(along_channels)]
 
 
+def flatten(call: Call) -> list[Array]:
+    shape, axis = call.x.shape, call.get("axis", 1)
+    return [call.x.reshape(math.prod(shape[:axis]), math.prod(shape[axis:]))]
+
+
 def layer_norm(call: Call) -> list[Array]:
     normal, mean, inverse = standardize(call.x, call.get("axis", -1), call.get("epsilon", EPSILON))
     return call.wanted(normal * call.input(1) + call.input(2, 0), mean, inverse)
@@ -199,6 +204,7 @@ OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "ConvTranspose": conv_transpose,
     "DequantizeLinear": dequantize,
     "Erf": lambda call: [np.vectorize(math.erf, [float])(call.x)],
+    "Flatten": flatten,
     "Gemm": gemm,
     "GlobalAveragePool": lambda call: [call.x.mean(tuple(range(2, call.x.ndim)), keepdims=True)],
     "GlobalMaxPool": lambda call: [
