@@ -53,7 +53,7 @@ static void repeats_stop_being_shrunk_before_unfamiliar_failures_do(void **state
     Case of_another_rank = chain(&arena, SHAPE(2, 2), OP_TANH);
     for (int i = 0; i < 5; i++)
         assert_true(steering_shrinks(board, board->defects, &familiar, &wrong));
-    board->seconds_shrinking = 200;
+    board->seconds_shrinking = 100;
     assert_false(steering_shrinks(board, board->defects, &familiar, &wrong));
     assert_true(steering_shrinks(board, board->defects, &of_another_rank, &wrong));
     board->seconds_shrinking = 900;
@@ -61,11 +61,16 @@ static void repeats_stop_being_shrunk_before_unfamiliar_failures_do(void **state
     arena_free(&arena);
 }
 
-static void a_new_mode_is_shrunk_whatever_has_been_spent(void **state) {
+static void a_new_mode_has_the_largest_budget_unless_its_finding_is_common(void **state) {
     Board *board = *state;
     Arena arena = {0};
     Case subject = chain(&arena, SHAPE(2), OP_TANH);
-    board->seconds_shrinking = 1000;
+    board->seconds_shrinking = 400;
+    assert_false(steering_shrinks(board, board->defects, &subject, &wrong));
+    board->seconds_shrinking = 250;
+    board->defects->count = 100;
+    assert_false(steering_shrinks(board, board->defects, &subject, &wrong));
+    board->defects->count = 1;
     for (int i = 0; i < 4; i++)
         assert_int_equal(steering_shrinks(board, board->defects, &subject, &wrong), i < 2);
     arena_free(&arena);
@@ -114,7 +119,7 @@ int test_steering(void) {
     const struct CMUnitTest steering[] = {
         ON_A_BOARD(a_lookalike_has_the_verdict_and_the_operators),
         ON_A_BOARD(repeats_stop_being_shrunk_before_unfamiliar_failures_do),
-        ON_A_BOARD(a_new_mode_is_shrunk_whatever_has_been_spent),
+        ON_A_BOARD(a_new_mode_has_the_largest_budget_unless_its_finding_is_common),
         ON_A_BOARD(only_a_costly_finding_is_steered_from),
         cmocka_unit_test(cutting_an_operator_keeps_what_lies_on_both_sides),
         cmocka_unit_test(progress_stays_short_and_evenly_spread),
