@@ -100,9 +100,11 @@ bool folder_make(const char *path, Status *status) {
         if (path[end] != '/' && path[end] != '\0')
             continue;
         snprintf(partial, sizeof partial, "%.*s", (int)end, path);
-        if (!path_is_folder(partial) && mkdir(partial, 0777) != 0)
-            return errno == EEXIST ? FAIL(status, STATUS_IO, "%s: not a folder", partial)
-                                   : FAIL_ERRNO(status, partial);
+        if (!path_is_folder(partial) && mkdir(partial, 0777) != 0 && errno != EEXIST)
+            return FAIL_ERRNO(status, partial);
+        /* Another job may have made it meanwhile. */
+        if (!path_is_folder(partial))
+            return FAIL(status, STATUS_IO, "%s: not a folder", partial);
     }
     return true;
 }
