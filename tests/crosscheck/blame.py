@@ -8,13 +8,14 @@ import onnx
 from onnx import helper
 
 from crosscheck.nodes import Array, Values, attributes, is_float, single_node_graph
-from crosscheck.numpy_model import opset_of, run_model, walk
+from crosscheck.numpy_model import element_types, opset_of, run_model, walk
 from crosscheck.numpy_ops import run_exactly
 from crosscheck.runtime import Runtime, RuntimeFailure
 
 # Of a tensor's largest value: twenty of float16's roundings, or thousands of float32's.
 GROSS_ERROR = 0.01
-GROSS_ERROR_OF_ONE_FLOAT32_NODE = 0.0002
+GROSS_ERROR_WITHOUT_16_BITS = 0.001
+GROSS_ERROR_OF_ONE_NODE = {"float32": 0.0002, "float64": 1e-9}
 
 
 class Blamed(Exception):
@@ -70,7 +71,7 @@ def blame_a_node(runtime: Runtime, model: onnx.ModelProto, runs: list[Values]) -
             kind = "lacks a kernel for" if failure.is_missing_kernel() else "bug: fails on"
             raise Blamed(f"{kind} {describe(node)}{empty}") from None
         rounded = [np.asarray(x).astype(y.dtype) for x, y in zip(expected, actual, strict=True)]
-        limit = GROSS_ERROR_OF_ONE_FLOAT32_NODE if actual[0].dtype == np.float32 else GROSS_ERROR
+        limit = GROSS_ERROR_OF_ONE_NODE.get(actual[0].dtype.name, GROSS_ERROR)
         if all_errors([actual], [rounded]).max() > limit:
             raise Blamed(f"bug: wrong {describe(node)}{empty}")
         return actual
@@ -113,9 +114,9 @@ def blame(runtime: Runtime, model: onnx.ModelProto, runs: list[Values]) -> str |
     if skips_a_cast(model, runs, actual):
         return "bug: a Cast does not round"
     cause = blame_a_node(runtime, model, runs)
-    if (
-        cause is None
-        and all_errors(actual, [run_model(model, run) for run in runs]).max() > GROSS_ERROR
-    ):
+    types = element_types(onnx.shape_inference.infer_shapes(model).graph).values()
+    is_coarse = any("float16" in np.dtype(dtype).name for dtype in types)
+    error = all_errors(actual, [run_model(model, run) for run in runs]).max()
+    if cause is None and error > (GROSS_ERROR if is_coarse else GROSS_ERROR_WITHOUT_16_BITS):
         return "bug: wrong on a graph whose nodes are right alone"
     return cause
