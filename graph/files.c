@@ -100,7 +100,9 @@ bool folder_make(const char *path, Status *status) {
         if (path[end] != '/' && path[end] != '\0')
             continue;
         snprintf(partial, sizeof partial, "%.*s", (int)end, path);
-        if (!path_is_folder(partial) && mkdir(partial, 0777) != 0 && errno != EEXIST)
+        if (path_is_folder(partial) || mkdir(partial, 0777) == 0)
+            continue;
+        if (errno != EEXIST)
             return FAIL_ERRNO(status, partial);
         /* Another job may have made it meanwhile. */
         if (!path_is_folder(partial))

@@ -1,12 +1,12 @@
 #include "props/judge.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "graph/model_check.h"
 #include "props/overflow.h"
 #include "props/property.h"
-#include <math.h>
 
 Evaluation *reference_runs(const Case *subject, ReferenceOptions options, Arena *arena,
                            Status *status) {

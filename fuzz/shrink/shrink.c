@@ -4,15 +4,14 @@
 #include <string.h>
 
 #include "fuzz/clock.h"
+#include "fuzz/shrink/hazards.h"
+#include "fuzz/shrink/other_data.h"
 #include "fuzz/shrink/passes.h"
 #include "fuzz/shrink/privacy.h"
 #include "fuzz/shrink/size.h"
 #include "fuzz/shrink/tidy.h"
-#include "graph/edit.h"
-
-#include "fuzz/shrink/hazards.h"
-#include "fuzz/shrink/other_data.h"
 #include "fuzz/shrink/tried.h"
+#include "graph/edit.h"
 #include "props/property.h"
 
 /* Biggest cuts first. */
@@ -116,7 +115,6 @@ static Judgement judge_candidate(const Search *search, const Case *candidate, Ar
 
 /* Plainer or fewer values are not worth an error that only just shows, and may not elsewhere. */
 static bool is_less_convincing(const Search *search, const Judgement *after) {
-
     return search->keeps_error_plain &&
            after->excess < fmin(search->best->judgement.excess, CONVINCING_EXCESS);
 }

@@ -1,15 +1,15 @@
 #include "fuzz/targets/serve.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "fuzz/targets/channel.h"
 #include "fuzz/targets/template.h"
 #include "graph/model_check.h"
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct {
     const TargetKind *kind;

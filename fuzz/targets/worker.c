@@ -10,7 +10,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -120,11 +119,18 @@ static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
     _exit(0);
 }
 
-static bool start_afresh(Worker *worker, Status *status) {
-    int sockets[2];
+/* Makes a new process's sockets, and forgets what the last one was doing. */
+static bool prepare_start(Worker *worker, int sockets[2], Status *status) {
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
     worker->config.activity[0] = '\0';
+    return true;
+}
+
+static bool start_afresh(Worker *worker, Status *status) {
+    int sockets[2];
+    if (!prepare_start(worker, sockets, status))
+        return false;
     fflush(NULL);
     pid_t parent = getpid();
     pid_t process = fork();
@@ -161,9 +167,8 @@ static void end_template(Worker *worker) {
 
 static bool start_copy(Worker *worker, Status *status) {
     int sockets[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
-        return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
-    worker->config.activity[0] = '\0';
+    if (!prepare_start(worker, sockets, status))
+        return false;
     worker->process = template_request_copy(worker->template_socket, sockets[1]);
     worker->socket = sockets[0];
     close(sockets[1]);

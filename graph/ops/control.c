@@ -68,11 +68,12 @@ bool infer_if(const Inference *inference, const Node *node) {
     const ValueId *other = node_branch(node, !can_run[true])->outputs.items;
     for (size_t i = 0; i < node->outputs.count; i++) {
         Fact fact = inference->facts[likely[i]];
-        if (can_run[false] && can_run[true] &&
-            fact.tensor.shape.rank != inference->facts[other[i]].tensor.shape.rank)
-            inference_doubt(inference);
-        if (can_run[false] && can_run[true])
-            fact = common_fact(fact, &inference->facts[other[i]]);
+        if (can_run[false] && can_run[true]) {
+            const Fact *second = &inference->facts[other[i]];
+            if (fact.tensor.shape.rank != second->tensor.shape.rank)
+                inference_doubt(inference);
+            fact = common_fact(fact, second);
+        }
         if (node_output(node, i) != NO_VALUE)
             inference->facts[node_output(node, i)] = fact;
     }

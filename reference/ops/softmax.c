@@ -90,7 +90,7 @@ bool evaluate_hardmax(Evaluation *evaluation, const Node *node) {
         return false;
     const BallTensor *input = evaluation_input(evaluation, node, 0);
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
-    for (int64_t row = 0; form.length > 0 && row < form.outer * form.inner; row++) {
+    for (int64_t row = 0; row < form.outer * form.inner; row++) {
         bool decided;
         int64_t winner = line_extreme(input, &form, row, GREATEST, false, &decided);
         /* Alone in its line, NaN is compared with nothing. */
