@@ -102,6 +102,14 @@ bool case_check(Case *subject, Arena *arena, Status *status) {
     return true;
 }
 
+bool case_feeds_beyond(const Case *subject, double limit) {
+    for (size_t run = 0; run < case_run_count(subject); run++)
+        LIST_EACH (input, *case_run(subject, run))
+            if (tensor_holds_beyond(input, limit))
+                return true;
+    return false;
+}
+
 int64_t case_input_elements(const Case *subject) {
     int64_t most = 0;
     for (size_t run = 0; run < case_run_count(subject); run++) {

@@ -42,6 +42,9 @@ bool case_infer(const Case *subject, size_t lane, Arena *arena, Inference *infer
 /* The largest number of elements that any run feeds to the graph's inputs. */
 int64_t case_input_elements(const Case *subject);
 
+/* Whether a run feeds NaN, or a float of a magnitude above `limit`. */
+bool case_feeds_beyond(const Case *subject, double limit);
+
 /* The most places, in one run, that ONNX's checker or a runtime may rightly refuse: a branch that
  * could not run if it were taken, or an output of no known rank. */
 size_t case_count_doubts(const Case *subject, Arena *arena);

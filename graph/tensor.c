@@ -60,6 +60,14 @@ bool tensor_identical(const Tensor *left, const Tensor *right) {
     return memcmp(left->data, right->data, tensor_bytes(left)) == 0;
 }
 
+bool tensor_holds_beyond(const Tensor *tensor, double limit) {
+    int64_t count = dtype_is_float(tensor->dtype) ? tensor_count(tensor) : 0;
+    for (int64_t i = 0; i < count; i++)
+        if (!(fabs(tensor_real(tensor, i)) <= limit))
+            return true;
+    return false;
+}
+
 double tensor_real(const Tensor *tensor, int64_t element) {
     switch (tensor->dtype) {
     case DTYPE_FLOAT32:

@@ -39,6 +39,9 @@ size_t tensor_bytes(const Tensor *tensor);
 /* Whether type, shape and bits agree. */
 bool tensor_identical(const Tensor *left, const Tensor *right);
 
+/* Whether a float tensor holds NaN, or a magnitude above `limit`. */
+bool tensor_holds_beyond(const Tensor *tensor, double limit);
+
 /* An element of any type; an int64 past 2^53 is rounded. */
 double tensor_real(const Tensor *tensor, int64_t element);
 

@@ -41,9 +41,9 @@ bool reference_outputs(const Case *subject, Arena *arena, TensorList **outputs, 
 }
 
 /* Counts through every combination of readings. Returns false after the last. */
-static bool next_readings(ReferenceOptions *options, int questions) {
-    for (int i = 0; i < questions && i < SEPARATE_QUESTIONS; i++) {
-        if (++options->readings[i] < READINGS)
+static bool next_readings(ReferenceOptions *options, const Evaluation *asked) {
+    for (int i = 0; i < asked->questions; i++) {
+        if (++options->readings[i] < asked->reading_counts[i])
             return true;
         options->readings[i] = 0;
     }
@@ -59,8 +59,8 @@ static bool find_reading(const Trial *trial, size_t run, bool one_pass_variance)
     ReferenceOptions options = {current->options.precision, one_pass_variance,
                                 .rounded = current->options.rounded};
     Status *status = current->inference.status;
-    for (bool more = one_pass_variance || next_readings(&options, current->questions); more;
-         more = next_readings(&options, current->questions)) {
+    for (bool more = one_pass_variance || next_readings(&options, current); more;
+         more = next_readings(&options, current)) {
         Arena scratch = {.limit = trial->arena->limit};
         Evaluation other;
         bool fits = reference_evaluate(model, inputs, options, &scratch, &other, status) &&

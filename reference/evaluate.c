@@ -71,10 +71,13 @@ void evaluation_chain(Evaluation *evaluation, BallTensor *output, double roundin
     output->roundings = roundings;
 }
 
-int evaluation_reading(Evaluation *evaluation) {
-    int question = evaluation->questions++;
-    return evaluation->options
-        .readings[question < SEPARATE_QUESTIONS ? question : SEPARATE_QUESTIONS - 1];
+int evaluation_reading(Evaluation *evaluation, int count) {
+    evaluation->questions += evaluation->questions < SEPARATE_QUESTIONS;
+    int question = evaluation->questions - 1;
+    if (count > evaluation->reading_counts[question])
+        evaluation->reading_counts[question] = count;
+    int reading = evaluation->options.readings[question];
+    return reading < count ? reading : count - 1;
 }
 
 static bool hangs_on_rounding(const Inference *inference, const Node *node, ValueId id) {

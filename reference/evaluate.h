@@ -4,9 +4,9 @@
 #include "graph/infer.h"
 #include "reference/ball.h"
 
-/* Where the specification can be read in several ways, an operator asks which reading to take.
- * There are at most READINGS a question, and 0 is the commonest. */
-enum { READINGS = 4, SEPARATE_QUESTIONS = 4 };
+/* Where the specification can be read in several ways, an operator asks which reading to take. The
+ * commonest is 0. */
+enum { SEPARATE_QUESTIONS = 4 };
 
 typedef struct {
     Precision precision;
@@ -22,10 +22,11 @@ typedef struct {
     Inference inference;
     BallTensor *values; /* by ValueId; `balls` is NULL where nothing was computed */
     ReferenceOptions options;
-    int questions;        /* how many readings were asked for */
-    int iterations;       /* of Loops, so far */
-    double work_in_loops; /* the operations since the first iteration */
-    bool has_variance;    /* whether one_pass_variance would change anything */
+    int questions;                          /* how many were asked, up to SEPARATE_QUESTIONS */
+    int reading_counts[SEPARATE_QUESTIONS]; /* how many answers each of them has */
+    int iterations;                         /* of Loops, so far */
+    double work_in_loops;                   /* the operations since the first iteration */
+    bool has_variance;                      /* whether one_pass_variance would change anything */
 } Evaluation;
 
 /* Evaluates a checked model. Fails as STATUS_UNDECIDED if a shape or a branch cannot be decided,
@@ -70,5 +71,5 @@ BallTensor *evaluation_new_output(Evaluation *evaluation, const Node *node, size
 /* Makes an output a link in a chain of sums and scalings, whose magnitudes are yet to be set. */
 void evaluation_chain(Evaluation *evaluation, BallTensor *output, double roundings);
 
-/* Asks which reading of the specification to take. */
-int evaluation_reading(Evaluation *evaluation);
+/* Asks which of `count` readings of the specification to take. */
+int evaluation_reading(Evaluation *evaluation, int count);

@@ -37,23 +37,13 @@ uint64_t finding_hash_node(const Node *node) {
     return hash + attributes;
 }
 
-static bool is_beyond(const Tensor *tensor, double limit) {
-    for (int64_t i = 0; tensor && dtype_is_float(tensor->dtype) && i < tensor_count(tensor); i++)
-        if (!(fabs(tensor_real(tensor, i)) <= limit))
-            return true;
-    return false;
-}
-
 static bool holds_beyond(const Case *subject, const NodeSites *sites, double limit) {
-    bool holds = false;
-    for (size_t run = 0; run < case_run_count(subject); run++)
-        LIST_EACH (input, *case_run(subject, run))
-            holds |= is_beyond(input, limit);
+    bool holds = case_feeds_beyond(subject, limit);
     LIST_EACH (value, subject->model.values)
-        holds |= is_beyond(value->initializer, limit);
+        holds |= value->initializer && tensor_holds_beyond(value->initializer, limit);
     LIST_EACH (site, *sites)
         LIST_EACH (attribute, site->node->attributes)
-            holds |= is_beyond(attribute->tensor, limit);
+            holds |= attribute->tensor && tensor_holds_beyond(attribute->tensor, limit);
     return holds;
 }
 

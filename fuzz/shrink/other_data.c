@@ -1,7 +1,5 @@
 #include "fuzz/shrink/other_data.h"
 
-#include <math.h>
-
 #include "graph/feed/feed.h"
 
 void case_use_ordinary_data(Case *candidate, Arena *arena) {
@@ -25,13 +23,4 @@ void case_scale_data(Case *candidate, double factor, Arena *arena) {
                 tensor_set_real(input, element, factor * tensor_real(input, element));
         }
     }
-}
-
-bool case_has_special_data(const Case *subject) {
-    for (size_t run = 0; run < case_run_count(subject); run++)
-        LIST_EACH (input, *case_run(subject, run))
-            for (int64_t i = 0; dtype_is_float(input->dtype) && i < tensor_count(input); i++)
-                if (!isfinite(tensor_real(input, i)))
-                    return true;
-    return false;
 }

@@ -7,6 +7,3 @@ void case_use_ordinary_data(Case *candidate, Arena *arena);
 
 /* Multiplies every float input that decides no shape. */
 void case_scale_data(Case *candidate, double factor, Arena *arena);
-
-/* Whether an input holds NaN or an infinity. */
-bool case_has_special_data(const Case *subject);

@@ -1,5 +1,6 @@
 #include "fuzz/shrink/shrink.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -236,7 +237,7 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
         continue;
     search.seeks_cause = true;
     if (result->judgement.verdict == VERDICT_UNSTABLE ||
-        (result->judgement.disagrees && case_has_special_data(&result->subject)))
+        (result->judgement.disagrees && case_feeds_beyond(&result->subject, DBL_MAX)))
         try_ordinary_data(&search);
     if (result->judgement.verdict == VERDICT_WRONG)
         try_other_scales(&search);

@@ -75,20 +75,15 @@ static void change_element(Tensor *tensor, int64_t element, Change change) {
         tensor_set_real(tensor, element, results[change]);
 }
 
-/* Changes part `part` of `parts` of a source. With 0 parts it changes a scalar constant, which it
- * else leaves alone. */
-static Proposal change_part(const Edit *edit, size_t source_index, Change change, int64_t part,
+static bool is_scalar_constant(const Source *source) {
+    return source->constant && tensor_count(source->constant) == 1;
+}
+
+/* Changes the part numbered `part` of `parts` equal ones. */
+static Proposal change_part(const Edit *edit, const Source *source, Change change, int64_t part,
                             int64_t parts) {
-    Sources sources = case_sources(edit->candidate, edit->arena);
-    if (source_index >= sources.count)
-        return NO_MORE;
-    const Source *source = &sources.items[source_index];
-    bool is_scalar = source->constant && tensor_count(source->constant) == 1;
-    if (known_as_shape_value(edit->best, source->id) || is_scalar != (parts == 0) ||
-        (is_scalar && isfinite(tensor_real(source->constant, 0)) &&
-         tensor_is_plain(source->constant)))
+    if (known_as_shape_value(edit->best, source->id))
         return NOT_APPLICABLE;
-    parts += is_scalar;
     Proposal proposal = NOT_APPLICABLE;
     for (size_t lane = FIRST_RUN_LANE;
          lane < (source->constant ? FIRST_RUN_LANE + 1 : edit->candidate->lanes.count); lane++) {
@@ -106,14 +101,31 @@ static Proposal change_part(const Edit *edit, size_t source_index, Change change
     return proposal;
 }
 
+static Proposal change_tensor(const Edit *edit, size_t index, Change change, int64_t part,
+                              int64_t parts) {
+    Sources sources = case_sources(edit->candidate, edit->arena);
+    if (index >= sources.count)
+        return NO_MORE;
+    const Source *source = &sources.items[index];
+    return is_scalar_constant(source) ? NOT_APPLICABLE
+                                      : change_part(edit, source, change, part, parts);
+}
+
 Proposal simplify_tensor(const Edit *edit, size_t index) {
     Change change = (Change)take_digit(&index, CHANGES);
-    return change_part(edit, index, change, 0, 1);
+    return change_tensor(edit, index, change, 0, 1);
 }
 
 Proposal simplify_scalar_constant(const Edit *edit, size_t index) {
     Change change = (Change)take_digit(&index, CHANGES);
-    return change_part(edit, index, change, 0, 0);
+    Sources sources = case_sources(edit->candidate, edit->arena);
+    if (index >= sources.count)
+        return NO_MORE;
+    const Source *source = &sources.items[index];
+    if (!is_scalar_constant(source) ||
+        (isfinite(tensor_real(source->constant, 0)) && tensor_is_plain(source->constant)))
+        return NOT_APPLICABLE;
+    return change_part(edit, source, change, 0, 1);
 }
 
 /* Halves, quarters and so on, down to sixteenths: single elements, in a small tensor. */
@@ -124,5 +136,5 @@ Proposal simplify_elements(const Edit *edit, size_t index) {
     int64_t parts = 2;
     for (; part >= parts; parts *= 2)
         part -= parts;
-    return change_part(edit, index, change, part, parts);
+    return change_tensor(edit, index, change, part, parts);
 }

@@ -4,7 +4,12 @@
 #include "reference/sum.h"
 
 /* Where cubic taps are taken for a point outside, with padding_mode border. */
-typedef enum { CLAMP_TAPS_ONLY, CLAMP_AXES_OUTSIDE, CLAMP_WHOLE_POINT } BorderReading;
+typedef enum {
+    CLAMP_TAPS_ONLY,
+    CLAMP_AXES_OUTSIDE,
+    CLAMP_WHOLE_POINT,
+    BORDER_READINGS
+} BorderReading;
 
 enum { MOST_TAPS = 4 };
 
@@ -169,7 +174,7 @@ bool evaluate_grid_sample(Evaluation *evaluation, const Node *node) {
                                                                                 : output->format,
                        .rank = rank};
     if (form.mode == GRID_CUBIC && form.padding == GRID_BORDER)
-        sampler.reading = (BorderReading)(evaluation_reading(evaluation) % (CLAMP_WHOLE_POINT + 1));
+        sampler.reading = (BorderReading)evaluation_reading(evaluation, BORDER_READINGS);
     for (int i = 0; i < rank; i++)
         sampler.axes[i].extent = input->shape.dims[i + 2];
     int64_t channels = input->shape.dims[1];

@@ -249,7 +249,7 @@ bool evaluate_resize(Evaluation *evaluation, const Node *node) {
         return FAIL(evaluation->inference.status, STATUS_UNDECIDED,
                     "the specification does not say how interpolated integers round");
     ResizeReading reading = has_fractional_length(&form)
-                                ? (ResizeReading)evaluation_reading(evaluation)
+                                ? (ResizeReading)evaluation_reading(evaluation, RESIZE_READINGS)
                                 : LENGTH_FLOORED;
 
     /* A runtime filters an unchanged axis too. That is harmless unless its weights round, as

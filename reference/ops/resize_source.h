@@ -9,6 +9,7 @@ typedef enum {
     LENGTH_FRACTIONAL, /* the scale as given, the length left a fraction: ONNX's tests to 1.22 */
     SCALE_RECOMPUTED,  /* the scale as output / input: the text's own definition */
     SAME_SIZE_SKIPPED, /* the first, but the third on an axis that keeps its size */
+    RESIZE_READINGS
 } ResizeReading;
 
 typedef enum { SOURCE_INSIDE, SOURCE_ON_THE_EDGE, SOURCE_OUTSIDE } SourcePlace;
