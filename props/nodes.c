@@ -104,27 +104,28 @@ bool piece_fails_alone(const Observation *observation, NodeIndices nodes, const 
     return true;
 }
 
-/* Returns false if the alarm has an innocent cause. */
-static bool confirm_alarm(const NodeJudge *judge, size_t index, Judgement *judgement) {
+/* Returns false if the alarm has an innocent cause, and then the wider judgement that excused it
+ * takes its place. */
+static bool confirm_alarm(const NodeJudge *judge, size_t index, Judgement *alarm,
+                          Judgement *judgement) {
     Arena *arena = judge->arena;
     bool has_target = judge->runner->run != NULL;
     for (int layers = 0; has_target && layers <= CONFIRMING_LAYERS; layers++)
         if (piece_fails_alone(judge->observation, cone_of(judge, index, layers, arena),
                               judge->runner, arena, judgement))
             return true;
-    Judgement alarm;
     for (int layers = CONFIRMING_LAYERS; layers >= 0; layers--) {
-        judge_seen(judge, index, layers, arena, &alarm);
+        judge_seen(judge, index, layers, arena, alarm);
         /* Taking in a long sum loosens the bounds so far that any error would be excused. */
         bool is_excused =
-            alarm.verdict == VERDICT_PASS && (layers == 1 || 2 * alarm.tight > alarm.elements);
-        bool is_open = has_target && layers == 1 && alarm.verdict == VERDICT_UNDECIDED;
-        if (is_open || (is_excused && (alarm.tight > 0 || has_target)))
+            alarm->verdict == VERDICT_PASS && (layers == 1 || 2 * alarm->tight > alarm->elements);
+        bool is_open = has_target && layers == 1 && alarm->verdict == VERDICT_UNDECIDED;
+        if (is_open || (is_excused && (alarm->tight > 0 || has_target)))
             return false;
     }
     const Model *model = &judge->observation->subject->model;
     Judgement whole = *judgement;
-    take_finding(judgement, &alarm,
+    take_finding(judgement, alarm,
                  phrase("at %s", node_label(model, &model->graph.nodes.items[index]).text).text);
     /* It fails only within the whole, which therefore is the repro. */
     if (has_target) {
@@ -190,9 +191,9 @@ void judge_nodes(const Observation *observation, Precision precision, const Runn
         judge_seen(&judge, index, 0, &scratch, &own);
         arena_free(&scratch);
         pieces->nodes++;
-        if (verdict_is_finding(own.verdict) && confirm_alarm(&judge, index, judgement))
+        if (verdict_is_finding(own.verdict) && confirm_alarm(&judge, index, &own, judgement))
             return;
-        if (own.verdict != VERDICT_PASS && !verdict_is_finding(own.verdict)) {
+        if (own.verdict != VERDICT_PASS) {
             pieces_note_unjudged(pieces, node);
             continue;
         }

@@ -162,6 +162,12 @@ def shrinking(folder: Path) -> None:
     )
 
 
+def build_seconds(folder: Path, count: int) -> float:
+    onnx.save(layers(count, 8), folder / "scaled.onnx")
+    script = Path(__file__).with_name("ort_build.py")
+    return float(measure(ORT / "bin/python", script, folder / "scaled.onnx").output)
+
+
 def scaling(folder: Path) -> None:
     def replay(target: str, count: int, rows: int) -> Cost:
         onnx.save(layers(count, rows), folder / "scaled.onnx")
@@ -182,6 +188,8 @@ def scaling(folder: Path) -> None:
             ),
             "12 or less",
         )
+    small_build, large_build = (build_seconds(folder, count) for count in (500, 5000))
+    show("ten times the nodes, ONNX Runtime's build alone", f"{large_build / small_build:.1f} times")
 
 
 def main() -> None:

@@ -120,6 +120,21 @@ def test_each_runner_iteration_and_intermediate_is_judged(opsieve, tmp_path):
     assert bad["message"].startswith("at Sub (d): in run 1")
 
 
+def test_a_node_that_only_wider_bounds_excuse_is_as_loose_as_they_are(opsieve, tmp_path):
+    a, b = floats([1e8, 1e8, 1e8, 1]), floats([1, 1, 1, 1])
+    np.savez(tmp_path / "in.npz", a=a, b=b)
+    model = save(
+        tmp_path, "(float[4] a, float[4] b) => (float[4] y) { s = Add(a, b) y = Sub(s, a) }"
+    )
+
+    def tight_nodes(y):
+        np.savez(tmp_path / "out.npz", s=a + b, y=y)
+        files = ("--inputs", tmp_path / "in.npz", "--outputs", tmp_path / "out.npz")
+        return opsieve.row("check", model, *files, code=0)["pieces"]["tight"]
+
+    assert (tight_nodes(a + b - a), tight_nodes(b)) == (2, 1)
+
+
 def shapes_of(opsieve, *words):
     return [
         [item["shape"] for item in run["inputs"]]
