@@ -224,6 +224,7 @@ OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "Pow": power,
     "QuantizeLinear": quantize,
     "RMSNormalization": rms_norm,
+    "ReduceLogSum": lambda call: evaluate(call.changed(call.x.astype(np.float64))),
     "ReduceLogSumExp": lambda call: evaluate(call) if call.x.ndim else [call.x],
     "ReduceMean": reduce_mean,
     "Resize": resize,
