@@ -163,7 +163,9 @@ static bool identify(Triage *triage, const Case *subject, const Judgement *judge
         lookalike = stop_requested() || clock_seconds() >= deadline
                         ? steering_lookalike(board, &shrunk.subject, &shrunk.judgement)
                         : NULL;
-        done = lookalike || join(triage, &shrunk, status);
+        /* What is left of a failing case runs in the process that the case may have spoiled. */
+        bool is_aftermath = triage->round > 0 && shrunk.repeats.reproduced == 0;
+        done = lookalike || is_aftermath || join(triage, &shrunk, status);
         arena_free(&shrunk.arena);
         seconds = clock_seconds() - start;
     }
@@ -192,6 +194,8 @@ bool job_add_failure(Job *job, const Failure *failure, Status *status) {
         done = identify(&triage, &subject, &judgement, status);
     }
     job->slot->holds_failure = false;
+    /* The failure may have spoiled the heap, and an innocent case would die of that. */
+    worker_refresh(&job->worker);
     arena_free(&arena);
     return done;
 }

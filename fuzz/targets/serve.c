@@ -15,6 +15,7 @@ typedef struct {
     const TargetKind *kind;
     void *target;
     int socket;
+    char *activity;
     TargetIdentity identity;
     TargetIdentity told; /* as the other side knows it */
 } Server;
@@ -35,6 +36,17 @@ static Message start_answer(Server *server, Arena *arena, const Status *failure)
     return answer;
 }
 
+/* A spoiled heap often shows only when it is freed. The last answer waits for that, or the next
+ * case would take the blame. */
+static void send_answer(const Server *server, Message *answer, bool is_last) {
+    if (is_last) {
+        snprintf(server->activity, ACTIVITY_BYTES, "the release of the model");
+        server->kind->release(server->target);
+        server->activity[0] = '\0';
+    }
+    message_send(server->socket, answer, INFINITY);
+}
+
 static void serve_case(Server *server, Message *request) {
     const TargetKind *kind = server->kind;
     Arena *arena = request->arena;
@@ -47,7 +59,7 @@ static void serve_case(Server *server, Message *request) {
                  model_check(&subject.model, &status));
     bool working = read && kind->build(server->target, &subject, &options, arena, &status);
     Message answer = start_answer(server, arena, working ? NULL : &status);
-    message_send(server->socket, &answer, INFINITY);
+    send_answer(server, &answer, read && !working);
     for (size_t run = 0; working && run < case_run_count(&subject); run++) {
         Arena run_arena = {0};
         TensorList outputs = {0};
@@ -55,11 +67,9 @@ static void serve_case(Server *server, Message *request) {
         answer = start_answer(server, &run_arena, working ? NULL : &status);
         if (working)
             message_put_tensors(&answer, &outputs);
-        message_send(server->socket, &answer, INFINITY);
+        send_answer(server, &answer, !working || run + 1 == case_run_count(&subject));
         arena_free(&run_arena);
     }
-    if (read)
-        kind->release(server->target);
 }
 
 /* A library that fails an assertion says so each time that the case is shrunk. */
@@ -80,7 +90,7 @@ void serve_cases(const TargetKind *kind, const TargetConfig *config) {
     print_into_log(kind, config->log);
     Arena arena = {0};
     Status status = {STATUS_IO, "out of memory"};
-    Server server = {kind, .socket = config->lifeline};
+    Server server = {kind, .socket = config->lifeline, .activity = config->activity};
     snprintf(server.identity.name, sizeof server.identity.name, "%s", kind->name);
     server.target = kind->open(config, &server.identity, &status);
     server.identity.may_be_copied &= template_is_possible();

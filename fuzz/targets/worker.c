@@ -191,6 +191,13 @@ static bool start_process(Worker *worker, Status *status) {
     return start_copy(worker, status);
 }
 
+static bool start_timed(Worker *worker, Status *status) {
+    double start = clock_seconds();
+    bool started = start_process(worker, status);
+    worker->seconds_to_start = clock_seconds() - start;
+    return started;
+}
+
 static bool note_missing(const Worker *worker, Status *status) {
     return status->code == STATUS_MISSING &&
            FAIL_IN(status, "the target %s is not available", worker->kind->name);
@@ -209,7 +216,7 @@ bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *con
     for (const TargetKind *const *next = target_kinds; (*next)->flags & TARGET_IS_DEFAULT; next++) {
         worker->kind = kind ? kind : *next;
         worker->record.kind = worker->kind->name;
-        if (start_process(worker, status))
+        if (start_timed(worker, status))
             return true;
         /* A setting that one default lacks may be the next one's. */
         if (kind || status->code == STATUS_IO)
@@ -274,7 +281,7 @@ static bool exchange(Worker *worker, const Case *subject, const BuildOptions *op
 static bool run_in_worker(void *context, const Case *subject, const BuildOptions *options,
                           Arena *arena, TensorList *outputs, Status *status) {
     Worker *worker = context;
-    if (!worker->process && !start_process(worker, status))
+    if (!worker->process && !start_timed(worker, status))
         return note_missing(worker, status);
     double start = clock_seconds();
     if (exchange(worker, subject, options, arena, outputs, status)) {
@@ -301,6 +308,12 @@ static void restart(void *context) {
     if (worker->process && !(worker->kind->flags & (TARGET_IS_COMMAND | TARGET_IS_DEFAULT)) &&
         !worker->record.identity.stops_illegal_access)
         end_process(worker, 0);
+}
+
+void worker_refresh(Worker *worker) {
+    const double quick_start = 1;
+    if (worker->template_process || worker->seconds_to_start < quick_start)
+        restart(worker);
 }
 
 Runner worker_runner(Worker *worker) {

@@ -16,6 +16,7 @@ typedef struct {
     int template_socket;
     uint64_t cases_answered;
     double seconds_answering;
+    double seconds_to_start; /* the last time */
 } Worker;
 
 /* Starts a worker and opens its target. With no `kind`, it takes the first that is there. */
@@ -24,6 +25,9 @@ bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *con
 
 /* Runs cases in the worker, which must outlive the runner. */
 Runner worker_runner(Worker *worker);
+
+/* Gives the next case a new process, unless starting one is slow, as it is on a GPU. */
+void worker_refresh(Worker *worker);
 
 /* Ends the process of a worker that was opened. */
 void worker_close(Worker *worker);

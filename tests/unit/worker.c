@@ -14,6 +14,8 @@
 static bool (*misbehave)(Status *status);
 
 static bool has_sigmoid;
+static bool is_spoiled;
+static bool dies_at_release;
 
 /* `sim`, until a model has a Sigmoid. */
 static bool build_noting_sigmoid(void *target, const Case *subject, const BuildOptions *options,
@@ -25,15 +27,35 @@ static bool build_noting_sigmoid(void *target, const Case *subject, const BuildO
     return sim_target.build(target, subject, options, arena, status);
 }
 
-static bool run_badly(void *target, const TensorList *inputs, Arena *arena, TensorList *outputs,
-                      Status *status) {
-    return has_sigmoid ? misbehave(status) : sim_target.run(target, inputs, arena, outputs, status);
-}
-
 static bool die(Status *status) {
     (void)status;
     signal(SIGSEGV, SIG_DFL);
     return raise(SIGSEGV) == 0;
+}
+
+static bool run_badly(void *target, const TensorList *inputs, Arena *arena, TensorList *outputs,
+                      Status *status) {
+    if (is_spoiled && !has_sigmoid)
+        die(status);
+    return (!has_sigmoid || misbehave(status)) &&
+           sim_target.run(target, inputs, arena, outputs, status);
+}
+
+static void release_badly(void *target) {
+    if (dies_at_release)
+        die(NULL);
+    sim_target.release(target);
+}
+
+static bool die_at_release(Status *status) {
+    (void)status;
+    dies_at_release = true;
+    return true;
+}
+
+static bool refuse_and_spoil(Status *status) {
+    is_spoiled = true;
+    return FAIL(status, STATUS_INVALID, "no");
 }
 
 static bool hang(Status *status) {
@@ -57,6 +79,8 @@ static json_t *run_campaign(bool (*behaviour)(Status *status), uint64_t cases, d
     TargetKind kind = sim_target;
     kind.build = build_noting_sigmoid;
     kind.run = run_badly;
+    kind.release = release_badly;
+    kind.flags &= ~(unsigned)TARGET_IS_DEFAULT;
     Status status;
     Campaign campaign = {
         .folder = folder,
@@ -111,6 +135,16 @@ static void refusing_a_valid_case_is_a_finding(void **state) {
     assert_one_finding(run_campaign(refuse, 8, 60), VERDICT_REJECTED, "no");
 }
 
+static void a_crash_at_the_release_is_of_the_released_case(void **state) {
+    (void)state;
+    assert_one_finding(run_campaign(die_at_release, 8, 60), VERDICT_CRASH, "in the release");
+}
+
+static void no_case_is_blamed_for_what_a_failure_left_behind(void **state) {
+    (void)state;
+    assert_one_finding(run_campaign(refuse_and_spoil, 20, 60), VERDICT_REJECTED, "no");
+}
+
 static void a_missing_kernel_is_no_finding(void **state) {
     (void)state;
     json_t *summary = run_campaign(lack, 8, 60);
@@ -124,6 +158,8 @@ int test_worker(void) {
         cmocka_unit_test(a_crash_is_a_finding_and_the_campaign_goes_on),
         cmocka_unit_test(a_hang_is_a_finding_and_the_campaign_goes_on),
         cmocka_unit_test(refusing_a_valid_case_is_a_finding),
+        cmocka_unit_test(a_crash_at_the_release_is_of_the_released_case),
+        cmocka_unit_test(no_case_is_blamed_for_what_a_failure_left_behind),
         cmocka_unit_test(a_missing_kernel_is_no_finding),
     };
     return cmocka_run_group_tests(worker, NULL, NULL);
