@@ -17,6 +17,14 @@ static bool has_sigmoid;
 static bool is_spoiled;
 static bool dies_at_release;
 
+static TargetIdentity *own_identity;
+
+static void *open_noting_identity(const TargetConfig *config, TargetIdentity *identity,
+                                  Status *status) {
+    own_identity = identity;
+    return sim_target.open(config, identity, status);
+}
+
 /* `sim`, until a model has a Sigmoid. */
 static bool build_noting_sigmoid(void *target, const Case *subject, const BuildOptions *options,
                                  Arena *arena, Status *status) {
@@ -24,7 +32,10 @@ static bool build_noting_sigmoid(void *target, const Case *subject, const BuildO
     has_sigmoid = false;
     LIST_EACH (site, sites)
         has_sigmoid |= site->node->op == OP_SIGMOID;
-    return sim_target.build(target, subject, options, arena, status);
+    bool built = sim_target.build(target, subject, options, arena, status);
+    /* As a runtime, which nothing keeps from spoiling its own memory. */
+    own_identity->stops_illegal_access = false;
+    return built;
 }
 
 static bool die(Status *status) {
@@ -77,6 +88,7 @@ static json_t *run_campaign(bool (*behaviour)(Status *status), uint64_t cases, d
     assert_non_null(mkdtemp(folder));
     misbehave = behaviour;
     TargetKind kind = sim_target;
+    kind.open = open_noting_identity;
     kind.build = build_noting_sigmoid;
     kind.run = run_badly;
     kind.release = release_badly;
