@@ -45,8 +45,10 @@ bool evaluation_afford(Evaluation *evaluation, double operations) {
     /* A Loop would else multiply the limit. */
     if (evaluation->iterations > 0)
         operations = evaluation->work_in_loops += operations;
-    size_t limit = evaluation->inference.arena->limit;
-    return limit == 0 || operations <= WORK_A_BYTE * (double)limit ||
+    double most = evaluation->options.most_work > 0
+                      ? evaluation->options.most_work
+                      : WORK_A_BYTE * (double)evaluation->inference.arena->limit;
+    return most == 0 || operations <= most ||
            FAIL(evaluation->inference.status, STATUS_UNSUPPORTED,
                 "its %.3g operations are more than the reference takes on with this --memory",
                 operations);

@@ -13,7 +13,8 @@ typedef struct {
     bool one_pass_variance;               /* widen the radii to allow E[x²] - E[x]² */
     bool untaken_branches;                /* evaluate them too, as far as they can run */
     uint8_t readings[SEPARATE_QUESTIONS]; /* in the order asked; the last answers all later ones */
-    bool lax_casts; /* a Cast to a narrower float need not round: a hypothesis, never a verdict */
+    bool lax_casts;   /* a Cast to a narrower float need not round: a hypothesis, never a verdict */
+    double most_work; /* operations that one node may take; 0 to go by the arena's limit */
     /* Optional, by ValueId: stored values that are only roundings of what a target went on with. */
     const bool *rounded;
 } ReferenceOptions;
@@ -62,7 +63,8 @@ bool evaluation_settle(const Evaluation *evaluation, const Node *node, ValueId i
 /* Fails if so many more balls would pass the arena's limit. */
 bool evaluation_admit(const Evaluation *evaluation, double elements);
 
-/* Fails, as STATUS_UNSUPPORTED, if a node's work is out of all proportion to the arena's limit. */
+/* Fails, as STATUS_UNSUPPORTED, if a node's work is more than the options allow. An operation is
+ * one term of a sum. */
 bool evaluation_afford(Evaluation *evaluation, double operations);
 
 /* Allocates an output at its inferred shape. NULL if the node lacks that output. */

@@ -9,6 +9,9 @@ enum {
     SPARE_VALUES = 64, /* for the rest of a step that has run out */
     /* The profile carries no data, yet a runtime may allocate for its max. */
     PROFILE_ELEMENT_LIMIT = 1 << 24,
+    /* That of the largest matrix product. Tensors within the limit can ask for hours of work, as in
+     * Attention of a long sequence with itself. */
+    MOST_WORK = 1 << 27,
 };
 
 void builder_start(Builder *builder, Case *subject, int opset) {
@@ -23,7 +26,8 @@ void builder_start(Builder *builder, Case *subject, int opset) {
     for (int lane = 0; lane < builder->lanes; lane++) {
         LIST_PUSH(arena, subject->lanes, (TensorList){0});
         Fact *facts = arena_take(arena, builder->value_capacity * sizeof(Fact));
-        builder->lane[lane] = (Evaluation){{builder->model, facts, arena, &builder->status}};
+        builder->lane[lane] = (Evaluation){{builder->model, facts, arena, &builder->status},
+                                           .options.most_work = MOST_WORK};
         if (lane >= FIRST_RUN_LANE)
             builder->lane[lane].values =
                 arena_take(arena, builder->value_capacity * sizeof(BallTensor));

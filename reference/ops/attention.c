@@ -157,12 +157,13 @@ bool evaluate_attention(Evaluation *evaluation, const Node *node) {
                            evaluation_input(evaluation, node, ATTENTION_MASK),
                            evaluation_input(evaluation, node, ATTENTION_VALID_LENGTHS)};
     int64_t length = form.scores.dims[3];
+    const double softmax_work = 64; /* for each score, in terms of a sum */
     double sizes = (double)(form.key.size + form.value.size + 1);
     if (!check_attention_operands(evaluation, &attention) ||
         !evaluation_admit(
             evaluation, (double)length * (3 + (double)(form.key.batch * form.key.heads) * sizes)) ||
-        !evaluation_afford(evaluation,
-                           (double)shape_span(&form.scores, 0, 3) * (double)(length + 1) * sizes))
+        !evaluation_afford(evaluation, (double)shape_span(&form.scores, 0, 3) *
+                                           (double)(length + 1) * (sizes + softmax_work)))
         return false;
     attention.keys = join_cache(evaluation, node, &form, 1);
     attention.values = join_cache(evaluation, node, &form, 2);

@@ -56,6 +56,8 @@ bool multiply_matrices(Evaluation *evaluation, const Node *node, const BallTenso
     MatMulForm form;
     if (!matmul_form(&evaluation->inference, node, &form))
         return false;
+    if (!evaluation_afford(evaluation, (double)shape_count(&form.output) * (double)form.depth))
+        return false;
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     evaluation_chain(evaluation, output, sum_roundings(form.depth));
     Dot dot = {

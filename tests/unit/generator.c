@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "graph/ops.h"
+#include "reference/evaluate.h"
 #include "tests/unit/support.h"
 
 enum { TAPE_BYTES = 40 * TAPE_RECORD_BYTES };
@@ -69,6 +70,25 @@ static void an_edit_late_in_the_tape_leaves_the_first_node_alone(void **state) {
     assert_in_range(unchanged, 85, 100);
 }
 
+/* These tapes ask for Attention of 65,536 positions with themselves. */
+static void no_node_asks_for_hours_of_work(void **state) {
+    (void)state;
+    static const uint64_t numbers[] = {23708, 26631};
+    GeneratorOptions options = generator_defaults();
+    options.large_cases = 60;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        Arena arena = {0};
+        Case subject = valid_case(&options, tape_from_seed(2, numbers[i]), &arena);
+        Evaluation run;
+        Status status;
+        assert_succeeds(reference_evaluate(&subject.model, case_run(&subject, 0),
+                                           (ReferenceOptions){.most_work = 0x1p27}, &arena, &run,
+                                           &status),
+                        status);
+        arena_free(&arena);
+    }
+}
+
 static void options_that_allow_nothing_are_refused(void **state) {
     (void)state;
     Status status;
@@ -102,6 +122,7 @@ int test_generator(void) {
         cmocka_unit_test(zeros_give_the_simplest_case_of_each_operator),
         cmocka_unit_test(any_bytes_give_a_valid_case),
         cmocka_unit_test(an_edit_late_in_the_tape_leaves_the_first_node_alone),
+        cmocka_unit_test(no_node_asks_for_hours_of_work),
         cmocka_unit_test(options_that_allow_nothing_are_refused),
         cmocka_unit_test(a_type_that_the_target_lacks_is_left_out),
     };
