@@ -189,7 +189,9 @@ def scaling(folder: Path) -> None:
             "12 or less",
         )
     small_build, large_build = (build_seconds(folder, count) for count in (500, 5000))
-    show("ten times the nodes, ONNX Runtime's build alone", f"{large_build / small_build:.1f} times")
+    show(
+        "ten times the nodes, ONNX Runtime's build alone", f"{large_build / small_build:.1f} times"
+    )
 
 
 def main() -> None:

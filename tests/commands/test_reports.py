@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from ml_dtypes import bfloat16
 
 from cases import FAULTS, ROOT, floats, noise, parse, scripted, write_case
 
@@ -162,6 +163,15 @@ def test_a_wrong_output_is_explained_or_nothing_is_said(
         tmp_path, f"(float[4,4] x, float[4,4] z) => (float[4,4] y) {{ {body} }}", ([X, Z], [output])
     )
     assert opsieve.row("check", case, code=1)["explanation"] == explanation
+
+
+@pytest.mark.parametrize("steps, is_named", [(0, True), (1, False)])
+def test_a_result_that_is_cut_short_to_16_bits_is_named(opsieve, tmp_path, steps, is_named):
+    x = X.astype(bfloat16)
+    high_bits = ((x.astype(np.float32) ** 2).view(np.uint32) >> 16).astype(np.uint16)
+    model = "(bfloat16[4,4] x) => (bfloat16[4,4] y) { y = Mul(x, x) }"
+    case = write_case(tmp_path, model, ([x], [(high_bits - steps).view(bfloat16)]))
+    assert ("toward zero" in opsieve.row("check", case, code=1)["explanation"]) == is_named
 
 
 def test_show_prints_the_report_and_the_repro_fails(plain, tmp_path):

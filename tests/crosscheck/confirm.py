@@ -84,6 +84,31 @@ def exceeds_rounding(
     return False
 
 
+def truncates(actual: list[Array], exact: list[Array]) -> bool:
+    """Whether 16-bit results differ from NumPy's, each time by one step toward zero."""
+    steps = [
+        wanted.view(np.uint16).astype(int) - got.view(np.uint16)
+        if is_float(wanted) and wanted.itemsize == 2
+        else -np.abs(errors(got, wanted))
+        for got, wanted in zip(actual, exact, strict=True)
+    ]
+    return set(np.concatenate([np.ravel(x) for x in steps])) - {0} == {1}
+
+
+def has_exact_quotient(model: onnx.ModelProto, runs: list[Values]) -> bool:
+    """A lone QuantizeLinear by powers of two, where even a tie has one answer."""
+    (node, *others) = model.graph.node
+    stored_values = {x.name: numpy_helper.to_array(x) for x in model.graph.initializer}
+    return (
+        not others
+        and node.op_type == "QuantizeLinear"
+        and all(
+            (np.frexp((stored_values | inputs)[node.input[1]].astype(np.float64))[0] == 0.5).all()
+            for inputs in runs
+        )
+    )
+
+
 def confirm(case: Path, verdict: str) -> str:
     model, runs = load(case)
     onnx.checker.check_model(model, full_check=True)
@@ -95,11 +120,14 @@ def confirm(case: Path, verdict: str) -> str:
         exceeds_rounding(model, *run) for run in zip(runs, actual, exact, expected, strict=True)
     ):
         return f"{verdict}, by far more than rounding"
-    if all(node.op_type in EXACT for node in all_nodes(model.graph)) and any(
+    is_exact = all(node.op_type in EXACT for node in all_nodes(model.graph))
+    if (is_exact or has_exact_quotient(model, runs)) and any(
         errors(got, wanted).any() and not errors(ours, wanted).any()
         for got, wanted, ours in zip(*(sum(x, []) for x in (actual, exact, expected)), strict=True)
     ):
         return f"{verdict}, in a graph that has one exact result"
+    if truncates(sum(actual, []), sum(exact, [])):
+        return f"{verdict}, and one step nearer to zero than NumPy's 16-bit result"
     if skips_a_cast(model, runs, actual):
         return f"{verdict}, and matching NumPy with a Cast that does not round"
     return f"{UNCONFIRMED}: {verdict}, within {MARGIN} times the scatter of rounding"
