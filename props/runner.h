@@ -7,7 +7,7 @@
 typedef struct {
     bool quick;            /* the target may leave out costly checks of its own */
     bool unoptimized;      /* for a target that `optimizes` */
-    bool is_hasty;         /* a hang is being shrunk, so a far shorter wait tells enough */
+    int patience;          /* while a hang is shrunk, the wait in usual cases; 0 for the full one */
     int layout;            /* up to the target's `other_layouts` */
     bool lists_optimizers; /* asks for the traits' `optimizers` */
     char without[64];      /* one of them, to be switched off */

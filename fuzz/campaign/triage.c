@@ -17,6 +17,7 @@ typedef struct {
     const Failure *failure;
     Defect *counted[MOST_DEFECTS_A_CASE];
     size_t round;
+    bool is_cut_short; /* its shrinking, so that the operator at fault is not known */
 } Triage;
 
 /* The case enters the tally in the same moment, so no summary has one without the other. The lock
@@ -159,8 +160,9 @@ static bool identify(Triage *triage, const Case *subject, const Judgement *judge
         shrink_case(subject, judgement, &job->runner, deadline, job->campaign->memory_limit,
                     &shrunk);
         trace_to_cause(job, deadline, &shrunk);
-        /* A case whose shrinking was cut short would be a second name for a finding. */
-        lookalike = stop_requested() || clock_seconds() >= deadline
+        triage->is_cut_short = stop_requested() || clock_seconds() >= deadline;
+        /* It would be a second name for a finding. */
+        lookalike = triage->is_cut_short
                         ? steering_lookalike(board, &shrunk.subject, &shrunk.judgement)
                         : NULL;
         /* What is left of a failing case runs in the process that the case may have spoiled. */
@@ -187,8 +189,8 @@ bool job_add_failure(Job *job, const Failure *failure, Status *status) {
     bool done = identify(&triage, &subject, &judgement, status);
     /* A common bug would hide a rare one that lies in the same case. */
     while (
-        done && triage.counted[triage.round] && triage.round + 1 < MOST_DEFECTS_A_CASE &&
-        job->board->phase == BOARD_RUNNING &&
+        done && triage.counted[triage.round] && !triage.is_cut_short &&
+        triage.round + 1 < MOST_DEFECTS_A_CASE && job->board->phase == BOARD_RUNNING &&
         fails_without(job, triage.counted[triage.round]->main_op, &subject, &arena, &judgement)) {
         triage.round++;
         done = identify(&triage, &subject, &judgement, status);

@@ -217,48 +217,74 @@ static bool rename_plainly(Search *search) {
     return still_fails;
 }
 
-void shrink_case(const Case *subject, const Judgement *failure, const Runner *runner,
-                 double deadline, size_t memory_limit, Shrunk *result) {
-    *result = (Shrunk){{.limit = memory_limit}};
-    Search search = {runner, deadline, result};
-    keep(&search, subject, failure);
-    Repeats *repeats = &result->repeats;
-    bool hangs = failure->verdict == VERDICT_TIMEOUT;
-    Runner hasty = *runner;
-    hasty.options.is_hasty = hangs;
-    search.runner = &hasty;
-    *repeats = failure_repeat(&result->subject, failure, &hasty, memory_limit);
-    if (repeats->reproduced == 0 || result->subject.model.has_foreign_ops)
-        return;
-    if (repeats->reproduced < repeats->attempts)
-        search.tries = (int)fmin(MOST_TRIES, 2.0 * repeats->attempts / repeats->reproduced);
+static void run_all_passes(Search *search) {
     const size_t structural = COUNT_OF(passes) - VALUE_PASSES;
-    while (run_passes(&search, 0, structural))
+    const Shrunk *best = search->best;
+    while (run_passes(search, 0, structural))
         continue;
-    search.seeks_cause = true;
-    if (result->judgement.verdict == VERDICT_UNSTABLE ||
-        (result->judgement.disagrees && case_feeds_beyond(&result->subject, DBL_MAX)))
-        try_ordinary_data(&search);
-    if (result->judgement.verdict == VERDICT_WRONG)
-        try_other_scales(&search);
-    while (run_passes(&search, 0, structural) || run_passes(&search, structural, COUNT_OF(passes)))
+    search->seeks_cause = true;
+    if (best->judgement.verdict == VERDICT_UNSTABLE ||
+        (best->judgement.disagrees && case_feeds_beyond(&best->subject, DBL_MAX)))
+        try_ordinary_data(search);
+    if (best->judgement.verdict == VERDICT_WRONG)
+        try_other_scales(search);
+    while (run_passes(search, 0, structural) || run_passes(search, structural, COUNT_OF(passes)))
         continue;
     /* Optimizers go by scalar constants. Were a node or an attribute cut after one has changed, the
      * case could turn into another bug's. */
-    search.keeps_error_plain = true;
-    while (run_pass(&search, simplify_scalar_constant))
+    search->keeps_error_plain = true;
+    while (run_pass(search, simplify_scalar_constant))
         continue;
+}
+
+/* Returns false, with the case as it came, if there is nothing to shrink. `patience` is as in
+ * BuildOptions. The result is confirmed with the full wait. */
+static bool shrink_with_patience(const Case *subject, const Judgement *failure,
+                                 const Runner *runner, int patience, double deadline,
+                                 Shrunk *result) {
+    size_t memory_limit = result->arena.limit;
+    Runner hasty = *runner;
+    hasty.options.patience = patience;
+    Search search = {&hasty, deadline, result};
+    keep(&search, subject, failure);
+    Repeats *repeats = &result->repeats;
+    *repeats = failure_repeat(&result->subject, failure, &hasty, memory_limit);
+    result->is_renamed = false;
+    if (repeats->reproduced == 0 || result->subject.model.has_foreign_ops)
+        return false;
+    if (repeats->reproduced < repeats->attempts)
+        search.tries = (int)fmin(MOST_TRIES, 2.0 * repeats->attempts / repeats->reproduced);
+    run_all_passes(&search);
     result->is_renamed = rename_plainly(&search);
     runner_restart(runner);
     *repeats = failure_repeat(&result->subject, &result->judgement, runner, memory_limit);
-    /* What is left may have been only slow. The message is of the wait that was confirmed. */
-    if (!hangs)
-        return;
-    if (repeats->reproduced > 0) {
-        memcpy(result->judgement.message, failure->message, sizeof failure->message);
-        return;
+    return true;
+}
+
+/* Every candidate that is kept costs a whole wait, so the first wait is short. If what that leaves
+ * was only slow, the search starts over with a longer one. */
+static void shrink_hang(const Case *subject, const Judgement *failure, const Runner *runner,
+                        double deadline, Shrunk *result) {
+    static const int patiences[] = {8, 64};
+    for (size_t i = 0; i < COUNT_OF(patiences) && (i == 0 || clock_seconds() < deadline); i++) {
+        if (!shrink_with_patience(subject, failure, runner, patiences[i], deadline, result))
+            return;
+        if (result->repeats.reproduced > 0) {
+            /* The message is of the wait that was confirmed. */
+            memcpy(result->judgement.message, failure->message, sizeof failure->message);
+            return;
+        }
     }
-    keep(&search, subject, failure);
+    keep(&(Search){runner, deadline, result}, subject, failure);
     result->is_renamed = false;
-    *repeats = failure_repeat(subject, failure, runner, memory_limit);
+    result->repeats = failure_repeat(subject, failure, runner, result->arena.limit);
+}
+
+void shrink_case(const Case *subject, const Judgement *failure, const Runner *runner,
+                 double deadline, size_t memory_limit, Shrunk *result) {
+    *result = (Shrunk){{.limit = memory_limit}};
+    if (failure->verdict == VERDICT_TIMEOUT)
+        shrink_hang(subject, failure, runner, deadline, result);
+    else
+        shrink_with_patience(subject, failure, runner, 0, deadline, result);
 }

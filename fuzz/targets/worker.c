@@ -236,11 +236,12 @@ static bool outputs_are_whole(const TensorList *outputs, size_t count) {
 /* A hang would else cost a campaign of millisecond cases minutes, and each candidate as much. */
 static double patience(const Worker *worker, const BuildOptions *options, double timeout) {
     const uint64_t enough_cases = 50;
-    if (worker->cases_answered < (options->is_hasty ? 1 : enough_cases))
+    const double least_case = 0.025;
+    if (worker->cases_answered < (options->patience ? 1 : enough_cases))
         return timeout;
     double usual = worker->seconds_answering / (double)worker->cases_answered;
-    if (options->is_hasty)
-        return fmin(timeout, fmax(0.25, 50 * usual));
+    if (options->patience)
+        return fmin(timeout, options->patience * fmax(least_case, usual));
     return worker->config.adapts_timeouts && !(worker->kind->flags & TARGET_IS_DEFAULT)
                ? fmin(timeout, ceil(fmax(5, 1000 * usual)))
                : timeout;

@@ -2,6 +2,6 @@
 
 int main(void) {
     return test_graph() + test_reference() + test_simulator() + test_engine() + test_generator() +
-               test_motifs() + test_operators() + test_worker() + test_steering() !=
+               test_motifs() + test_operators() + test_worker() + test_steering() + test_hangs() !=
            0;
 }

@@ -20,6 +20,7 @@ int test_motifs(void);
 int test_operators(void);
 int test_worker(void);
 int test_steering(void);
+int test_hangs(void);
 
 /* Fails the test with the status's message unless `call` is true. */
 #define assert_succeeds(call, status)                                                              \
