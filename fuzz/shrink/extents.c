@@ -258,8 +258,38 @@ static int64_t size_to_narrow(const Narrowing *narrowing) {
                : 0;
 }
 
+/* Taking off a multiple of 32 keeps the tail of a warp or a tile as it is. */
+enum { TILE = 32, STRIDE_RATIO = 4, FIXED_CAPS = 8, MOST_STRIDES = 27 };
+
+/* How many strides of TILE times a power of STRIDE_RATIO fit into the largest size. */
+static size_t count_strides(const Narrowing *narrowing, const Slots *slots) {
+    size_t strides = 0;
+    int64_t stride = (int64_t)TILE * STRIDE_RATIO;
+    LIST_EACH (slot, *slots)
+        for (size_t lane = 0; lane < narrowing->edit->candidate->lanes.count; lane++)
+            for (;
+                 strides < MOST_STRIDES && stride <= size_in(narrowing, *slot, lane) / STRIDE_RATIO;
+                 strides++)
+                stride *= STRIDE_RATIO;
+    return strides;
+}
+
+/* The size that a step proposes, or 0 for one that was tried. The strides come longest first, so
+ * that a failure which needs some large size is bisected and not crept up to. */
+static int64_t cap_at(int64_t size, size_t step, size_t strides) {
+    int64_t caps[FIXED_CAPS + MOST_STRIDES] = {1, 2, 4, size / 2, size / 2 + 1};
+    size_t count = 5;
+    for (size_t power = strides + 1; power-- > 0;)
+        caps[count++] = size - ((int64_t)TILE << 2 * power);
+    caps[count++] = size - size / 8;
+    caps[count] = size - 1;
+    for (size_t earlier = 0; earlier < step; earlier++)
+        if (caps[earlier] == caps[step])
+            return 0;
+    return caps[step];
+}
+
 Proposal narrow_extent(const Edit *edit, size_t index) {
-    enum { CAPS = 8 };
     Narrowing narrowing = {edit, case_sources(edit->candidate, edit->arena),
                            graph_all_nodes(&edit->candidate->model.graph, edit->arena)};
     Slots slots = list_slots(&narrowing);
@@ -268,20 +298,15 @@ Proposal narrow_extent(const Edit *edit, size_t index) {
         has_indices |= is_read_as_indices(&narrowing, source->id);
     narrowing.keeps_back = take_digit(&index, 2);
     narrowing.wraps_indices = has_indices && take_digit(&index, 2);
-    size_t step = take_digit(&index, CAPS);
+    size_t strides = count_strides(&narrowing, &slots);
+    size_t step = take_digit(&index, FIXED_CAPS + strides);
     narrowing.lane = (int)take_digit(&index, edit->candidate->lanes.count + 1) - 1;
     /* Attributes come last, and only follow. */
     if (index >= slots.count || slots.items[index].kind == SLOT_ATTRIBUTE)
         return NO_MORE;
     narrowing.leader = slots.items[index];
     int64_t size = size_to_narrow(&narrowing);
-    /* Taking off 32 keeps the tail of a warp or a tile as it is. */
-    const int64_t caps[CAPS] = {1,       2, 4, size / 2, size / 2 + 1, size - 32, size - size / 8,
-                                size - 1};
-    narrowing.cap = caps[step];
-    for (size_t earlier = 0; earlier < step; earlier++)
-        if (caps[earlier] == narrowing.cap)
-            return NOT_APPLICABLE;
+    narrowing.cap = size > 1 ? cap_at(size, step, strides) : 0;
     if (narrowing.cap < 1 || narrowing.cap >= size)
         return NOT_APPLICABLE;
     return narrow(&narrowing, &slots);

@@ -67,10 +67,39 @@ static void a_hang_that_no_wait_tells_from_slowness_is_kept_whole(void **state) 
     assert_int_equal(nodes_left(1000), 2);
 }
 
+enum { LONGEST_THAT_ENDS = 40000 };
+
+static bool hang_if_long(void *context, const Case *subject, const BuildOptions *options,
+                         Arena *arena, TensorList *outputs, Status *status) {
+    if (case_input_elements(subject) <= LONGEST_THAT_ENDS)
+        return run_slowly(&(Slowness){0}, subject, options, arena, outputs, status);
+    ++*(int *)context;
+    return FAIL(status, STATUS_TIMEOUT, "no answer");
+}
+
+static void a_size_that_a_hang_needs_is_bisected(void **state) {
+    (void)state;
+    Arena arena = {0};
+    Case subject = case_with_input(&arena, random_tensor(&arena, SHAPE(65000), 1));
+    append_node(&subject, &arena, OP_NEG, NULL);
+    finish_case(&subject, &arena);
+    int waits = 0;
+    Runner runner = {hang_if_long, &waits, &(TargetTraits){0}};
+    Judgement failure;
+    judge_run(&subject, &runner, &arena, &failure);
+    Shrunk shrunk;
+    shrink_case(&subject, &failure, &runner, clock_seconds() + 60, 0, &shrunk);
+    assert_int_equal(case_input_elements(&shrunk.subject), LONGEST_THAT_ENDS + 1);
+    assert_in_range(waits, 1, 60);
+    arena_free(&shrunk.arena);
+    arena_free(&arena);
+}
+
 int test_hangs(void) {
     const struct CMUnitTest hangs[] = {
         cmocka_unit_test(a_hang_is_shrunk_for_one_full_wait),
         cmocka_unit_test(a_slow_node_is_not_taken_for_the_hang),
+        cmocka_unit_test(a_size_that_a_hang_needs_is_bisected),
         cmocka_unit_test(a_hang_that_no_wait_tells_from_slowness_is_kept_whole),
     };
     return cmocka_run_group_tests(hangs, NULL, NULL);
