@@ -9,6 +9,7 @@
 #include "props/mistakes.h"
 #include "props/pieces.h"
 #include "props/property.h"
+#include "props/truncation.h"
 
 /* A shrunk case has so few values that many hypotheses fit it. Other inputs tell them apart. */
 enum { PROBES = 8, MOST_SECONDS = 3 };
@@ -168,24 +169,6 @@ static double common_factor(const BallTensor *expected, const Tensor *actual) {
     return values >= fewest_values ? factor : 1;
 }
 
-/* A conversion to 16 bits that drops the low ones leaves each value less than a step nearer to 0.
- */
-static bool is_cut_short(const BallTensor *expected, const Tensor *actual) {
-    const double float32_slack = 0x1p-20;
-    const DTypeInfo *type = dtype_info(actual->dtype);
-    if (!dtype_is_float(actual->dtype) || type->size != 2 || expected->dtype != actual->dtype ||
-        !shape_equal(&expected->shape, &actual->shape))
-        return false;
-    for (int64_t i = 0; i < tensor_count(actual); i++) {
-        Ball ball = expected->balls[i];
-        double lost = 1 - tensor_real(actual, i) / ball.value;
-        if (ball_is_decided(ball) && tensor_real(actual, i) != ball.value &&
-            !(lost > -float32_slack && lost < 2 * type->unit_roundoff))
-            return false;
-    }
-    return true;
-}
-
 /* These need no other model. */
 static Phrase compare_outputs(const Inquiry *inquiry, const Judgement *failure) {
     const TensorList *outputs = inquiry->failing.outputs;
@@ -197,7 +180,7 @@ static Phrase compare_outputs(const Inquiry *inquiry, const Judgement *failure) 
         for (size_t run = failure->run; run-- > 0;)
             if (tensor_identical(&failure->actual[run].items[i], &outputs->items[i]))
                 return phrase("the output of the earlier run %zu", run);
-        if (is_cut_short(expected, &outputs->items[i]))
+        if (tensor_is_truncated(expected, &outputs->items[i]))
             return phrase("the right result rounded toward zero, not to nearest");
         double factor = common_factor(expected, &outputs->items[i]);
         return factor == 1 ? phrase("%s", "") : phrase("the right result times %.5g", factor);

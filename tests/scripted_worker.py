@@ -79,6 +79,11 @@ def run(case, number):
         for position, array in enumerate(first if MODE == "stale" else outputs):
             array = array + 1 if MODE == "flaky" and number % 2 == 0 else array
             array = array.astype(np.float16).astype(np.float32) if MODE == "half" else array
+            product = {"Mul": np.multiply, "MatMul": np.matmul}.get(model.graph.node[-1].op_type)
+            if MODE == "truncate" and product:
+                (x,) = (x.astype(np.float64) for x in inputs.values())
+                is_rounded_up = abs(array) > abs(product(x, x))
+                array = np.where(is_rounded_up, np.nextafter(array, 0 * array), array)
             onnx.save_tensor(
                 numpy_helper.from_array(np.asarray(array)), place / f"output_{position}.pb"
             )

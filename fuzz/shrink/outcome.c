@@ -1,27 +1,33 @@
 #include "fuzz/shrink/outcome.h"
 #include "fuzz/resources.h"
+#include "props/truncation.h"
 #include "reports/bug_report.h"
 
-/* A runtime whose Cast to 16 bits does not round shows it through whichever operator comes next. */
-static bool is_lost_rounding(const Shrunk *shrunk) {
-    const Judgement *failure = &shrunk->judgement;
-    if (failure->verdict != VERDICT_WRONG || !failure->disagrees)
-        return false;
-    Arena arena = {.limit = shrunk->arena.limit};
+static bool is_lost_rounding(const Case *subject, const Judgement *failure, Arena *arena) {
     Judgement lax;
-    judge_outputs(&shrunk->subject, failure->actual,
-                  (ReferenceOptions){failure->precision, .lax_casts = true}, &arena, &lax);
-    arena_free(&arena);
+    judge_outputs(subject, failure->actual,
+                  (ReferenceOptions){failure->precision, .lax_casts = true}, arena, &lax);
     return lax.verdict == VERDICT_PASS;
 }
 
+/* A runtime that rounds wrongly to 16 bits shows it through every operator. */
+static void name_by_rounding(const Shrunk *shrunk, Finding *finding) {
+    Arena arena = {.limit = shrunk->arena.limit};
+    if (is_lost_rounding(&shrunk->subject, &shrunk->judgement, &arena))
+        finding_name_by_cause(finding, "cast", "a lost rounding");
+    else if (failure_is_truncation(&shrunk->subject, &shrunk->judgement, &arena))
+        finding_name_by_cause(finding, "rounding", "toward zero");
+    arena_free(&arena);
+}
+
 Finding shrunk_describe(const Shrunk *shrunk) {
-    Finding finding = finding_describe(&shrunk->subject, &shrunk->judgement);
+    const Judgement *failure = &shrunk->judgement;
+    Finding finding = finding_describe(&shrunk->subject, failure);
     finding.repeats = shrunk->repeats;
-    if (shrunk->repeats.reproduced == 0 && *shrunk->judgement.site)
-        finding_name_by_cause(&finding, "unshrunk", shrunk->judgement.site);
-    else if (is_lost_rounding(shrunk))
-        finding_name_by_cause(&finding, "cast", "a lost rounding");
+    if (shrunk->repeats.reproduced == 0 && *failure->site)
+        finding_name_by_cause(&finding, "unshrunk", failure->site);
+    else if (failure->verdict == VERDICT_WRONG && failure->disagrees)
+        name_by_rounding(shrunk, &finding);
     return finding;
 }
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 from cases import noise, scripted, write_case
@@ -139,3 +140,15 @@ def test_replay_runs_no_command_from_a_finding(plain, case, tmp_path):
     )
     done = plain("replay", case, "--target", "sim")
     assert "was found on the target exec:" in done.stdout and not (tmp_path / "ran").exists()
+
+
+def test_results_that_are_rounded_toward_zero_are_one_finding(plain, tmp_path):
+    x = np.linspace(1, 2, 64, dtype=np.float16).reshape(8, 8)
+    ids = set()
+    for op in ("Mul", "MatMul"):
+        model = f"(float16[8,8] x) => (float16[8,8] y) {{ y = {op}(x, x) }}"
+        case = write_case(tmp_path / op, model, [x])
+        flags = [*scripted(mode="truncate"), "--time", "0.001ms", "--out", tmp_path / f"small-{op}"]
+        ids.add(plain.row("shrink", case, *flags, code=1)["id"])
+    (shared,) = ids
+    assert shared.startswith("wrong-rounding-")

@@ -1,0 +1,11 @@
+/* A conversion to 16 bits that drops the low ones leaves each value less than a step nearer to 0.
+ */
+#pragma once
+
+#include "props/judge.h"
+
+/* Whether a tensor is the right one, rounded so. */
+bool tensor_is_truncated(const BallTensor *expected, const Tensor *actual);
+
+/* Whether that is all that is wrong with the outputs of a failure that `disagrees`. */
+bool failure_is_truncation(const Case *subject, const Judgement *failure, Arena *arena);
