@@ -1,5 +1,16 @@
 from typing import Any
 
+import numpy as np
+import onnx
+
+
+def as_array(tensor: Any) -> Any:
+    """OpenVINO hands out bfloat16 as float16."""
+    array = tensor.data.copy()
+    if tensor.element_type.get_type_name() != "bf16":
+        return array
+    return array.view(onnx.helper.tensor_dtype_to_np_dtype(onnx.TensorProto.BFLOAT16))
+
 
 def run(case: dict[str, Any], model: bytes, runs: list[dict[str, Any]]) -> list[list[Any]]:
     import openvino
@@ -21,6 +32,12 @@ def run(case: dict[str, Any], model: bytes, runs: list[dict[str, Any]]) -> list[
         arrays = list(inputs.values())
         if len(arrays) != len(compiled.inputs):
             arrays = [inputs[(port.names & inputs.keys()).pop()] for port in compiled.inputs]
-        request.infer(arrays)
-        results.append([tensor.data.copy() for tensor in request.output_tensors])
+        # A new tensor each time, as opsieve gives it: some bugs need the old one to be freed.
+        for position, (port, array) in enumerate(zip(compiled.inputs, arrays, strict=True)):
+            tensor = openvino.Tensor(port.element_type, openvino.Shape(list(array.shape)))
+            tensor.data[...] = array.view(tensor.data.dtype)
+            request.set_input_tensor(position, tensor)
+            del tensor
+        request.infer()
+        results.append([as_array(output) for output in request.output_tensors])
     return results

@@ -78,6 +78,26 @@ def test_openvino_takes_scalars_and_empty_tensors(plain, tmp_path):
     assert done.returncode == 3 and "NONESUCH" in done.stderr
 
 
+def test_openvinos_repro_feeds_every_kind_of_tensor():
+    program = """
+import numpy as np, onnx.parser, on_openvino
+from ml_dtypes import bfloat16
+case = {"version": "", "settings": {}, "precision": "fp32"}
+for kind, x in [
+    ("bfloat16[n]", np.array([1.5, -3e30], bfloat16)),
+    ("bool[n]", np.array([True, False])),
+    ("int64", np.array(-7)),
+    ("float[n,2]", np.zeros((0, 2), np.float32)),
+]:
+    model = onnx.parser.parse_model(
+        f'<ir_version: 8, opset_import: ["": 17]> g ({kind} x) => ({kind} y) {{ y = Identity(x) }}'
+    )
+    ((y,),) = on_openvino.run(case, model.SerializeToString(), [{"x": x}])
+    assert (y.dtype, y.shape, y.tobytes()) == (x.dtype, x.shape, x.tobytes()), kind
+"""
+    subprocess.run([PYTHON, "-B", "-c", program], cwd=ROOT / "reports/repro", check=True)
+
+
 def test_ggml_without_the_reshape_gives_the_incidents_figures(plain, shared_cases, tmp_path):
     case = shared_cases / "incidents/right/group-norm-channel-axis"
     fault = ["--inject", "group-norm-channel-axis"]
