@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "fuzz/campaign/spoiler.h"
 #include "fuzz/campaign/steering.h"
 #include "fuzz/clock.h"
 #include "fuzz/targets/devices.h"
@@ -36,7 +37,7 @@ static bool settle(const Job *job, const Judgement *judgement, const char *error
     return true;
 }
 
-static bool judge_case(Job *job, Case *subject, Arena *arena, Status *status) {
+static bool judge_case(Job *job, Case *subject, Suspects *suspects, Arena *arena, Status *status) {
     JobSlot *slot = job->slot;
     double start = clock_seconds();
     Judgement judgement;
@@ -60,13 +61,16 @@ static bool judge_case(Job *job, Case *subject, Arena *arena, Status *status) {
     /* It is valid, so it was only past the memory limit. */
     if (judgement.verdict == VERDICT_INVALID)
         judgement.verdict = VERDICT_UNSUPPORTED;
+    suspects_add(suspects, slot->number);
     if (!slot->holds_failure)
         return settle(job, &judgement, NULL);
-    return job_add_failure(
-        job, &(Failure){subject, &judgement, slot->number, clock_seconds() - start}, status);
+    Failure failure = {subject, &judgement, slot->number, clock_seconds() - start};
+    blame_spoiler(job, suspects, arena, &failure);
+    suspects->count = 0;
+    return job_add_failure(job, &failure, status);
 }
 
-static bool run_case(Job *job, Skips *skips, Arena *arena, Status *status) {
+static bool run_case(Job *job, Skips *skips, Suspects *suspects, Arena *arena, Status *status) {
     const uint64_t most_lacking = 20000;
     /* Where nearly every case looks like the costly one, skipping would only idle. */
     const uint64_t most_steered = 32;
@@ -84,15 +88,16 @@ static bool run_case(Job *job, Skips *skips, Arena *arena, Status *status) {
     *skips = (Skips){0};
     /* The limit comes after generation, which it must not steer. */
     arena->limit = job->campaign->memory_limit;
-    return judge_case(job, &subject, arena, status);
+    return judge_case(job, &subject, suspects, arena, status);
 }
 
 static bool run_random(Job *job, Status *status) {
     Skips skips = {0};
+    Suspects suspects = {0};
     bool working = true;
     while (working && board_claim(job->board, job->slot)) {
         Arena arena = {0};
-        working = run_case(job, &skips, &arena, status);
+        working = run_case(job, &skips, &suspects, &arena, status);
         arena_free(&arena);
     }
     return working;

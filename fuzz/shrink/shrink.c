@@ -138,6 +138,10 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
         return false;
     if (is_less_convincing(search, &judgement))
         return false;
+    /* The candidate before it may have spoiled the heap. Now the process is new. */
+    if (judgement.verdict == VERDICT_CRASH &&
+        judge_candidate(search, candidate, arena).verdict != VERDICT_CRASH)
+        return false;
     keep(search, candidate, &judgement);
     return true;
 }

@@ -69,6 +69,13 @@ static bool refuse_and_spoil(Status *status) {
     return FAIL(status, STATUS_INVALID, "no");
 }
 
+/* No generated case has runs enough to die of this itself. */
+static bool spoil_and_pass(Status *status) {
+    static int runs;
+    is_spoiled = true;
+    return ++runs < 6 || die(status);
+}
+
 static bool hang(Status *status) {
     (void)status;
     return sleep(1000) == 0;
@@ -157,6 +164,16 @@ static void no_case_is_blamed_for_what_a_failure_left_behind(void **state) {
     assert_one_finding(run_campaign(refuse_and_spoil, 20, 60), VERDICT_REJECTED, "no");
 }
 
+static void a_case_that_passes_is_blamed_for_the_crash_that_it_causes(void **state) {
+    (void)state;
+    json_t *summary = run_campaign(spoil_and_pass, 20, 30);
+    assert_int_equal(field_size(summary, "findings"), 1);
+    const json_t *finding = json_array_get(json_object_get(summary, "findings"), 0);
+    assert_string_equal(value_text(json_object_get(finding, "ops")).text, "[\"Sigmoid\"]");
+    assert_true(field_count(json_object_get(finding, "reproduced"), "times") > 0);
+    json_decref(summary);
+}
+
 static void a_missing_kernel_is_no_finding(void **state) {
     (void)state;
     json_t *summary = run_campaign(lack, 8, 60);
@@ -172,6 +189,7 @@ int test_worker(void) {
         cmocka_unit_test(refusing_a_valid_case_is_a_finding),
         cmocka_unit_test(a_crash_at_the_release_is_of_the_released_case),
         cmocka_unit_test(no_case_is_blamed_for_what_a_failure_left_behind),
+        cmocka_unit_test(a_case_that_passes_is_blamed_for_the_crash_that_it_causes),
         cmocka_unit_test(a_missing_kernel_is_no_finding),
     };
     return cmocka_run_group_tests(worker, NULL, NULL);
