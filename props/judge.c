@@ -7,6 +7,7 @@
 #include "graph/model_check.h"
 #include "props/overflow.h"
 #include "props/property.h"
+#include "props/truncation.h"
 
 Evaluation *reference_runs(const Case *subject, ReferenceOptions options, Arena *arena,
                            Status *status) {
@@ -142,7 +143,10 @@ static void judge_trial(const Trial *trial, Judgement *judgement) {
     Breach breach;
     if (!properties_hold(trial, &breach)) {
         set_breach(judgement, trial, &breach);
-        if (is_only_unstable(trial))
+        /* The bounds of a one-pass variance would hold that smaller mistake too. */
+        bool is_truncated =
+            judgement->disagrees && runs_are_truncated(trial->subject, trial->runs, trial->outputs);
+        if (!is_truncated && is_only_unstable(trial))
             judgement->verdict = VERDICT_UNSTABLE;
         return;
     }

@@ -18,18 +18,22 @@ bool tensor_is_truncated(const BallTensor *expected, const Tensor *actual) {
     return true;
 }
 
-bool failure_is_truncation(const Case *subject, const Judgement *failure, Arena *arena) {
-    Status ignored;
-    const Evaluation *runs =
-        reference_runs(subject, (ReferenceOptions){failure->precision}, arena, &ignored);
-    const ValueIds *outputs = &subject->model.graph.outputs;
-    for (size_t run = 0; runs && run < case_run_count(subject); run++) {
-        for (size_t i = 0; i < outputs->count; i++) {
-            const BallTensor *expected = evaluation_value(&runs[run], outputs->items[i]);
-            const Tensor *actual = &failure->actual[run].items[i];
+bool runs_are_truncated(const Case *subject, const Evaluation *runs, const TensorList *outputs) {
+    const ValueIds *ids = &subject->model.graph.outputs;
+    for (size_t run = 0; run < case_run_count(subject); run++) {
+        for (size_t i = 0; i < ids->count; i++) {
+            const BallTensor *expected = evaluation_value(&runs[run], ids->items[i]);
+            const Tensor *actual = &outputs[run].items[i];
             if (!tensor_agrees(expected, actual) && !tensor_is_truncated(expected, actual))
                 return false;
         }
     }
-    return runs != NULL;
+    return true;
+}
+
+bool failure_is_truncation(const Case *subject, const Judgement *failure, Arena *arena) {
+    Status ignored;
+    const Evaluation *runs =
+        reference_runs(subject, (ReferenceOptions){failure->precision}, arena, &ignored);
+    return runs && runs_are_truncated(subject, runs, failure->actual);
 }

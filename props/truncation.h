@@ -7,5 +7,8 @@
 /* Whether a tensor is the right one, rounded so. */
 bool tensor_is_truncated(const BallTensor *expected, const Tensor *actual);
 
-/* Whether that is all that is wrong with the outputs of a failure that `disagrees`. */
+/* Whether nothing else is wrong with any run's outputs. */
+bool runs_are_truncated(const Case *subject, const Evaluation *runs, const TensorList *outputs);
+
+/* The same for a failure that `disagrees`. */
 bool failure_is_truncation(const Case *subject, const Judgement *failure, Arena *arena);

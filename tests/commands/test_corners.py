@@ -9,7 +9,7 @@ from ml_dtypes import bfloat16
 from onnx import helper
 
 from cases import floats as f
-from cases import parse, write_case
+from cases import noise, parse, write_case
 
 INF, NAN = np.inf, np.nan
 BIG = 2**63 + 2
@@ -273,3 +273,16 @@ def test_typed_fields_are_read_for_every_type(opsieve, tmp_path):
         assert not typed.raw_data
         onnx.save_tensor(typed, case / "test_data_set_0/input_0.pb")
     assert len(opsieve.rows("check", tmp_path, "--strict", code=0)) == 6
+
+
+def test_a_norm_that_is_cut_short_to_16_bits_is_not_called_unstable(opsieve, tmp_path):
+    x = (32 + noise(64) / 4).astype(bfloat16)
+    wide = x.astype(np.float64)
+    scale, bias = np.full(64, 0.125, bfloat16), np.full(64, 2.25, bfloat16)
+    right = ((wide - wide.mean()) / np.sqrt(wide.var() + 1e-5) * 0.125 + 2.25).astype(np.float32)
+    cut = (right.view(np.uint32) >> 16).astype(np.uint16).view(bfloat16)
+    model = """(bfloat16[64] x, bfloat16[64] s, bfloat16[64] b) => (bfloat16[64] y) {
+        y = LayerNormalization(x, s, b) }"""
+    case = write_case(tmp_path, model, ([x, scale, bias], [cut]))
+    row = opsieve.row("check", case, code=1)
+    assert row["verdict"] == "wrong" and "toward zero" in row["explanation"]
