@@ -143,8 +143,8 @@ static bool place_transposed(const Inference *inference, const Node *node, AutoP
     if (axis->output < axis->input)
         inference_doubt(inference);
     int64_t total = full - axis->output;
-    /* ONNX's tests put one missing position at the end, as output_padding would. */
-    bool grows_by_one = total == -1 && !same;
+    /* ONNX's tests put one missing position at the end, where output_padding could have. */
+    bool grows_by_one = total == -1 && !same && extra + 1 < axis->stride;
     share_padding(axis, total, grows_by_one ? AUTO_PAD_SAME_UPPER : auto_pad);
     bool old_text_differs = inference->model->opset < 11 && !grows_by_one &&
                             (total % 2 != 0 || (same && axis->stride > 1));

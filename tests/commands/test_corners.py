@@ -239,6 +239,15 @@ CORNERS = {
     "a broken equation": refused(
         'y = Einsum<equation = "ij,->k">(a)', [f([[1]])], "invalid", "equation"
     ),
+    "ConvTranspose, one longer within its stride": Corner(
+        "y = ConvTranspose<strides = [2], output_shape = [8]>(a, b)",
+        [ROW, f([[[1]]])],
+        [f([[[1, 0, 2, 0, 3, 0, 4, 0]]])],
+        [f([[[0, 1, 0, 2, 0, 3, 0, 4]]])],
+    ),
+    "ConvTranspose, one longer past its stride": refused(
+        "y = ConvTranspose<output_shape = [5]>(a, b)", [ROW, f([[[1]]])], "undecided", "is padded"
+    ),
     "keepdims of 3": refused("y = ReduceMax<keepdims = 3>(a)", [ROW], "undecided", "keepdims"),
     "Mod by 0": refused("y = Mod(a, b)", [i([1]), i([0])], "undecided", "by zero"),
     "a kernel past its input": refused(

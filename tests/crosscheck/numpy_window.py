@@ -70,7 +70,9 @@ def conv_transpose(call: Call) -> list[Array]:
     strides, dilations, reach, pads = window_geometry(call, kernel)
     full = strides * (extents - 1) + reach + call.get("output_padding", 0)
     if call.get("output_shape") or call.get("auto_pad", b"").startswith(b"SAME"):
-        pads = shared_pads(call, full - call.get("output_shape", extents * strides))
+        wanted = call.get("output_shape", extents * strides)
+        full = np.maximum(full, wanted)
+        pads = shared_pads(call, full - wanted)
     features = groups * weights.shape[1]
     result = np.zeros((len(x), features, *full))
     grouped = x.reshape(len(x), groups, x.shape[1] // groups, *extents)
