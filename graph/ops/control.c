@@ -50,6 +50,20 @@ static Fact common_fact(Fact first, const Fact *second) {
     return first;
 }
 
+/* ONNX's checker refuses these whichever is taken. Before opset 11, the shapes must be equal. */
+static bool branches_clash(const Inference *inference, const Node *node) {
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        const Fact *first = &inference->facts[node_branch(node, true)->outputs.items[i]];
+        const Fact *second = &inference->facts[node_branch(node, false)->outputs.items[i]];
+        if (first->known && second->known &&
+            (inference->model->opset < 11
+                 ? !shape_equal(&first->tensor.shape, &second->tensor.shape)
+                 : first->tensor.shape.rank != second->tensor.shape.rank))
+            return true;
+    }
+    return false;
+}
+
 bool infer_if(const Inference *inference, const Node *node) {
     if (!if_check_condition(inference, node))
         return false;
@@ -59,7 +73,7 @@ bool infer_if(const Inference *inference, const Node *node) {
     bool last = condition->data ? tensor_integer(condition, 0) : true;
     can_run[!last] = infer_graph(inference, node_branch(node, !last));
     can_run[last] = infer_graph(inference, node_branch(node, last));
-    if (!can_run[false] || !can_run[true])
+    if (!can_run[false] || !can_run[true] || branches_clash(inference, node))
         inference_doubt(inference);
     can_run[!last] &= !condition->data;
     if (!can_run[false] && !can_run[true])
@@ -68,12 +82,8 @@ bool infer_if(const Inference *inference, const Node *node) {
     const ValueId *other = node_branch(node, !can_run[true])->outputs.items;
     for (size_t i = 0; i < node->outputs.count; i++) {
         Fact fact = inference->facts[likely[i]];
-        if (can_run[false] && can_run[true]) {
-            const Fact *second = &inference->facts[other[i]];
-            if (fact.tensor.shape.rank != second->tensor.shape.rank)
-                inference_doubt(inference);
-            fact = common_fact(fact, second);
-        }
+        if (can_run[false] && can_run[true])
+            fact = common_fact(fact, &inference->facts[other[i]]);
         if (node_output(node, i) != NO_VALUE)
             inference->facts[node_output(node, i)] = fact;
     }
