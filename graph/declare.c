@@ -93,13 +93,6 @@ static Declaration *declare_output(const Case *subject, ValueId id, const Infere
     return arena_copy(arena, &declared, sizeof declared);
 }
 
-static void declare_rank(Declaration *declared, int rank) {
-    declared->has_shape = true;
-    declared->shape.rank = rank;
-    for (int axis = 0; axis < rank; axis++)
-        declared->shape.dims[axis] = DYNAMIC_EXTENT;
-}
-
 /* Inference gives nothing for an If whose condition is computed and whose branches differ in
  * shape, but ONNX's checker wants a rank for every output. */
 static void take_rank_from_branches(const Model *model, const Graph *graph, ValueId id,
@@ -113,22 +106,10 @@ static void take_rank_from_branches(const Model *model, const Graph *graph, Valu
             if (node->outputs.items[i] != id || !first->has_shape || !second->has_shape ||
                 first->shape.rank != second->shape.rank)
                 continue;
-            declare_rank(declared, first->shape.rank);
-        }
-    }
-}
-
-/* The same for what a Loop scans, when the number of its iterations is not known. */
-static void take_rank_from_body(const Model *model, const Graph *graph, ValueId id,
-                                Declaration *declared) {
-    LIST_EACH (node, graph->nodes) {
-        if (node->op != OP_LOOP)
-            continue;
-        for (size_t i = loop_carried_count(node); i < node->outputs.count; i++) {
-            const Declaration *each =
-                model_value(model, node_body(node)->outputs.items[i + 1])->declared;
-            if (node->outputs.items[i] == id && each->has_shape && each->shape.rank < MAX_RANK)
-                declare_rank(declared, each->shape.rank + 1);
+            declared->has_shape = true;
+            declared->shape.rank = first->shape.rank;
+            for (int axis = 0; axis < first->shape.rank; axis++)
+                declared->shape.dims[axis] = DYNAMIC_EXTENT;
         }
     }
 }
@@ -151,8 +132,6 @@ static void declare_outputs(Case *subject, const Graph *graph, const Inference *
         Declaration *declared = declare_output(subject, *id, lanes, arena);
         if (!declared->has_shape)
             take_rank_from_branches(&subject->model, graph, *id, declared);
-        if (!declared->has_shape)
-            take_rank_from_body(&subject->model, graph, *id, declared);
         model_value(&subject->model, *id)->declared = declared;
     }
 }

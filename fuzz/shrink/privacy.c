@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "fuzz/shrink/passes.h"
+#include "fuzz/shrink/tidy.h"
 #include "graph/edit.h"
 
 typedef enum { ROLE_INPUT, ROLE_CONSTANT, ROLE_INNER, ROLE_OUTPUT, ROLES } Role;
@@ -48,6 +49,7 @@ void case_rename_plainly(Case *subject, Arena *arena) {
                 sizeof(Declaration));
     }
     case_declare(subject, arena);
+    declare_missing_ranks(subject, arena);
 }
 
 bool tensor_is_plain(const Tensor *tensor) {

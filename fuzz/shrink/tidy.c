@@ -4,6 +4,7 @@
 #include "graph/model_check.h"
 #include "graph/names.h"
 #include "graph/profile.h"
+#include "props/judge.h"
 
 static bool defines(const Graph *graph, ValueId id) {
     LIST_EACH (node, graph->nodes)
@@ -65,6 +66,34 @@ static void fit_profile(Case *candidate, Arena *arena) {
         profile_span_runs(candidate, arena);
 }
 
+/* Fails if the runs differ in rank. */
+static bool declare_rank(const Case *subject, const Evaluation *runs, ValueId id,
+                         Declaration *declared) {
+    declared->has_shape = true;
+    declared->shape.rank = evaluation_value(runs, id)->shape.rank;
+    for (int axis = 0; axis < declared->shape.rank; axis++)
+        declared->shape.dims[axis] = DYNAMIC_EXTENT;
+    for (size_t run = 1; run < case_run_count(subject); run++)
+        if (evaluation_value(&runs[run], id)->shape.rank != declared->shape.rank)
+            return false;
+    return true;
+}
+
+void declare_missing_ranks(Case *subject, Arena *arena) {
+    const Evaluation *runs = NULL;
+    LIST_EACH (id, subject->model.graph.outputs) {
+        Value *output = model_value(&subject->model, *id);
+        Declaration declared = *output->declared;
+        Status ignored;
+        if (declared.has_shape)
+            continue;
+        if (!runs && !(runs = reference_runs(subject, (ReferenceOptions){0}, arena, &ignored)))
+            return;
+        if (declare_rank(subject, runs, *id, &declared))
+            output->declared = arena_copy(arena, &declared, sizeof declared);
+    }
+}
+
 bool tidy_case(Case *candidate, Arena *arena) {
     Model *model = &candidate->model;
     Status ignored;
@@ -76,5 +105,8 @@ bool tidy_case(Case *candidate, Arena *arena) {
         return false;
     fit_profile(candidate, arena);
     case_declare(candidate, arena);
-    return case_check(candidate, arena, &ignored);
+    if (!case_check(candidate, arena, &ignored))
+        return false;
+    declare_missing_ranks(candidate, arena);
+    return true;
 }

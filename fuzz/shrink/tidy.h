@@ -6,3 +6,7 @@
 /* Prunes, gives each graph outputs of its own, makes names unique, fits the profile and the
  * declarations, and checks the result. Returns false if it is not a valid case. */
 bool tidy_case(Case *candidate, Arena *arena);
+
+/* ONNX's checker wants a rank for each output. The reference gives those that case_declare did not
+ * know. */
+void declare_missing_ranks(Case *subject, Arena *arena);

@@ -26,7 +26,12 @@ UNCONFIRMED = "UNCONFIRMED"
 TRIALS = 8
 # Of the scatter that honest rounding gives.
 MARGIN = 8
-EXACT = ("Cast", "CastLike", "Identity", "Constant", "If")
+# Operators that leave a runtime no choice of rounding.
+EXACT = (
+    *("Cast", "CastLike", "Identity", "Constant", "If", "Where"),
+    *("Less", "LessOrEqual", "Greater", "GreaterOrEqual", "Equal"),
+    *("Gather", "Slice", "Reshape", "Transpose", "Concat"),
+)
 
 
 def stored(case: Path, stem: str) -> list[list[Array]]:

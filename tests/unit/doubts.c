@@ -1,4 +1,5 @@
 /* Models that ONNX's checker refuses though they run, which shrinking must not make. */
+#include "fuzz/shrink/tidy.h"
 #include "graph/edit.h"
 #include "tests/unit/support.h"
 
@@ -18,6 +19,7 @@ static ValueId add_constant(Model *model, const char *name, Tensor value, Arena 
 static size_t doubts(Case *subject, Arena *arena) {
     finish_case(subject, arena);
     case_declare(subject, arena);
+    declare_missing_ranks(subject, arena);
     return case_count_doubts(subject, arena);
 }
 
