@@ -70,6 +70,12 @@ typedef struct {
     /* Whether it is a product with one infinity, which a runtime may move past a later sum. */
     bool has_infinite_scale;
 
+    /* Whether the model holds it, so that an optimizer may compute with it. */
+    bool is_constant;
+
+    /* Whether it is a product with a constant that would round what is divided by it. */
+    bool has_constant_scale;
+
     /* Whether QuantizeLinear made it. */
     bool is_quantized;
 } BallTensor;

@@ -24,6 +24,7 @@ const BallTensor *evaluation_value(const Evaluation *evaluation, ValueId id) {
     if (!value->balls && fact->known && fact->tensor.data) {
         *value = ball_tensor_exact(evaluation->inference.arena, &fact->tensor,
                                    evaluation->options.precision);
+        value->is_constant = model_value(evaluation->inference.model, id)->initializer != NULL;
         if (evaluation->options.rounded && evaluation->options.rounded[id])
             undo_rounding(value);
     }

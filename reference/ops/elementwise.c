@@ -47,6 +47,24 @@ static bool is_lone(const BallTensor *tensor, double magnitude) {
     return shape_count(&tensor->shape) == 1 && fabs(tensor->balls[0].value) == magnitude;
 }
 
+static bool is_rounding_constant(const BallTensor *tensor) {
+    int exponent;
+    int64_t count = tensor->is_constant && !tensor->integers ? shape_count(&tensor->shape) : 0;
+    for (int64_t i = 0; i < count; i++)
+        if (fabs(frexp(tensor->balls[i].value, &exponent)) > 0.5)
+            return true;
+    return false;
+}
+
+/* With constants a and b, a runtime may compute a x + b as a (x + b / a). */
+static Ball allow_factoring(Ball sum, double bias, const Format *format) {
+    if (!ball_is_finite(sum))
+        return sum;
+    double radius = sum.radius + (roundings_error(format, 2) + format->storage_error) * fabs(bias);
+    return ball_rounded(sum.value, radius + roundings_error(format, 2) * (fabs(sum.value) + radius),
+                        format);
+}
+
 static bool calculate(Evaluation *evaluation, const Arithmetic *arithmetic, const BallTensor *left,
                       const BallTensor *right, BallTensor *output) {
     double roundings = left->roundings + right->roundings;
@@ -55,6 +73,13 @@ static bool calculate(Evaluation *evaluation, const Arithmetic *arithmetic, cons
     output->has_infinite_scale = !arithmetic->starts_chain &&
                                  (is_lone(left, INFINITY) ||
                                   is_lone(right, arithmetic->real == terms_divide ? 0 : INFINITY));
+    output->has_constant_scale =
+        !arithmetic->starts_chain &&
+        (is_rounding_constant(right) ||
+         (arithmetic->real == terms_multiply && is_rounding_constant(left)));
+    bool may_be_factored =
+        arithmetic->starts_chain && ((left->has_constant_scale && right->is_constant) ||
+                                     (right->has_constant_scale && left->is_constant));
     Walk walk = walk_broadcast(&output->shape, &left->shape, &right->shape);
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++, walk_next(&walk)) {
@@ -75,6 +100,9 @@ static bool calculate(Evaluation *evaluation, const Arithmetic *arithmetic, cons
         double magnitude = 0;
         output->balls[i] =
             decided ? arithmetic->real(x, y, output->format, &magnitude) : BALL_UNDECIDED;
+        if (may_be_factored)
+            output->balls[i] = allow_factoring(
+                output->balls[i], (left->is_constant ? x : y).ball.value, output->format);
         if (output->magnitudes)
             output->magnitudes[i] = magnitude;
     }

@@ -9,6 +9,7 @@ bool evaluate_constant(Evaluation *evaluation, const Node *node) {
     evaluation->values[id] =
         ball_tensor_exact(evaluation->inference.arena, &evaluation->inference.facts[id].tensor,
                           evaluation->options.precision);
+    evaluation->values[id].is_constant = true;
     return true;
 }
 

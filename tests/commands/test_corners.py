@@ -295,3 +295,15 @@ def test_a_norm_that_is_cut_short_to_16_bits_is_not_called_unstable(opsieve, tmp
     case = write_case(tmp_path, model, ([x, scale, bias], [cut]))
     row = opsieve.row("check", case, code=1)
     assert row["verdict"] == "wrong" and "toward zero" in row["explanation"]
+
+
+@pytest.mark.parametrize("is_constant, steps, code", [(True, 0, 0), (False, 0, 1), (True, 6, 1)])
+def test_a_constant_scale_may_be_factored_out_of_a_sum(opsieve, tmp_path, is_constant, steps, code):
+    x, a, b = f([-0.28229094]), f([0.56770355]), f([-6.0777903])
+    answer = (((x + b / a) * a).view(np.int32) + steps).view(np.float32)
+    nodes = "=> (float[1] y) { p = Mul(x, a) y = Add(p, b) }"
+    if is_constant:
+        write_case(tmp_path, parse(f"(float[1] x) {nodes}", a=a, b=b), ([x], [answer]))
+    else:
+        write_case(tmp_path, f"(float[1] x, float[1] a, float[1] b) {nodes}", ([x, a, b], [answer]))
+    opsieve.row("check", tmp_path, code=code)

@@ -30,7 +30,7 @@ MARGIN = 8
 EXACT = (
     *("Cast", "CastLike", "Identity", "Constant", "If", "Where"),
     *("Less", "LessOrEqual", "Greater", "GreaterOrEqual", "Equal"),
-    *("Gather", "Slice", "Reshape", "Transpose", "Concat"),
+    *("Gather", "Slice", "Reshape", "Transpose", "Concat", "Relu", "MatMulInteger"),
 )
 
 
