@@ -68,7 +68,11 @@ Ball terms_multiply(Term left, Term right, const Format *format, double *magnitu
         (format->stored_as != DTYPE_FLOAT64 || fma(x.value, y.value, -value) == 0))
         return (Ball){value, 0};
     double carried = fabs(x.value) * y.radius + fabs(y.value) * x.radius + x.radius * y.radius;
-    double folded = left.roundings + right.roundings > 0 ? format->storage_error : 0;
+    bool is_chained = left.roundings + right.roundings > 0;
+    /* With the factor folded into its terms, a sum rounds even if it was exact. */
+    if (is_chained)
+        carried = fmax(carried, format->unit * fabs(value));
+    double folded = is_chained ? format->storage_error : 0;
     return ball_rounded(value, carried + (format->unit + folded) * (*magnitude + carried), format);
 }
 

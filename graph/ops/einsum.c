@@ -16,6 +16,8 @@ typedef struct {
 typedef struct {
     const char *next;
     int ellipsis_rank;
+    int ellipses;
+    bool ellipses_differ;
     int uses[LABELS];
     int64_t extents[LABELS];
 } Parser;
@@ -54,6 +56,7 @@ static bool parse_term(Parser *parser, int rank, Term *term) {
     for (int i = 0; i < width; i++)
         term->labels[ellipsis + i] = width - 1 - i;
     term->rank += width;
+    parser->ellipses_differ |= parser->ellipses++ > 0 && width != parser->ellipsis_rank;
     if (width > parser->ellipsis_rank)
         parser->ellipsis_rank = width;
     return true;
@@ -126,6 +129,9 @@ bool einsum_form(const Inference *inference, const Node *node, EinsumForm *form)
     }
     if (!fits)
         return INFER_FAIL(inference, "the equation \"%.100s\" does not fit the inputs", equation);
+    /* NumPy broadcasts these and exporters write them, but the specification wants one rank. */
+    if (parser.ellipses_differ)
+        inference_doubt(inference);
     for (int label = 0; label < LABELS; label++) {
         if (parser.uses[label] == 0)
             continue;

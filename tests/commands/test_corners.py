@@ -307,3 +307,12 @@ def test_a_constant_scale_may_be_factored_out_of_a_sum(opsieve, tmp_path, is_con
     else:
         write_case(tmp_path, f"(float[1] x, float[1] a, float[1] b) {nodes}", ([x, a, b], [answer]))
     opsieve.row("check", tmp_path, code=code)
+
+
+@pytest.mark.parametrize("steps, code", [(0, 0), (2, 1)])
+def test_a_scale_may_be_folded_into_an_exact_sum(opsieve, tmp_path, steps, code):
+    x, b, a = f([-0.016624093]), f([-0.3821163]), f([-0.6755619])
+    assert (x + b).astype(np.float64) == x.astype(np.float64) + b
+    answer = ((x * a + b * a).view(np.int32) + steps).view(np.float32)
+    model = parse("(float[1] x) => (float[1] y) { s = Add(x, b) y = Mul(s, a) }", a=a, b=b)
+    opsieve.row("check", write_case(tmp_path, model, ([x], [answer])), code=code)

@@ -18,7 +18,7 @@ from onnx import numpy_helper
 
 from crosscheck.__main__ import load, run_folders
 from crosscheck.blame import all_nodes, errors, skips_a_cast
-from crosscheck.nodes import Array, Values, is_float
+from crosscheck.nodes import Array, Values, attributes, is_float
 from crosscheck.numpy_model import element_types, opset_of, run_model, walk
 from crosscheck.numpy_ops import run_exactly
 
@@ -114,8 +114,16 @@ def has_exact_quotient(model: onnx.ModelProto, runs: list[Values]) -> bool:
     )
 
 
+def state_default_axes(model: onnx.ModelProto) -> None:
+    """onnx's checker fails on its own expansion of a MeanVarianceNormalization without them."""
+    for node in all_nodes(model.graph):
+        if node.op_type == "MeanVarianceNormalization" and "axes" not in attributes(node):
+            node.attribute.append(onnx.helper.make_attribute("axes", [0, 2, 3]))
+
+
 def confirm(case: Path, verdict: str) -> str:
     model, runs = load(case)
+    state_default_axes(model)
     onnx.checker.check_model(model, full_check=True)
     exact = [run_model(model, inputs) for inputs in runs]
     if verdict not in ("wrong", "unstable"):

@@ -83,10 +83,28 @@ static void what_a_loop_scans_is_declared_with_its_rank(void **state) {
     arena_free(&arena);
 }
 
+static size_t doubts_of_einsum(Shape other) {
+    Arena arena = {0};
+    Case subject = case_with_input(&arena, random_tensor(&arena, SHAPE(3, 2), 1));
+    Tensor second = random_tensor(&arena, other, 2);
+    node_set_text(append_node(&subject, &arena, OP_EINSUM, &second), &arena, "equation",
+                  "...i,...i->...");
+    size_t count = doubts(&subject, &arena);
+    arena_free(&arena);
+    return count;
+}
+
+static void every_ellipsis_must_have_one_rank(void **state) {
+    (void)state;
+    assert_int_equal(doubts_of_einsum(SHAPE(1, 2)), 0);
+    assert_int_equal(doubts_of_einsum(SHAPE(2)), 1);
+}
+
 int test_doubts(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_branch_that_is_never_taken_must_fit_the_other),
         cmocka_unit_test(what_a_loop_scans_is_declared_with_its_rank),
+        cmocka_unit_test(every_ellipsis_must_have_one_rank),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
