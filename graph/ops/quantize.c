@@ -47,11 +47,15 @@ bool quantize_form(const Inference *inference, const Node *node, QuantizeForm *f
     const Shape *scale = inference_shape(inference, node, 1);
     int64_t block = node_int(node, "block_size", 0);
     *form = (QuantizeForm){shape_lines(input, 0, 0), 1};
+    int64_t named_axis = node_int(node, "axis", 1);
+    /* Runtimes take one scale in a vector for a scalar, but to the letter it needs its axis. */
+    if (scale->rank == 1 && (named_axis >= input->rank || named_axis < -input->rank))
+        inference_doubt(inference);
     if (inference->model->opset < 13 || (scale->rank <= 1 && shape_count(scale) == 1))
         return inference_expect_scalar(inference, node, 1) &&
                inference_expect_scalar(inference, node, 2);
     int axis;
-    if (!inference_axis(inference, node_int(node, "axis", 1), input->rank, &axis))
+    if (!inference_axis(inference, named_axis, input->rank, &axis))
         return false;
     if (block < 0)
         return INFER_FAIL(inference, "block_size=%" PRId64 " is negative", block);
