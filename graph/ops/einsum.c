@@ -17,7 +17,7 @@ typedef struct {
     const char *next;
     int ellipsis_rank;
     int ellipses;
-    bool ellipses_differ;
+    bool is_loose; /* broadcasts further than the specification says */
     int uses[LABELS];
     int64_t extents[LABELS];
 } Parser;
@@ -56,7 +56,7 @@ static bool parse_term(Parser *parser, int rank, Term *term) {
     for (int i = 0; i < width; i++)
         term->labels[ellipsis + i] = width - 1 - i;
     term->rank += width;
-    parser->ellipses_differ |= parser->ellipses++ > 0 && width != parser->ellipsis_rank;
+    parser->is_loose |= parser->ellipses++ > 0 && width != parser->ellipsis_rank;
     if (width > parser->ellipsis_rank)
         parser->ellipsis_rank = width;
     return true;
@@ -70,6 +70,8 @@ static bool note_extents(Parser *parser, const Term *term, const Shape *shape) {
         for (int earlier = 0; earlier < axis; earlier++)
             if (term->labels[earlier] == label && shape->dims[earlier] != extent)
                 return false;
+        parser->is_loose |=
+            label >= MAX_RANK && parser->uses[label] > 0 && extent != parser->extents[label];
         if (parser->uses[label]++ == 0 || parser->extents[label] == 1)
             parser->extents[label] = extent;
         else if (extent != 1 && extent != parser->extents[label])
@@ -129,8 +131,8 @@ bool einsum_form(const Inference *inference, const Node *node, EinsumForm *form)
     }
     if (!fits)
         return INFER_FAIL(inference, "the equation \"%.100s\" does not fit the inputs", equation);
-    /* NumPy broadcasts these and exporters write them, but the specification wants one rank. */
-    if (parser.ellipses_differ)
+    /* NumPy broadcasts letters, and ellipses of different ranks, so exporters write those. */
+    if (parser.is_loose)
         inference_doubt(inference);
     for (int label = 0; label < LABELS; label++) {
         if (parser.uses[label] == 0)

@@ -94,17 +94,18 @@ static size_t doubts_of_einsum(Shape other) {
     return count;
 }
 
-static void every_ellipsis_must_have_one_rank(void **state) {
+static void only_ellipses_of_one_rank_broadcast(void **state) {
     (void)state;
     assert_int_equal(doubts_of_einsum(SHAPE(1, 2)), 0);
     assert_int_equal(doubts_of_einsum(SHAPE(2)), 1);
+    assert_int_equal(doubts_of_einsum(SHAPE(3, 1)), 1);
 }
 
 static size_t doubts_of_quantizing(Shape input) {
     Arena arena = {0};
     Case subject = case_with_input(&arena, random_tensor(&arena, input, 1));
     Tensor scale = random_tensor(&arena, SHAPE(1), 2);
-    append_node(&subject, &arena, OP_QUANTIZE_LINEAR, &scale);
+    append_node(&subject, &arena, OP_QUANTIZE, &scale);
     size_t count = doubts(&subject, &arena);
     arena_free(&arena);
     return count;
@@ -120,7 +121,7 @@ int test_doubts(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_branch_that_is_never_taken_must_fit_the_other),
         cmocka_unit_test(what_a_loop_scans_is_declared_with_its_rank),
-        cmocka_unit_test(every_ellipsis_must_have_one_rank),
+        cmocka_unit_test(only_ellipses_of_one_rank_broadcast),
         cmocka_unit_test(a_vector_of_scales_needs_its_axis),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
