@@ -38,6 +38,11 @@ static Phrase share_text(const Sighting *sighting, Offenders offenders) {
 static bool is_unwritten(const Sighting *sighting, int64_t element) {
     if (!tensor_is_unwritten(&sighting->actual, element))
         return false;
+    /* In one byte, the pattern may be a result that is only a level off. */
+    if (sighting->actual.dtype != DTYPE_BOOL && dtype_info(sighting->actual.dtype)->size == 1 &&
+        fabs(tensor_real(&sighting->actual, element) - sighting->expected->balls[element].value) <=
+            1)
+        return false;
     return sighting->actual.dtype == DTYPE_BOOL ||
            !ball_tensor_holds(sighting->expected, &sighting->actual, element);
 }

@@ -316,3 +316,11 @@ def test_a_scale_may_be_folded_into_an_exact_sum(opsieve, tmp_path, steps, code)
     answer = ((x * a + b * a).view(np.int32) + steps).view(np.float32)
     model = parse("(float[1] x) => (float[1] y) { s = Add(x, b) y = Mul(s, a) }", a=a, b=b)
     opsieve.row("check", write_case(tmp_path, model, ([x], [answer])), code=code)
+
+
+@pytest.mark.parametrize("x, broken", [(90, "reference"), (5, "all-written")])
+def test_a_byte_that_is_one_off_is_not_taken_for_unwritten(opsieve, tmp_path, x, broken):
+    """-91 is the byte 0xa5 that buffers are filled with."""
+    run = ([i([x], np.int8)], [i([-91], np.int8)])
+    case = write_case(tmp_path, "(int8[1] x) => (int8[1] y) { y = Neg(x) }", run)
+    assert opsieve.row("check", case, code=1)["property"] == broken
