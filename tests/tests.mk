@@ -1,7 +1,7 @@
 # Tests, checks and long measurements. The Makefile includes this.
 
 .PHONY: test test-programs sanitized-programs unit-tests lint format crosscheck acceptance \
-        test-engines test-slurm bench-faults nightly
+        lint-tools test-engines test-slurm bench-faults nightly
 
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
 TEST_DRIVER := $(if $(NVCC),$(BUILD)/test-driver/libcuda.so.1)
@@ -37,9 +37,13 @@ test-programs: $(BUILD)/workers $(BUILD)/opsieve $(BUILD)/unit-tests $(TEST_DRIV
 sanitized-programs: test-programs
 	@$(MAKE) SANITIZE=1 test-programs
 
+# A suite's output is held back until it ends, so that the lines of two suites do not mix.
 unit-tests: sanitized-programs
-	build/unit-tests
-	build/sanitize/unit-tests
+	@for program in build/unit-tests build/sanitize/unit-tests; do \
+	  $$program --list | xargs -P $$(nproc) -n 1 sh -c \
+	    'said=$$("$$@" 2>&1); status=$$?; printf "%s\n" "$$*" "$$said"; exit $$status' \
+	    sh $$program || exit; \
+	done
 
 test: unit-tests $(VENV)/tests-installed
 	$(PYTEST) tests/commands
@@ -77,7 +81,9 @@ NEEDS_CUDA := kernels/driver/driver.c tests/driver/libcuda.c
 NEEDS_RUNTIME := $(wildcard tests/targets/*_header.c $(if $(GGML),,fuzz/targets/ggml/*.c))
 TIDY_FILES = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(NEEDS_RUNTIME),$(filter %.c,$(C_FILES)))
 
-lint: $(VENV)/lint-installed $(GENERATED)/graph/onnx.pb-c.h
+lint-tools: $(VENV)/lint-installed $(GENERATED)/graph/onnx.pb-c.h
+
+lint: lint-tools
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(VENV)/bin/ruff check --no-cache $(PYTHON_FOLDERS)
