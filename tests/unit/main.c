@@ -1,7 +1,6 @@
 // Runs every suite, or the one named. `--list` names them, so that make can spread them over cores.
 #include "tests/unit/support.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,21 +13,26 @@ static const struct {
     {"operators", test_operators}, {"worker", test_worker},       {"steering", test_steering},
     {"hangs", test_hangs},         {"doubts", test_doubts},
 };
+static const size_t SUITE_COUNT = sizeof SUITES / sizeof *SUITES;
+
+static int run_all(void) {
+    int failures = 0;
+    for (size_t i = 0; i < SUITE_COUNT; i++)
+        failures += SUITES[i].run();
+    return failures != 0;
+}
 
 int main(int argc, char **argv) {
-    const char *wanted = argc > 1 ? argv[1] : NULL;
-    bool listing = wanted && strcmp(wanted, "--list") == 0;
-    bool found = listing;
-    int failures = 0;
-    for (size_t i = 0; i < sizeof SUITES / sizeof *SUITES; i++) {
-        if (listing) {
+    if (argc < 2)
+        return run_all();
+    if (strcmp(argv[1], "--list") == 0) {
+        for (size_t i = 0; i < SUITE_COUNT; i++)
             puts(SUITES[i].name);
-        } else if (!wanted || strcmp(wanted, SUITES[i].name) == 0) {
-            found = true;
-            failures += SUITES[i].run();
-        }
+        return 0;
     }
-    if (!found)
-        fprintf(stderr, "%s: no suite is named '%s'; --list names them\n", argv[0], wanted);
-    return !found || failures != 0;
+    for (size_t i = 0; i < SUITE_COUNT; i++)
+        if (strcmp(argv[1], SUITES[i].name) == 0)
+            return SUITES[i].run() != 0;
+    fprintf(stderr, "%s: no suite is named '%s'; --list names them\n", argv[0], argv[1]);
+    return 1;
 }
