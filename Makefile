@@ -36,12 +36,14 @@ VENV := build/venv
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # Without contraction, the reference and the generator give the same bits on every processor.
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -I$(GENERATED) -ffp-contract=off -fno-math-errno
+# Asked for when it is first used, since make may have installed GLib only just before.
+GLIB_INCLUDE = $(eval GLIB_INCLUDE := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I glib-2.0)))$(GLIB_INCLUDE)
 SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -fPIC -fvisibility=hidden -MMD -MP
+COMPILE = $(CC) $(LANGUAGE) $(GLIB_INCLUDE) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -fPIC -fvisibility=hidden -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
 # Static, so that the binary can be copied to a GPU host.
 LIBRARIES := -l:libprotobuf-c.a -l:libjansson.a -l:libxxhash.a -l:libboost_context.a \
-             -l:libbacktrace.a -l:libminizip.a -l:libz.a -lm -ldl
+             -l:libbacktrace.a -l:libminizip.a -l:libz.a -l:libglib-2.0.a -lm -ldl
 
 ENTRY_POINTS := fuzz/cli/main.c fuzz/targets/ggml/% fuzz/targets/examples/% $(addprefix fuzz/engines/,harness.c readers.c afl_mutator.c)
 SOURCES := $(filter-out kernels/driver/% $(ENTRY_POINTS), \
@@ -72,7 +74,7 @@ packages-test packages-lint packages-engines packages-slurm: packages-%: | packa
 	@CC='$(CC)' .ci/packages $*
 
 # Changes when the compiler, its flags or nvcc do, so that all that they made is made again.
-$(BUILD)/settings: FORCE
+$(BUILD)/settings: FORCE | packages-build
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(NVCC)' | cmp -s - $@ || echo '$(COMPILE) $(NVCC)' > $@
 
@@ -120,7 +122,7 @@ $(BUILD)/opsieve: $(BUILD)/objects/fuzz/cli/main.o $(BUILD)/libopsieve.a
 # The licences of what is linked statically, as the packages give them.
 build/NOTICES: | packages-build
 	@mkdir -p $(@D)
-	@for package in libprotobuf-c-dev libjansson-dev libxxhash-dev libminizip-dev zlib1g-dev 'libboost-context?.*-dev' 'libgcc-*-dev'; do \
+	@for package in libprotobuf-c-dev libjansson-dev libxxhash-dev libminizip-dev zlib1g-dev libglib2.0-dev 'libboost-context?.*-dev' 'libgcc-*-dev'; do \
 	  printf '\n==== %s\n\n' "$$package"; \
 	  cat /usr/share/doc/$$package/copyright 2>/dev/null || echo 'See the licence in its source.'; \
 	done > $@

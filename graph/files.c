@@ -3,7 +3,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -59,19 +61,65 @@ bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status) 
     return file_read_part(path, 0, SIZE_MAX, arena, contents, status);
 }
 
-bool file_write(const char *path, Bytes contents, Status *status) {
-    char partial[PATH_MAX + 16];
-    snprintf(partial, sizeof partial, "%s.partial", path);
-    FILE *file = fopen(partial, "wbe");
-    if (!file)
-        return FAIL_ERRNO(status, path);
+/* Closes the file, which may be -1 with the cause in errno. */
+static bool write_and_close(int file, Bytes contents) {
+    FILE *stream = file < 0 ? NULL : fdopen(file, "wb");
+    if (!stream)
+        return false;
     bool written =
-        contents.size == 0 || fwrite(contents.data, 1, contents.size, file) == contents.size;
-    if (fclose(file) == 0 && written && rename(partial, path) == 0)
-        return true;
-    status_set(status, STATUS_IO, "%s: %s", path, strerror(errno));
-    unlink(partial);
-    return false;
+        contents.size == 0 || fwrite(contents.data, 1, contents.size, stream) == contents.size;
+    return fclose(stream) == 0 && written;
+}
+
+/* /dev/stdout may lead to a log that has our earlier output in it, which must not be cut off. */
+static int open_through(const char *path) {
+    struct stat named;
+    struct stat held;
+    for (int file = STDOUT_FILENO; file <= STDERR_FILENO && stat(path, &named) == 0; file++) {
+        if (fstat(file, &held) != 0 || held.st_dev != named.st_dev || held.st_ino != named.st_ino)
+            continue;
+        fflush(NULL);
+        return dup(file);
+    }
+    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC, 0666);
+}
+
+/* `former` is the regular file at the path, or NULL. */
+static bool replace_file(const char *path, const struct stat *former, Bytes contents,
+                         Status *status) {
+    Arena arena = {0};
+    char *partial = path_join(&arena, path_folder(path, &arena), PARTIAL_FILE("XXXXXX"));
+    int file = g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0666);
+    if (file >= 0 && former)
+        fchmod(file, former->st_mode & ACCESSPERMS);
+    bool written =
+        (write_and_close(file, contents) && rename(partial, path) == 0) || FAIL_ERRNO(status, path);
+    if (!written && file >= 0)
+        unlink(partial);
+    arena_free(&arena);
+    return written;
+}
+
+bool file_write(const char *path, Bytes contents, Status *status) {
+    struct stat facts;
+    bool exists = lstat(path, &facts) == 0;
+    if (!exists || S_ISREG(facts.st_mode))
+        return replace_file(path, exists ? &facts : NULL, contents, status);
+    return write_and_close(open_through(path), contents) || FAIL_ERRNO(status, path);
+}
+
+bool path_move(const char *from, const char *to, Status *status) {
+    return rename(from, to) == 0 || FAIL_ERRNO(status, to);
+}
+
+bool name_matches(const char *name, const char *pattern) {
+    return fnmatch(pattern, name, FNM_EXTMATCH) == 0;
+}
+
+char *path_folder(const char *path, Arena *arena) {
+    const char *slash = strrchr(path, '/');
+    return slash ? arena_format(arena, "%.*s", (int)(slash - path + 1), path)
+                 : arena_format(arena, ".");
 }
 
 bool path_exists(const char *path) {
@@ -84,7 +132,7 @@ bool path_is_folder(const char *path) {
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
-const char *path_join(Arena *arena, const char *folder, const char *name) {
+char *path_join(Arena *arena, const char *folder, const char *name) {
     size_t length = strlen(folder);
     while (length > 0 && folder[length - 1] == '/')
         length--;
@@ -109,27 +157,6 @@ bool folder_make(const char *path, Status *status) {
             return FAIL(status, STATUS_IO, "%s: not a folder", partial);
     }
     return true;
-}
-
-static bool is_result(const char *name) {
-    static const char *const prefixes[] = {"model.onnx", "case.json",    "case_0", "test_data_set_",
-                                           "finding",    "summary.json", ".engine"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
-
-bool folder_make_for_results(const char *path, Status *status) {
-    Arena arena = {0};
-    Strings names = {0};
-    bool usable = folder_make(path, status) && folder_list(path, &arena, &names, status);
-    LIST_EACH (name, names)
-        if (usable && is_result(*name))
-            usable = FAIL(status, STATUS_IO, "%s: holds results already (%s); name another folder",
-                          path, *name);
-    arena_free(&arena);
-    return usable;
 }
 
 static int compare_names(const void *left, const void *right) {

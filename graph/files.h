@@ -22,7 +22,11 @@ bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status);
 bool file_read_part(const char *path, uint64_t offset, size_t size, Arena *arena, Bytes *contents,
                     Status *status);
 
-/* Writes a file whole or not at all, by renaming a temporary one. */
+/* The name of a file that is being written. Only a process that was killed leaves one behind. */
+#define PARTIAL_FILE(unique) ".opsieve-" unique ".partial"
+
+/* Writes a new or regular file whole or not at all. A link, a FIFO or a device stays what it is,
+ * and is written through. */
 bool file_write(const char *path, Bytes contents, Status *status);
 
 /* Whether anything stands at a path. */
@@ -31,15 +35,20 @@ bool path_exists(const char *path);
 /* Whether a path leads to a folder. */
 bool path_is_folder(const char *path);
 
+/* Renames a file or a folder. */
+bool path_move(const char *from, const char *to, Status *status);
+
+/* Whether a name fits a pattern of the shell, in which @(A|B) and +(A) may stand. */
+bool name_matches(const char *name, const char *pattern);
+
+/* The folder that a path's last name stands in. */
+char *path_folder(const char *path, Arena *arena);
+
 /* Joins a folder and a name with one slash. */
-const char *path_join(Arena *arena, const char *folder, const char *name);
+char *path_join(Arena *arena, const char *folder, const char *name);
 
 /* Makes a folder and its parents. */
 bool folder_make(const char *path, Status *status);
-
-/* Makes a folder to write results in, refusing one that holds a case, generated cases or a
- * campaign. Other files, such as a job's log, may be there. */
-bool folder_make_for_results(const char *path, Status *status);
 
 /* The names in a folder, with runs of digits in numeric order. */
 bool folder_list(const char *path, Arena *arena, Strings *names, Status *status);

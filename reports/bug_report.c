@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "reports/out_folder.h"
+
 static Tensor allowed_error(const BallTensor *balls, const Tensor *expected, Arena *arena) {
     Tensor allowed = tensor_new(arena, DTYPE_FLOAT64, &expected->shape);
     for (int64_t i = 0; i < tensor_count(&allowed); i++) {
@@ -38,6 +40,12 @@ static TensorList *allowed_errors(const Case *subject, const Judgement *judgemen
         }
     }
     return allowed;
+}
+
+bool bug_report_check_names(const char *folder, const TargetRecord *target, Status *status) {
+    return out_folder_check_name(folder, "report.md", status) &&
+           repro_check_names(folder, target, status) &&
+           (!is_tensorrt(target) || out_folder_check_name(folder, "inputs.json", status));
 }
 
 bool bug_report_write(const char *folder, BugReport report, Status *status) {

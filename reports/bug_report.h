@@ -16,6 +16,9 @@ typedef struct {
     const TensorList *allowed;
 } BugReport;
 
+/* Fails if a file of the report would replace one in the folder. */
+bool bug_report_check_names(const char *folder, const TargetRecord *target, Status *status);
+
 /* Writes report.md and repro.py, and for TensorRT the input files of its tools. */
 bool bug_report_write(const char *folder, BugReport report, Status *status);
 
@@ -23,6 +26,7 @@ bool bug_report_write(const char *folder, BugReport report, Status *status);
 void bug_report_print(FILE *stream, const BugReport *report, Arena *arena);
 
 /* repro.c */
+bool repro_check_names(const char *folder, const TargetRecord *target, Status *status);
 bool repro_write(const char *folder, const BugReport *report, Arena *arena, Status *status);
 
 /* tensorrt_tools.c */

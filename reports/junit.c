@@ -47,12 +47,8 @@ static bool write_suite(const Junit *junit, const char *name, const char *tests,
 bool junit_write(Junit *junit, const char *name, const char *path, Status *status) {
     Arena arena = {0};
     const char *tests = capture_end(&junit->tests, &arena);
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    bool written =
-        !path ||
-        ((!slash ||
-          folder_make(arena_format(&arena, "%.*s", (int)(slash - path + 1), path), status)) &&
-         write_suite(junit, name, tests, path, status));
+    bool written = !path || (folder_make(path_folder(path, &arena), status) &&
+                             write_suite(junit, name, tests, path, status));
     arena_free(&arena);
     return written;
 }

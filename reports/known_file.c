@@ -139,9 +139,7 @@ static void find_stored(const Reader *reader, const char *folder, int depth) {
 
 bool known_read(const char *path, const char *corpus, const Strings *kinds, Arena *arena,
                 KnownList *list, Status *status) {
-    const char *slash = strrchr(path, '/');
-    Reader reader = {slash ? arena_format(arena, "%.*s", (int)(slash - path + 1), path) : ".",
-                     kinds, arena, list};
+    Reader reader = {path_folder(path, arena), kinds, arena, list};
     Bytes bytes;
     char *text;
     if (!file_read(path, arena, &bytes, status))

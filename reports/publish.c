@@ -6,6 +6,7 @@
 #include "reports/fields.h"
 #include "reports/html/html.h"
 #include "reports/junit.h"
+#include "reports/out_folder.h"
 #include "reports/result.h"
 
 static void add_finding(Junit *junit, const char *folder, const json_t *entry) {
@@ -44,6 +45,11 @@ static bool write_junit(const char *path, const char *folder, const json_t *summ
                                        .details = "fixed: its stored case passes"});
     return junit_write(&junit, phrase("opsieve fuzz %s", field_text(summary, "target")).text, path,
                        status);
+}
+
+bool publish_check_pages(const char *folder, Status *status) {
+    return out_folder_check_signed(folder, "index.html", ": opsieve</title>", status) &&
+           out_folder_check_signed(folder, "junit.xml", "<testsuites name=\"opsieve fuzz", status);
 }
 
 bool publish_pages(const char *folder, const json_t *summary, Status *status) {

@@ -2,6 +2,9 @@
 #pragma once
 #include "graph/json.h"
 
+/* Fails if an index.html or a junit.xml in the folder is not opsieve's own. */
+bool publish_check_pages(const char *folder, Status *status);
+
 /* Writes index.html and junit.xml, each whole or not at all. */
 bool publish_pages(const char *folder, const json_t *summary, Status *status);
 

@@ -8,6 +8,7 @@
 #include "graph/onnx.h"
 #include "reports/bug_report.h"
 #include "reports/embed.h"
+#include "reports/out_folder.h"
 
 EMBED_TEXT(repro_compare, "reports/repro/compare.py");
 EMBED_TEXT(repro_on_ort, "reports/repro/on_ort.py");
@@ -82,10 +83,23 @@ static json_t *case_json(const BugReport *report, Arena *arena) {
     return root;
 }
 
-bool repro_write(const char *folder, const BugReport *report, Arena *arena, Status *status) {
+static const Flavour *flavour_of(const TargetRecord *target) {
     const Flavour *flavour = flavours;
-    while (flavour->kind && strcmp(flavour->kind, report->target->kind) != 0)
+    while (flavour->kind && strcmp(flavour->kind, target->kind) != 0)
         flavour++;
+    return flavour;
+}
+
+bool repro_check_names(const char *folder, const TargetRecord *target, Status *status) {
+    const Flavour *flavour = flavour_of(target);
+    for (size_t i = 0; i < COUNT_OF(flavour->modules) && flavour->modules[i]; i++)
+        if (!out_folder_check_name(folder, flavour->modules[i], status))
+            return false;
+    return out_folder_check_name(folder, "repro.py", status);
+}
+
+bool repro_write(const char *folder, const BugReport *report, Arena *arena, Status *status) {
+    const Flavour *flavour = flavour_of(report->target);
     for (size_t i = 0; i < COUNT_OF(flavour->modules) && flavour->modules[i]; i++) {
         Bytes module;
         if (!file_read(path_join(arena, report->workers, flavour->modules[i]), arena, &module,

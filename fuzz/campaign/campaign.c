@@ -12,6 +12,7 @@
 #include "fuzz/clock.h"
 #include "fuzz/targets/devices.h"
 #include "fuzz/targets/refusal.h"
+#include "reports/out_folder.h"
 #include "reports/publish.h"
 
 /* Work that is done again and again, but never for more than a small share of a core. */
@@ -40,10 +41,11 @@ static void chore_done(Chore *chore, clock_t start) {
 
 bool campaign_open(Campaign *campaign, bool resumes, Status *status) {
     const char *folder = campaign->folder;
-    if (!store_lock(folder, &campaign->arena, &campaign->lock, status))
+    if (!store_lock(folder, &campaign->arena, &campaign->lock, status) ||
+        !publish_check_pages(folder, status))
         return false;
     if (!summary_exists(folder))
-        return folder_make_for_results(folder, status);
+        return out_folder_make(folder, status);
     if (!resumes)
         return FAIL(status, STATUS_IO,
                     "%s: holds results already (summary.json); add --resume to go on with that "

@@ -7,6 +7,7 @@
 #include "fuzz/campaign/store.h"
 #include "reports/fields.h"
 #include "reports/merge.h"
+#include "reports/out_folder.h"
 #include "reports/publish.h"
 
 /* Where the best case of a finding lies. */
@@ -43,9 +44,8 @@ static bool find_below(const char *path, int depth, Arena *arena, Strings *folde
 
 bool campaigns_find(const char *path, Arena *arena, Strings *folders, Status *status) {
     size_t before = folders->count;
-    const char *slash = strrchr(path, '/');
-    if (strcmp(slash ? slash + 1 : path, "summary.json") == 0)
-        path = slash ? arena_format(arena, "%.*s", (int)(slash - path + 1), path) : ".";
+    if (strcmp(basename(path), "summary.json") == 0)
+        path = path_folder(path, arena);
     if (path_is_folder(path) && !find_below(path, 0, arena, folders, status))
         return false;
     if (folders->count == before)
@@ -130,7 +130,7 @@ static bool check_out(const Merge *merge, const char *out, Status *status) {
     bool is_replaced = field_size(earlier, "campaigns") > 0 &&
                        summary_parts_within(earlier, merge->summary) == summary_part_count(earlier);
     json_decref(earlier);
-    return is_replaced ? store_recover(out, status) : folder_make_for_results(out, status);
+    return is_replaced ? store_recover(out, status) : out_folder_make(out, status);
 }
 
 /* The summary comes first, so that a merge that is cut off can be run again. */
@@ -178,7 +178,7 @@ json_t *campaigns_merge(const Strings *folders, const char *out, KnownList *know
     FolderLock lock = {0};
     status_set(status, STATUS_INVALID, "there is no campaign to merge but %s itself", out);
     bool is_in_place = folders->count == 1 && is_same_folder(folders->items[0], out);
-    bool done = store_lock(out, &merge.arena, &lock, status) &&
+    bool done = store_lock(out, &merge.arena, &lock, status) && publish_check_pages(out, status) &&
                 (is_in_place ? rewrite_in_place(&merge, out, status)
                              : merge_all(&merge, folders, out, status)) &&
                 publish_findings(out, merge.summary, status) &&

@@ -2,19 +2,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "fuzz/campaign/notes.h"
 #include "fuzz/clock.h"
 #include "fuzz/jobs.h"
 #include "reports/fields.h"
 #include "reports/finding.h"
+#include "reports/out_folder.h"
 
-static const char draft_prefix[] = ".draft-";
-static const char former_prefix[] = ".former-";
+#define DRAFT_PREFIX ".draft-"
+#define FORMER_PREFIX ".former-"
 
 static bool is_file_at(int file, const char *path) {
     struct stat held;
@@ -29,9 +32,9 @@ bool store_lock(const char *folder, Arena *arena, FolderLock *lock, Status *stat
         return false;
     const char *path = path_join(arena, folder, ".lock");
     for (double start = clock_seconds(); clock_seconds() - start < patience; job_pause()) {
-        int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        int file = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
         if (file < 0)
-            return FAIL(status, STATUS_IO, "%s: %s", folder, strerror(errno));
+            return FAIL(status, STATUS_IO, "%s: %s", path, strerror(errno));
         /* Some clusters' file systems have no locks, which is no reason to refuse them. */
         if ((flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
             is_file_at(file, path)) {
@@ -47,7 +50,10 @@ bool store_lock(const char *folder, Arena *arena, FolderLock *lock, Status *stat
 void store_unlock(FolderLock *lock) {
     if (!lock->path)
         return;
-    unlink(lock->path);
+    /* One that holds anything is somebody else's file. */
+    struct stat facts;
+    if (fstat(lock->file, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size == 0)
+        unlink(lock->path);
     close(lock->file);
     lock->path = NULL;
 }
@@ -57,15 +63,10 @@ const char *store_finding_path(const char *folder, const char *id, Arena *arena)
 }
 
 const char *store_draft_path(const char *folder, int writer, Arena *arena) {
-    const char *draft =
-        store_finding_path(folder, phrase("%s%d", draft_prefix, writer).text, arena);
+    const char *draft = store_finding_path(folder, phrase(DRAFT_PREFIX "%d", writer).text, arena);
     Status ignored;
     folder_remove(draft, &ignored);
     return draft;
-}
-
-static bool move(const char *from, const char *to, Status *status) {
-    return rename(from, to) == 0 || FAIL(status, STATUS_IO, "%s: %s", to, strerror(errno));
 }
 
 static bool list_findings(const char *folder, Arena *arena, Strings *names, Status *status) {
@@ -74,82 +75,106 @@ static bool list_findings(const char *folder, Arena *arena, Strings *names, Stat
     return !path_exists(path) || folder_list(path, arena, names, status);
 }
 
-/* The id of a finding that was moved aside for a smaller one, if that never took its place. */
-static const char *stranded_id(const char *folder, const char *name, Arena *arena) {
-    size_t length = strlen(former_prefix);
-    return strncmp(name, former_prefix, length) == 0 &&
-                   !path_exists(store_finding_path(folder, name + length, arena))
-               ? name + length
-               : NULL;
+/* Only what bears the very names that opsieve gives is taken to be its own. */
+static bool recover_entry(const char *folder, const char *name, Arena *arena, Status *status) {
+    const char *path = store_finding_path(folder, name, arena);
+    if (name_matches(name, DRAFT_PREFIX "+([0-9])"))
+        return folder_remove(path, status);
+    if (!name_matches(name, FORMER_PREFIX "+([a-z0-9])-+([a-z0-9-])"))
+        return true;
+    const char *heir = store_finding_path(folder, name + strlen(FORMER_PREFIX), arena);
+    return path_exists(heir) ? notes_carry_over(path, heir, status) : path_move(path, heir, status);
+}
+
+static void remove_partial_files(const char *folder, Arena *arena) {
+    Status ignored;
+    Strings names = {0};
+    folder_list(folder, arena, &names, &ignored);
+    LIST_EACH (name, names)
+        if (name_matches(*name, PARTIAL_FILE("??????")))
+            unlink(path_join(arena, folder, *name));
 }
 
 bool store_recover(const char *folder, Status *status) {
     Arena arena = {0};
     Strings names;
     bool done = list_findings(folder, &arena, &names, status);
-    LIST_EACH (name, names) {
-        const char *path = store_finding_path(folder, *name, &arena);
-        const char *id = stranded_id(folder, *name, &arena);
-        if (id)
-            done = done && move(path, store_finding_path(folder, id, &arena), status);
-        else if (strstr(*name, draft_prefix) == *name || strstr(*name, former_prefix) == *name)
-            done = done && folder_remove(path, status);
-    }
+    LIST_EACH (name, names)
+        done = done && recover_entry(folder, *name, &arena, status);
+    remove_partial_files(folder, &arena);
     arena_free(&arena);
     return done;
 }
 
-/* Calls `visit` on all that a folder holds, innermost first, with the same place below `twin`. */
-static bool walk(const char *path, const char *twin,
-                 bool (*visit)(const char *path, const char *twin, Status *status),
-                 Status *status) {
+static bool sync_all(const char *path, Status *status) {
     Arena arena = {0};
     Strings names = {0};
-    bool done = !path_is_folder(path) ||
-                (folder_make(twin, status) && folder_list(path, &arena, &names, status));
+    bool done = !path_is_folder(path) || folder_list(path, &arena, &names, status);
     LIST_EACH (name, names)
-        done = done &&
-               walk(path_join(&arena, path, *name), path_join(&arena, twin, *name), visit, status);
+        done = done && sync_all(path_join(&arena, path, *name), status);
     arena_free(&arena);
-    return done && visit(path, twin, status);
-}
-
-static bool sync_one(const char *path, const char *twin, Status *status) {
-    (void)twin;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     /* A network file system may tell only now that it is full. Some cannot sync a folder. */
-    bool done = (file >= 0 && (fsync(file) == 0 || errno == EINVAL)) ||
-                FAIL(status, STATUS_IO, "%s: %s", path, strerror(errno));
+    done = done && ((file >= 0 && (fsync(file) == 0 || errno == EINVAL)) ||
+                    FAIL(status, STATUS_IO, "%s: %s", path, strerror(errno)));
     if (file >= 0)
         close(file);
     return done;
 }
 
-bool store_sync(const char *draft, Status *status) {
-    return walk(draft, draft, sync_one, status);
+bool store_finish_draft(const char *draft, Status *status) {
+    return notes_seal(draft, status) && sync_all(draft, status);
+}
+
+/* The former finding never stands under a draft's name, since recovery removes drafts unread. */
+static bool swap_in(const char *draft, const char *path, const char *former, Status *status) {
+    if (!path_move(draft, former, status))
+        return false;
+    return renameat2(AT_FDCWD, former, AT_FDCWD, path, RENAME_EXCHANGE) == 0 ||
+           (path_move(former, draft, status) && path_move(path, former, status) &&
+            path_move(draft, path, status));
 }
 
 bool store_publish(const char *folder, const char *draft, const char *id, Status *status) {
     Arena arena = {0};
     const char *path = store_finding_path(folder, id, &arena);
-    const char *former = store_finding_path(folder, phrase("%s%s", former_prefix, id).text, &arena);
-    bool done;
-    if (!path_exists(path))
-        done = move(draft, path, status);
-    else if (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
-        done = folder_remove(draft, status);
+    const char *former = store_finding_path(folder, phrase(FORMER_PREFIX "%s", id).text, &arena);
+    /* A job that died may have left one. */
+    bool done = !path_exists(former) || recover_entry(folder, basename(former), &arena, status);
+    if (path_exists(path))
+        done =
+            done && swap_in(draft, path, former, status) && notes_carry_over(former, path, status);
     else
-        done = move(path, former, status) && move(draft, path, status) &&
-               folder_remove(former, status);
+        done = done && path_move(draft, path, status);
     arena_free(&arena);
     return done;
 }
 
-static bool copy_one(const char *path, const char *twin, Status *status) {
+static bool copy_folder(const char *from, const char *to, Status *status);
+
+/* A link to a file gives that file, and any other stays a link. A FIFO or the like holds nothing.
+ */
+static bool copy_entry(const char *from, const char *to, Status *status) {
+    if (g_file_test(from, G_FILE_TEST_IS_REGULAR)) {
+        Arena arena = {0};
+        Bytes contents;
+        bool done = file_read(from, &arena, &contents, status) && file_write(to, contents, status);
+        arena_free(&arena);
+        return done;
+    }
+    g_autofree char *link = g_file_read_link(from, NULL);
+    if (link && !(name_matches(basename(from), RUN_FOLDERS) && path_is_folder(from)))
+        return symlink(link, to) == 0 || FAIL(status, STATUS_IO, "%s: %s", to, strerror(errno));
+    return !path_is_folder(from) || copy_folder(from, to, status);
+}
+
+static bool copy_folder(const char *from, const char *to, Status *status) {
     Arena arena = {0};
-    Bytes contents;
-    bool done = path_is_folder(path) ||
-                (file_read(path, &arena, &contents, status) && file_write(twin, contents, status));
+    Strings names = {0};
+    bool done = folder_make(to, status) && folder_list(from, &arena, &names, status);
+    LIST_EACH (name, names)
+        done = done &&
+               copy_entry(path_join(&arena, from, *name), path_join(&arena, to, *name), status);
     arena_free(&arena);
     return done;
 }
@@ -157,27 +182,32 @@ static bool copy_one(const char *path, const char *twin, Status *status) {
 bool store_copy(const char *from, const char *folder, const char *id, Status *status) {
     Arena arena = {0};
     const char *draft = store_draft_path(folder, 0, &arena);
-    bool done = walk(store_finding_path(from, id, &arena), draft, copy_one, status) &&
+    bool done = copy_folder(store_finding_path(from, id, &arena), draft, status) &&
                 store_publish(folder, draft, id, status);
     arena_free(&arena);
     return done;
 }
 
-/* `listed` is its entry in the summary, or NULL. */
+/* `listed` is its entry in the summary, or NULL. An unlisted folder that does not hold the finding
+ * of its name is a person's own, such as a copy, and is passed over. */
 static bool read_entry(const char *path, const char *id, const json_t *listed, json_t *entries,
                        Status *status) {
     static const char *const counts[] = {"count", "first_case", "found_after", "also_on"};
     json_t *entry = finding_read(path, status);
+    if (entry && strcmp(field_text(entry, "id"), id) != 0) {
+        status_set(status, STATUS_INVALID, "%s: holds the finding %s; give the folder that name",
+                   path, field_text(entry, "id"));
+        json_decref(entry);
+        entry = NULL;
+    }
     if (!entry)
-        return false;
+        return !listed;
     json_array_append_new(entries, entry);
     json_object_del(entry, "format");
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (json_object_get(listed, counts[i]))
             json_object_set(entry, counts[i], json_object_get(listed, counts[i]));
-    return strcmp(field_text(entry, "id"), id) == 0 ||
-           FAIL(status, STATUS_INVALID, "%s: holds the finding %s; give the folder that name", path,
-                field_text(entry, "id"));
+    return true;
 }
 
 json_t *store_read_findings(const char *folder, const json_t *summary, Status *status) {

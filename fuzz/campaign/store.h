@@ -23,10 +23,12 @@ const char *store_finding_path(const char *folder, const char *id, Arena *arena)
 /* A hidden folder that writer number `writer` may fill with a finding. It does not exist yet. */
 const char *store_draft_path(const char *folder, int writer, Arena *arena);
 
-/* Brings a draft's files to the disk, so that they outlast a machine that fails. */
-bool store_sync(const char *draft, Status *status);
+/* Marks a draft's files as opsieve's own, and brings them to the disk, so that they outlast a
+ * machine that fails. */
+bool store_finish_draft(const char *draft, Status *status);
 
-/* Puts a draft in a finding's place, in one step where the file system has one. */
+/* Puts a draft in a finding's place, in one step where the file system has one. A person's
+ * notes there are kept. */
 bool store_publish(const char *folder, const char *draft, const char *id, Status *status);
 
 /* Copies a finding from another campaign's folder. */

@@ -88,7 +88,7 @@ static bool join(Triage *triage, Shrunk *shrunk, Status *status) {
         stores ? store_draft_path(campaign->folder, job->index, &shrunk->arena) : NULL;
     bool done = !stores || (shrunk_write(shrunk, &finding, &job->runner, &job->worker.record, draft,
                                          dir.text, status) &&
-                            store_sync(draft, status) &&
+                            store_finish_draft(draft, status) &&
                             publish(triage, draft, entry, &rank, is_known, status));
     json_decref(entry);
     return done;

@@ -8,12 +8,28 @@
 #include "fuzz/clock.h"
 #include "fuzz/shrink/privacy.h"
 #include "graph/case_files.h"
+#include "reports/bug_report.h"
+#include "reports/out_folder.h"
 #include "reports/result.h"
+
+static bool write_finding(const char *out, const Shrunk *shrunk, Finding *finding,
+                          const Runner *runner, const TargetRecord *target, Status *status) {
+    Arena arena = {0};
+    const char *draft = out_folder_start_draft(out, &arena, status);
+    bool written = draft && shrunk_write(shrunk, finding, runner, target, draft, out, status) &&
+                   out_folder_take_draft(out, draft, status);
+    Status ignored;
+    if (draft)
+        folder_remove(draft, &ignored);
+    arena_free(&arena);
+    return written;
+}
 
 static ExitCode shrink_failure(const Options *options, Worker *worker, const Case *subject,
                                const Judgement *failure) {
     Status status;
-    if (!folder_make_for_results(options->out, &status))
+    if (!out_folder_make(options->out, &status) ||
+        !bug_report_check_names(options->out, &worker->record, &status))
         return report_failure(&status);
     double deadline =
         options->limits.seconds > 0 ? clock_seconds() + options->limits.seconds : INFINITY;
@@ -32,8 +48,8 @@ static ExitCode shrink_failure(const Options *options, Worker *worker, const Cas
     snprintf(finding.original_values, sizeof finding.original_values, "%s", telling.text);
     finding.is_from_a_model = true;
     finding.has_original_names = !shrunk.is_renamed;
-    bool written = shrunk_write(&shrunk, &finding, &runner, &worker->record, options->out,
-                                options->out, &status);
+    bool written =
+        write_finding(options->out, &shrunk, &finding, &runner, &worker->record, &status);
     arena_free(&shrunk.arena);
     if (!written)
         return report_failure(&status);
