@@ -3,7 +3,7 @@
 #include "graph/files.h"
 #include "props/runner.h"
 
-#define OPSIEVE_VERSION "0.1.0"
+#define OPSIEVE_VERSION "0.2.0"
 
 /* Plain bytes, so that a worker can send it. */
 typedef struct {

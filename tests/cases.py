@@ -10,6 +10,21 @@ from onnx import numpy_helper
 
 ROOT = Path(__file__).resolve().parents[1]
 
+# Compiles a plugin's CUDA source for the simulator.
+FOR_SIMULATOR = [
+    "clang++",
+    "-x",
+    "c++",
+    "-shared",
+    "-fPIC",
+    "-O1",
+    "-gdwarf-4",
+    "-Wall",
+    "-Wextra",
+    "-Werror",
+    "-fsanitize-coverage=func,inline-8bit-counters,trace-loads,trace-stores",
+]
+
 FAULTS = {
     "clip-after-matmul-add": "clip-bounds",
     "group-norm-channel-axis": "norm-moments",

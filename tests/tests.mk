@@ -75,7 +75,8 @@ acceptance: $(BUILD)/opsieve $(VENV)/tests-installed
 
 PYTHON_FOLDERS := tests fuzz/targets reports/repro
 C_FOLDERS := graph reference kernels props reports fuzz tests
-C_FILES = $(sort $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh'))
+C_FILES = $(sort $(filter-out tests/releases/%, \
+  $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')))
 NEEDS_CUDA := kernels/driver/driver.c tests/driver/libcuda.c
 # These need a runtime's own headers.
 NEEDS_RUNTIME := $(wildcard tests/targets/*_header.c $(if $(GGML),,fuzz/targets/ggml/*.c))

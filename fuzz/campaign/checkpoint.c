@@ -185,6 +185,18 @@ static void add_coverage(const Campaign *campaign, json_t *root) {
     arena_free(&arena);
 }
 
+/* Case K of a seed may differ from one version to the next. */
+static void note_versions(const json_t *previous, json_t *root) {
+    json_t *notes = json_array();
+    json_array_extend(notes, json_object_get(previous, "notes"));
+    if (strcmp(field_text(previous, "opsieve"), OPSIEVE_VERSION) != 0)
+        json_array_append_new(
+            notes, json_sprintf("the first %" PRIu64 " cases came from opsieve %s; later ones come "
+                                "from the generator of " OPSIEVE_VERSION,
+                                field_count(previous, "cases"), field_text(previous, "opsieve")));
+    json_object_set_new(root, "notes", notes);
+}
+
 bool checkpoint_write(Campaign *campaign, const char *state, Status *status) {
     Board *board = campaign->board;
     board_lock(board);
@@ -199,8 +211,10 @@ bool checkpoint_write(Campaign *campaign, const char *state, Status *status) {
     json_object_set_new(root, "findings", json_copy(campaign->entries));
     known_apply(&campaign->known, root);
     add_coverage(campaign, root);
-    if (campaign->previous)
+    if (campaign->previous) {
         summary_add_counts(root, campaign->previous);
+        note_versions(campaign->previous, root);
+    }
     progress_add(campaign->progress, field_number(root, "seconds"), field_count(root, "cases"));
     json_object_set(root, "progress", campaign->progress);
     json_decref(campaign->summary);
@@ -210,8 +224,8 @@ bool checkpoint_write(Campaign *campaign, const char *state, Status *status) {
 
 /* The device may differ: a requeued task often lands on another machine. */
 static bool check_sameness(const Campaign *campaign, Status *status) {
-    static const char *const keys[] = {"opsieve", "target", "version", "settings", "inject",
-                                       "engine",  "seed",   "shard",   "generator"};
+    static const char *const keys[] = {"target", "version", "settings", "inject",
+                                       "engine", "seed",    "shard",    "generator"};
     if (!json_object_get(campaign->previous, "resume"))
         return FAIL(status, STATUS_INVALID, "%s: holds a merged report, not a campaign to resume",
                     campaign->folder);
@@ -226,6 +240,7 @@ static bool check_sameness(const Campaign *campaign, Status *status) {
         const json_t *before = json_object_get(campaign->previous, keys[i]);
         const json_t *now = json_object_get(own, keys[i]);
         if (json_equal(before, now) ||
+            (campaign->kind->flags & TARGET_IS_DEFAULT && strcmp(keys[i], "version") == 0) ||
             (is_told_later && (strcmp(keys[i], "target") == 0 || strcmp(keys[i], "version") == 0)))
             continue;
         is_same = FAIL(status, STATUS_INVALID,

@@ -85,7 +85,7 @@ static void print_notes(FILE *stream, const json_t *summary) {
                : strcmp(state, "stopped") == 0 ? "A campaign was stopped by a signal."
                                                : "A campaign ended on an error.");
     FIELD_EACH (note, summary, "notes")
-        markup(stream, "<p class=\"card trouble\">Incomplete: %s.</p>\n", text_of(note));
+        markup(stream, "<p class=\"card trouble\">Note: %s.</p>\n", text_of(note));
     if (field_size(summary, "errors") == 0 && summary_trouble(summary))
         markup(stream, "<p class=\"card trouble\">Trouble: %s.</p>\n", summary_trouble(summary));
     FIELD_EACH (error, summary, "errors")

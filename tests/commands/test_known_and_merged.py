@@ -84,12 +84,12 @@ def test_a_known_finding_whose_stored_case_passes_is_fixed(opsieve, tmp_path):
     [
         ("# accepted\r\n\r\n  ID\tsim\t# für später \r\n", "utf-8-sig", "für später"),
         ("ID # für später\r\n", "utf-16", "für später"),
-        ("ID sim@0.1 für später\r", "cp1252", "für später"),
+        ("ID sim@0.2 für später\r", "cp1252", "für später"),
         ('id,target,comment\n"ID",,"slow, rare"\n,,\n', "utf-8", "slow, rare"),
         ("- `ID`\u00a0*\n", "utf-16-be", ""),
         ("night/findings/ID/ SIM", "utf-8", ""),
         ("ID ort # elsewhere\n", "utf-8", None),
-        ("ID sim@0.10\n", "utf-8", None),
+        ("ID sim@0.20\n", "utf-8", None),
         ("# ID\n", "utf-8", None),
     ],
 )

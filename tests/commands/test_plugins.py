@@ -2,23 +2,10 @@ import subprocess
 
 import pytest
 
-from cases import ROOT, noise, write_case
+from cases import FOR_SIMULATOR, ROOT, noise, write_case
 
 INCLUDE = f"-I{ROOT}/fuzz/targets/plugin"
 EXAMPLE = ROOT / "fuzz/targets/examples/softmax.cu"
-FOR_SIMULATOR = [
-    "clang++",
-    "-x",
-    "c++",
-    "-shared",
-    "-fPIC",
-    "-O1",
-    "-gdwarf-4",
-    "-Wall",
-    "-Wextra",
-    "-Werror",
-    "-fsanitize-coverage=func,inline-8bit-counters,trace-loads,trace-stores",
-]
 
 
 def build(folder, *command):
