@@ -3,23 +3,16 @@
 
 #include "reference/ball.h"
 
-/* A decided ball, with its place in a chain of sums and scalings. */
-typedef struct {
-    Ball ball;
-    double magnitude;
-    double roundings;
-} Term;
+/* Whether multiplying or dividing by a number only moves the exponent. */
+static inline bool is_power_of_two(double value) {
+    int exponent;
+    return fabs(frexp(value, &exponent)) == 0.5;
+}
 
-/* Sets the result's magnitude too. */
-typedef Ball (*TermOperation)(Term left, Term right, const Format *format, double *magnitude);
-
-Ball terms_add(Term left, Term right, const Format *format, double *magnitude);
-Ball terms_subtract(Term left, Term right, const Format *format, double *magnitude);
-Ball terms_multiply(Term left, Term right, const Format *format, double *magnitude);
-Ball terms_divide(Term left, Term right, const Format *format, double *magnitude);
-
-/* The same for any balls, outside a chain. */
+/* The four operations. Exact operands give an exact result where the type holds it, unless it is 0
+ * or a quotient by other than a power of two. */
 Ball ball_add(Ball x, Ball y, const Format *format);
+Ball ball_subtract(Ball x, Ball y, const Format *format);
 Ball ball_multiply(Ball x, Ball y, const Format *format);
 Ball ball_divide(Ball x, Ball y, const Format *format);
 

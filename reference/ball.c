@@ -103,8 +103,6 @@ void ball_tensor_set_exact(BallTensor *tensor, int64_t element, int64_t value) {
     tensor->balls[element] = (Ball){(double)value, 0};
     if (tensor->integers)
         tensor->integers[element] = value;
-    if (tensor->magnitudes)
-        tensor->magnitudes[element] = fabs((double)value);
 }
 
 void ball_tensor_set_undecided(BallTensor *tensor, int64_t element) {
@@ -112,13 +110,17 @@ void ball_tensor_set_undecided(BallTensor *tensor, int64_t element) {
     tensor->balls[element] = BALL_UNDECIDED;
 }
 
+void ball_tensor_join(BallTensor *whole, const BallTensor *part, Arena *arena) {
+    if (shape_count(&part->shape) > 0)
+        origin_join(&whole->origin, &part->origin, shape_count(&whole->shape), arena);
+}
+
 void ball_tensor_move(BallTensor *to, int64_t to_element, const BallTensor *from,
                       int64_t from_element) {
     to->balls[to_element] = from->balls[from_element];
     if (to->integers)
         to->integers[to_element] = from->integers[from_element];
-    if (to->magnitudes)
-        to->magnitudes[to_element] = ball_tensor_magnitude(from, from_element);
+    origin_move(&to->origin, to_element, &from->origin, from_element);
 }
 
 bool ball_tensor_holds(const BallTensor *expected, const Tensor *actual, int64_t element) {

@@ -5,6 +5,7 @@
 
 #include "graph/tensor.h"
 #include "reference/format.h"
+#include "reference/rewrites/origin.h"
 
 /* An infinite radius means undecided, and the value is then 0 or a likely one. A NaN or infinite
  * value is exact, with radius 0. */
@@ -14,6 +15,15 @@ typedef struct {
 } Ball;
 
 #define BALL_UNDECIDED ((Ball){0, INFINITY})
+
+/* As fmax and fmin where only `first` may be NaN, without their calls into the library. */
+static inline double greater(double first, double second) {
+    return first > second ? first : second;
+}
+
+static inline double lesser(double first, double second) {
+    return first < second ? first : second;
+}
 
 static inline bool ball_is_decided(Ball ball) {
     return ball.radius < INFINITY;
@@ -58,26 +68,7 @@ typedef struct {
     Shape shape;
     Ball *balls;
     int64_t *integers; /* the exact values, for a type that is not a float; else NULL */
-
-    /* A result of sums and scalings, which a runtime may reorder, also carries the size of the
-     * terms that went into each element and the roundings so far. Else NULL and 0. */
-    double *magnitudes;
-    double roundings;
-
-    /* For one sum that was then clamped, its `magnitudes`. Else NULL. */
-    const double *clamped_magnitudes;
-
-    /* Whether it is a product with one infinity, which a runtime may move past a later sum. */
-    bool has_infinite_scale;
-
-    /* Whether the model holds it, so that an optimizer may compute with it. */
-    bool is_constant;
-
-    /* Whether it is a product with a constant that would round what is divided by it. */
-    bool has_constant_scale;
-
-    /* Whether QuantizeLinear made it. */
-    bool is_quantized;
+    TensorOrigin origin;
 } BallTensor;
 
 /* A tensor whose elements are yet to be set. */
@@ -107,17 +98,16 @@ static inline Wide ball_tensor_integer(const BallTensor *tensor, int64_t element
     return dtype_widen(tensor->dtype, tensor->integers[element]);
 }
 
-/* Copies an element between tensors of one type. `to` has magnitudes only if it asked for them. */
+/* Passes a part's origin on to a tensor that is put together by moves, before the part's are
+ * made. The whole starts with origin_of_nothing. */
+void ball_tensor_join(BallTensor *whole, const BallTensor *part, Arena *arena);
+
+/* Copies an element between tensors of one type, with its sizes if `to` has joined `from`. */
 void ball_tensor_move(BallTensor *to, int64_t to_element, const BallTensor *from,
                       int64_t from_element);
 
 /* Whether a target's element is allowed. */
 bool ball_tensor_holds(const BallTensor *expected, const Tensor *actual, int64_t element);
-
-/* The size of the terms behind an element. */
-static inline double ball_tensor_magnitude(const BallTensor *tensor, int64_t element) {
-    return tensor->magnitudes ? tensor->magnitudes[element] : fabs(tensor->balls[element].value);
-}
 
 /* How much a tensor's radii let a comparison see. */
 typedef struct {

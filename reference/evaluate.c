@@ -1,6 +1,7 @@
 #include "reference/ops.h"
+#include "reference/rewrites/record.h"
 
-/* A ball, and an integer or a magnitude. */
+/* A ball, and an integer or a size. */
 enum { BYTES_AN_ELEMENT = sizeof(Ball) + sizeof(double) };
 
 /* The operations that one node may take, for each byte of the arena's limit. */
@@ -24,7 +25,8 @@ const BallTensor *evaluation_value(const Evaluation *evaluation, ValueId id) {
     if (!value->balls && fact->known && fact->tensor.data) {
         *value = ball_tensor_exact(evaluation->inference.arena, &fact->tensor,
                                    evaluation->options.precision);
-        value->is_constant = model_value(evaluation->inference.model, id)->initializer != NULL;
+        value->origin.steps[FROM_CONSTANTS] =
+            model_value(evaluation->inference.model, id)->initializer != NULL;
         if (evaluation->options.rounded && evaluation->options.rounded[id])
             undo_rounding(value);
     }
@@ -66,12 +68,37 @@ BallTensor *evaluation_new_output(Evaluation *evaluation, const Node *node, size
     return &evaluation->values[id];
 }
 
-void evaluation_chain(Evaluation *evaluation, BallTensor *output, double roundings) {
-    if (roundings == 0 || output->integers)
-        return;
-    output->magnitudes = arena_take(evaluation->inference.arena,
-                                    (size_t)shape_count(&output->shape) * sizeof(double));
-    output->roundings = roundings;
+BallTensor *evaluation_new_moved(Evaluation *evaluation, const Node *node, size_t position) {
+    BallTensor *output = evaluation_new_output(evaluation, node, position);
+    output->origin = origin_of_nothing();
+    for (size_t operand = 0; operand < node->inputs.count; operand++)
+        if (reference_op_moves(node->op, operand) && node_input(node, operand) != NO_VALUE)
+            ball_tensor_join(output, evaluation_input(evaluation, node, operand),
+                             evaluation->inference.arena);
+    return output;
+}
+
+void evaluation_record_sum(Evaluation *evaluation, BallTensor *output, double roundings) {
+    if (!output->integers)
+        origin_add(&output->origin, FROM_SUM, roundings, shape_count(&output->shape),
+                   evaluation->inference.arena);
+}
+
+Operation evaluation_operation(const Evaluation *evaluation, OperationKind kind,
+                               const BallTensor *left, const BallTensor *right,
+                               const BallTensor *output) {
+    Operation operation = {kind, output->format, {left}, {right}};
+    if (!output->integers)
+        operation_match(&operation, evaluation->options.rules_left_out);
+    return operation;
+}
+
+void evaluation_widen_dots(const Evaluation *evaluation, const BallTensor *left,
+                           const BallTensor *right, BallTensor *output) {
+    Operation operation = evaluation_operation(evaluation, OPERATION_DOT, left, right, output);
+    int64_t count = operation.rules ? shape_count(&output->shape) : 0;
+    for (int64_t i = 0; i < count; i++)
+        output->balls[i] = operation_widen(&operation, output->balls[i]);
 }
 
 int evaluation_reading(Evaluation *evaluation, int count) {
@@ -130,14 +157,22 @@ static bool infer_outputs(const Evaluation *evaluation, const Node *node) {
     return infer_shapes(&evaluation->inference, node);
 }
 
-static void note_clamped_sum(const Evaluation *evaluation, const Node *node) {
-    BallTensor *output = &evaluation->values[node_output(node, 0)];
-    for (size_t position = 0; position < node->inputs.count; position++) {
-        const BallTensor *input = evaluation_input(evaluation, node, position);
-        if (input && !output->clamped_magnitudes && shape_equal(&input->shape, &output->shape))
-            output->clamped_magnitudes =
-                input->roundings == 1 ? input->magnitudes : input->clamped_magnitudes;
-    }
+static void record_clamps(const Evaluation *evaluation, const Node *node) {
+    LIST_EACH (input, node->inputs)
+        if (*input != NO_VALUE)
+            record_clamp(evaluation_value(evaluation, *input),
+                         &evaluation->values[node_output(node, 0)]);
+}
+
+/* An optimizer folds a node that reads only constants, and may then compute with its results. */
+static void record_folding(const Evaluation *evaluation, const Node *node) {
+    LIST_EACH (input, node->inputs)
+        if (*input != NO_VALUE &&
+            !origin_has(&evaluation_value(evaluation, *input)->origin, FROM_CONSTANTS))
+            return;
+    LIST_EACH (output, node->outputs)
+        if (*output != NO_VALUE)
+            evaluation->values[*output].origin.steps[FROM_CONSTANTS] = 1;
 }
 
 bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
@@ -160,7 +195,8 @@ bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
     if (!evaluation_admit(evaluation, (double)elements) || !row->evaluate(evaluation, node))
         return FAIL_IN(inference->status, "%s", node_label(inference->model, node).text);
     if (row->clamps)
-        note_clamped_sum(evaluation, node);
+        record_clamps(evaluation, node);
+    record_folding(evaluation, node);
     return true;
 }
 

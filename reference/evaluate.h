@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/infer.h"
-#include "reference/ball.h"
+#include "reference/rewrites/rules.h"
 
 /* Where the specification can be read in several ways, an operator asks which reading to take. The
  * commonest is 0. */
@@ -17,6 +17,7 @@ typedef struct {
     double most_work; /* operations that one node may take; 0 to go by the arena's limit */
     /* Optional, by ValueId: stored values that are only roundings of what a target went on with. */
     const bool *rounded;
+    RuleSet rules_left_out; /* for the tests that show each to be needed */
 } ReferenceOptions;
 
 typedef struct {
@@ -70,8 +71,22 @@ bool evaluation_afford(Evaluation *evaluation, double operations);
 /* Allocates an output at its inferred shape. NULL if the node lacks that output. */
 BallTensor *evaluation_new_output(Evaluation *evaluation, const Node *node, size_t position);
 
-/* Makes an output a link in a chain of sums and scalings, whose magnitudes are yet to be set. */
-void evaluation_chain(Evaluation *evaluation, BallTensor *output, double roundings);
+/* The same for an operator that moves data. The output takes on the origins of the operands that
+ * its row names as moved. */
+BallTensor *evaluation_new_moved(Evaluation *evaluation, const Node *node, size_t position);
+
+/* Notes that an output comes from a sum of so many roundings, whose sizes are yet to be set. */
+void evaluation_record_sum(Evaluation *evaluation, BallTensor *output, double roundings);
+
+/* An operation that gives `output`, with the rules that fit it. Its operands may be NULL where its
+ * kind has none. */
+Operation evaluation_operation(const Evaluation *evaluation, OperationKind kind,
+                               const BallTensor *left, const BallTensor *right,
+                               const BallTensor *output);
+
+/* Widens an output whose elements are sums of products of those of `left` and `right`. */
+void evaluation_widen_dots(const Evaluation *evaluation, const BallTensor *left,
+                           const BallTensor *right, BallTensor *output);
 
 /* Asks which of `count` readings of the specification to take. */
 int evaluation_reading(Evaluation *evaluation, int count);

@@ -12,9 +12,9 @@
 #define OUTSIDE_EVERY_TYPE ((Wide)1 << 100)
 
 typedef struct {
-    TermOperation real;
+    OperationKind kind;
+    Ball (*real)(Ball x, Ball y, const Format *format);
     bool (*integer)(Wide left, Wide right, Wide *result); /* false where a processor may trap */
-    bool starts_chain;
 } Arithmetic;
 
 typedef struct Pair Pair;
@@ -26,6 +26,7 @@ typedef struct {
     bool (*evaluate)(Evaluation *evaluation, const Node *node);
     bool sets_shapes; /* it is called without inference */
     bool clamps;
+    unsigned moved; /* a bit for each operand whose elements evaluation_new_moved may receive */
     Function function;
     Arithmetic arithmetic;
     bool (*combine)(const Pair *pair); /* false where a processor may trap */
@@ -40,6 +41,9 @@ typedef struct {
 
 /* The row of any operator but OP_UNKNOWN. */
 const ReferenceOp *reference_op(OpKind op);
+
+/* Whether an operator moves the elements of one of its operands to its output. */
+bool reference_op_moves(OpKind op, size_t operand);
 
 /* A scalar operand that refers to a ball. To an operator on integers, it is 0. */
 BallTensor ball_tensor_scalar(Ball *ball);

@@ -44,8 +44,8 @@ Ball sum_ball(const Sum *sum, int64_t terms, const Format *format) {
 
 void sum_store(const Sum *sum, int64_t terms, BallTensor *output, int64_t element) {
     output->balls[element] = sum_ball(sum, terms, output->format);
-    if (output->magnitudes)
-        output->magnitudes[element] = sum->magnitude;
+    if (origin_has(&output->origin, FROM_SUM))
+        output->origin.sizes[FROM_SUM][element] = sum->magnitude;
 }
 
 void integer_sum_add(IntegerSum *sum, const BallTensor *tensor, int64_t element, Wide factor) {

@@ -26,11 +26,6 @@ static inline void sum_add(Sum *sum, Ball x, Ball y) {
     }
 }
 
-/* An empty sum, for products of the elements of two tensors. */
-static inline Sum sum_of_products(const BallTensor *left, const BallTensor *right) {
-    return (Sum){.carried = left->has_infinite_scale || right->has_infinite_scale ? INFINITY : 0};
-}
-
 /* Multiplies a sum by a factor that a runtime may apply before or after summing, or skip the sum
  * for if it is zero. */
 void sum_scale(Sum *sum, double factor, const Format *format);
@@ -51,7 +46,7 @@ void sum_store_terms(Sum *sum, int64_t terms, double times, const Format *format
 /* A sum of `terms` terms, accumulated in float32 or better. */
 Ball sum_ball(const Sum *sum, int64_t terms, const Format *format);
 
-/* Sets an element to sum_ball, with its magnitude. */
+/* Sets an element to sum_ball, with the size of its terms if the tensor comes from a sum. */
 void sum_store(const Sum *sum, int64_t terms, BallTensor *output, int64_t element);
 
 /* Adds |x| to the power `order`. */

@@ -29,6 +29,10 @@ static BallTensor join_cache(Evaluation *evaluation, const Node *node, const Att
     Shape shape = {4, {heads->batch, heads->heads, form->scores.dims[3], heads->size}};
     BallTensor joined =
         ball_tensor_new(evaluation->inference.arena, fresh->dtype, fresh->format, &shape);
+    joined.origin = origin_of_nothing();
+    ball_tensor_join(&joined, fresh, evaluation->inference.arena);
+    if (past)
+        ball_tensor_join(&joined, past, evaluation->inference.arena);
     Walk walk = {.shape = shape};
     for (int64_t i = 0, taken = 0, count = shape_count(&shape); i < count; i++, walk_next(&walk)) {
         const int64_t *at = walk.index;

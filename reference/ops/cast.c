@@ -30,9 +30,9 @@ bool evaluate_cast(Evaluation *evaluation, const Node *node) {
     DType dtype = model_value(evaluation->inference.model, node_output(node, 0))->dtype;
     const Format *format = format_of(dtype, evaluation->options.precision);
     bool keeps_every_value =
-        dtype_is_float(input->dtype) && dtype_is_float(dtype) &&
-        (dtype == input->dtype ||
-         (dtype_info(dtype)->size > dtype_info(input->dtype)->size && format->stored_as == dtype));
+        dtype == input->dtype ||
+        (dtype_is_float(input->dtype) && dtype_is_float(dtype) &&
+         dtype_info(dtype)->size > dtype_info(input->dtype)->size && format->stored_as == dtype);
     if (keeps_every_value) {
         evaluation->values[node_output(node, 0)] = *input;
         evaluation->values[node_output(node, 0)].dtype = dtype;

@@ -3,6 +3,7 @@
 #include "reference/arithmetic.h"
 #include "reference/ops.h"
 #include "reference/ops/norm.h"
+#include "reference/rewrites/record.h"
 #include "reference/sum.h"
 
 enum { SCALE = 1, BIAS, MEAN, VARIANCE, OPERANDS };
@@ -11,11 +12,10 @@ static int64_t channel_element(const Lines *channels, int64_t channel, int64_t k
     return lines_start(channels, k) + channel * channels->inner;
 }
 
-/* A runtime computes x * factor + (bias - mean * factor), and may fold that into a Conv's weights.
- */
+/* A runtime computes x * factor + (bias - mean * factor). */
 static void infer_channel(const BatchNormForm *form, const BallTensor *const operands[OPERANDS],
-                          int64_t channel, const Format *format, BallTensor *output) {
-    const BallTensor *input = operands[0];
+                          int64_t channel, const Format *format, Operation *operation,
+                          BallTensor *output) {
     Ball mean = operands[MEAN]->balls[channel];
     Ball bias = operands[BIAS]->balls[channel];
     Ball spread = ball_add(operands[VARIANCE]->balls[channel],
@@ -25,20 +25,24 @@ static void infer_channel(const BatchNormForm *form, const BallTensor *const ope
                                    : BALL_UNDECIDED;
     double own_error = roundings_error(format, 8) + 2 * format->storage_error;
     double shift_size = fabs(mean.value * factor.value) + fabs(bias.value);
-    double shift_error = (own_error + roundings_error(format, input->roundings)) * shift_size +
-                         fabs(factor.value) * mean.radius + bias.radius;
+    double shift_error = own_error * shift_size + fabs(factor.value) * mean.radius + bias.radius;
+    operation->right.ball = factor;
+    operation->shift = shift_size;
+    operation->error = own_error;
     for (int64_t k = 0; k < form->channels.outer * form->channels.inner; k++) {
         int64_t i = channel_element(&form->channels, channel, k);
-        Ball x = input->balls[i];
-        double size = ball_tensor_magnitude(input, i) * fabs(factor.value);
+        argument_seek(&operation->left, i);
+        Ball x = operation->left.ball;
+        double size = fabs(x.value * factor.value);
         double carried = fabs(factor.value) * x.radius +
                          (fabs(x.value - mean.value) + x.radius + mean.radius) * factor.radius;
-        output->magnitudes[i] = size + shift_size;
-        output->balls[i] =
+        Ball written =
             size + shift_size <= output->format->largest
                 ? ball_rounded((x.value - mean.value) * factor.value + bias.value,
                                carried + own_error * (size + carried) + shift_error, output->format)
                 : BALL_UNDECIDED;
+        output->balls[i] = operation_widen(operation, written);
+        record_element(operation, output, i);
     }
 }
 
@@ -101,9 +105,11 @@ bool evaluate_batch_norm(Evaluation *evaluation, const Node *node) {
         train(evaluation, node, &form, operands, format, output);
         return true;
     }
-    evaluation_chain(evaluation, output, operands[0]->roundings + 2);
+    evaluation_record_sum(evaluation, output, operands[0]->origin.steps[FROM_SUM] + 2);
+    Operation operation =
+        evaluation_operation(evaluation, OPERATION_NORMALIZE, operands[0], NULL, output);
     for (int64_t channel = 0; channel < form.channels.length; channel++)
-        infer_channel(&form, operands, channel, format, output);
+        infer_channel(&form, operands, channel, format, &operation, output);
     return true;
 }
 

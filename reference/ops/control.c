@@ -80,10 +80,12 @@ static bool stack(Evaluation *evaluation, ValueId id, const Slices *slices) {
         !evaluation_admit(evaluation, (double)shape_count(&shape)))
         return false;
     BallTensor stacked = ball_tensor_new(inference->arena, first->dtype, first->format, &shape);
+    stacked.origin = origin_of_nothing();
     int64_t written = 0;
     LIST_EACH (slice, *slices) {
         if (!shape_equal(&slice->shape, &first->shape))
             return INFER_FAIL(inference, "a scanned value changes its shape");
+        ball_tensor_join(&stacked, slice, inference->arena);
         for (int64_t i = 0; i < length; i++)
             ball_tensor_move(&stacked, written++, slice, i);
     }

@@ -1,20 +1,6 @@
 /* Arithmetic on two or more tensors. */
 #include "reference/ops.h"
-
-static Term term_at(const BallTensor *tensor, int64_t element) {
-    return (Term){tensor->balls[element], ball_tensor_magnitude(tensor, element),
-                  tensor->roundings};
-}
-
-/* Runtimes turn a product with clamp(x + 3) into HardSigmoid or HardSwish, which scale x first. */
-static Term factor_at(const BallTensor *tensor, int64_t element) {
-    Term term = term_at(tensor, element);
-    if (tensor->clamped_magnitudes && !tensor->integers &&
-        isfinite(tensor->clamped_magnitudes[element]))
-        term.ball.radius +=
-            roundings_error(tensor->format, 4) * tensor->clamped_magnitudes[element];
-    return term;
-}
+#include "reference/rewrites/record.h"
 
 bool add_integers(Wide left, Wide right, Wide *result) {
     *result = left + right;
@@ -43,68 +29,54 @@ static bool division_is_open(const Evaluation *evaluation) {
         "an integer division may be by zero or overflow, which a runtime may refuse or die of");
 }
 
-static bool is_lone(const BallTensor *tensor, double magnitude) {
-    return shape_count(&tensor->shape) == 1 && fabs(tensor->balls[0].value) == magnitude;
+static bool calculate_integers(const Evaluation *evaluation, const Arithmetic *arithmetic,
+                               const BallTensor *left, const BallTensor *right,
+                               BallTensor *output) {
+    Walk walk = walk_broadcast(&output->shape, &left->shape, &right->shape);
+    int64_t count = shape_count(&output->shape);
+    for (int64_t i = 0; i < count; i++, walk_next(&walk)) {
+        bool right_is_decided = ball_is_decided(right->balls[walk.offset[1]]);
+        Wide result;
+        /* An undecided divisor could be 0. */
+        if (!arithmetic->integer(ball_tensor_integer(left, walk.offset[0]),
+                                 ball_tensor_integer(right, walk.offset[1]), &result) ||
+            (arithmetic->kind == OPERATION_DIVIDE &&
+             (!right_is_decided || result > dtype_info(output->dtype)->highest)))
+            return division_is_open(evaluation);
+        ball_tensor_set_integer(output, i, result,
+                                right_is_decided && ball_is_decided(left->balls[walk.offset[0]]));
+    }
+    return true;
 }
 
-static bool is_rounding_constant(const BallTensor *tensor) {
-    int exponent;
-    int64_t count = tensor->is_constant && !tensor->integers ? shape_count(&tensor->shape) : 0;
-    for (int64_t i = 0; i < count; i++)
-        if (fabs(frexp(tensor->balls[i].value, &exponent)) > 0.5)
-            return true;
-    return false;
-}
-
-/* With constants a and b, a runtime may compute a x + b as a (x + b / a). */
-static Ball allow_factoring(Ball sum, double bias, const Format *format) {
-    if (!ball_is_finite(sum))
-        return sum;
-    double radius = sum.radius + (roundings_error(format, 2) + format->storage_error) * fabs(bias);
-    return ball_rounded(sum.value, radius + roundings_error(format, 2) * (fabs(sum.value) + radius),
-                        format);
+static Product product_of_pair(const Operation *operation) {
+    Product product = PRODUCT_OF_NOTHING;
+    product_multiply(&product, operation->left.tensor, operation->left.element);
+    if (operation->kind == OPERATION_DIVIDE)
+        product_divide(&product, operation->right.tensor, operation->right.element,
+                       operation->format);
+    else
+        product_multiply(&product, operation->right.tensor, operation->right.element);
+    return product;
 }
 
 static bool calculate(Evaluation *evaluation, const Arithmetic *arithmetic, const BallTensor *left,
                       const BallTensor *right, BallTensor *output) {
-    double roundings = left->roundings + right->roundings;
-    if (arithmetic->starts_chain || roundings > 0)
-        evaluation_chain(evaluation, output, roundings + 1);
-    output->has_infinite_scale = !arithmetic->starts_chain &&
-                                 (is_lone(left, INFINITY) ||
-                                  is_lone(right, arithmetic->real == terms_divide ? 0 : INFINITY));
-    output->has_constant_scale =
-        !arithmetic->starts_chain &&
-        (is_rounding_constant(right) ||
-         (arithmetic->real == terms_multiply && is_rounding_constant(left)));
-    bool may_be_factored =
-        arithmetic->starts_chain && ((left->has_constant_scale && right->is_constant) ||
-                                     (right->has_constant_scale && left->is_constant));
+    if (output->integers)
+        return calculate_integers(evaluation, arithmetic, left, right, output);
+    Operation operation = evaluation_operation(evaluation, arithmetic->kind, left, right, output);
+    record_arithmetic(&operation, output, evaluation->inference.arena);
     Walk walk = walk_broadcast(&output->shape, &left->shape, &right->shape);
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++, walk_next(&walk)) {
-        Term x = (arithmetic->starts_chain ? term_at : factor_at)(left, walk.offset[0]);
-        Term y = (arithmetic->starts_chain ? term_at : factor_at)(right, walk.offset[1]);
-        bool decided = ball_is_decided(x.ball) && ball_is_decided(y.ball);
-        if (output->integers) {
-            Wide result;
-            /* An undecided divisor could be 0. */
-            if (!arithmetic->integer(ball_tensor_integer(left, walk.offset[0]),
-                                     ball_tensor_integer(right, walk.offset[1]), &result) ||
-                (arithmetic->integer == divide_integers &&
-                 (!ball_is_decided(y.ball) || result > dtype_info(output->dtype)->highest)))
-                return division_is_open(evaluation);
-            ball_tensor_set_integer(output, i, result, decided);
-            continue;
-        }
-        double magnitude = 0;
+        argument_seek(&operation.left, walk.offset[0]);
+        argument_seek(&operation.right, walk.offset[1]);
+        if (operation.kind != OPERATION_ADD)
+            operation.product = product_of_pair(&operation);
         output->balls[i] =
-            decided ? arithmetic->real(x, y, output->format, &magnitude) : BALL_UNDECIDED;
-        if (may_be_factored)
-            output->balls[i] = allow_factoring(
-                output->balls[i], (left->is_constant ? x : y).ball.value, output->format);
-        if (output->magnitudes)
-            output->magnitudes[i] = magnitude;
+            operation_widen(&operation, arithmetic->real(operation.left.ball, operation.right.ball,
+                                                         output->format));
+        record_element(&operation, output, i);
     }
     return true;
 }
@@ -122,7 +94,7 @@ bool evaluate_reciprocal(Evaluation *evaluation, const Node *node) {
                      evaluation_new_output(evaluation, node, 0));
 }
 
-/* The chain that each partial sum starts allows for any other order. */
+/* Each partial sum comes from the last, so the rule that reorders a sum allows any other order. */
 bool evaluate_sum(Evaluation *evaluation, const Node *node) {
     BallTensor total = *evaluation_input(evaluation, node, 0);
     double elements =
@@ -149,6 +121,8 @@ bool evaluate_mean(Evaluation *evaluation, const Node *node) {
 }
 
 bool evaluate_extreme(Evaluation *evaluation, const Node *node) {
+    if (node->inputs.count == 1)
+        return evaluate_same_elements(evaluation, node);
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     int64_t count = shape_count(&output->shape);
     if (!evaluation_afford(evaluation, (double)count * (double)node->inputs.count))

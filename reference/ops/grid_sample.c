@@ -166,7 +166,8 @@ bool evaluate_grid_sample(Evaluation *evaluation, const Node *node) {
     if (!grid_form(&evaluation->inference, node, &form))
         return false;
     const BallTensor *input = evaluation_input(evaluation, node, 0);
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    BallTensor *output = (form.mode == GRID_NEAREST ? evaluation_new_moved
+                                                    : evaluation_new_output)(evaluation, node, 0);
     const BallTensor *grid = evaluation_input(evaluation, node, 1);
     int rank = input->shape.rank - 2;
     Sampler sampler = {form,

@@ -89,8 +89,7 @@ bool locate_tuples(Evaluation *evaluation, const Node *node, int64_t *places, in
 
 bool evaluate_gather(Evaluation *evaluation, const Node *node) {
     const BallTensor *input = evaluation_input(evaluation, node, 0);
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
-    evaluation_chain(evaluation, output, input->roundings);
+    BallTensor *output = evaluation_new_moved(evaluation, node, 0);
     int64_t count = shape_count(&output->shape);
     int64_t *places = ARENA_NEW(evaluation->inference.arena, int64_t, count);
     if (!reference_op(node->op)->locate(evaluation, node, places, count))
@@ -103,8 +102,44 @@ bool evaluate_gather(Evaluation *evaluation, const Node *node) {
 /* What has been scattered to one element. */
 typedef struct {
     int64_t updates;
-    Sum sum;
+    union {
+        Sum sum;
+        Product product;
+    };
 } Landing;
+
+static void multiply_landed(const BallTensor *updates, int64_t from, Landing *landing,
+                            BallTensor *output, int64_t to) {
+    Product *product = &landing->product;
+    if (landing->updates == 1) {
+        *product = PRODUCT_OF_NOTHING;
+        product_multiply(product, output, to);
+    } else if (output->balls[to].radius == 0) {
+        product->unrounded++;
+    }
+    product_multiply(product, updates, from);
+    output->balls[to] = ball_multiply(output->balls[to], updates->balls[from], output->format);
+}
+
+/* The updates of one element come in any order. */
+static void widen_products(Evaluation *evaluation, const Landing *landings, BallTensor *output) {
+    Operation operation = evaluation_operation(evaluation, OPERATION_PRODUCT, NULL, NULL, output);
+    int64_t count = shape_count(&output->shape);
+    int64_t most_updates = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (landings[i].updates > most_updates)
+            most_updates = landings[i].updates;
+    origin_add(&output->origin, FROM_PRODUCT,
+               output->origin.steps[FROM_PRODUCT] + (double)most_updates, count,
+               evaluation->inference.arena);
+    for (int64_t i = 0; i < count; i++) {
+        if (landings[i].updates == 0)
+            continue;
+        operation.product = landings[i].product;
+        output->balls[i] = operation_widen(&operation, output->balls[i]);
+        output->origin.sizes[FROM_PRODUCT][i] = product_size(&operation.product, output->balls[i]);
+    }
+}
 
 static void scatter_one(ScatterReduction reduction, const BallTensor *updates, int64_t from,
                         Landing *landing, BallTensor *output, int64_t to) {
@@ -125,7 +160,7 @@ static void scatter_one(ScatterReduction reduction, const BallTensor *updates, i
         ball_tensor_set_integer(output, to, result,
                                 ball_is_decided(output->balls[to]) && ball_is_decided(update));
     } else if (reduction == SCATTER_MUL) {
-        output->balls[to] = ball_multiply(output->balls[to], update, output->format);
+        multiply_landed(updates, from, landing, output, to);
     } else {
         if (landing->updates == 1)
             sum_add(&landing->sum, output->balls[to], (Ball){1, 0});
@@ -138,11 +173,11 @@ static void scatter_one(ScatterReduction reduction, const BallTensor *updates, i
 
 bool evaluate_scatter(Evaluation *evaluation, const Node *node) {
     const BallTensor *input = evaluation_input(evaluation, node, 0);
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    BallTensor *output = evaluation_new_moved(evaluation, node, 0);
     const BallTensor *updates = evaluation_input(evaluation, node, 2);
     int64_t count = shape_count(&output->shape);
     int64_t scattered = shape_count(&updates->shape);
-    if (!evaluation_admit(evaluation, 2 * (double)count + (double)scattered))
+    if (!evaluation_admit(evaluation, 3 * (double)count + (double)scattered))
         return false;
     int64_t *places = ARENA_NEW(evaluation->inference.arena, int64_t, scattered);
     if (!reference_op(node->op)->locate(evaluation, node, places, scattered))
@@ -153,13 +188,15 @@ bool evaluate_scatter(Evaluation *evaluation, const Node *node) {
     ScatterReduction reduction = (ScatterReduction)node_choice(node, "reduction");
     for (int64_t i = 0; i < scattered; i++)
         scatter_one(reduction, updates, i, &landings[places[i]], output, places[i]);
+    if (reduction == SCATTER_MUL && !output->integers)
+        widen_products(evaluation, landings, output);
     return true;
 }
 
 bool evaluate_one_hot(Evaluation *evaluation, const Node *node) {
     const BallTensor *indices = evaluation_input(evaluation, node, 0);
     const BallTensor *values = evaluation_input(evaluation, node, 2);
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    BallTensor *output = evaluation_new_moved(evaluation, node, 0);
     Lines lines = one_hot_lines(&evaluation->inference, node);
     bool wraps = evaluation->inference.model->opset >= 11;
     BallTensor cast = {DTYPE_INT64, .balls = &(Ball){0}, .integers = &(int64_t){0}};
@@ -194,7 +231,7 @@ bool evaluate_non_zero(Evaluation *evaluation, const Node *node) {
 
 bool evaluate_compress(Evaluation *evaluation, const Node *node) {
     const BallTensor *input = evaluation_input(evaluation, node, 0);
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    BallTensor *output = evaluation_new_moved(evaluation, node, 0);
     const BallTensor *condition = evaluation_input(evaluation, node, 1);
     Lines lines = compress_lines(&evaluation->inference, node);
     int64_t tested = shape_count(&condition->shape);

@@ -1,4 +1,4 @@
-/* Operators that move elements. A chain of sums goes on through them, as runtimes move them too. */
+/* Operators that move elements. They pass origins on, as runtimes rewrite across them. */
 #include "graph/ops/layout.h"
 
 #include "reference/ops.h"
@@ -9,7 +9,7 @@ bool evaluate_constant(Evaluation *evaluation, const Node *node) {
     evaluation->values[id] =
         ball_tensor_exact(evaluation->inference.arena, &evaluation->inference.facts[id].tensor,
                           evaluation->options.precision);
-    evaluation->values[id].is_constant = true;
+    evaluation->values[id].origin.steps[FROM_CONSTANTS] = 1;
     return true;
 }
 
@@ -31,11 +31,7 @@ bool evaluate_transpose(Evaluation *evaluation, const Node *node) {
 }
 
 bool evaluate_concat(Evaluation *evaluation, const Node *node) {
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
-    double roundings = 0;
-    for (size_t position = 0; position < node->inputs.count; position++)
-        roundings = fmax(roundings, evaluation_input(evaluation, node, position)->roundings);
-    evaluation_chain(evaluation, output, roundings);
+    BallTensor *output = evaluation_new_moved(evaluation, node, 0);
     int axis = concat_axis(node, output->shape.rank);
     int64_t rows = shape_span(&output->shape, 0, axis);
     int64_t row_length = shape_span(&output->shape, axis, output->shape.rank);

@@ -73,7 +73,7 @@ bool evaluate_where(Evaluation *evaluation, const Node *node) {
     const BallTensor *condition = evaluation_input(evaluation, node, 0);
     const BallTensor *choices[] = {evaluation_input(evaluation, node, 2),
                                    evaluation_input(evaluation, node, 1)};
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    BallTensor *output = evaluation_new_moved(evaluation, node, 0);
     Walk walk = walk_broadcast(&output->shape, &choices[false]->shape, &choices[true]->shape);
     shape_broadcast_strides(&condition->shape, &output->shape, walk.strides[2]);
     int64_t count = shape_count(&output->shape);
@@ -82,6 +82,7 @@ bool evaluate_where(Evaluation *evaluation, const Node *node) {
         ball_tensor_move(output, i, choices[taken], walk.offset[taken]);
         if (ball_is_decided(condition->balls[walk.offset[2]]))
             continue;
+        origin_move(&output->origin, i, &choices[!taken]->origin, walk.offset[!taken]);
         Ball either = ball_union(choices[false]->balls[walk.offset[false]],
                                  choices[true]->balls[walk.offset[true]]);
         ball_tensor_set_undecided(output, i);

@@ -43,6 +43,7 @@ bool evaluate_constant_of_shape(Evaluation *evaluation, const Node *node) {
     BallTensor exact =
         ball_tensor_exact(evaluation->inference.arena, &value, evaluation->options.precision);
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    output->origin.steps[FROM_CONSTANTS] = 1;
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++)
         ball_tensor_move(output, i, &exact, 0);

@@ -21,7 +21,7 @@ typedef struct {
 static void real_dot(const MatMulForm *form, const Dot *dot, BallTensor *output, int64_t element) {
     const Ball *row = dot->row.tensor->balls;
     const Ball *column = dot->column.tensor->balls;
-    Sum sum = sum_of_products(dot->row.tensor, dot->column.tensor);
+    Sum sum = {0};
     for (int64_t k = 0; k < form->depth; k++)
         sum_add(&sum, row[dot->row.start + k * dot->row.step],
                 column[dot->column.start + k * dot->column.step]);
@@ -59,7 +59,7 @@ bool multiply_matrices(Evaluation *evaluation, const Node *node, const BallTenso
     if (!evaluation_afford(evaluation, (double)shape_count(&form.output) * (double)form.depth))
         return false;
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
-    evaluation_chain(evaluation, output, sum_roundings(form.depth));
+    evaluation_record_sum(evaluation, output, sum_roundings(form.depth));
     Dot dot = {
         .row = {left, .step = form.left_transposed ? form.rows : 1},
         .column = {right, .step = form.right_transposed ? 1 : form.columns},
@@ -82,6 +82,7 @@ bool multiply_matrices(Evaluation *evaluation, const Node *node, const BallTenso
             }
         }
     }
+    evaluation_widen_dots(evaluation, left, right, output);
     return true;
 }
 

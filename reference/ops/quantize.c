@@ -32,7 +32,7 @@ bool evaluate_quantize(Evaluation *evaluation, const Node *node) {
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     const BallTensor *scale = evaluation_input(evaluation, node, 1);
     const BallTensor *zero_point = evaluation_input(evaluation, node, 2);
-    output->is_quantized = true;
+    output->origin.steps[FROM_QUANTIZER] = 1;
     DType precision;
     if (!node_dtype(node, "precision", scale->dtype, &precision, evaluation->inference.status))
         return false;
@@ -63,9 +63,9 @@ bool evaluate_dequantize(Evaluation *evaluation, const Node *node) {
     const BallTensor *scale = evaluation_input(evaluation, node, 1);
     const BallTensor *zero_point = evaluation_input(evaluation, node, 2);
     const Format *format = output->format;
-    evaluation_chain(evaluation, output, 2);
-    const DTypeInfo *type = dtype_info(input->dtype);
-    double levels = input->is_quantized ? (double)type->highest - (double)type->lowest : 0;
+    evaluation_record_sum(evaluation, output, 2);
+    Operation operation =
+        evaluation_operation(evaluation, OPERATION_DEQUANTIZE, input, scale, output);
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++) {
         int64_t at = parameter_of(&form, i);
@@ -73,17 +73,16 @@ bool evaluate_dequantize(Evaluation *evaluation, const Node *node) {
         Ball zero = zero_point ? zero_point->balls[at] : (Ball){0, 0};
         Ball step = ball_stored(scale->balls[at], scale->dtype, format);
         double size = fabs(x.value) + fabs(zero.value);
-        output->magnitudes[i] = size * fabs(step.value);
+        double terms = output->origin.sizes[FROM_SUM][i] = size * fabs(step.value);
         double radius = x.radius + zero.radius + size * step.radius +
                         (roundings_error(format, 3) +
                          2 * format_coarser(format, scale->format)->storage_error) *
-                            output->magnitudes[i];
-        /* A runtime may join the pair into one step, which counts from the lowest level. */
-        radius += roundings_error(format, 4) * levels * fabs(step.value);
+                            terms;
         bool decided = size <= format->largest && (input->dtype != DTYPE_INT32 || zero.value == 0);
-        output->balls[i] = decided
-                               ? ball_rounded((x.value - zero.value) * step.value, radius, format)
+        Ball written = decided ? ball_rounded((x.value - zero.value) * step.value, radius, format)
                                : BALL_UNDECIDED;
+        argument_seek(&operation.right, at);
+        output->balls[i] = operation_widen(&operation, written);
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #include "graph/ops/reduce.h"
 
 #include "reference/ops.h"
+#include "reference/rewrites/record.h"
 #include "reference/sum.h"
 
 /* The elements behind one output. Each use takes `walk` all the way round, back to its start. */
@@ -13,6 +14,7 @@ struct Reduction {
     const ReferenceOp *row;
     BallTensor *output;
     int64_t element;
+    Operation operation; /* of a product */
 };
 
 static int64_t next_element(Reduction *reduction) {
@@ -152,28 +154,37 @@ static void multiply_whole_numbers(Reduction *reduction) {
     ball_tensor_set_integer(reduction->output, reduction->element, product, decided);
 }
 
-/* Some order multiplies all the factors above 1 first, and another all those below. */
 void reduce_product(Reduction *reduction) {
     if (reduction->output->integers) {
         multiply_whole_numbers(reduction);
         return;
     }
-    const Format *format = reduction->output->format;
+    BallTensor *output = reduction->output;
+    Operation *operation = &reduction->operation;
+    operation->product = PRODUCT_OF_NOTHING;
     double product = 1;
     double widest = 1;
-    double largest = 1;
     for (int64_t k = 0; k < reduction->terms; k++) {
-        Ball x = reduction->input->balls[next_element(reduction)];
+        int64_t i = next_element(reduction);
+        Ball x = reduction->input->balls[i];
         product *= x.value;
         widest *= fabs(x.value) + x.radius;
-        largest *= ball_is_finite(x) ? fmax(fabs(x.value) + x.radius, 1) : INFINITY;
+        product_multiply(&operation->product, reduction->input, i);
     }
-    double radius = widest - fabs(product) +
-                    roundings_error(format, (double)reduction->terms) * widest +
-                    (double)reduction->terms * format->flush * largest;
-    reduction->output->balls[reduction->element] = 2 * largest < format->working_limit
-                                                       ? ball_rounded(product, radius, format)
-                                                       : BALL_UNDECIDED;
+    double radius =
+        widest - fabs(product) + roundings_error(output->format, (double)reduction->terms) * widest;
+    output->balls[reduction->element] =
+        operation_widen(operation, ball_rounded(product, radius, output->format));
+    record_element(operation, output, reduction->element);
+}
+
+static void start_product(Evaluation *evaluation, Reduction *reduction) {
+    BallTensor *output = reduction->output;
+    double factors = (reduction->input->origin.steps[FROM_PRODUCT] + 1) * (double)reduction->terms;
+    origin_add(&output->origin, FROM_PRODUCT, factors - 1, shape_count(&output->shape),
+               evaluation->inference.arena);
+    reduction->operation =
+        evaluation_operation(evaluation, OPERATION_ACCUMULATED_PRODUCT, NULL, NULL, output);
 }
 
 bool evaluate_reduce(Evaluation *evaluation, const Node *node) {
@@ -189,7 +200,9 @@ bool evaluate_reduce(Evaluation *evaluation, const Node *node) {
                            reference_op(node->op),
                            output};
     if (reduction.row->reduce == reduce_sum || reduction.row->reduce == reduce_mean)
-        evaluation_chain(evaluation, output, sum_roundings(reduction.terms));
+        evaluation_record_sum(evaluation, output, sum_roundings(reduction.terms));
+    if (reduction.row->reduce == reduce_product && !output->integers)
+        start_product(evaluation, &reduction);
     Walk kept = walk_strided(&form.kept, form.kept_strides);
     int64_t count = shape_count(&output->shape);
     for (; reduction.element < count; reduction.element++, walk_next(&kept)) {

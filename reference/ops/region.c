@@ -4,8 +4,7 @@
 void move_strided(Evaluation *evaluation, const Node *node, const StridedForm *form,
                   size_t position) {
     const BallTensor *input = evaluation_input(evaluation, node, 0);
-    BallTensor *output = evaluation_new_output(evaluation, node, position);
-    evaluation_chain(evaluation, output, input->roundings);
+    BallTensor *output = evaluation_new_moved(evaluation, node, position);
     Walk walk = walk_strided(&form->view, form->strides);
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++, walk_next(&walk))
@@ -50,11 +49,10 @@ bool evaluate_pad(Evaluation *evaluation, const Node *node) {
     if (!(node->op == OP_TILE ? tile_form : pad_form)(&evaluation->inference, node, &form))
         return false;
     const BallTensor *input = evaluation_input(evaluation, node, 0);
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    BallTensor *output = evaluation_new_moved(evaluation, node, 0);
     const BallTensor *given = evaluation_input(evaluation, node, 2);
     Ball value = ball_of_attribute(node_float(node, "value", 0), output->format);
     BallTensor attribute = ball_tensor_scalar(&value);
-    evaluation_chain(evaluation, output, input->roundings);
     Walk walk = {.shape = output->shape};
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++, walk_next(&walk)) {
@@ -74,7 +72,7 @@ bool evaluate_pad(Evaluation *evaluation, const Node *node) {
 
 bool evaluate_trilu(Evaluation *evaluation, const Node *node) {
     const BallTensor *input = evaluation_input(evaluation, node, 0);
-    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    BallTensor *output = evaluation_new_moved(evaluation, node, 0);
     const BallTensor *given = evaluation_input(evaluation, node, 1);
     int64_t diagonal = given ? given->integers[0] : 0;
     bool upper = node_int(node, "upper", 1) != 0;

@@ -49,6 +49,7 @@ static void copy_nearest(const Pass *pass, int64_t position, ResizeSource source
             ball_tensor_move(pass->output, to, pass->input, line + likeliest * pass->inner);
             for (int64_t other = first; first < last && other <= last; other++) {
                 int64_t from = line + other * pass->inner;
+                origin_move(&pass->output->origin, to, &pass->input->origin, from);
                 Ball *ball = &pass->output->balls[to];
                 *ball = ball_union(*ball, pass->input->balls[from]);
                 if (pass->output->integers &&
@@ -175,6 +176,10 @@ static bool resize_axis(Evaluation *evaluation, const ResizeForm *form, ResizeRe
     if (!arena_admit(arena, (size_t)shape_count(&shape), sizeof(Ball), status))
         return false;
     BallTensor resized = ball_tensor_new(arena, tensor->dtype, tensor->format, &shape);
+    if (form->mode == RESIZE_NEAREST) {
+        resized.origin = origin_of_nothing();
+        ball_tensor_join(&resized, tensor, arena);
+    }
     Pass pass = {form,
                  &form->axes[axis],
                  reading,

@@ -82,7 +82,7 @@ void slide_convolution(Evaluation *evaluation, Window *window, int64_t plane, in
     int64_t group_features = form->features / form->groups;
     int64_t group_channels = form->channels / form->groups;
     int64_t first_channel = feature / group_features * group_channels;
-    Sum sum = sum_of_products(window->input, window->weights);
+    Sum sum = {0};
     for (int64_t c = 0; c < group_channels; c++) {
         const Ball *input =
             window->input->balls +
@@ -199,12 +199,14 @@ bool evaluate_window(Evaluation *evaluation, const Node *node) {
     Tap *along = ARENA_NEW(evaluation->inference.arena, Tap, most_taps);
     const ReferenceOp *row = reference_op(node->op);
     if (window.weights || row->slide == slide_average)
-        evaluation_chain(evaluation, window.output, sum_roundings(depth * (int64_t)most_taps));
+        evaluation_record_sum(evaluation, window.output, sum_roundings(depth * (int64_t)most_taps));
     int64_t area = shape_count(&positions.shape);
     for (int64_t position = 0; position < area; position++, walk_next(&positions)) {
         list_taps(&window, positions.index, along);
         for (int64_t plane = 0; plane < form->batch * form->features; plane++)
             row->slide(evaluation, &window, plane, plane * area + position);
     }
+    if (window.weights)
+        evaluation_widen_dots(evaluation, window.input, window.weights, window.output);
     return true;
 }
