@@ -47,7 +47,7 @@ LIBRARIES := -l:libprotobuf-c.a -l:libjansson.a -l:libxxhash.a -l:libboost_conte
 
 ENTRY_POINTS := fuzz/cli/main.c fuzz/targets/ggml/% fuzz/targets/examples/% $(addprefix fuzz/engines/,harness.c readers.c afl_mutator.c)
 SOURCES := $(filter-out kernels/driver/% $(ENTRY_POINTS), \
-             $(sort $(shell find graph reference kernels props reports fuzz -name '*.c')))
+             $(sort $(shell find base graph reference kernels props reports fuzz -name '*.c')))
 ifneq ($(NVCC),)
 CUDA_INCLUDE := $(dir $(realpath $(shell command -v $(NVCC))))../include
 # The second is for an nvcc that is a wrapper script.
@@ -78,11 +78,11 @@ $(BUILD)/settings: FORCE | packages-build
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(NVCC)' | cmp -s - $@ || echo '$(COMPILE) $(NVCC)' > $@
 
-$(GENERATED)/graph/onnx.pb-c.c $(GENERATED)/graph/onnx.pb-c.h &: graph/onnx.proto | packages-build
+$(GENERATED)/graph/formats/onnx.pb-c.c $(GENERATED)/graph/formats/onnx.pb-c.h &: graph/formats/onnx.proto | packages-build
 	@mkdir -p $(GENERATED)
 	protoc-c --c_out=$(GENERATED) $<
 
-$(BUILD)/objects/%.o: %.c $(BUILD)/settings | $(GENERATED)/graph/onnx.pb-c.h packages-build
+$(BUILD)/objects/%.o: %.c $(BUILD)/settings | $(GENERATED)/graph/formats/onnx.pb-c.h packages-build
 	@mkdir -p $(@D)
 	@echo "cc $<"
 	@$(COMPILE) $(WARNINGS) $(EXTRA) -c $< -o $@
@@ -97,7 +97,7 @@ $(BUILD)/objects/reports/html/page.o: reports/html/style.css
 $(BUILD)/objects/kernels/sim/traced.o: EXTRA = -O1 -gdwarf-4 -fno-sanitize=address,undefined \
   -fsanitize-coverage=func,inline-8bit-counters,pc-table,trace-loads,trace-stores
 
-$(BUILD)/objects/onnx.pb-c.o: $(GENERATED)/graph/onnx.pb-c.c $(BUILD)/settings
+$(BUILD)/objects/onnx.pb-c.o: $(GENERATED)/graph/formats/onnx.pb-c.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	@$(COMPILE) -c $< -o $@
 

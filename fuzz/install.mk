@@ -4,7 +4,7 @@
 # a prefix may be moved as a whole.
 
 PREFIX ?= /usr/local
-VERSION := $(shell sed -n 's/^\#define OPSIEVE_VERSION "\(.*\)"/\1/p' reports/target_identity.h)
+VERSION := $(shell sed -n 's/^\#define OPSIEVE_VERSION "\(.*\)"/\1/p' reports/stored/target_identity.h)
 ROOT = $(DESTDIR)$(PREFIX)
 PLUGIN_HEADERS := $(wildcard fuzz/targets/plugin/opsieve_*.h)
 INSTALLED = "$(ROOT)"/lib/opsieve "$(ROOT)"/share/doc/opsieve "$(ROOT)"/share/man/man1/opsieve.1 \
@@ -17,7 +17,7 @@ install: all
 	rm -rf $(INSTALLED)
 	install -D -t "$(ROOT)"/lib/opsieve $(BUILD)/opsieve $(HARNESSES) $(if $(GGML),$(BUILD)/opsieve-ggml.so)
 	install -D -t "$(ROOT)"/lib/opsieve/slurm fuzz/campaign/slurm/*
-	install -D -m 644 -t "$(ROOT)"/lib/opsieve/workers fuzz/targets/workers/*.py
+	install -D -m 644 -t "$(ROOT)"/lib/opsieve/workers python/workers/*.py
 	install -D -m 644 -t "$(ROOT)"/lib/opsieve/seeds corpus/seeds/*
 	install -D -m 644 -t "$(ROOT)"/include $(PLUGIN_HEADERS)
 	install -D -m 644 -t "$(ROOT)"/share/man/man1 docs/opsieve.1

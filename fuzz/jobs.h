@@ -2,7 +2,7 @@
 #pragma once
 #include <sys/types.h>
 
-#include "graph/status.h"
+#include "base/status.h"
 
 enum { MOST_JOBS = 1024 };
 

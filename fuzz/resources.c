@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "graph/files.h"
+#include "base/files.h"
 
 const char *resource_path(const char *name, Arena *arena) {
     char program[PATH_MAX] = "";

@@ -1,6 +1,6 @@
 /* The files that `make` puts beside the program: harnesses, seeds, workers and plugins. */
 #pragma once
-#include "graph/arena.h"
+#include "base/arena.h"
 
 /* The path of one of them. */
 const char *resource_path(const char *name, Arena *arena);

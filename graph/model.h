@@ -2,7 +2,7 @@
  * the graph and all its subgraphs. */
 #pragma once
 
-#include "graph/files.h"
+#include "base/files.h"
 #include "graph/op_kind.h"
 #include "graph/tensor.h"
 

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "graph/status.h"
-#include "graph/text.h"
+#include "base/status.h"
+#include "base/text.h"
 
 enum { MAX_RANK = 8 };
 

@@ -1,7 +1,7 @@
 /* Dense row-major tensors in host memory. */
 #pragma once
 
-#include "graph/arena.h"
+#include "base/arena.h"
 #include "graph/dtype.h"
 #include "graph/shape.h"
 

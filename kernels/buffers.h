@@ -1,7 +1,7 @@
 /* Device buffers that values share and that later values reuse. */
 #pragma once
 
-#include "graph/arena.h"
+#include "base/arena.h"
 #include "kernels/device.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "graph/status.h"
+#include "base/status.h"
 #include "kernels/kernel_list.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "graph/text.h"
+#include "base/text.h"
 
 /* Line ends are kept. XML has no way to write U+FFFE and U+FFFF. */
 static void print_escaped(FILE *stream, const char *text) {

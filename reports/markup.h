@@ -2,7 +2,7 @@
 #pragma once
 #include <stdio.h>
 
-#include "graph/files.h"
+#include "base/files.h"
 
 /* As fprintf, with each %s escaped for an element or a quoted attribute, and NULL as nothing. It
  * takes %s, %d, %f and %g, and %u of 64 bits. */

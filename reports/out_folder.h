@@ -1,6 +1,6 @@
 /* The folder of --out. It may hold a user's files, such as a job's log, and none is replaced. */
 #pragma once
-#include "graph/files.h"
+#include "base/files.h"
 
 /* What a case's folder holds, as patterns for name_matches. */
 #define CASE_FILES "@(model.onnx|case.json|finding.json)"

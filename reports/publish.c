@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "reports/fields.h"
 #include "reports/html/html.h"
 #include "reports/junit.h"
 #include "reports/out_folder.h"
-#include "reports/result.h"
+#include "reports/stored/fields.h"
+#include "reports/text/result.h"
 
 static void add_finding(Junit *junit, const char *folder, const json_t *entry) {
     Arena arena = {0};

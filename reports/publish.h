@@ -1,6 +1,6 @@
 /* The files of a campaign's folder that follow from its summary. */
 #pragma once
-#include "graph/json.h"
+#include "base/json.h"
 
 /* Fails if an index.html or a junit.xml in the folder is not opsieve's own. */
 bool publish_check_pages(const char *folder, Status *status);

@@ -73,8 +73,8 @@ crosscheck: $(BUILD)/opsieve $(VENV)/tests-installed
 acceptance: $(BUILD)/opsieve $(VENV)/tests-installed
 	$(PYTHON) tests/acceptance.py $(BUILD)/opsieve
 
-PYTHON_FOLDERS := tests fuzz/targets reports/repro
-C_FOLDERS := graph reference kernels props reports fuzz tests
+PYTHON_FOLDERS := tests python fuzz/targets reports/bug/repro
+C_FOLDERS := base graph gpu reference kernels props reports fuzz tests
 C_FILES = $(sort $(filter-out tests/releases/%, \
   $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')))
 NEEDS_CUDA := kernels/driver/driver.c tests/driver/libcuda.c
@@ -82,7 +82,7 @@ NEEDS_CUDA := kernels/driver/driver.c tests/driver/libcuda.c
 NEEDS_RUNTIME := $(wildcard tests/targets/*_header.c $(if $(GGML),,fuzz/targets/ggml/*.c))
 TIDY_FILES = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(NEEDS_RUNTIME),$(filter %.c,$(C_FILES)))
 
-lint-tools: $(VENV)/lint-installed $(GENERATED)/graph/onnx.pb-c.h
+lint-tools: $(VENV)/lint-installed $(GENERATED)/graph/formats/onnx.pb-c.h
 
 lint: lint-tools
 	@echo clang-format
@@ -92,7 +92,7 @@ lint: lint-tools
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
 	  tests/crosscheck tests/acceptance.py tests/bench_faults.py tests/nightly.py
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
-	  fuzz/targets/workers fuzz/targets/examples reports/repro tests/bench
+	  python/workers fuzz/targets/examples reports/bug/repro tests/bench
 	@echo clang-tidy
 	@printf '%s\n' $(TIDY_FILES) | xargs -P $$(nproc) -n 4 sh -c \
 	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(GLIB_INCLUDE) $(BACKTRACE_INCLUDE) $(PLUGIN_INCLUDE) $(GGML:%=-isystem %/include) $(WARNINGS) -fno-caret-diagnostics' sh

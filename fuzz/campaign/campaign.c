@@ -7,9 +7,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "fuzz/campaign/checkpoint.h"
 #include "fuzz/campaign/job.h"
-#include "fuzz/clock.h"
 #include "fuzz/targets/devices.h"
 #include "fuzz/targets/refusal.h"
 #include "reports/out_folder.h"

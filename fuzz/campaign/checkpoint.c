@@ -6,10 +6,10 @@
 #include <sys/random.h>
 #include <time.h>
 
-#include "fuzz/clock.h"
+#include "base/clock.h"
 #include "graph/ops.h"
-#include "reports/fields.h"
-#include "reports/merge.h"
+#include "reports/stored/fields.h"
+#include "reports/stored/merge.h"
 
 /* What was done since the jobs started. The lock must be held. */
 static Tally tally_of_jobs(const Board *board) {

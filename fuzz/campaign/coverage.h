@@ -1,8 +1,8 @@
 /* Semantic coverage: what kinds of case were run, whatever the target's code looks like. */
 #pragma once
 
+#include "base/json.h"
 #include "fuzz/gen/generate.h"
-#include "graph/json.h"
 
 enum {
     ATTRIBUTE_SLOTS = 12,

@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "fuzz/campaign/spoiler.h"
 #include "fuzz/campaign/steering.h"
-#include "fuzz/clock.h"
 #include "fuzz/targets/devices.h"
-#include "graph/case_files.h"
+#include "graph/formats/case_files.h"
 
 /* Cases that were not run, in a row. */
 typedef struct {

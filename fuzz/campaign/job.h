@@ -3,7 +3,7 @@
 #include <signal.h>
 
 #include "fuzz/campaign/campaign.h"
-#include "fuzz/targets/worker.h"
+#include "fuzz/targets/worker/worker.h"
 
 /* Makes a job store the failure that it is shrinking as it stands. */
 #define JOB_STOP_SIGNAL SIGUSR1

@@ -5,10 +5,10 @@
 
 #include "fuzz/campaign/rank.h"
 #include "fuzz/campaign/store.h"
-#include "reports/fields.h"
-#include "reports/merge.h"
 #include "reports/out_folder.h"
 #include "reports/publish.h"
+#include "reports/stored/fields.h"
+#include "reports/stored/merge.h"
 
 /* Where the best case of a finding lies. */
 typedef struct {

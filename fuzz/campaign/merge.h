@@ -1,6 +1,6 @@
 /* Makes one report of several campaigns, with their duplicates joined. */
 #pragma once
-#include "reports/known.h"
+#include "reports/stored/known.h"
 
 /* Adds the campaigns at or below a path to `folders`. If there are none, the path itself is added,
  * so that the merge tells of it. */

@@ -1,6 +1,6 @@
 /* What people add to a finding's folder, or edit in it, outlasts the case that it stood beside. */
 #pragma once
-#include "graph/files.h"
+#include "base/files.h"
 
 /* Records the checksums of the reports in a folder that opsieve has just filled, so that they can
  * later be told from a person's notes. */

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "graph/case_files.h"
+#include "graph/formats/case_files.h"
 #include "props/property.h"
-#include "reports/fields.h"
-#include "reports/finding.h"
+#include "reports/stored/fields.h"
+#include "reports/stored/finding.h"
 
 Rank rank_of(const json_t *entry, Case *subject, Arena *arena) {
     return (Rank){repeats_are_sure(finding_repeats(entry)),

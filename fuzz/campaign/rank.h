@@ -1,7 +1,7 @@
 /* Which of two cases of one finding is kept. */
 #pragma once
+#include "base/json.h"
 #include "fuzz/shrink/size.h"
-#include "graph/json.h"
 
 typedef struct {
     bool is_sure;     /* it failed each time that it was run again */

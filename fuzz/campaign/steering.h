@@ -1,6 +1,6 @@
 /* Keeps a common bug from eating a campaign's time. It skips cases and shrinks, and alters none. */
 #pragma once
-#include "fuzz/campaign/board.h"
+#include "fuzz/campaign/state.h"
 
 /* The finding that a failure most likely is, or NULL: one with its verdict and its crash site, all
  * of whose operators it has. */

@@ -9,12 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "fuzz/campaign/notes.h"
-#include "fuzz/clock.h"
 #include "fuzz/jobs.h"
-#include "reports/fields.h"
-#include "reports/finding.h"
 #include "reports/out_folder.h"
+#include "reports/stored/fields.h"
+#include "reports/stored/finding.h"
 
 #define DRAFT_PREFIX ".draft-"
 #define FORMER_PREFIX ".former-"

@@ -1,6 +1,6 @@
 /* A campaign's folder: its lock, and findings that are there whole or not at all. */
 #pragma once
-#include "graph/json.h"
+#include "base/json.h"
 
 typedef struct {
     const char *path; /* NULL unless it is held */

@@ -2,12 +2,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "fuzz/campaign/job.h"
 #include "fuzz/campaign/steering.h"
-#include "fuzz/clock.h"
 #include "fuzz/shrink/outcome.h"
 #include "fuzz/shrink/without.h"
-#include "reports/fields.h"
+#include "reports/stored/fields.h"
 
 enum { MOST_DEFECTS_A_CASE = 4 };
 

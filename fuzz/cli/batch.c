@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "fuzz/clock.h"
+#include "base/clock.h"
 #include "fuzz/jobs.h"
 #include "fuzz/targets/devices.h"
 #include "fuzz/targets/refusal.h"

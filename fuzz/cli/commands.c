@@ -1,7 +1,7 @@
 #include "fuzz/cli/commands.h"
 
-#include "graph/case_files.h"
-#include "reports/result.h"
+#include "graph/formats/case_files.h"
+#include "reports/text/result.h"
 #include <inttypes.h>
 
 ExitCode report_failure(const Status *status) {

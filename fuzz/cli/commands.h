@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/cli/options.h"
-#include "fuzz/targets/worker.h"
+#include "fuzz/targets/worker/worker.h"
 
 typedef enum {
     EXIT_CLEAN,

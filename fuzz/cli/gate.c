@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "graph/case_files.h"
+#include "graph/formats/case_files.h"
 #include "props/property.h"
-#include "reports/fields.h"
+#include "reports/stored/fields.h"
 
 /* The least specific property stands for all, since versions may show one defect in two ways. */
 bool is_own_failure(const char *path, const Judgement *judgement) {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz/cli/progress.h"
-#include "graph/case_files.h"
+#include "graph/formats/case_files.h"
 
 static bool has_fault(const Strings *faults, const char *name) {
     LIST_EACH (fault, *faults)

@@ -1,7 +1,7 @@
 /* One stored case, from its path to its result: the step that `replay` and `check` repeat. */
 #pragma once
 #include "fuzz/cli/commands.h"
-#include "reports/result.h"
+#include "reports/text/result.h"
 
 /* A target that starts with the first case that can be run, so that a bad file is one line. */
 typedef struct {

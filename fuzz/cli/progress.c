@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "fuzz/clock.h"
+#include "base/clock.h"
 
 /* A terminal has one line redrawn. A log gets a new one now and then. */
 static void show(void *context, const char *step, size_t done, size_t total) {

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "graph/status.h"
+#include "base/status.h"
 
 /* A whole number from `least` to `most`. */
 bool parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count, Status *status);

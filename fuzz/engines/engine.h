@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "graph/files.h"
+#include "base/files.h"
 
 typedef struct {
     const char *harness; /* the program's path */

@@ -24,7 +24,7 @@ build/seeds:
 	@mkdir -p $(@D)
 	@ln -sfn ../corpus/seeds $@
 
-HARNESS_NEEDS := build/settings | $(GENERATED)/graph/onnx.pb-c.h
+HARNESS_NEEDS := build/settings | $(GENERATED)/graph/formats/onnx.pb-c.h
 
 build/uncounted/%.o: %.c $(HARNESS_NEEDS)
 	$(HARNESS_COMPILE) $(HARNESS_SANITIZERS)
@@ -53,7 +53,7 @@ build/opsieve-afl: build/afl/harness.o $(call objects_in,afl,$(COUNTED)) $(HARNE
 build/opsieve-afl-mutator.so: build/objects/fuzz/engines/afl_mutator.o build/libopsieve.a
 	@$(LINK) -shared $^ -l:libxxhash.a -Wl,--exclude-libs,ALL -o $@
 
-build/opsieve-readers: $(call objects_in,readers,fuzz/engines/readers.c $(filter graph/% reference/%,$(SOURCES))) build/objects/onnx.pb-c.o
+build/opsieve-readers: $(call objects_in,readers,fuzz/engines/readers.c $(filter base/% graph/% reference/%,$(SOURCES))) build/objects/onnx.pb-c.o
 	@echo "link $@"
 	@$(LINK) $(HARNESS_SANITIZERS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 
@@ -94,7 +94,7 @@ coverage-report: build/opsieve-profiled | packages-engines
 	LLVM_PROFILE_FILE=build/coverage/raw $< -runs=0 -verbosity=0 $(COVERAGE_TAPES)
 	llvm-profdata merge build/coverage/raw -o build/coverage/merged
 	llvm-cov report $< -instr-profile build/coverage/merged -show-region-summary=false \
-	  -show-branch-summary=false -ignore-filename-regex='graph/|sim/|faults\.c'
+	  -show-branch-summary=false -ignore-filename-regex='base/|graph/|gpu/|sim/|faults\.c'
 
 # For .clusterfuzzlite/build.sh, whose flags instrument everything.
 .PHONY: external-fuzzers

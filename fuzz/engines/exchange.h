@@ -5,9 +5,9 @@
 #include <stdatomic.h>
 
 #include "fuzz/campaign/coverage.h"
-#include "fuzz/campaign/lacks.h"
+#include "fuzz/campaign/unsupported.h"
 #include "kernels/faults.h"
-#include "reports/summary.h"
+#include "reports/stored/summary.h"
 
 /* The environment variable that holds the file's path. Without it, a harness aborts on a finding.
  */

@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "fuzz/campaign/job.h"
-#include "fuzz/clock.h"
 #include "fuzz/engines/exchange.h"
 #include "fuzz/resources.h"
 

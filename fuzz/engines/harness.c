@@ -7,7 +7,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/engines/exchange.h"
 #include "fuzz/engines/mutate.h"
-#include "fuzz/targets/worker.h"
+#include "fuzz/targets/worker/worker.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 void __sanitizer_report_error_summary(const char *summary);

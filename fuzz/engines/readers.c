@@ -1,10 +1,10 @@
 /* A fuzz target for the readers: the same raw bytes as a model, a tensor and a case.json. */
 #include <stdlib.h>
 
-#include "graph/case_json.h"
 #include "graph/feed/feed.h"
+#include "graph/formats/case_json.h"
+#include "graph/formats/onnx.h"
 #include "graph/model_check.h"
-#include "graph/onnx.h"
 #include "graph/ops.h"
 #include "graph/profile.h"
 #include "reference/evaluate.h"

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "fuzz/gen/steps.h"
-#include "graph/edit.h"
+#include "graph/edit/edit.h"
 #include "graph/ops.h"
 #include "graph/profile.h"
 

@@ -1,7 +1,7 @@
 #include "fuzz/shrink/outcome.h"
 #include "fuzz/resources.h"
-#include "props/truncation.h"
-#include "reports/bug_report.h"
+#include "props/judge/truncation.h"
+#include "reports/bug/bug_report.h"
 
 static bool is_lost_rounding(const Case *subject, const Judgement *failure, Arena *arena) {
     Judgement lax;

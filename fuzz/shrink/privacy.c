@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "fuzz/shrink/passes.h"
+#include "fuzz/shrink/passes/passes.h"
 #include "fuzz/shrink/tidy.h"
-#include "graph/edit.h"
+#include "graph/edit/edit.h"
 
 typedef enum { ROLE_INPUT, ROLE_CONSTANT, ROLE_INNER, ROLE_OUTPUT, ROLES } Role;
 

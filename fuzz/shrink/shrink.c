@@ -4,15 +4,15 @@
 #include <math.h>
 #include <string.h>
 
-#include "fuzz/clock.h"
+#include "base/clock.h"
 #include "fuzz/shrink/hazards.h"
 #include "fuzz/shrink/other_data.h"
-#include "fuzz/shrink/passes.h"
+#include "fuzz/shrink/passes/passes.h"
 #include "fuzz/shrink/privacy.h"
 #include "fuzz/shrink/size.h"
 #include "fuzz/shrink/tidy.h"
 #include "fuzz/shrink/tried.h"
-#include "graph/edit.h"
+#include "graph/edit/edit.h"
 #include "props/property.h"
 
 /* Biggest cuts first. */

@@ -1,7 +1,7 @@
 /* Makes a failing case as small as it can be while it fails the same way. */
 #pragma once
 
-#include "props/repeat.h"
+#include "props/judge/repeat.h"
 
 typedef struct {
     Arena arena; /* holds the rest; the caller frees it */

@@ -1,6 +1,6 @@
 #include "fuzz/shrink/size.h"
 
-#include "fuzz/shrink/passes.h"
+#include "fuzz/shrink/passes/passes.h"
 #include "graph/ops.h"
 
 /* 0 is the plainest, then 1, then whole numbers by size, then all else. */

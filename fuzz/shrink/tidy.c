@@ -1,10 +1,10 @@
 #include "fuzz/shrink/tidy.h"
 
-#include "graph/edit.h"
+#include "graph/edit/edit.h"
 #include "graph/model_check.h"
 #include "graph/names.h"
 #include "graph/profile.h"
-#include "props/judge.h"
+#include "props/judge/judge.h"
 
 static bool defines(const Graph *graph, ValueId id) {
     LIST_EACH (node, graph->nodes)

@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 
-#include "graph/onnx.h"
+#include "graph/formats/onnx.h"
 
 uint64_t case_hash(const Case *subject, uint64_t seed, Arena *arena) {
     Bytes model = onnx_write_model(&subject->model, arena);

@@ -1,8 +1,8 @@
 #include "fuzz/shrink/without.h"
 
-#include "fuzz/shrink/passes.h"
+#include "fuzz/shrink/passes/passes.h"
 #include "fuzz/shrink/tidy.h"
-#include "graph/edit.h"
+#include "graph/edit/edit.h"
 
 /* How many nodes have the operator. `from_last` gets the place of one, as cut_node counts. */
 static size_t count_nodes(const Case *subject, OpKind op, Arena *arena, size_t *from_last) {

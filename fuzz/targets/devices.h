@@ -1,6 +1,6 @@
 /* Spreading jobs over a machine's GPUs. */
 #pragma once
-#include "fuzz/targets/worker.h"
+#include "fuzz/targets/worker/worker.h"
 
 /* How many devices, up to `most`, the jobs of a target that answers can be spread over. It is 1
  * unless the target is `cuda` and no device was named. */

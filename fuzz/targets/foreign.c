@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "graph/edit.h"
+#include "graph/edit/edit.h"
 #include "graph/profile.h"
 
 bool foreign_add_output(int dtype, size_t rank, const int64_t *dims, const void *data, Arena *arena,

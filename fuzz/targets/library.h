@@ -1,6 +1,6 @@
 /* Finding and loading a runtime's shared library. */
 #pragma once
-#include "graph/files.h"
+#include "base/files.h"
 
 typedef struct {
     const char *stem;    /* "libonnxruntime.so", which a version may follow */

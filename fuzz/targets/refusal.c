@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <xxhash.h>
 
-#include "graph/arena.h"
+#include "base/arena.h"
 
 static const char *const admissions[] = {
     "not implemented",

@@ -1,7 +1,7 @@
 /* A runtime's failure, as a status. */
 #pragma once
-#include "graph/status.h"
-#include "graph/text.h"
+#include "base/status.h"
+#include "base/text.h"
 
 /* Sets the status for a runtime's failure: STATUS_UNSUPPORTED if the message admits that something
  * is not implemented, else STATUS_REJECTED with a site that names and numbers play no part in. */

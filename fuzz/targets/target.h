@@ -2,7 +2,7 @@
 #pragma once
 #include "graph/case.h"
 #include "kernels/faults.h"
-#include "reports/target_identity.h"
+#include "reports/stored/target_identity.h"
 
 enum { ACTIVITY_BYTES = 64, LOG_FILE_BYTES = 4 << 20 };
 

@@ -13,7 +13,7 @@ ggml: $(if $(GGML),$(BUILD)/opsieve-ggml.so)
 
 $(BUILD)/workers:
 	@mkdir -p $(@D)
-	@ln -sfnr fuzz/targets/workers $@
+	@ln -sfnr python/workers $@
 
 $(BUILD)/opsieve-ggml.so: $(wildcard fuzz/targets/ggml/*) fuzz/targets/plugin/opsieve_plugin.h $(GGML)/include/ggml.h | packages-build
 	@echo "link $@, with the ggml in $(GGML)"
@@ -21,4 +21,4 @@ $(BUILD)/opsieve-ggml.so: $(wildcard fuzz/targets/ggml/*) fuzz/targets/plugin/op
 	@$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -isystem $(GGML)/include -shared -fPIC -fvisibility=hidden \
 	  $(filter %.c,$^) -L$(GGML)/lib -Wl,-rpath,$(GGML)/lib -Wl,--allow-shlib-undefined -lggml -lggml-base -lm -o $@
 
-$(BUILD)/objects/reports/repro.o: $(wildcard reports/repro/*.py)
+$(BUILD)/objects/reports/bug/repro.o: $(wildcard reports/bug/repro/*.py)

@@ -1,7 +1,7 @@
 /* Runs and a profile for a bare model: from the user's files, shapes and ranges, or made up. */
 #pragma once
-#include "graph/arrays/arrays.h"
 #include "graph/case.h"
+#include "graph/formats/arrays/arrays.h"
 
 /* "X:[4,1,19,31]". The numbers of a shape input are its values. */
 typedef struct {

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "graph/status.h"
+#include "base/status.h"
 
 /* Allocates device memory, unwritten. */
 bool checker_allocate(size_t bytes, void **address, Status *status);

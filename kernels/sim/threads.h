@@ -1,7 +1,7 @@
 /* Runs a grid on the CPU, one block at a time, with each thread that waits on a fiber. */
 #pragma once
 
-#include "graph/text.h"
+#include "base/text.h"
 #include "kernels/device.h"
 
 typedef void (*SimKernel)(const void *params);

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "graph/arena.h"
+#include "base/arena.h"
 
 /* What may lie behind a tensor, with nothing in between but moves. */
 typedef enum {

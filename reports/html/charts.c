@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "graph/ops.h"
-#include "reports/fields.h"
 #include "reports/html/html.h"
+#include "reports/stored/fields.h"
 
 enum { CHART_LEFT = 48, CHART_TOP = 10, CHART_WIDTH = 380, CHART_HEIGHT = 120 };
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "graph/onnx.h"
+#include "graph/formats/onnx.h"
 #include "props/checks.h"
 #include "reports/html/html.h"
 

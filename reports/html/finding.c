@@ -1,10 +1,10 @@
 #include <inttypes.h>
 
-#include "graph/case_files.h"
-#include "reports/case_text.h"
-#include "reports/fields.h"
+#include "graph/formats/case_files.h"
 #include "reports/html/html.h"
-#include "reports/result.h"
+#include "reports/stored/fields.h"
+#include "reports/text/case_text.h"
+#include "reports/text/result.h"
 
 static void print_line(FILE *stream, const json_t *entry, bool is_open) {
     markup(stream, "<details class=\"finding\" id=\"%s\"%s><summary><code class=\"%s\">%s</code> ",

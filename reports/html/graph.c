@@ -5,7 +5,7 @@
 
 #include "graph/node.h"
 #include "reports/html/html.h"
-#include "reports/tensor_text.h"
+#include "reports/text/tensor_text.h"
 
 enum {
     MOST_BOXES = 80,

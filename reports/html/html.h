@@ -1,7 +1,7 @@
 /* The parts of index.html, a page that needs no other file and no network. */
 #pragma once
 #include "reports/markup.h"
-#include "reports/summary.h"
+#include "reports/stored/summary.h"
 
 /* page.c: the whole page of the campaign in `folder`. */
 void html_page(FILE *stream, const char *folder, const json_t *summary);

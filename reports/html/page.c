@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "reports/embed.h"
-#include "reports/fields.h"
 #include "reports/html/html.h"
+#include "reports/stored/fields.h"
 
 EMBED_TEXT(page_style, "reports/html/style.css");
 

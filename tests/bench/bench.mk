@@ -25,7 +25,7 @@ gpu-check: build/opsieve build/NOTICES
 	@test -n '$(NVCC)' || { echo 'make gpu-check needs nvcc.' >&2; exit 1; }
 	rm -rf $(GPU_CHECK) && mkdir -p $(GPU_CHECK)/workers
 	cp build/opsieve build/NOTICES LICENSE tests/bench/gpu-check.sh $(GPU_CHECK)
-	cp fuzz/targets/workers/*.py $(GPU_CHECK)/workers
+	cp python/workers/*.py $(GPU_CHECK)/workers
 	cp -r corpus $(GPU_CHECK) && rm -r $(GPU_CHECK)/corpus/seeds
 	$(NVCC) -shared -Xcompiler -fPIC $(PLUGIN_INCLUDE) -arch=compute_80 -DFIX_RACE \
 	  fuzz/targets/examples/softmax.cu -o $(GPU_CHECK)/softmax.so

@@ -11,8 +11,8 @@
 
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/jobs.h"
-#include "fuzz/targets/worker.h"
-#include "graph/onnx.h"
+#include "fuzz/targets/worker/worker.h"
+#include "graph/formats/onnx.h"
 
 enum { MOST_ELEMENTS = 4096 };
 

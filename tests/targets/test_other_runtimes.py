@@ -95,7 +95,7 @@ for kind, x in [
     ((y,),) = on_openvino.run(case, model.SerializeToString(), [{"x": x}])
     assert (y.dtype, y.shape, y.tobytes()) == (x.dtype, x.shape, x.tobytes()), kind
 """
-    subprocess.run([PYTHON, "-B", "-c", program], cwd=ROOT / "reports/repro", check=True)
+    subprocess.run([PYTHON, "-B", "-c", program], cwd=ROOT / "reports/bug/repro", check=True)
 
 
 def test_ggml_without_the_reshape_gives_the_incidents_figures(plain, shared_cases, tmp_path):
@@ -126,7 +126,7 @@ def test_a_runtime_that_is_not_there_is_an_error(plain, name, setting):
 
 
 def test_tensorrts_profile_is_the_cases_or_spans_the_runs():
-    sys.path.insert(0, str(ROOT / "fuzz/targets/workers"))
+    sys.path.insert(0, str(ROOT / "python/workers"))
     from protocol import Case
     from tensorrt_worker import profile_ranges
 

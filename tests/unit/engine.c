@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "kernels/sim/sim.h"
-#include "props/judge.h"
+#include "props/judge/judge.h"
 #include "tests/unit/support.h"
 
 /* The simulator, watched. */

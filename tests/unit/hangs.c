@@ -1,7 +1,7 @@
 /* Shrinking a hang, on a target that says at once that it did not answer. */
-#include "fuzz/clock.h"
+#include "base/clock.h"
 #include "fuzz/shrink/shrink.h"
-#include "props/judge.h"
+#include "props/judge/judge.h"
 #include "tests/unit/support.h"
 
 typedef struct {

@@ -2,14 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz/clock.h"
-#include "fuzz/shrink/passes.h"
+#include "base/clock.h"
+#include "fuzz/shrink/passes/passes.h"
 #include "fuzz/shrink/shrink.h"
-#include "graph/edit.h"
+#include "graph/edit/edit.h"
 #include "graph/model_check.h"
 #include "graph/ops.h"
 #include "graph/profile.h"
-#include "props/judge.h"
+#include "props/judge/judge.h"
 #include "tests/unit/support.h"
 
 enum { MEMORY_LIMIT = 1 << 23 };

@@ -1,10 +1,10 @@
 /* What a campaign skips and shrinks, on a board whose clock and costs are set by hand. */
 #include "fuzz/campaign/steering.h"
 
-#include "fuzz/clock.h"
+#include "base/clock.h"
 #include "fuzz/shrink/without.h"
 #include "graph/ops.h"
-#include "reports/fields.h"
+#include "reports/stored/fields.h"
 #include "tests/unit/support.h"
 
 static const Judgement wrong = {VERDICT_WRONG, .disagrees = true};

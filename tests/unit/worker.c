@@ -1,5 +1,5 @@
 /* Campaigns on a target that misbehaves. */
-#include "fuzz/targets/worker.h"
+#include "fuzz/targets/worker/worker.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "fuzz/campaign/campaign.h"
-#include "reports/fields.h"
+#include "reports/stored/fields.h"
 #include "tests/unit/support.h"
 
 static bool (*misbehave)(Status *status);

@@ -1,7 +1,7 @@
 /* The patterns follow the optimizers of ONNX Runtime, OpenVINO and TensorRT. */
 #include "fuzz/gen/motifs/catalog.h"
 
-#include "graph/arena.h"
+#include "base/arena.h"
 
 /* clang-format off */
 const Motif motifs[] = {

@@ -1,6 +1,6 @@
 #include "fuzz/gen/motifs/catalog.h"
 
-#include "graph/arena.h"
+#include "base/arena.h"
 
 /* clang-format off */
 const Motif fragments[] = {

@@ -13,10 +13,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "fuzz/clock.h"
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "fuzz/targets/target.h"
-#include "graph/files.h"
-#include "graph/text.h"
 
 enum { LOG_TERMINAL_BYTES = 64 << 10, POLL_MILLISECONDS = 50 };
 

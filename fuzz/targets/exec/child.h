@@ -2,7 +2,7 @@
 #pragma once
 #include <sys/types.h>
 
-#include "graph/status.h"
+#include "base/status.h"
 
 enum { LONGEST_LINE = 1 << 16, TAIL_BYTES = 400 };
 

@@ -5,13 +5,13 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "base/json.h"
 #include "fuzz/resources.h"
 #include "fuzz/targets/exec/child.h"
 #include "fuzz/targets/refusal.h"
 #include "fuzz/targets/settings.h"
-#include "graph/case_files.h"
-#include "graph/json.h"
-#include "graph/onnx.h"
+#include "graph/formats/case_files.h"
+#include "graph/formats/onnx.h"
 
 typedef struct {
     Arena arena;

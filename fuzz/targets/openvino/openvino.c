@@ -9,7 +9,7 @@
 #include "fuzz/targets/openvino/api.h"
 #include "fuzz/targets/refusal.h"
 #include "fuzz/targets/settings.h"
-#include "graph/onnx.h"
+#include "graph/formats/onnx.h"
 
 typedef struct {
     OpenVinoFunctions api;

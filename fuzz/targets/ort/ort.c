@@ -9,7 +9,7 @@
 #include "fuzz/targets/foreign.h"
 #include "fuzz/targets/library.h"
 #include "fuzz/targets/refusal.h"
-#include "graph/onnx.h"
+#include "graph/formats/onnx.h"
 #include "graph/ops.h"
 
 /* An operator with no kernel is replaced by its function, whose unnamed nodes may lack the type. */

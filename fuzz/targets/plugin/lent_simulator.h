@@ -1,7 +1,7 @@
 /* The simulator as a plugin borrows it. Like the simulator, it is global. */
 #pragma once
+#include "base/arena.h"
 #include "fuzz/targets/plugin/opsieve_simulator.h"
-#include "graph/arena.h"
 
 /* Starts a node of the plugin `library`. An illegal launch will be reported in `status`. */
 const OpsieveSimulator *simulator_lend(void *library, Arena *arena, Status *status);

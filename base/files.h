@@ -1,0 +1,57 @@
+/* Whole files and folders. Every error names the path. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+typedef struct {
+    uint8_t *data;
+    size_t size;
+} Bytes;
+
+typedef LIST(const char *) Strings;
+
+/* The most that a protobuf message can hold. */
+#define MAX_FILE_BYTES ((size_t)INT32_MAX)
+
+/* Reads a regular file of at most MAX_FILE_BYTES. */
+bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status);
+
+/* Reads `size` bytes from `offset` of a regular file of any size. */
+bool file_read_part(const char *path, uint64_t offset, size_t size, Arena *arena, Bytes *contents,
+                    Status *status);
+
+/* The name of a file that is being written. Only a process that was killed leaves one behind. */
+#define PARTIAL_FILE(unique) ".opsieve-" unique ".partial"
+
+/* Writes a new or regular file whole or not at all. A link, a FIFO or a device stays what it is,
+ * and is written through. */
+bool file_write(const char *path, Bytes contents, Status *status);
+
+/* Whether anything stands at a path. */
+bool path_exists(const char *path);
+
+/* Whether a path leads to a folder. */
+bool path_is_folder(const char *path);
+
+/* Renames a file or a folder. */
+bool path_move(const char *from, const char *to, Status *status);
+
+/* Whether a name fits a pattern of the shell, in which @(A|B) and +(A) may stand. */
+bool name_matches(const char *name, const char *pattern);
+
+/* The folder that a path's last name stands in. */
+char *path_folder(const char *path, Arena *arena);
+
+/* Joins a folder and a name with one slash. */
+char *path_join(Arena *arena, const char *folder, const char *name);
+
+/* Makes a folder and its parents. */
+bool folder_make(const char *path, Status *status);
+
+/* The names in a folder, with runs of digits in numeric order. */
+bool folder_list(const char *path, Arena *arena, Strings *names, Status *status);
+
+/* Removes a folder and all in it, following no links. */
+bool folder_remove(const char *path, Status *status);

@@ -1,0 +1,29 @@
+#include "base/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+void status_set(Status *status, StatusCode code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(status->message, sizeof status->message, format, arguments);
+    va_end(arguments);
+    text_clean(status->message);
+    status->code = code;
+    status->site[0] = '\0';
+}
+
+void status_prefix(Status *status, const char *format, ...) {
+    char context[MESSAGE_BYTES / 2];
+    char cause[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(context, sizeof context, format, arguments);
+    va_end(arguments);
+    memcpy(cause, status->message, sizeof cause);
+    snprintf(status->message, sizeof status->message, "%s: %s", context, cause);
+    text_clean(status->message);
+}

@@ -1,0 +1,27 @@
+#include "fuzz/shrink/passes/passes.h"
+
+Tensor *own_tensor(const Tensor **shared, Arena *arena) {
+    Tensor *own = arena_copy(arena, *shared, sizeof **shared);
+    *shared = own;
+    return own;
+}
+
+static void add_constant(Sources *sources, ValueId id, const Tensor **shared, Arena *arena) {
+    LIST_PUSH(arena, *sources, ((Source){id, .constant = own_tensor(shared, arena)}));
+}
+
+Sources case_sources(Case *candidate, Arena *arena) {
+    Model *model = &candidate->model;
+    Sources sources = {0};
+    for (size_t i = 0; i < model->graph.inputs.count; i++)
+        LIST_PUSH(arena, sources, ((Source){model->graph.inputs.items[i], i}));
+    for (ValueId id = 0; id < (ValueId)model->values.count; id++)
+        if (model_value(model, id)->initializer)
+            add_constant(&sources, id, &model_value(model, id)->initializer, arena);
+    NodeSites sites = graph_all_nodes(&model->graph, arena);
+    LIST_EACH (site, sites)
+        if (site->node->op == OP_CONSTANT && site->node->attributes.items[0].tensor)
+            add_constant(&sources, node_output(site->node, 0),
+                         &site->node->attributes.items[0].tensor, arena);
+    return sources;
+}

@@ -1,0 +1,111 @@
+#include "fuzz/targets/worker/serve.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fuzz/targets/worker/channel.h"
+#include "fuzz/targets/worker/fork_server.h"
+#include "graph/model_check.h"
+
+typedef struct {
+    const TargetKind *kind;
+    void *target;
+    int socket;
+    char *activity;
+    TargetIdentity identity;
+    TargetIdentity told; /* as the other side knows it */
+} Server;
+
+/* `failure` is NULL for a success. */
+static Message start_answer(Server *server, Arena *arena, const Status *failure) {
+    Message answer = {arena};
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it is only ever copied whole */
+    int difference = memcmp(&server->identity, &server->told, sizeof server->told);
+    AnswerHead head = {failure ? failure->code : STATUS_OK, difference != 0};
+    message_put(&answer, &head, sizeof head);
+    if (head.has_identity) {
+        message_put(&answer, &server->identity, sizeof server->identity);
+        memcpy(&server->told, &server->identity, sizeof server->told);
+    }
+    if (failure)
+        message_put(&answer, failure, sizeof *failure);
+    return answer;
+}
+
+/* A spoiled heap often shows only when it is freed. The last answer waits for that, or the next
+ * case would take the blame. */
+static void send_answer(const Server *server, Message *answer, bool is_last) {
+    if (is_last) {
+        snprintf(server->activity, ACTIVITY_BYTES, "the release of the model");
+        server->kind->release(server->target);
+        server->activity[0] = '\0';
+    }
+    message_send(server->socket, answer, INFINITY);
+}
+
+static void serve_case(Server *server, Message *request) {
+    const TargetKind *kind = server->kind;
+    Arena *arena = request->arena;
+    Status status = {0};
+    Case subject;
+    BuildOptions options = {0};
+    message_get(request, &options, sizeof options);
+    bool read = message_get_case(request, &subject, &status) &&
+                (kind->flags & TARGET_READS_ONNX || !subject.model.has_foreign_ops ||
+                 model_check(&subject.model, &status));
+    bool working = read && kind->build(server->target, &subject, &options, arena, &status);
+    Message answer = start_answer(server, arena, working ? NULL : &status);
+    send_answer(server, &answer, read && !working);
+    for (size_t run = 0; working && run < case_run_count(&subject); run++) {
+        Arena run_arena = {0};
+        TensorList outputs = {0};
+        working = kind->run(server->target, case_run(&subject, run), &run_arena, &outputs, &status);
+        answer = start_answer(server, &run_arena, working ? NULL : &status);
+        if (working)
+            message_put_tensors(&answer, &outputs);
+        send_answer(server, &answer, !working || run + 1 == case_run_count(&subject));
+        arena_free(&run_arena);
+    }
+}
+
+/* A library that fails an assertion says so each time that the case is shrunk. */
+static void print_into_log(const TargetKind *kind, const char *path) {
+    if (!path || kind->flags & (TARGET_IS_COMMAND | TARGET_IS_DEFAULT))
+        return;
+    struct stat facts;
+    bool is_full = stat(path, &facts) == 0 && facts.st_size > LOG_FILE_BYTES;
+    int log = open(is_full ? "/dev/null" : path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (log < 0)
+        return;
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    close(log);
+}
+
+void serve_cases(const TargetKind *kind, const TargetConfig *config) {
+    print_into_log(kind, config->log);
+    Arena arena = {0};
+    Status status = {STATUS_IO, "out of memory"};
+    Server server = {kind, .socket = config->lifeline, .activity = config->activity};
+    snprintf(server.identity.name, sizeof server.identity.name, "%s", kind->name);
+    server.target = kind->open(config, &server.identity, &status);
+    server.identity.may_be_copied &= template_is_possible();
+    Message message = start_answer(&server, &arena, server.target ? NULL : &status);
+    message_send(server.socket, &message, INFINITY);
+    bool serves = server.target != NULL;
+    if (serves && server.identity.may_be_copied) {
+        serves = template_make_copies(server.socket);
+        print_into_log(kind, config->log);
+    }
+    while (serves && message_receive(server.socket, INFINITY, &arena, &message) == RECEIVED) {
+        serve_case(&server, &message);
+        arena_free(&arena);
+    }
+    arena_free(&arena);
+    if (server.target)
+        kind->close(server.target);
+}

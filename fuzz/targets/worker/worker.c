@@ -1,0 +1,331 @@
+#include "fuzz/targets/worker/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "fuzz/targets/refusal.h"
+#include "fuzz/targets/worker/channel.h"
+#include "fuzz/targets/worker/fork_server.h"
+#include "fuzz/targets/worker/serve.h"
+
+/* Gives the process `grace` seconds to end by itself. Returns its wait status. */
+static int end_process(Worker *worker, double grace) {
+    const useconds_t pause = 200;
+    const double time_to_clean_up = 5;
+    double deadline =
+        clock_seconds() + (worker->kind->flags & TARGET_IS_COMMAND ? time_to_clean_up : grace);
+    shutdown(worker->socket, SHUT_RDWR);
+    close(worker->socket);
+    /* It stays a zombie until its group is killed, so that the group's number is still its own. */
+    siginfo_t info = {0};
+    while (waitid(P_PID, (id_t)worker->process, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           info.si_pid == 0 && clock_seconds() < deadline)
+        usleep(pause);
+    kill(-worker->process, SIGKILL);
+    kill(worker->process, SIGKILL);
+    int outcome = 0;
+    waitpid(worker->process, &outcome, 0);
+    worker->process = 0;
+    return outcome;
+}
+
+static void report_loss(Worker *worker, Reception reception, const char *stage, double timeout,
+                        Status *status) {
+    const double time_to_die = 2;
+    int outcome = end_process(worker, reception == RECEIVE_CLOSED ? time_to_die : 0);
+    char *activity = worker->config.activity;
+    activity[ACTIVITY_BYTES - 1] = '\0';
+    Phrase place = *activity ? phrase("%s, in %s", stage, activity) : phrase("%s", stage);
+    Phrase cause = process_outcome_text(outcome);
+    if (reception == RECEIVE_LATE)
+        cause = phrase("gave no answer within %g s", timeout);
+    if (reception == RECEIVE_BROKEN)
+        cause = phrase("sent a broken answer");
+    status_set(status, reception == RECEIVE_LATE ? STATUS_TIMEOUT : STATUS_CRASH,
+               "the target %s during %s", cause.text, place.text);
+    snprintf(status->site, sizeof status->site, "%d %s", reception == RECEIVE_CLOSED ? outcome : -1,
+             place.text);
+}
+
+#define END_TEXT(array) ((array)[sizeof(array) - 1] = '\0')
+
+static bool take_identity(Worker *worker, Message *answer) {
+    TargetIdentity identity;
+    if (!message_get(answer, &identity, sizeof identity) ||
+        identity.traits.precision >= PRECISION_COUNT)
+        return false;
+    END_TEXT(identity.name);
+    END_TEXT(identity.version);
+    END_TEXT(identity.device);
+    END_TEXT(identity.traits.optimizers);
+    if (worker->config.overrides_precision)
+        identity.traits.precision = worker->config.precision;
+    worker->record.identity = identity;
+
+    return true;
+}
+
+/* Returns true with the payload still to be read. */
+static bool await_answer(Worker *worker, const char *stage, double timeout, Message *answer,
+                         Status *status) {
+    Reception reception =
+        message_receive(worker->socket, clock_seconds() + timeout, answer->arena, answer);
+    AnswerHead head;
+    bool has_head = reception == RECEIVED && message_get(answer, &head, sizeof head) &&
+                    (!head.has_identity || take_identity(worker, answer));
+    if (has_head && head.code == STATUS_OK)
+        return true;
+    if (has_head && head.code < STATUS_CODES && message_get(answer, status, sizeof *status) &&
+        status->code == head.code) {
+        END_TEXT(status->message);
+        END_TEXT(status->site);
+        return false;
+    }
+    report_loss(worker, reception == RECEIVED ? RECEIVE_BROKEN : reception, stage, timeout, status);
+    return false;
+}
+
+static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
+    /* A group of its own keeps Ctrl-C for the parent, and lets all that it starts be killed. */
+    setpgid(0, 0);
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGTTOU, SIG_IGN);
+    if (!(worker->kind->flags & TARGET_IS_COMMAND))
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Shrinking a crash repeats it hundreds of times. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    /* Another worker's socket, or a campaign's lock, must not be kept open from here. */
+    worker->config.lifeline = STDERR_FILENO + 1;
+    if (socket != worker->config.lifeline)
+        dup3(socket, worker->config.lifeline, O_CLOEXEC);
+    syscall(SYS_close_range, worker->config.lifeline + 1, ~0U, 0);
+    if (getppid() == parent)
+        serve_cases(worker->kind, &worker->config);
+    _exit(0);
+}
+
+/* Makes a new process's sockets, and forgets what the last one was doing. */
+static bool prepare_start(Worker *worker, int sockets[2], Status *status) {
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
+    worker->config.activity[0] = '\0';
+    return true;
+}
+
+static bool start_afresh(Worker *worker, Status *status) {
+    int sockets[2];
+    if (!prepare_start(worker, sockets, status))
+        return false;
+    fflush(NULL);
+    pid_t parent = getpid();
+    pid_t process = fork();
+    if (process == 0) {
+        close(sockets[0]);
+        become_worker(worker, sockets[1], parent);
+    }
+    close(sockets[1]);
+    if (process < 0) {
+        close(sockets[0]);
+        return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
+    }
+    worker->process = process;
+    worker->socket = sockets[0];
+    Arena arena = {0};
+    Message answer = {&arena};
+    bool started = await_answer(worker, "start-up", worker->config.build_timeout, &answer, status);
+    arena_free(&arena);
+    if (started)
+        return true;
+    if (worker->process)
+        end_process(worker, 0);
+    if (status->code != STATUS_INVALID && status->code != STATUS_IO)
+        status->code = STATUS_MISSING;
+    return false;
+}
+
+static void end_template(Worker *worker) {
+    close(worker->template_socket);
+    kill(worker->template_process, SIGKILL);
+    waitpid(worker->template_process, NULL, 0);
+    worker->template_process = 0;
+}
+
+static bool start_copy(Worker *worker, Status *status) {
+    int sockets[2];
+    if (!prepare_start(worker, sockets, status))
+        return false;
+    worker->process = template_request_copy(worker->template_socket, sockets[1]);
+    worker->socket = sockets[0];
+    close(sockets[1]);
+    if (worker->process)
+        return true;
+    close(sockets[0]);
+    end_template(worker);
+    return FAIL(status, STATUS_IO, "cannot copy the worker");
+}
+
+static bool start_process(Worker *worker, Status *status) {
+    if (worker->template_process && start_copy(worker, status))
+        return true;
+    if (!start_afresh(worker, status))
+        return false;
+    if (!worker->record.identity.may_be_copied)
+        return true;
+    worker->template_process = worker->process;
+    worker->template_socket = worker->socket;
+    return start_copy(worker, status);
+}
+
+static bool start_timed(Worker *worker, Status *status) {
+    double start = clock_seconds();
+    bool started = start_process(worker, status);
+    worker->seconds_to_start = clock_seconds() - start;
+    return started;
+}
+
+static bool note_missing(const Worker *worker, Status *status) {
+    return status->code == STATUS_MISSING &&
+           FAIL_IN(status, "the target %s is not available", worker->kind->name);
+}
+
+bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *config,
+                 Status *status) {
+    *worker = (Worker){kind, *config, target_record(kind, config)};
+    if (kind && config->faults.count > 0 && !(kind->flags & TARGET_TAKES_FAULTS))
+        return FAIL(status, STATUS_INVALID, "--inject: the target %s has no faults to switch on",
+                    kind->name);
+    worker->config.activity =
+        mmap(NULL, ACTIVITY_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (worker->config.activity == MAP_FAILED)
+        return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
+    for (const TargetKind *const *next = target_kinds; (*next)->flags & TARGET_IS_DEFAULT; next++) {
+        worker->kind = kind ? kind : *next;
+        worker->record.kind = worker->kind->name;
+        if (start_timed(worker, status))
+            return true;
+        /* A setting that one default lacks may be the next one's. */
+        if (kind || status->code == STATUS_IO)
+            break;
+    }
+    worker_close(worker);
+    return note_missing(worker, status);
+}
+
+static bool outputs_are_whole(const TensorList *outputs, size_t count) {
+    LIST_EACH (output, *outputs)
+        if (!output->data)
+            return false;
+    return outputs->count == count;
+}
+
+/* A hang would else cost a campaign of millisecond cases minutes, and each candidate as much. */
+static double patience(const Worker *worker, const BuildOptions *options, double timeout) {
+    const uint64_t enough_cases = 50;
+    const double least_case = 0.025;
+    if (worker->cases_answered < (options->patience ? 1 : enough_cases))
+        return timeout;
+    double usual = worker->seconds_answering / (double)worker->cases_answered;
+    if (options->patience)
+        return fmin(timeout, options->patience * fmax(least_case, usual));
+    return worker->config.adapts_timeouts && !(worker->kind->flags & TARGET_IS_DEFAULT)
+               ? fmin(timeout, ceil(fmax(5, 1000 * usual)))
+               : timeout;
+}
+
+static bool exchange(Worker *worker, const Case *subject, const BuildOptions *options, Arena *arena,
+                     TensorList *outputs, Status *status) {
+    const TargetConfig *config = &worker->config;
+    Arena scratch = {0};
+    Message message = {&scratch};
+    message_put(&message, options, sizeof *options);
+    message_put_case(&message, subject);
+    /* If this fails, the answer that does not come tells why. */
+    message_send(worker->socket, &message, clock_seconds() + config->build_timeout);
+    arena_free(&scratch);
+    message = (Message){arena};
+    bool runs_too = worker->kind->flags & TARGET_IS_COMMAND;
+    double timeout = config->build_timeout +
+                     (runs_too ? config->run_timeout * (double)case_run_count(subject) : 0);
+    if (!await_answer(worker, runs_too ? "a case" : "the build", patience(worker, options, timeout),
+                      &message, status))
+        return false;
+    for (size_t run = 0; run < case_run_count(subject); run++) {
+        TensorList received;
+        if (!await_answer(worker, "a run", patience(worker, options, config->run_timeout), &message,
+                          status))
+            return case_run_count(subject) > 1 && FAIL_IN(status, "run %zu", run);
+        if (!message_get_tensors(&message, &received) ||
+            !outputs_are_whole(&received, subject->model.graph.outputs.count)) {
+            report_loss(worker, RECEIVE_BROKEN, "a run", 0, status);
+            return false;
+        }
+        outputs[run] = received;
+    }
+    return true;
+}
+
+static bool run_in_worker(void *context, const Case *subject, const BuildOptions *options,
+                          Arena *arena, TensorList *outputs, Status *status) {
+    Worker *worker = context;
+    if (!worker->process && !start_timed(worker, status))
+        return note_missing(worker, status);
+    double start = clock_seconds();
+    if (exchange(worker, subject, options, arena, outputs, status)) {
+        worker->cases_answered++;
+        worker->seconds_answering += clock_seconds() - start;
+        return true;
+    }
+    /* The case was checked, so a target that calls it invalid has rejected it. */
+    if (status->code == STATUS_INVALID || status->code == STATUS_UNDECIDED)
+        status->code = STATUS_REJECTED;
+    /* After an illegal access, a CUDA context fails every call and a heap may be spoiled. */
+    bool is_spoiled =
+        status->code == STATUS_UNSAFE && !worker->record.identity.stops_illegal_access;
+    if (worker->process &&
+        (is_spoiled || status->code == STATUS_CRASH || status->code == STATUS_MISSING))
+        end_process(worker, 0);
+    return note_missing(worker, status);
+}
+
+/* A command is promised to be started again only after a crash or a time-out, and our own engine
+ * keeps nothing from case to case. */
+static void restart(void *context) {
+    Worker *worker = context;
+    if (worker->process && !(worker->kind->flags & (TARGET_IS_COMMAND | TARGET_IS_DEFAULT)) &&
+        !worker->record.identity.stops_illegal_access)
+        end_process(worker, 0);
+}
+
+void worker_refresh(Worker *worker) {
+    const double quick_start = 1;
+    if (worker->template_process || worker->seconds_to_start < quick_start)
+        restart(worker);
+}
+
+Runner worker_runner(Worker *worker) {
+    return (Runner){run_in_worker, worker, &worker->record.identity.traits, .restart = restart};
+}
+
+void worker_close(Worker *worker) {
+    const double time_to_close = 5;
+    if (worker->process)
+        end_process(worker, time_to_close);
+    if (worker->template_process)
+        end_template(worker);
+    munmap(worker->config.activity, ACTIVITY_BYTES);
+}

@@ -1,0 +1,33 @@
+/* A target in a process of its own, so that its crash or hang is a verdict and not the end. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "fuzz/targets/target.h"
+#include "props/judge/judge.h"
+
+typedef struct {
+    const TargetKind *kind;
+    TargetConfig config;
+    TargetRecord record;
+    pid_t process; /* 0 while there is none; the next case starts one */
+    int socket;
+    pid_t template_process; /* 0 unless each process is a copy of this one */
+    int template_socket;
+    uint64_t cases_answered;
+    double seconds_answering;
+    double seconds_to_start; /* the last time */
+} Worker;
+
+/* Starts a worker and opens its target. With no `kind`, it takes the first that is there. */
+bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *config,
+                 Status *status);
+
+/* Runs cases in the worker, which must outlive the runner. */
+Runner worker_runner(Worker *worker);
+
+/* Gives the next case a new process, unless starting one is slow, as it is on a GPU. */
+void worker_refresh(Worker *worker);
+
+/* Ends the process of a worker that was opened. */
+void worker_close(Worker *worker);

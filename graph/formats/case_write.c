@@ -1,0 +1,48 @@
+#include "graph/formats/case_files.h"
+#include "graph/formats/case_json.h"
+#include "graph/formats/onnx.h"
+
+/* Writes one list of tensors a run, named as `ids`. */
+static bool write_runs(const char *folder, const Case *subject, const char *stem,
+                       const ValueIds *ids, const TensorList *lists, Status *status) {
+    bool written = true;
+    for (size_t run = 0; written && run < case_run_count(subject); run++) {
+        Arena arena = {0};
+        const char *run_folder = path_join(&arena, folder, phrase("test_data_set_%zu", run).text);
+        written = folder_make(run_folder, status);
+        for (size_t i = 0; written && i < lists[run].count; i++) {
+            Bytes bytes = onnx_write_tensor(
+                &lists[run].items[i], model_value(&subject->model, ids->items[i])->name, &arena);
+            written = file_write(path_join(&arena, run_folder, phrase("%s_%zu.pb", stem, i).text),
+                                 bytes, status);
+        }
+        arena_free(&arena);
+    }
+    return written;
+}
+
+static bool write_profile(const char *path, const Case *subject, Status *status) {
+    json_t *profile = case_profile_json(subject);
+    json_t *root = json_pack("{s:i, s:o}", "format", CASE_FORMAT, "profile", profile);
+    bool written = json_object_size(profile) == 0 || json_write_file(path, root, status);
+    json_decref(root);
+    return written;
+}
+
+bool case_write(const char *folder, const Case *subject, Status *status) {
+    Arena arena = {0};
+    bool written = folder_make(folder, status) &&
+                   file_write(path_join(&arena, folder, "model.onnx"),
+                              onnx_write_model(&subject->model, &arena), status) &&
+                   (!subject->states_profile ||
+                    write_profile(path_join(&arena, folder, "case.json"), subject, status)) &&
+                   write_runs(folder, subject, "input", &subject->model.graph.inputs,
+                              case_run(subject, 0), status);
+    arena_free(&arena);
+    return written;
+}
+
+bool case_write_outputs(const char *folder, const Case *subject, const char *stem,
+                        const TensorList *outputs, Status *status) {
+    return write_runs(folder, subject, stem, &subject->model.graph.outputs, outputs, status);
+}

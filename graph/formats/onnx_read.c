@@ -1,0 +1,320 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "graph/edit/order.h"
+#include "graph/formats/external.h"
+#include "graph/formats/functions.h"
+#include "graph/formats/onnx_wire.h"
+#include "graph/names.h"
+#include "graph/ops.h"
+
+/* One graph while it is read. */
+typedef struct Scope {
+    Model *model;
+    Arena *arena;
+    Status *status;
+    Graph *graph;
+    NameMap names;
+    const struct Scope *outer;
+    int depth;
+    const char *folder;
+    Functions *functions;
+} Scope;
+
+static bool read_graph(Wire__Graph *message, Scope *scope);
+
+static bool read_text(const Scope *scope, ProtobufCBinaryData bytes, const char **text) {
+    return wire_read_text(bytes, scope->arena, text, scope->status);
+}
+
+static bool define(Scope *scope, const char *name, ValueId *id) {
+    if (!*name)
+        return FAIL(scope->status, STATUS_INVALID, "an input or an initializer has no name");
+    *id = model_add_value(scope->model, scope->arena, name, DTYPE_NONE);
+    return name_map_add(&scope->names, name, *id) ||
+           FAIL(scope->status, STATUS_INVALID, "%s is defined twice", name);
+}
+
+static bool resolve(const Scope *scope, const char *name, ValueId *id) {
+    for (const Scope *visible = scope; visible; visible = visible->outer) {
+        *id = name_map_find(&visible->names, name);
+        if (*id != NO_VALUE)
+            return true;
+    }
+    return FAIL(scope->status, STATUS_INVALID, "\"%s\" is used, and nothing defines it", name);
+}
+
+static bool read_declared_shape(const Scope *scope, const Wire__Shape *message,
+                                Declaration *declared) {
+    if (message->n_dim > MAX_RANK)
+        return FAIL(scope->status, STATUS_INVALID, "rank %zu is past the limit of %d",
+                    message->n_dim, MAX_RANK);
+    declared->has_shape = true;
+    declared->shape.rank = (int)message->n_dim;
+    for (size_t axis = 0; axis < message->n_dim; axis++) {
+        const Wire__Dimension *dimension = message->dim[axis];
+        /* Some exporters write -1 for a dynamic extent. */
+        bool fixed = dimension->has_dim_value && dimension->dim_value >= 0;
+        declared->shape.dims[axis] = fixed ? dimension->dim_value : DYNAMIC_EXTENT;
+        if (!fixed && dimension->dim_param.len > 0 &&
+            !read_text(scope, dimension->dim_param, &declared->symbols[axis]))
+            return false;
+    }
+    return true;
+}
+
+static bool read_declaration(const Scope *scope, const Wire__Type *type, ValueId id) {
+    Value *value = model_value(scope->model, id);
+    if (type && (type->has_sequence_type || type->has_map_type || type->has_optional_type ||
+                 type->has_sparse_tensor_type))
+        return FAIL(scope->status, STATUS_UNSUPPORTED,
+                    "%s is not a dense tensor, and nothing else is implemented", value->name);
+    if (!type || !type->tensor_type || value->declared)
+        return true;
+    Declaration *declared = ARENA_NEW(scope->arena, Declaration, 1);
+    value->declared = declared;
+    if (!wire_read_dtype(type->tensor_type->elem_type, &declared->dtype, scope->status) ||
+        (type->tensor_type->shape &&
+         !read_declared_shape(scope, type->tensor_type->shape, declared)))
+        return FAIL_IN(scope->status, "%s", value->name);
+    return true;
+}
+
+static bool read_tensor(const Scope *scope, Wire__Tensor *message, Tensor *tensor) {
+    return wire_load_external(message, scope->folder, scope->arena, scope->status) &&
+           wire_read_tensor(message, scope->arena, tensor, scope->status);
+}
+
+static bool read_initializer(Scope *scope, Wire__Tensor *message) {
+    const char *name;
+    ValueId id;
+    if (!read_text(scope, message->name, &name) || !define(scope, name, &id))
+        return false;
+    Tensor *tensor = ARENA_NEW(scope->arena, Tensor, 1);
+    if (!read_tensor(scope, message, tensor))
+        return FAIL_IN(scope->status, "the initializer %s", name);
+    *model_value(scope->model, id) = (Value){name, tensor->dtype, .initializer = tensor};
+    LIST_PUSH(scope->arena, scope->graph->initializers, id);
+    return true;
+}
+
+static bool read_input(Scope *scope, const Wire__ValueInfo *message) {
+    const char *name;
+    if (!read_text(scope, message->name, &name))
+        return false;
+    ValueId id = name_map_find(&scope->names, name);
+    if (id != NO_VALUE && model_value(scope->model, id)->initializer)
+        return true;
+    if (!define(scope, name, &id) || !read_declaration(scope, message->type, id))
+        return false;
+    Value *value = model_value(scope->model, id);
+    value->dtype = value->declared ? value->declared->dtype : DTYPE_NONE;
+    LIST_PUSH(scope->arena, scope->graph->inputs, id);
+    return true;
+}
+
+static bool read_subgraph(const Scope *scope, ProtobufCBinaryData bytes, Attribute *attribute) {
+    if (scope->depth == MAX_GRAPH_DEPTH)
+        return FAIL(scope->status, STATUS_INVALID, "subgraphs nest past the limit of %d",
+                    MAX_GRAPH_DEPTH);
+    Wire__Graph *message = wire_unpack(&wire__graph__descriptor, (Bytes){bytes.data, bytes.len},
+                                       "an ONNX model", scope->arena, scope->status);
+    attribute->graph = ARENA_NEW(scope->arena, Graph, 1);
+    Scope inner = {scope->model,
+                   scope->arena,
+                   scope->status,
+                   attribute->graph,
+                   .outer = scope,
+                   .depth = scope->depth + 1,
+                   .folder = scope->folder,
+                   .functions = scope->functions};
+    return message && read_graph(message, &inner);
+}
+
+static bool read_attribute(const Scope *scope, const Wire__Attribute *message,
+                           Attribute *attribute) {
+    *attribute = (Attribute){
+        .type = (AttributeType)message->type, .real = message->f, .integer = message->i};
+    if (!read_text(scope, message->name, &attribute->name))
+        return false;
+    Tensor tensor = {0};
+    switch (attribute->type) {
+    case ATTRIBUTE_STRING:
+        return read_text(scope, message->s, &attribute->text);
+    case ATTRIBUTE_GRAPH:
+        return read_subgraph(scope, message->g, attribute);
+    case ATTRIBUTE_TENSOR:
+        if (!message->t)
+            return FAIL(scope->status, STATUS_INVALID, "the attribute %s holds no tensor",
+                        attribute->name);
+        if (!read_tensor(scope, message->t, &tensor))
+            return FAIL_IN(scope->status, "the attribute %s", attribute->name);
+        break;
+    case ATTRIBUTE_INTS:
+        tensor = tensor_of_integers(scope->arena, message->ints, (int64_t)message->n_ints);
+        break;
+    case ATTRIBUTE_FLOATS:
+        tensor =
+            (Tensor){DTYPE_FLOAT32,
+                     {1, {(int64_t)message->n_floats}},
+                     arena_copy(scope->arena, message->floats, message->n_floats * sizeof(float))};
+        break;
+    default:
+        return true;
+    }
+    attribute->tensor = arena_copy(scope->arena, &tensor, sizeof tensor);
+    return true;
+}
+
+static bool is_default_domain(const char *domain) {
+    return !*domain || strcmp(domain, "ai.onnx") == 0;
+}
+
+/* All outputs are defined before any input is resolved, so that nodes may come in any order. */
+static bool define_node(Scope *scope, const Wire__Node *message) {
+    const char *name;
+    const char *domain;
+    if (!read_text(scope, message->op_type, &name) || !read_text(scope, message->domain, &domain))
+        return false;
+    if (!*name)
+        return FAIL(scope->status, STATUS_INVALID, "a node has no operator");
+    Node node = {.op = is_default_domain(domain) ? op_named(name) : OP_UNKNOWN};
+    scope->model->has_foreign_ops |= node.op == OP_UNKNOWN;
+    if (node.op == OP_UNKNOWN)
+        node.foreign_name =
+            is_default_domain(domain) ? name : arena_format(scope->arena, "%s.%s", domain, name);
+    for (size_t i = 0; i < message->n_output; i++) {
+        ValueId id = NO_VALUE;
+        if (!read_text(scope, message->output[i], &name) || (*name && !define(scope, name, &id)))
+            return false;
+        LIST_PUSH(scope->arena, node.outputs, id);
+    }
+    LIST_PUSH(scope->arena, scope->graph->nodes, node);
+    return true;
+}
+
+static bool connect_node(const Scope *scope, const Wire__Node *message, Node *node) {
+    for (size_t i = 0; i < message->n_input; i++) {
+        const char *name;
+        ValueId id = NO_VALUE;
+        if (!read_text(scope, message->input[i], &name) || (*name && !resolve(scope, name, &id)))
+            return FAIL_IN(scope->status, "%s", node_label(scope->model, node).text);
+        LIST_PUSH(scope->arena, node->inputs, id);
+    }
+    for (size_t i = 0; i < message->n_attribute; i++) {
+        Attribute attribute;
+        if (!read_attribute(scope, message->attribute[i], &attribute))
+            return false;
+        if (node->op == OP_UNKNOWN && !attribute.graph)
+            attribute.packed = wire_pack(&message->attribute[i]->base, scope->arena);
+        LIST_PUSH(scope->arena, node->attributes, attribute);
+    }
+    return true;
+}
+
+static bool read_outputs(const Scope *scope, const Wire__Graph *message) {
+    const char *name;
+    for (size_t i = 0; i < message->n_output; i++) {
+        ValueId id;
+        if (!read_text(scope, message->output[i]->name, &name) || !resolve(scope, name, &id))
+            return false;
+        bool is_own = name_map_find(&scope->names, name) == id;
+        if (is_own && !read_declaration(scope, message->output[i]->type, id))
+            return false;
+        LIST_PUSH(scope->arena, scope->graph->outputs, id);
+    }
+    for (size_t i = 0; i < message->n_value_info; i++) {
+        if (!read_text(scope, message->value_info[i]->name, &name))
+            return false;
+        ValueId id = name_map_find(&scope->names, name);
+        if (id != NO_VALUE && !read_declaration(scope, message->value_info[i]->type, id))
+            return false;
+    }
+    return true;
+}
+
+static bool read_graph(Wire__Graph *message, Scope *scope) {
+    if (message->n_sparse_initializer > 0)
+        return FAIL(scope->status, STATUS_UNSUPPORTED, "sparse initializers are not implemented");
+    if (!functions_inline(scope->functions, message))
+        return false;
+    size_t names = message->n_initializer + message->n_input;
+    for (size_t i = 0; i < message->n_node; i++)
+        names += message->node[i]->n_output;
+    scope->names = name_map_new(scope->arena, names);
+    for (size_t i = 0; i < message->n_initializer; i++)
+        if (!read_initializer(scope, message->initializer[i]))
+            return false;
+    for (size_t i = 0; i < message->n_input; i++)
+        if (!read_input(scope, message->input[i]))
+            return false;
+    ValueId first = (ValueId)scope->model->values.count;
+    for (size_t i = 0; i < message->n_node; i++)
+        if (!define_node(scope, message->node[i]))
+            return false;
+    ValueId end = (ValueId)scope->model->values.count;
+    for (size_t i = 0; i < message->n_node; i++)
+        if (!connect_node(scope, message->node[i], &scope->graph->nodes.items[i]))
+            return false;
+    return read_outputs(scope, message) &&
+           graph_order(scope->model, scope->graph, first, end, scope->arena, scope->status);
+}
+
+typedef LIST(Wire__OperatorSet *) Imports;
+
+/* A function may import a domain that the model itself does not. */
+static bool read_imports(const Scope *scope, Wire__OperatorSet **imports, size_t count,
+                         NameMap *seen, Imports *others) {
+    for (size_t i = 0; i < count; i++) {
+        const char *domain;
+        int64_t version = imports[i]->version;
+        if (!read_text(scope, imports[i]->domain, &domain))
+            return false;
+        if (!name_map_add(seen, is_default_domain(domain) ? "" : domain, 0))
+            continue;
+        if (!is_default_domain(domain))
+            LIST_PUSH(scope->arena, *others, imports[i]);
+        else if (version < 1 || version > INT16_MAX)
+            return FAIL(scope->status, STATUS_INVALID, "%" PRId64 " is not an opset", version);
+        else
+            scope->model->opset = (int)version;
+    }
+    return true;
+}
+
+static bool read_opsets(const Scope *scope, const Wire__Model *message) {
+    size_t count = message->n_opset_import;
+    for (size_t i = 0; i < message->n_functions; i++)
+        count += message->functions[i]->n_opset_import;
+    NameMap seen = name_map_new(scope->arena, count);
+    Imports others = {0};
+    bool read = read_imports(scope, message->opset_import, message->n_opset_import, &seen, &others);
+    for (size_t i = 0; read && i < message->n_functions; i++)
+        read = read_imports(scope, message->functions[i]->opset_import,
+                            message->functions[i]->n_opset_import, &seen, &others);
+    Wire__Model imports = WIRE__MODEL__INIT;
+    imports.n_opset_import = others.count;
+    imports.opset_import = others.items;
+    scope->model->other_opsets = wire_pack(&imports.base, scope->arena);
+    return read;
+}
+
+bool onnx_read_model(Bytes bytes, Arena *arena, Model *model, Status *status) {
+    return onnx_read_model_in(NULL, bytes, arena, model, status);
+}
+
+bool onnx_read_model_in(const char *folder, Bytes bytes, Arena *arena, Model *model,
+                        Status *status) {
+    const Wire__Model *message =
+        wire_unpack(&wire__model__descriptor, bytes, "an ONNX model", arena, status);
+    if (!message)
+        return false;
+    /* The opsets come after the graph, so a file cut between fields lacks one or the other. */
+    if (!message->graph || message->n_opset_import == 0)
+        return FAIL(status, STATUS_INVALID, "truncated, or not an ONNX model: it has no %s",
+                    message->graph ? "opset" : "graph");
+    *model = (Model){.ir_version = message->ir_version};
+    Functions functions = functions_start(message, arena, status);
+    Scope scope = {model, arena, status, &model->graph, .folder = folder, .functions = &functions};
+    return read_opsets(&scope, message) && read_graph(message->graph, &scope);
+}

@@ -1,0 +1,37 @@
+#include "props/judge/repeat.h"
+
+#include <string.h>
+
+#include "props/property.h"
+
+/* A failure of the least specific property may come to show a more specific one, as the nodes that
+ * hid it go. It still breaks the first. */
+bool fails_the_same_way(const Judgement *before, const Judgement *after) {
+    if (before->verdict != after->verdict || strcmp(before->site, after->site) != 0)
+        return false;
+    return before->property == after->property ||
+           (before->property == reference_property && after->disagrees);
+}
+
+Repeats failure_repeat(const Case *subject, const Judgement *failure, const Runner *runner,
+                       size_t memory_limit) {
+    const int when_sure = 3;
+    const int when_flaky = 20;
+    Repeats repeats = {0};
+    /* A hang costs a whole time-out each time. */
+    bool is_slow = failure->verdict == VERDICT_TIMEOUT;
+    while (repeats.attempts < (is_slow                                 ? 1
+                               : repeats.reproduced < repeats.attempts ? when_flaky
+                                                                       : when_sure)) {
+        Arena arena = {.limit = memory_limit};
+        Judgement again;
+        if (!repeats_are_sure(repeats))
+            runner_restart(runner);
+        judge_run(subject, runner, &arena, &again);
+        repeats.attempts++;
+        /* Garbage breaks one property now and another next time. */
+        repeats.reproduced += again.verdict == failure->verdict;
+        arena_free(&arena);
+    }
+    return repeats;
+}

@@ -1,0 +1,50 @@
+#include "props/judge/verdict.h"
+
+#include <string.h>
+
+const char *verdict_name(Verdict verdict) {
+    static const char *const names[VERDICT_COUNT] = {
+        [VERDICT_PASS] = "pass",
+        [VERDICT_WRONG] = "wrong",
+        [VERDICT_UNSTABLE] = "unstable",
+        [VERDICT_OVERFLOW] = "overflow",
+        [VERDICT_UNSAFE] = "unsafe",
+        [VERDICT_CRASH] = "crash",
+        [VERDICT_TIMEOUT] = "timeout",
+        [VERDICT_REJECTED] = "rejected",
+        [VERDICT_UNSUPPORTED] = "unsupported",
+        [VERDICT_UNDECIDED] = "undecided",
+        [VERDICT_INVALID] = "invalid",
+    };
+    return names[verdict];
+}
+
+bool verdict_is_finding(Verdict verdict) {
+    return verdict >= VERDICT_WRONG && verdict <= VERDICT_REJECTED;
+}
+
+void judgement_set_failure(Judgement *judgement, const Status *status) {
+    static const Verdict verdicts[STATUS_CODES] = {
+        [STATUS_OK] = VERDICT_INVALID,          [STATUS_INVALID] = VERDICT_INVALID,
+        [STATUS_IO] = VERDICT_INVALID,          [STATUS_UNSUPPORTED] = VERDICT_UNSUPPORTED,
+        [STATUS_MISSING] = VERDICT_UNSUPPORTED, [STATUS_UNDECIDED] = VERDICT_UNDECIDED,
+        [STATUS_REJECTED] = VERDICT_REJECTED,   [STATUS_UNSAFE] = VERDICT_UNSAFE,
+        [STATUS_CRASH] = VERDICT_CRASH,         [STATUS_TIMEOUT] = VERDICT_TIMEOUT,
+    };
+    judgement->verdict = verdicts[status->code];
+    judgement->tight = 0;
+    memcpy(judgement->message, status->message, sizeof judgement->message);
+    memcpy(judgement->site, status->site, sizeof judgement->site);
+}
+
+bool judgement_kept_target(const Judgement *judgement, Status *status) {
+    return judgement->target_loss == STATUS_OK ||
+           FAIL(status, judgement->target_loss, "%s", judgement->message);
+}
+
+Verdict verdict_named(const char *name) {
+    Verdict verdict = 0;
+    while (verdict < VERDICT_INVALID && strcmp(verdict_name(verdict), name) != 0)
+        verdict++;
+    return verdict;
+}

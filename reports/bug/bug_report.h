@@ -1,0 +1,35 @@
+/* The files of a finding that are meant for the runtime's maintainers. */
+#pragma once
+#include <stdio.h>
+
+#include "reports/markup.h"
+#include "reports/stored/finding.h"
+
+typedef struct {
+    const Finding *finding;
+    const Case *subject;
+    const Judgement *judgement;
+    const TargetRecord *target;
+    const char *workers; /* the folder of our Python workers */
+    /* By run: how far each output element may be from the judgement's `expected`, in float64, and
+     * infinite where it is undecided. Empty lists if the reference has no outputs. */
+    const TensorList *allowed;
+} BugReport;
+
+/* Fails if a file of the report would replace one in the folder. */
+bool bug_report_check_names(const char *folder, const TargetRecord *target, Status *status);
+
+/* Writes report.md and repro.py, and for TensorRT the input files of its tools. */
+bool bug_report_write(const char *folder, BugReport report, Status *status);
+
+/* markdown.c */
+void bug_report_print(FILE *stream, const BugReport *report, Arena *arena);
+
+/* repro.c */
+bool repro_check_names(const char *folder, const TargetRecord *target, Status *status);
+bool repro_write(const char *folder, const BugReport *report, Arena *arena, Status *status);
+
+/* tensorrt_tools.c */
+bool is_tensorrt(const TargetRecord *target);
+void print_tensorrt_commands(FILE *stream, const BugReport *report, Arena *arena);
+bool write_tensorrt_inputs(const char *folder, const Case *subject, Arena *arena, Status *status);

@@ -1,0 +1,276 @@
+#include "reports/stored/finding.h"
+
+#include <ctype.h>
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "graph/formats/case_files.h"
+#include "graph/ops.h"
+#include "props/property.h"
+#include "reports/markup.h"
+#include "reports/stored/fields.h"
+#include "reports/text/result.h"
+
+static uint64_t hash_text(const char *text, uint64_t seed) {
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
+}
+
+/* An operator with the modes that shrinking could not reset, and whether each required number is
+ * 1. Shapes and values are left out: they differ with the case that the failure was first seen in.
+ */
+uint64_t finding_hash_node(const Node *node) {
+    uint64_t hash = hash_text(node_op_name(node), 0);
+    uint64_t attributes = 0;
+    if (node->op == OP_UNKNOWN)
+        return hash;
+    LIST_EACH (attribute, node->attributes) {
+        if (op_attribute(node->op, attribute->name)->choices &&
+            node_choice(node, attribute->name) != 0)
+            attributes += hash_text(attribute->text, hash);
+        else if (attribute->type == ATTRIBUTE_INT &&
+                 op_attribute(node->op, attribute->name)->required && attribute->integer == 1)
+            attributes += hash_text(attribute->name, hash);
+    }
+    return hash + attributes;
+}
+
+static bool holds_beyond(const Case *subject, const NodeSites *sites, double limit) {
+    bool holds = case_feeds_beyond(subject, limit);
+    LIST_EACH (value, subject->model.values)
+        holds |= value->initializer && tensor_holds_beyond(value->initializer, limit);
+    LIST_EACH (site, *sites)
+        LIST_EACH (attribute, site->node->attributes)
+            holds |= attribute->tensor && tensor_holds_beyond(attribute->tensor, limit);
+    return holds;
+}
+
+/* An operator's own property, or unequal rows, only say more exactly how it disagrees with the
+ * reference. So does NaN, where the case needs an infinity or the like to show any wrong answer. */
+static const char *symptom_of(const Case *subject, const NodeSites *sites,
+                              const Judgement *judgement) {
+    const double most_ordinary = 1e4;
+    if (!judgement->property)
+        return "";
+    bool is_plain = judgement->op != OP_UNKNOWN ||
+                    (strcmp(judgement->property, "batch-rows") == 0 && judgement->disagrees) ||
+                    judgement->verdict == VERDICT_UNSTABLE ||
+                    (strcmp(judgement->property, "nan-free") == 0 &&
+                     holds_beyond(subject, sites, most_ordinary));
+    return is_plain ? reference_property : judgement->property;
+}
+
+/* Shrinking ends at finite float32 data where it can, so other data is part of the cause. A runtime
+ * has other code for each family of types. */
+static uint64_t hash_data(const Case *subject, const NodeSites *sites, const Node *node) {
+    DType dtype = node->inputs.count > 0 ? node_input_dtype(&subject->model, node, 0) : DTYPE_NONE;
+    uint64_t family = dtype_in(dtype, DTYPES_INTEGER)                     ? 1
+                      : dtype == DTYPE_FLOAT64                            ? 2
+                      : dtype == DTYPE_FLOAT16 || dtype == DTYPE_BFLOAT16 ? 3
+                                                                          : 0;
+    return 2 * family + holds_beyond(subject, sites, DBL_MAX);
+}
+
+static void name_finding(Finding *finding, const Case *subject, const NodeSites *sites,
+                         const Judgement *judgement) {
+    size_t computing = 0;
+    LIST_EACH (site, *sites)
+        computing += site->node->op != OP_CONSTANT && site->node->op != OP_IDENTITY;
+    /* Where several operators must meet, a mode that is left only makes the error show. A
+     * rejection's wording tells it from others, and an unstable formula is so in any mode. */
+    bool is_worded = judgement->verdict == VERDICT_REJECTED && *judgement->site;
+    bool modes_matter = computing == 1 && judgement->verdict != VERDICT_UNSTABLE && !is_worded;
+    bool is_counted[OP_COUNT] = {0};
+    uint64_t nodes = 0;
+    OpKind main_op = OP_IDENTITY;
+    LIST_EACH (site, *sites) {
+        if (site->node->op == OP_CONSTANT || site->node->op == OP_IDENTITY)
+            continue;
+        if (!is_worded || !is_counted[site->node->op])
+            nodes += modes_matter ? finding_hash_node(site->node)
+                                  : hash_text(node_op_name(site->node), 0);
+        if (modes_matter && judgement->verdict == VERDICT_WRONG && judgement->disagrees &&
+            strcmp(judgement->property, "shape-type") != 0)
+            nodes += hash_data(subject, sites, site->node);
+        is_counted[site->node->op] = true;
+        if (site->node->op != OP_UNKNOWN)
+            main_op = site->node->op;
+    }
+    if (judgement->op != OP_UNKNOWN)
+        main_op = judgement->op;
+    /* A subgraph that could not be inlined is what was refused, whatever it holds. */
+    if (is_worded && (is_counted[OP_IF] || is_counted[OP_LOOP])) {
+        main_op = is_counted[OP_IF] ? OP_IF : OP_LOOP;
+        nodes = hash_text(op_schema(main_op)->name, 0);
+    }
+    uint64_t hash =
+        hash_text(judgement->site, hash_text(symptom_of(subject, sites, judgement), nodes));
+    snprintf(finding->id, sizeof finding->id, "%s-%s-%08x", verdict_name(judgement->verdict),
+             op_schema(main_op)->name, (unsigned)(hash & UINT32_MAX));
+    /* Several operators share a kernel, and its defect is one whichever of them led there. */
+    const char *kernel = strrchr(judgement->site, ' ');
+    if (judgement->verdict == VERDICT_UNSAFE && kernel)
+        snprintf(finding->id, sizeof finding->id, "unsafe-%s-%08x", kernel + 1,
+                 (unsigned)(hash_text(judgement->site, 0) & UINT32_MAX));
+    for (char *letter = finding->id; *letter; letter++)
+        *letter = (char)(isalnum((unsigned char)*letter) ? tolower((unsigned char)*letter) : '-');
+}
+
+Finding finding_describe(const Case *subject, const Judgement *judgement) {
+    Finding finding = {
+        .verdict = judgement->verdict,
+        .property = judgement->property,
+        .nodes = graph_node_count(&subject->model.graph),
+        .input_elements = case_input_elements(subject),
+        .count = 1,
+    };
+    memcpy(finding.message, judgement->message, sizeof finding.message);
+    memcpy(finding.site, judgement->site, sizeof finding.site);
+    Arena arena = {0};
+    NodeSites sites = graph_all_nodes(&subject->model.graph, &arena);
+    bool listed[OP_COUNT] = {[OP_UNKNOWN] = true, [OP_CONSTANT] = true};
+    LIST_EACH (site, sites) {
+        if (!listed[site->node->op])
+            finding.ops[finding.op_count++] = site->node->op;
+        listed[site->node->op] = true;
+    }
+    name_finding(&finding, subject, &sites, judgement);
+    arena_free(&arena);
+    return finding;
+}
+
+void finding_name_by_cause(Finding *finding, const char *word, const char *cause) {
+    snprintf(finding->id, sizeof finding->id, "%s-%s-%08x", verdict_name(finding->verdict), word,
+             (unsigned)(hash_text(cause, 0) & UINT32_MAX));
+}
+
+void json_add_diagnosis(json_t *object, const Explanation *explanation, Repeats repeats) {
+    char text[MESSAGE_BYTES];
+    explanation_text(explanation, text);
+    json_object_set_new(object, "explanation", json_text(text));
+    if (repeats.attempts == 0)
+        return;
+    json_t *variants = json_object();
+    for (Variant variant = 0; variant < VARIANT_COUNT; variant++)
+        if (explanation->passes[variant] || explanation->fails[variant])
+            json_object_set_new(variants, variant_name(variant),
+                                json_string(explanation->passes[variant] ? "passes" : "fails"));
+    json_object_set_new(object, "variants", variants);
+    if (*explanation->optimizer)
+        json_object_set_new(object, "optimizer", json_text(explanation->optimizer));
+    json_object_set_new(
+        object, "reproduced",
+        json_pack("{s:i, s:i}", "times", repeats.reproduced, "of", repeats.attempts));
+}
+
+json_t *finding_json(const Finding *finding, const char *dir) {
+    json_t *ops = json_array();
+    for (size_t i = 0; i < finding->op_count; i++)
+        json_array_append_new(ops, json_string(op_schema(finding->ops[i])->name));
+    json_t *entry =
+        json_pack("{s:s, s:o, s:s, s:s?, s:o}", "id", finding->id, "dir", json_text(dir), "verdict",
+                  verdict_name(finding->verdict), "property", finding->property, "ops", ops);
+    json_object_set_new(entry, "nodes", json_integer((json_int_t)finding->nodes));
+    json_object_set_new(entry, "input_elements", json_integer(finding->input_elements));
+    json_object_set_new(entry, "count", json_integer((json_int_t)finding->count));
+    json_object_set_new(entry, "first_case", json_integer((json_int_t)finding->first_case));
+    field_set_seconds(entry, "found_after", finding->found_after);
+    json_object_set_new(entry, "message", json_text(finding->message));
+    json_object_set_new(entry, "site", json_text(finding->site));
+    json_add_diagnosis(entry, &finding->explanation, finding->repeats);
+    if (finding->is_from_a_model)
+        json_object_set_new(entry, "original",
+                            json_pack("{s:b, s:b, s:o}", "names", finding->has_original_names,
+                                      "values", *finding->original_values != '\0', "tensors",
+                                      json_text(finding->original_values)));
+    return entry;
+}
+
+void json_add_target(json_t *object, const TargetRecord *target) {
+    json_t *settings = json_object();
+    LIST_EACH (setting, target->settings) {
+        size_t key_length = strcspn(*setting, "=");
+        json_object_setn_new(settings, *setting, key_length, json_text(*setting + key_length + 1));
+    }
+    json_t *faults = json_array();
+    LIST_EACH (fault, target->faults)
+        json_array_append_new(faults, json_text(*fault));
+    json_object_set_new(object, "target", json_text(target->identity.name));
+    json_object_set_new(object, "kind", json_text(target->kind));
+    json_object_set_new(object, "version", json_text(target->identity.version));
+    json_object_set_new(object, "device", json_text(target->identity.device));
+    json_object_set_new(object, "precision",
+                        json_string(precision_name(target->identity.traits.precision)));
+    json_object_set_new(object, "settings", settings);
+    json_object_set_new(object, "inject", faults);
+    Arena arena = {0};
+    Capture flags;
+    print_target_flags(capture_start(&flags), target);
+    json_object_set_new(object, "target_flags", json_text(capture_end(&flags, &arena) + 1));
+    arena_free(&arena);
+}
+
+json_t *finding_file_json(const Finding *finding, const char *dir, const TargetRecord *target) {
+    json_t *root = json_pack("{s:i}", "format", REPORT_FORMAT);
+    json_object_update_new(root, finding_json(finding, dir));
+    json_add_target(root, target);
+    return root;
+}
+
+bool finding_write_case(const char *folder, const Case *subject, const Judgement *judgement,
+                        Status *status) {
+    return case_write(folder, subject, status) &&
+           case_write_outputs(folder, subject, "output", judgement->expected, status) &&
+           case_write_outputs(folder, subject, "actual", judgement->actual, status);
+}
+
+bool finding_write_json(const char *folder, const Finding *finding, const char *dir,
+                        const TargetRecord *target, Status *status) {
+    Arena arena = {0};
+    json_t *root = finding_file_json(finding, dir, target);
+    bool written = json_write_file(path_join(&arena, folder, "finding.json"), root, status);
+    json_decref(root);
+    arena_free(&arena);
+    return written;
+}
+
+json_t *finding_read_json(const char *folder) {
+    Arena arena = {0};
+    Status ignored;
+    Bytes text;
+    json_t *root = file_read(path_join(&arena, folder, "finding.json"), &arena, &text, &ignored)
+                       ? json_parse(text, &ignored)
+                       : NULL;
+    arena_free(&arena);
+    return root;
+}
+
+json_t *finding_read(const char *folder, Status *status) {
+    Arena arena = {0};
+    const char *path = path_join(&arena, folder, "finding.json");
+    json_t *root = report_file_read(path, status);
+    if (root && !finding_id_is_sound(field_text(root, "id"))) {
+        status_set(status, STATUS_INVALID, "%s: has no \"id\" of small letters, digits and hyphens",
+                   path);
+        json_decref(root);
+        root = NULL;
+    }
+    arena_free(&arena);
+    return root;
+}
+
+Repeats finding_repeats(const json_t *entry) {
+    const json_t *reproduced = json_object_get(entry, "reproduced");
+    return (Repeats){(int)field_count(reproduced, "of"), (int)field_count(reproduced, "times")};
+}
+
+Phrase finding_dir(const char *id) {
+    return phrase("findings/%s", id);
+}
+
+bool finding_id_is_sound(const char *id) {
+    return isalpha((unsigned char)*id) && strlen(id) < FINDING_ID_BYTES &&
+           id[strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
+}

@@ -1,0 +1,160 @@
+/* Reads the file of --known, as people, editors and spreadsheets write it. */
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/encoding.h"
+#include "reports/stored/fields.h"
+#include "reports/stored/known.h"
+
+static const char separators[] = " \t,;|";
+
+typedef struct {
+    const char *folder; /* the file's */
+    const Strings *kinds;
+    Arena *arena;
+    KnownList *list;
+} Reader;
+
+/* Takes a word, which may be quoted. Returns NULL at the end of the line or at its comment. */
+static char *take_word(const Reader *reader, const char **line) {
+    const char *start = *line + strspn(*line, separators);
+    const char *closing = *start && strchr("\"'`", *start) ? strchr(start + 1, *start) : NULL;
+    *line = start;
+    if (!*start || start[closing != NULL] == '#')
+        return NULL;
+    size_t length = closing ? (size_t)(closing - start - 1) : strcspn(start, " \t,;|#");
+    *line = closing ? closing + 1 : start + length;
+    return arena_format(reader->arena, "%.*s", (int)length, start + (closing != NULL));
+}
+
+static const char *trim_comment(const Reader *reader, const char *text) {
+    text += strspn(text, separators);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(separators, text[length - 1]))
+        length--;
+    size_t quotes = length > 1 && *text == '"' && text[length - 1] == '"';
+    size_t lead = quotes + strspn(text + quotes, "# \t");
+    return arena_format(reader->arena, "%.*s",
+                        lead + quotes < length ? (int)(length - lead - quotes) : 0, text + lead);
+}
+
+static bool names_kind(const Reader *reader, const char *word) {
+    size_t length = strcspn(word, ":@");
+    LIST_EACH (kind, *reader->kinds)
+        if (strlen(*kind) == length && strncasecmp(*kind, word, length) == 0)
+            return true;
+    return false;
+}
+
+static bool means_any(const char *word) {
+    return !*word || strcmp(word, "*") == 0 || strcmp(word, "-") == 0 ||
+           strcasecmp(word, "any") == 0 || strcasecmp(word, "all") == 0;
+}
+
+/* The id may be given as its finding's folder, which is then its stored case. */
+static bool read_id(const Reader *reader, char *word, KnownEntry *entry, Status *status) {
+    size_t length = strlen(word);
+    while (length > 0 && strchr(":/", word[length - 1]))
+        word[--length] = '\0';
+    char *slash = strrchr(word, '/');
+    if (slash) {
+        const char *beside = *word == '/' ? word : path_join(reader->arena, reader->folder, word);
+        const char *folder = path_is_folder(beside) ? beside : word;
+        json_t *stored = finding_read_json(folder);
+        entry->folder = path_is_folder(folder) ? folder : NULL;
+        word = arena_format(reader->arena, "%s",
+                            *field_text(stored, "id") ? field_text(stored, "id") : slash + 1);
+        json_decref(stored);
+    }
+    entry->id = word;
+    if (entry->folder)
+        return true;
+    for (char *letter = word; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return (finding_id_is_sound(word) && strchr(word, '-')) ||
+           FAIL(status, STATUS_INVALID,
+                "%.80s is neither a finding's id, such as wrong-clip-3f9a01bc, nor a case's "
+                "folder; start a comment with #",
+                word);
+}
+
+static bool read_line(const Reader *reader, const char *line, Status *status) {
+    KnownEntry entry = {.target = ""};
+    char *word = take_word(reader, &line);
+    if (word && (strcmp(word, "-") == 0 || strcmp(word, "*") == 0))
+        word = take_word(reader, &line);
+    /* A spreadsheet has a row of headings, and rows of empty cells. */
+    if (!word || !*word || strcasecmp(word, "id") == 0)
+        return true;
+    if (!read_id(reader, word, &entry, status))
+        return false;
+    const char *rest = line + strspn(line, " ");
+    bool cell_is_empty =
+        *rest && strchr(",;\t|", *rest) && rest[1 + strspn(rest + 1, " ")] == *rest;
+    char *target = take_word(reader, &line);
+    const char *after = line;
+    if (target && strncasecmp(target, "target=", strlen("target=")) == 0) {
+        entry.target = target + strlen("target=");
+    } else if (target && names_kind(reader, target)) {
+        /* The path of a library differs from machine to machine. */
+        target[strcspn(target, ":")] = '\0';
+        entry.target = target;
+    } else if (target && !means_any(target)) {
+        bool has_more = take_word(reader, &after) != NULL;
+        /* A worker's own name could be any word, so what follows it must show where it ends. */
+        if (cell_is_empty)
+            line = rest;
+        else if (!has_more || strchr(",;\t|", *line))
+            entry.target = target;
+        else
+            return FAIL(status, STATUS_INVALID,
+                        "%.80s is not a target; write ID [TARGET] [# comment]", target);
+    }
+    entry.comment = trim_comment(reader, line);
+    LIST_PUSH(reader->arena, reader->list->entries, entry);
+    return true;
+}
+
+/* Deep enough for NIGHT/findings/ID, and no deeper, since the file may lie in a home folder. */
+static void find_stored(const Reader *reader, const char *folder, int depth) {
+    const int most_depth = 3;
+    json_t *stored = finding_read_json(folder);
+    LIST_EACH (entry, reader->list->entries)
+        if (!entry->folder && strcasecmp(entry->id, field_text(stored, "id")) == 0)
+            entry->folder = arena_format(reader->arena, "%s", folder);
+    Arena scratch = {0};
+    Strings names = {0};
+    Status ignored;
+    if (!stored && depth < most_depth)
+        folder_list(folder, &scratch, &names, &ignored);
+    json_decref(stored);
+    LIST_EACH (name, names) {
+        const char *inner = path_join(&scratch, folder, *name);
+        if (**name != '.' && path_is_folder(inner))
+            find_stored(reader, inner, depth + 1);
+    }
+    arena_free(&scratch);
+}
+
+bool known_read(const char *path, const char *corpus, const Strings *kinds, Arena *arena,
+                KnownList *list, Status *status) {
+    Reader reader = {path_folder(path, arena), kinds, arena, list};
+    Bytes bytes;
+    char *text;
+    if (!file_read(path, arena, &bytes, status))
+        return false;
+    if (!text_decode(bytes, arena, &text, status))
+        return FAIL_IN(status, "%s", path);
+    for (size_t number = 1; text; number++) {
+        const char *line = strsep(&text, "\n");
+        if (!read_line(&reader, line, status))
+            return FAIL_IN(status, "%s, line %zu", path, number);
+    }
+    if (list->entries.count == 0)
+        return true;
+    find_stored(&reader, reader.folder, 0);
+    if (corpus)
+        find_stored(&reader, corpus, 0);
+    return true;
+}
