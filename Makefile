@@ -46,17 +46,18 @@ LIBRARIES := -l:libprotobuf-c.a -l:libjansson.a -l:libxxhash.a -l:libboost_conte
              -l:libbacktrace.a -l:libminizip.a -l:libz.a -l:libglib-2.0.a -lm -ldl
 
 ENTRY_POINTS := fuzz/cli/main.c fuzz/targets/ggml/% fuzz/targets/examples/% $(addprefix fuzz/engines/,harness.c readers.c afl_mutator.c)
-SOURCES := $(filter-out kernels/driver/% $(ENTRY_POINTS), \
-             $(sort $(shell find base graph reference kernels props reports fuzz -name '*.c')))
+SOURCES := $(filter-out gpu/driver/% $(ENTRY_POINTS), \
+             $(sort $(shell find base graph gpu reference kernels props reports fuzz -name '*.c')))
 ifneq ($(NVCC),)
 CUDA_INCLUDE := $(dir $(realpath $(shell command -v $(NVCC))))../include
 # The second is for an nvcc that is a wrapper script.
 LANGUAGE += -idirafter $(CUDA_INCLUDE) -idirafter /usr/local/cuda/include
-DRIVER := kernels/driver/driver kernels/driver/fatbin
+DRIVER := gpu/driver/driver
+FATBIN := build/kernels.fatbin
 else
-DRIVER := kernels/driver/absent
+DRIVER := gpu/driver/absent
 endif
-OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(SOURCES:.c=) $(DRIVER) onnx.pb-c)
+OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(SOURCES:.c=) $(DRIVER) kernels/compiled/fatbin onnx.pb-c)
 
 .PHONY: all fuzz clean packages-build packages-test packages-lint packages-engines packages-slurm FORCE
 all: $(BUILD)/opsieve build/NOTICES harnesses resources
@@ -89,12 +90,12 @@ $(BUILD)/objects/%.o: %.c $(BUILD)/settings | $(GENERATED)/graph/formats/onnx.pb
 
 # GCC's runtime package, which clang depends on, has libbacktrace and keeps its header private.
 BACKTRACE_INCLUDE = -idirafter $$(dirname $$($(CC) -print-file-name=libbacktrace.a))/include
-$(BUILD)/objects/kernels/sim/source_line.o: EXTRA = $(BACKTRACE_INCLUDE)
+$(BUILD)/objects/gpu/check/source_line.o: EXTRA = $(BACKTRACE_INCLUDE)
 
 $(BUILD)/objects/reports/html/page.o: reports/html/style.css
 
 # -O1 merges no accesses, so the checker sees those of the source.
-$(BUILD)/objects/kernels/sim/traced.o: EXTRA = -O1 -gdwarf-4 -fno-sanitize=address,undefined \
+$(BUILD)/objects/kernels/compiled/traced.o: EXTRA = -O1 -gdwarf-4 -fno-sanitize=address,undefined \
   -fsanitize-coverage=func,inline-8bit-counters,pc-table,trace-loads,trace-stores
 
 $(BUILD)/objects/onnx.pb-c.o: $(GENERATED)/graph/formats/onnx.pb-c.c $(BUILD)/settings
@@ -102,14 +103,14 @@ $(BUILD)/objects/onnx.pb-c.o: $(GENERATED)/graph/formats/onnx.pb-c.c $(BUILD)/se
 	@$(COMPILE) -c $< -o $@
 
 # Uncompressed, so that the test driver can look for each kernel's name in it.
-build/kernels.fatbin: $(shell find kernels graph/ops -name '*.cu*' -o -name '*.h') | packages-build
+build/kernels.fatbin: $(shell find gpu/limits.h kernels graph/ops -name '*.cu*' -o -name '*.h') | packages-build
 	$(NVCC) -I. -fatbin -lineinfo -Xfatbin -compress=false $(if $(WERROR),-Werror all-warnings) \
 	  -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 \
 	  -gencode arch=compute_90,code=compute_90 kernels/all.cu -o $@
 
-$(BUILD)/objects/kernels/driver/fatbin.o: kernels/driver/fatbin.S build/kernels.fatbin
+$(BUILD)/objects/kernels/compiled/fatbin.o: kernels/compiled/fatbin.S $(FATBIN) $(BUILD)/settings
 	@mkdir -p $(@D)
-	@$(CC) -DFATBIN='"build/kernels.fatbin"' -c $< -o $@
+	@$(CC) $(FATBIN:%=-DFATBIN='"%"') -c $< -o $@
 
 $(BUILD)/libopsieve.a: $(OBJECTS) $(BUILD)/settings
 	@rm -f $@

@@ -26,14 +26,10 @@ static inline Tensor *case_input(const Case *subject, size_t lane, size_t input)
     return &subject->lanes.items[lane].items[input];
 }
 
+extern const char *const profile_lane_names[FIRST_RUN_LANE];
+
 /* Writes "the profile's min" or "run 2". */
 Phrase lane_text(size_t lane);
-
-/* Checks the model, the profile, and the shapes in every run and in a stated profile. */
-bool case_check(Case *subject, Arena *arena, Status *status);
-
-/* Fails unless a tensor has the type and the shape that a value is declared with. */
-bool tensor_fits_declaration(const Tensor *tensor, const Value *value, Status *status);
 
 /* Infers one lane. On failure, `inference` holds what was learnt until then. */
 bool case_infer(const Case *subject, size_t lane, Arena *arena, Inference *inference,
@@ -44,7 +40,3 @@ int64_t case_input_elements(const Case *subject);
 
 /* Whether a run feeds NaN, or a float of a magnitude above `limit`. */
 bool case_feeds_beyond(const Case *subject, double limit);
-
-/* The most places, in one run, that ONNX's checker or a runtime may rightly refuse: a branch that
- * could not run if it were taken, or an output of no known rank. */
-size_t case_count_doubts(const Case *subject, Arena *arena);

@@ -1,7 +1,5 @@
 #include "graph/profile.h"
 
-const char *const profile_lane_names[FIRST_RUN_LANE] = {"min", "opt", "max"};
-
 static bool element_below(const Tensor *one, const Tensor *other, int64_t element) {
     if (dtype_is_float(one->dtype))
         return tensor_real(one, element) < tensor_real(other, element);

@@ -3,8 +3,6 @@
 
 #include "graph/case.h"
 
-extern const char *const profile_lane_names[FIRST_RUN_LANE];
-
 /* Whether `tensor` lies between `least` and `most`: by values where those have data, else by shape.
  */
 bool profile_range_holds(const Tensor *least, const Tensor *tensor, const Tensor *most);

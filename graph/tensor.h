@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/unwritten.h"
 #include "graph/dtype.h"
 #include "graph/shape.h"
 
@@ -13,10 +14,6 @@ typedef struct {
 } Tensor;
 
 typedef LIST(Tensor) TensorList;
-
-/* A target fills its output buffers with these 16 bits before it runs. Repeated, they are a NaN in
- * every float type but float64, and no valid bool, and no arithmetic produces them. */
-enum { UNWRITTEN_PATTERN = 0x7fa5 };
 
 /* A tensor of zeros. */
 Tensor tensor_new(Arena *arena, DType dtype, const Shape *shape);

@@ -61,9 +61,9 @@ bool pool_check_guards(const BufferPool *pool, const Buffer *buffer, KernelId ke
             continue;
         status_set(status, STATUS_UNSAFE,
                    "access out of bounds in %s: it wrote %s a buffer of %zu bytes",
-                   kernel_name(kernel), after ? "past" : "before", buffer->bytes);
+                   kernel_names[kernel], after ? "past" : "before", buffer->bytes);
         snprintf(status->site, sizeof status->site, "access out of bounds in %s",
-                 kernel_name(kernel));
+                 kernel_names[kernel]);
         return false;
     }
     return true;

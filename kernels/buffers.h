@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "kernels/device.h"
+#include "gpu/device.h"
+#include "kernels/kernel_list.h"
 
 typedef struct {
     void *address;

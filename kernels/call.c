@@ -125,9 +125,9 @@ void call_end_step(Call *call) {
 
 bool call_launch(Call *call, Launch launch) {
     Device *device = call->pool->device;
-    const char *name = kernel_name(launch.kernel);
+    launch.name = kernel_names[launch.kernel];
     if (device->activity)
-        memcpy(device->activity, name, strlen(name) + 1);
+        memcpy(device->activity, launch.name, strlen(launch.name) + 1);
     bool launched = !call->failed && device->launch(device, &launch, call->inference.status);
     if (device->activity)
         device->activity[0] = '\0';

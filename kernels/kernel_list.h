@@ -69,3 +69,6 @@
 #define KERNEL_ID(name, Params) KERNEL_##name,
 typedef enum { KERNEL_LIST(KERNEL_ID) KERNEL_COUNT } KernelId;
 #undef KERNEL_ID
+
+/* As in the source. */
+extern const char *const kernel_names[KERNEL_COUNT];

@@ -4,9 +4,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "gpu/limits.h"
 #include "kernels/faults.h"
 
-enum { WARP_THREADS = 32, MAX_BLOCK_THREADS = 1024, LAYOUT_RANK = 8 };
+enum { LAYOUT_RANK = 8 };
 
 /* The floats come first. */
 typedef enum {
@@ -22,7 +23,6 @@ typedef enum {
     ELEMENT_UINT32,
     ELEMENT_BOOL,
     ELEMENT_DOUBLE, /* only for map_doubles */
-
 } Element;
 
 typedef enum { COMBINE_SUM, COMBINE_PRODUCT, COMBINE_MAX, COMBINE_MIN } Combine;

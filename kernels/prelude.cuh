@@ -14,7 +14,7 @@
 #define DEVICE_CALLED static __device__ __noinline__
 #define SHARED(Type, name, extents) __shared__ Type name extents
 #else
-#include "kernels/sim/shim.h"
+#include "gpu/source/shim.h"
 #endif
 
 #define ALL_LANES 0xffffffffU

@@ -5,7 +5,7 @@
 #include "props/checks.h"
 
 /* Whether two elements that the reference holds equal came out too far apart. */
-static bool diverge(const Sighting *first, int64_t first_element, const Sighting *second,
+static bool diverge(const SeenValue *first, int64_t first_element, const SeenValue *second,
                     int64_t second_element) {
     Ball one = first->expected->balls[first_element];
     Ball other = second->expected->balls[second_element];
@@ -20,7 +20,7 @@ static bool diverge(const Sighting *first, int64_t first_element, const Sighting
                 tensor_real(&second->actual, second_element)) > one.radius + other.radius;
 }
 
-static Phrase gap_text(const Sighting *first, int64_t first_element, const Sighting *second,
+static Phrase gap_text(const SeenValue *first, int64_t first_element, const SeenValue *second,
                        int64_t second_element) {
     double gap = fabs(tensor_real(&first->actual, first_element) -
                       tensor_real(&second->actual, second_element));
@@ -39,12 +39,12 @@ static bool rows_are_equal(const BallTensor *tensor, int64_t first_row, int64_t 
 }
 
 /* Results that are equal by chance, as two clipped ones are, say nothing of the batch. */
-static bool inputs_repeat_row(const Trial *trial, const Sighting *sighting, int64_t first_row,
+static bool inputs_repeat_row(const Trial *trial, const SeenValue *seen, int64_t first_row,
                               int64_t second_row) {
     bool batched = false;
     LIST_EACH (id, trial->subject->model.graph.inputs) {
-        const BallTensor *input = evaluation_value(sighting->evaluation, *id);
-        if (input->shape.rank < 2 || input->shape.dims[0] != sighting->actual.shape.dims[0])
+        const BallTensor *input = evaluation_value(seen->evaluation, *id);
+        if (input->shape.rank < 2 || input->shape.dims[0] != seen->actual.shape.dims[0])
             continue;
         if (!rows_are_equal(input, first_row, second_row))
             return false;
@@ -53,33 +53,32 @@ static bool inputs_repeat_row(const Trial *trial, const Sighting *sighting, int6
     return batched;
 }
 
-static bool rows_agree(const Trial *trial, const Sighting *sighting, int64_t first_row,
+static bool rows_agree(const Trial *trial, const SeenValue *seen, int64_t first_row,
                        int64_t second_row, Breach *breach) {
-    if (!rows_are_equal(sighting->expected, first_row, second_row) ||
-        !inputs_repeat_row(trial, sighting, first_row, second_row))
+    if (!rows_are_equal(seen->expected, first_row, second_row) ||
+        !inputs_repeat_row(trial, seen, first_row, second_row))
         return true;
-    int64_t length = shape_span(&sighting->actual.shape, 1, sighting->actual.shape.rank);
+    int64_t length = shape_span(&seen->actual.shape, 1, seen->actual.shape.rank);
     for (int64_t i = 0; i < length; i++) {
         int64_t first = first_row * length + i;
         int64_t second = second_row * length + i;
-        if (diverge(sighting, first, sighting, second))
+        if (diverge(seen, first, seen, second))
             return BREACH(breach,
                           "batch rows %" PRId64 " and %" PRId64
                           " have equal inputs, but %s and %s: %s",
-                          first_row, second_row, actual_text(sighting, first).text,
-                          actual_text(sighting, second).text,
-                          gap_text(sighting, first, sighting, second).text);
+                          first_row, second_row, actual_text(seen, first).text,
+                          actual_text(seen, second).text, gap_text(seen, first, seen, second).text);
     }
     return true;
 }
 
 /* Each row is held against the first and against the one before it. */
-bool equal_rows_agree(const Trial *trial, const Sighting *sighting, Breach *breach) {
-    if (sighting->actual.shape.rank == 0 || tensor_count(&sighting->actual) == 0)
+bool equal_rows_agree(const Trial *trial, const SeenValue *seen, Breach *breach) {
+    if (seen->actual.shape.rank == 0 || tensor_count(&seen->actual) == 0)
         return true;
-    for (int64_t row = 1; row < sighting->actual.shape.dims[0]; row++)
-        if (!rows_agree(trial, sighting, 0, row, breach) ||
-            (row > 1 && !rows_agree(trial, sighting, row - 1, row, breach)))
+    for (int64_t row = 1; row < seen->actual.shape.dims[0]; row++)
+        if (!rows_agree(trial, seen, 0, row, breach) ||
+            (row > 1 && !rows_agree(trial, seen, row - 1, row, breach)))
             return false;
     return true;
 }
@@ -92,21 +91,20 @@ static bool runs_are_equal(const Case *subject, size_t first, size_t second) {
     return true;
 }
 
-bool equal_runs_agree(const Trial *trial, const Sighting *sighting, Breach *breach) {
+bool equal_runs_agree(const Trial *trial, const SeenValue *seen, Breach *breach) {
     size_t earlier = 0;
-    while (earlier < sighting->run && !runs_are_equal(trial->subject, earlier, sighting->run))
+    while (earlier < seen->run && !runs_are_equal(trial->subject, earlier, seen->run))
         earlier++;
-    if (earlier == sighting->run)
+    if (earlier == seen->run)
         return true;
-    ValueId id = trial->subject->model.graph.outputs.items[sighting->output];
-    Sighting before = {.expected = evaluation_value(&trial->runs[earlier], id),
-                       .actual = trial->outputs[earlier].items[sighting->output]};
-    int64_t count = tensor_count(&sighting->actual);
+    ValueId id = trial->subject->model.graph.outputs.items[seen->output];
+    SeenValue before = {.expected = evaluation_value(&trial->runs[earlier], id),
+                        .actual = trial->outputs[earlier].items[seen->output]};
+    int64_t count = tensor_count(&seen->actual);
     for (int64_t i = 0; i < count; i++)
-        if (diverge(&before, i, sighting, i))
+        if (diverge(&before, i, seen, i))
             return BREACH(breach, "%s, but was %s for the same input in run %zu: %s",
-                          actual_text(sighting, i).text,
-                          tensor_element_text(&before.actual, i).text, earlier,
-                          gap_text(&before, i, sighting, i).text);
+                          actual_text(seen, i).text, tensor_element_text(&before.actual, i).text,
+                          earlier, gap_text(&before, i, seen, i).text);
     return true;
 }

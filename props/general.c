@@ -3,17 +3,16 @@
 
 #include "props/checks.h"
 
-bool shape_and_type_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
+bool shape_and_type_hold(const Trial *trial, const SeenValue *seen, Breach *breach) {
     (void)trial;
-    Tensor expected = {sighting->expected->dtype, sighting->expected->shape};
-    if (expected.dtype == sighting->actual.dtype &&
-        shape_equal(&expected.shape, &sighting->actual.shape))
+    Tensor expected = {seen->expected->dtype, seen->expected->shape};
+    if (expected.dtype == seen->actual.dtype && shape_equal(&expected.shape, &seen->actual.shape))
         return true;
-    return BREACH(breach, "%s is %s; expected %s", sighting->name,
-                  tensor_type_text(&sighting->actual).text, tensor_type_text(&expected).text);
+    return BREACH(breach, "%s is %s; expected %s", seen->name, tensor_type_text(&seen->actual).text,
+                  tensor_type_text(&expected).text);
 }
 
-typedef bool (*ElementTest)(const Sighting *sighting, int64_t element);
+typedef bool (*ElementTest)(const SeenValue *seen, int64_t element);
 
 /* How many elements fail a test, and the first of them. */
 typedef struct {
@@ -21,30 +20,29 @@ typedef struct {
     int64_t first;
 } Offenders;
 
-static inline Offenders find_offenders(const Sighting *sighting, ElementTest offends) {
+static inline Offenders find_offenders(const SeenValue *seen, ElementTest offends) {
     Offenders offenders = {0};
-    for (int64_t i = tensor_count(&sighting->actual); i-- > 0;)
-        if (offends(sighting, i))
+    for (int64_t i = tensor_count(&seen->actual); i-- > 0;)
+        if (offends(seen, i))
             offenders = (Offenders){offenders.count + 1, i};
     return offenders;
 }
 
-static Phrase share_text(const Sighting *sighting, Offenders offenders) {
+static Phrase share_text(const SeenValue *seen, Offenders offenders) {
     return phrase("%" PRId64 " of %" PRId64 " elements", offenders.count,
-                  tensor_count(&sighting->actual));
+                  tensor_count(&seen->actual));
 }
 
 /* An element that the reference leaves open may be an input's own bits, passed through. */
-static bool is_unwritten(const Sighting *sighting, int64_t element) {
-    if (!tensor_is_unwritten(&sighting->actual, element))
+static bool is_unwritten(const SeenValue *seen, int64_t element) {
+    if (!tensor_is_unwritten(&seen->actual, element))
         return false;
     /* In one byte, the pattern may be a result that is only a level off. */
-    if (sighting->actual.dtype != DTYPE_BOOL && dtype_info(sighting->actual.dtype)->size == 1 &&
-        fabs(tensor_real(&sighting->actual, element) - sighting->expected->balls[element].value) <=
-            1)
+    if (seen->actual.dtype != DTYPE_BOOL && dtype_info(seen->actual.dtype)->size == 1 &&
+        fabs(tensor_real(&seen->actual, element) - seen->expected->balls[element].value) <= 1)
         return false;
-    return sighting->actual.dtype == DTYPE_BOOL ||
-           !ball_tensor_holds(sighting->expected, &sighting->actual, element);
+    return seen->actual.dtype == DTYPE_BOOL ||
+           !ball_tensor_holds(seen->expected, &seen->actual, element);
 }
 
 /* In one byte the pattern is an ordinary number, which may have come from the wrong place. */
@@ -57,51 +55,50 @@ static bool input_holds_pattern(const Case *subject, DType dtype) {
     return false;
 }
 
-bool all_written(const Trial *trial, const Sighting *sighting, Breach *breach) {
-    Offenders offenders = find_offenders(sighting, is_unwritten);
-    return offenders.count == 0 || input_holds_pattern(trial->subject, sighting->actual.dtype) ||
-           BREACH(breach, "%s%s was never written; expected %s (%s)", sighting->name,
-                  shape_index_text(&sighting->actual.shape, offenders.first).text,
-                  expected_text(sighting, offenders.first).text,
-                  share_text(sighting, offenders).text);
+bool all_written(const Trial *trial, const SeenValue *seen, Breach *breach) {
+    Offenders offenders = find_offenders(seen, is_unwritten);
+    return offenders.count == 0 || input_holds_pattern(trial->subject, seen->actual.dtype) ||
+           BREACH(breach, "%s%s was never written; expected %s (%s)", seen->name,
+                  shape_index_text(&seen->actual.shape, offenders.first).text,
+                  expected_text(seen, offenders.first).text, share_text(seen, offenders).text);
 }
 
-static bool is_needlessly_special(const Sighting *sighting, int64_t element) {
-    return ball_is_finite(sighting->expected->balls[element]) &&
-           !isfinite(tensor_real(&sighting->actual, element));
+static bool is_needlessly_special(const SeenValue *seen, int64_t element) {
+    return ball_is_finite(seen->expected->balls[element]) &&
+           !isfinite(tensor_real(&seen->actual, element));
 }
 
-bool nan_free(const Trial *trial, const Sighting *sighting, Breach *breach) {
+bool nan_free(const Trial *trial, const SeenValue *seen, Breach *breach) {
     (void)trial;
-    Offenders offenders = find_offenders(sighting, is_needlessly_special);
-    return offenders.count == 0 || BREACH(breach, "%s; expected %s (%s are NaN or infinite)",
-                                          actual_text(sighting, offenders.first).text,
-                                          expected_text(sighting, offenders.first).text,
-                                          share_text(sighting, offenders).text);
+    Offenders offenders = find_offenders(seen, is_needlessly_special);
+    return offenders.count == 0 ||
+           BREACH(breach, "%s; expected %s (%s are NaN or infinite)",
+                  actual_text(seen, offenders.first).text,
+                  expected_text(seen, offenders.first).text, share_text(seen, offenders).text);
 }
 
-static bool disagrees(const Sighting *sighting, int64_t element) {
-    return !ball_tensor_holds(sighting->expected, &sighting->actual, element);
+static bool disagrees(const SeenValue *seen, int64_t element) {
+    return !ball_tensor_holds(seen->expected, &seen->actual, element);
 }
 
-static double distance(const Sighting *sighting, int64_t element) {
-    if (sighting->expected->integers)
-        return fabs((double)(tensor_wide(&sighting->actual, element) -
-                             ball_tensor_integer(sighting->expected, element)));
-    return fabs(tensor_real(&sighting->actual, element) - sighting->expected->balls[element].value);
+static double distance(const SeenValue *seen, int64_t element) {
+    if (seen->expected->integers)
+        return fabs((double)(tensor_wide(&seen->actual, element) -
+                             ball_tensor_integer(seen->expected, element)));
+    return fabs(tensor_real(&seen->actual, element) - seen->expected->balls[element].value);
 }
 
-bool agrees_with_reference(const Trial *trial, const Sighting *sighting, Breach *breach) {
+bool agrees_with_reference(const Trial *trial, const SeenValue *seen, Breach *breach) {
     (void)trial;
-    Offenders offenders = find_offenders(sighting, disagrees);
+    Offenders offenders = find_offenders(seen, disagrees);
     if (offenders.count == 0)
         return true;
     int64_t worst = offenders.first;
-    for (int64_t i = worst; i < tensor_count(&sighting->actual); i++)
-        if (disagrees(sighting, i) && distance(sighting, i) > distance(sighting, worst))
+    for (int64_t i = worst; i < tensor_count(&seen->actual); i++)
+        if (disagrees(seen, i) && distance(seen, i) > distance(seen, worst))
             worst = i;
-    double gap = distance(sighting, worst);
-    return BREACH(breach, "%s%s; expected %s (%s are wrong)", actual_text(sighting, worst).text,
+    double gap = distance(seen, worst);
+    return BREACH(breach, "%s%s; expected %s (%s are wrong)", actual_text(seen, worst).text,
                   isfinite(gap) ? phrase(", off by %.3g", gap).text : "",
-                  expected_text(sighting, worst).text, share_text(sighting, offenders).text);
+                  expected_text(seen, worst).text, share_text(seen, offenders).text);
 }

@@ -1,5 +1,5 @@
-#include <inttypes.h>
-#include <stdarg.h>
+#include "props/property.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -45,86 +45,39 @@ const Property properties[] = {
 
 const size_t property_count = COUNT_OF(properties);
 
-void breach_set(Breach *breach, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(breach->message, sizeof breach->message, format, arguments);
-    va_end(arguments);
-}
-
-Phrase actual_text(const Sighting *sighting, int64_t element) {
-    const Shape *shape = &sighting->actual.shape;
-    return phrase("%.80s%s is %s", sighting->name,
-                  shape->rank > 0 ? shape_index_text(shape, element).text : "",
-                  tensor_element_text(&sighting->actual, element).text);
-}
-
-Phrase expected_text(const Sighting *sighting, int64_t element) {
-    const BallTensor *expected = sighting->expected;
-    Ball ball = expected->balls[element];
-    if (!ball_is_decided(ball))
-        return phrase("a value that the reference cannot decide");
-    if (expected->dtype == DTYPE_BOOL)
-        return phrase(expected->integers[element] ? "true" : "false");
-    if (expected->integers)
-        return tensor_element_text(
-            &(Tensor){expected->dtype == DTYPE_UINT64 ? DTYPE_UINT64 : DTYPE_INT64,
-                      .data = expected->integers},
-            element);
-    if (isnan(ball.value))
-        return phrase("NaN");
-    return phrase("%.*g ± %.2g", expected->dtype == DTYPE_FLOAT64 ? 17 : 8, ball.value,
-                  ball.radius);
-}
-
-bool operands_are_given(const Trial *trial, const Node *node) {
+static SeenValues see_outputs(const Trial *trial, const Node **producers) {
     const Model *model = &trial->subject->model;
-    LIST_EACH (id, node->inputs)
-        if (*id != NO_VALUE && !model_value(model, *id)->initializer &&
-            !value_ids_contain(&model->graph.inputs, *id))
-            return false;
-    return true;
-}
-
-bool is_in_doubt(const Trial *trial, const Sighting *sighting, int64_t element) {
-    return !ball_is_decided(sighting->expected->balls[element]) ||
-           (!ball_tensor_holds(sighting->expected, &sighting->actual, element) &&
-            operands_are_given(trial, sighting->producer));
-}
-
-static Sightings sight_outputs(const Trial *trial, const Node **producers) {
-    const Model *model = &trial->subject->model;
-    Sightings sightings = {0};
+    SeenValues values = {0};
     for (size_t run = 0; run < case_run_count(trial->subject); run++) {
         for (size_t i = 0; i < model->graph.outputs.count; i++) {
             ValueId id = model->graph.outputs.items[i];
             const char *name = model_value(model, id)->name;
-            Sighting sighting = {run,
-                                 &trial->runs[run],
-                                 name,
-                                 i,
-                                 producers[id],
-                                 .expected = evaluation_value(&trial->runs[run], id),
-                                 .actual = trial->outputs[run].items[i]};
-            while (sighting.producer && node_output(sighting.producer, sighting.position) != id)
-                sighting.position++;
-            LIST_PUSH(trial->arena, sightings, sighting);
+            SeenValue seen = {run,
+                              &trial->runs[run],
+                              name,
+                              i,
+                              producers[id],
+                              .expected = evaluation_value(&trial->runs[run], id),
+                              .actual = trial->outputs[run].items[i]};
+            while (seen.producer && node_output(seen.producer, seen.position) != id)
+                seen.position++;
+            LIST_PUSH(trial->arena, values, seen);
         }
     }
-    return sightings;
+    return values;
 }
 
-static bool holds_on(const Property *property, const Trial *trial, const Sighting *sighting,
+static bool holds_on(const Property *property, const Trial *trial, const SeenValue *seen,
                      Breach *breach) {
-    if (property->holds(trial, sighting, breach))
+    if (property->holds(trial, seen, breach))
         return true;
     breach->property = property->name;
-    breach->op = property->inside_graph && sighting->producer ? sighting->producer->op : OP_UNKNOWN;
-    breach->run = sighting->run;
+    breach->op = property->inside_graph && seen->producer ? seen->producer->op : OP_UNKNOWN;
+    breach->run = seen->run;
     size_t length = strlen(breach->message);
     const Model *model = &trial->subject->model;
-    const char *output = model_value(model, model->graph.outputs.items[sighting->output])->name;
-    if (sighting->name != output)
+    const char *output = model_value(model, model->graph.outputs.items[seen->output])->name;
+    if (seen->name != output)
         snprintf(breach->message + length, sizeof breach->message - length,
                  " (seen in the output %s)", output);
     return false;
@@ -132,36 +85,18 @@ static bool holds_on(const Property *property, const Trial *trial, const Sightin
 
 bool properties_hold(const Trial *trial, Breach *breach) {
     const Node **producers = model_producers(&trial->subject->model, trial->arena);
-    Sightings outputs = sight_outputs(trial, producers);
-    Sightings behind = {0};
+    SeenValues outputs = see_outputs(trial, producers);
+    SeenValues behind = {0};
     for (const Property *property = properties; property < properties + property_count;
          property++) {
-        LIST_EACH (sighting, outputs)
-            if (!holds_on(property, trial, sighting, breach))
+        LIST_EACH (seen, outputs)
+            if (!holds_on(property, trial, seen, breach))
                 return false;
         for (size_t i = 0; property->inside_graph && i < behind.count; i++)
             if (!holds_on(property, trial, &behind.items[i], breach))
                 return false;
         for (size_t i = 0; property == properties && i < outputs.count; i++)
-            sight_behind(trial, producers, &outputs.items[i], &behind);
+            see_behind(trial, producers, &outputs.items[i], &behind);
     }
-    return true;
-}
-
-bool tensor_agrees(const BallTensor *expected, const Tensor *actual) {
-    if (expected->dtype != actual->dtype || !shape_equal(&expected->shape, &actual->shape))
-        return false;
-    int64_t count = tensor_count(actual);
-    for (int64_t element = 0; element < count; element++)
-        if (!ball_tensor_holds(expected, actual, element))
-            return false;
-    return true;
-}
-
-bool outputs_agree(const Evaluation *evaluation, const TensorList *outputs) {
-    const ValueIds *ids = &evaluation->inference.model->graph.outputs;
-    for (size_t i = 0; i < ids->count; i++)
-        if (!tensor_agrees(evaluation_value(evaluation, ids->items[i]), &outputs->items[i]))
-            return false;
     return true;
 }

@@ -77,7 +77,7 @@ PYTHON_FOLDERS := tests python fuzz/targets reports/bug/repro
 C_FOLDERS := base graph gpu reference kernels props reports fuzz tests
 C_FILES = $(sort $(filter-out tests/releases/%, \
   $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')))
-NEEDS_CUDA := kernels/driver/driver.c tests/driver/libcuda.c
+NEEDS_CUDA := gpu/driver/driver.c tests/driver/libcuda.c
 # These need a runtime's own headers.
 NEEDS_RUNTIME := $(wildcard tests/targets/*_header.c $(if $(GGML),,fuzz/targets/ggml/*.c))
 TIDY_FILES = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(NEEDS_RUNTIME),$(filter %.c,$(C_FILES)))

@@ -6,6 +6,7 @@
 #include "fuzz/campaign/spoiler.h"
 #include "fuzz/campaign/steering.h"
 #include "fuzz/targets/devices.h"
+#include "graph/case_check.h"
 #include "graph/formats/case_files.h"
 
 /* Cases that were not run, in a row. */

@@ -5,8 +5,8 @@
 # slower and tell the fuzzer nothing.
 
 HARNESS_SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
-COUNTED := $(wildcard kernels/*.c kernels/ops/*.c) kernels/sim/kernels.c
-UNCOUNTED := kernels/sim/fiber.c kernels/sim/sim.c
+COUNTED := $(wildcard kernels/*.c kernels/ops/*.c) kernels/compiled/plain.c
+UNCOUNTED := gpu/source/fiber.c gpu/source/sim.c
 HARNESS_COMPILE = @mkdir -p $(@D) && echo "cc $< ($(word 2,$(subst /, ,$@)))" && \
   $(COMPILE) $(WARNINGS) -c $< -o $@
 objects_in = $(patsubst %.c,build/$(1)/%.o,$(2))
@@ -94,7 +94,7 @@ coverage-report: build/opsieve-profiled | packages-engines
 	LLVM_PROFILE_FILE=build/coverage/raw $< -runs=0 -verbosity=0 $(COVERAGE_TAPES)
 	llvm-profdata merge build/coverage/raw -o build/coverage/merged
 	llvm-cov report $< -instr-profile build/coverage/merged -show-region-summary=false \
-	  -show-branch-summary=false -ignore-filename-regex='base/|graph/|gpu/|sim/|faults\.c'
+	  -show-branch-summary=false -ignore-filename-regex='base/|graph/|gpu/|compiled/|faults\.c'
 
 # For .clusterfuzzlite/build.sh, whose flags instrument everything.
 .PHONY: external-fuzzers

@@ -1,6 +1,7 @@
 /* A fuzz target for the readers: the same raw bytes as a model, a tensor and a case.json. */
 #include <stdlib.h>
 
+#include "graph/case_check.h"
 #include "graph/feed/feed.h"
 #include "graph/formats/case_json.h"
 #include "graph/formats/onnx.h"

@@ -2,6 +2,7 @@
 
 #include "fuzz/shrink/passes/passes.h"
 #include "fuzz/shrink/tidy.h"
+#include "graph/case_check.h"
 #include "graph/edit/edit.h"
 
 /* How many nodes have the operator. `from_last` gets the place of one, as cut_node counts. */

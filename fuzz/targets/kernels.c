@@ -5,9 +5,9 @@
 
 #include "fuzz/targets/settings.h"
 #include "fuzz/targets/target.h"
-#include "kernels/driver/driver.h"
+#include "gpu/driver/driver.h"
+#include "kernels/compiled/compiled.h"
 #include "kernels/engine.h"
-#include "kernels/sim/sim.h"
 
 typedef struct {
     Device *device;
@@ -47,9 +47,10 @@ static void *open_sim(const TargetConfig *config, TargetIdentity *identity, Stat
         !setting_choice(config, "checks", "some|all|off", &checks, status))
         return NULL;
     KernelTarget *target =
-        open_on(checks == ALL ? sim_open_traced() : sim_open(), config, identity, status);
+        open_on(checks == ALL ? sim_open_traced(traced_kernels) : sim_open(plain_kernels), config,
+                identity, status);
     if (target && checks != OFF) {
-        target->thorough_device = sim_open_traced();
+        target->thorough_device = sim_open_traced(traced_kernels);
         target->thorough_device->activity = config->activity;
     }
     return target;
@@ -60,7 +61,8 @@ static void *open_cuda(const TargetConfig *config, TargetIdentity *identity, Sta
     if (!settings_check(config, "cuda", "device", status) ||
         !setting_number(config, "device", &ordinal, status))
         return NULL;
-    return open_on(driver_open(ordinal, status), config, identity, status);
+    GpuCode code = {kernels_fatbin, kernel_names, KERNEL_COUNT};
+    return open_on(driver_open(ordinal, &code, status), config, identity, status);
 }
 
 /* Past the largest tensors that are generated, checking every access could take longer than the
@@ -82,7 +84,7 @@ static bool build(void *state, const Case *subject, const BuildOptions *options,
     KernelTarget *target = state;
     Device *device =
         !options->quick && !is_large(subject) ? target->thorough_device : target->device;
-    target->identity->stops_illegal_access = device == sim_open_traced();
+    target->identity->stops_illegal_access = device == sim_open_traced(traced_kernels);
     return engine_build(&target->engine, device, subject, target->faults, !options->unoptimized,
                         arena, status);
 }

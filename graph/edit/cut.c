@@ -1,5 +1,6 @@
 #include "graph/edit/cut.h"
 
+#include "graph/case_check.h"
 #include "graph/edit/edit.h"
 #include "graph/model_check.h"
 #include "graph/ops/layout.h"

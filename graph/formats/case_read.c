@@ -1,6 +1,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "graph/case_check.h"
 #include "graph/formats/case_files.h"
 #include "graph/formats/case_json.h"
 #include "graph/formats/onnx.h"

@@ -1,236 +1,112 @@
 #include "props/judge/judge.h"
 
-#include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "graph/model_check.h"
-#include "props/judge/overflow.h"
-#include "props/judge/truncation.h"
-#include "props/property.h"
+#include "props/judge/partial.h"
+#include "props/judge/pieces.h"
 
-Evaluation *reference_runs(const Case *subject, ReferenceOptions options, Arena *arena,
-                           Status *status) {
-    Model model = subject->model;
-    if (model.has_foreign_ops && !model_check(&model, status))
-        return NULL;
-    Evaluation *runs = ARENA_NEW(arena, Evaluation, case_run_count(subject));
-    for (size_t run = 0; run < case_run_count(subject); run++) {
-        if (!reference_evaluate(&subject->model, case_run(subject, run), options, arena, &runs[run],
-                                status)) {
-            status_prefix(status, "in run %zu", run);
-            return NULL;
-        }
-    }
-    return runs;
+static bool is_worth_a_second_build(const Case *subject, const Runner *runner,
+                                    const Judgement *judgement) {
+    const double enough_when_quick = 0.75;
+    if (subject->model.graph.nodes.count < 2)
+        return false;
+    /* Where a shape or an index is open, the target has not been run. */
+    if (judgement->verdict == VERDICT_UNDECIDED)
+        return judgement->elements > 0 || !runner->options.quick;
+    return judgement->verdict == VERDICT_PASS &&
+           (double)judgement->tight <
+               (double)judgement->elements * (runner->options.quick ? enough_when_quick : 1);
 }
 
-static TensorList *values_of(const Case *subject, const Evaluation *runs, Arena *arena) {
-    TensorList *outputs = ARENA_NEW(arena, TensorList, case_run_count(subject));
-    for (size_t run = 0; run < case_run_count(subject); run++)
-        LIST_EACH (id, subject->model.graph.outputs)
-            LIST_PUSH(arena, outputs[run],
-                      ball_tensor_values(arena, evaluation_value(&runs[run], *id)));
-    return outputs;
+/* The same model with more outputs is as valid, so a failure on it is a finding too. */
+static void judge_exposed(const Case *subject, const Runner *runner, Arena *arena,
+                          Judgement *judgement) {
+    Case exposed = case_expose(subject, arena);
+    Judgement own;
+    judge_end_to_end(&exposed, runner, arena, &own);
+    if (!verdict_is_finding(own.verdict))
+        return;
+    *judgement = own;
+    judgement->witness = arena_copy(arena, &exposed, sizeof exposed);
 }
 
-bool reference_outputs(const Case *subject, Arena *arena, TensorList **outputs, Status *status) {
-    const Evaluation *runs = reference_runs(subject, (ReferenceOptions){0}, arena, status);
-    if (runs)
-        *outputs = values_of(subject, runs, arena);
-    return runs != NULL;
+/* A wrong output says little of where in a large model the error arose. */
+static void find_the_node(const Case *subject, const Runner *runner, Arena *arena,
+                          Judgement *judgement) {
+    Judgement pieces = {
+        .elements = judgement->elements, .tight = judgement->tight, .actual = judgement->actual};
+    Status ignored;
+    if (judge_in_pieces(subject, runner, arena, &pieces, &ignored) &&
+        verdict_is_finding(pieces.verdict) &&
+        (pieces.witness || pieces.verdict == judgement->verdict))
+        *judgement = pieces;
 }
 
-/* Counts through every combination of readings. Returns false after the last. */
-static bool next_readings(ReferenceOptions *options, const Evaluation *asked) {
-    for (int i = 0; i < asked->questions; i++) {
-        if (++options->readings[i] < asked->reading_counts[i])
-            return true;
-        options->readings[i] = 0;
-    }
-    return false;
-}
-
-/* Looks for a reading of the specification under which a run's outputs are right, and if there is
- * one, puts its evaluation in the run's place. */
-static bool find_reading(const Trial *trial, size_t run, bool one_pass_variance) {
-    Evaluation *current = &trial->runs[run];
-    const Model *model = &trial->subject->model;
-    const TensorList *inputs = case_run(trial->subject, run);
-    ReferenceOptions options = {current->options.precision, one_pass_variance,
-                                .rounded = current->options.rounded};
-    Status *status = current->inference.status;
-    for (bool more = one_pass_variance || next_readings(&options, current); more;
-         more = next_readings(&options, current)) {
-        Arena scratch = {.limit = trial->arena->limit};
-        Evaluation other;
-        bool fits = reference_evaluate(model, inputs, options, &scratch, &other, status) &&
-                    outputs_agree(&other, &trial->outputs[run]);
-        arena_free(&scratch);
-        if (fits && reference_evaluate(model, inputs, options, trial->arena, &other, status)) {
-            *current = other;
-            return true;
-        }
-    }
-    return false;
-}
-
-static void set_breach(Judgement *judgement, const Trial *trial, const Breach *breach) {
-    judgement->verdict = VERDICT_WRONG;
-    judgement->property = breach->property;
-    judgement->op = breach->op;
-    judgement->run = breach->run;
-    bool one_run = case_run_count(trial->subject) == 1;
-    snprintf(judgement->message, sizeof judgement->message, "%s%s",
-             one_run ? "" : phrase("in run %zu, ", breach->run).text, breach->message);
-    text_clean(judgement->message);
-}
-
-/* Whether all that broke is within the bounds of a one-pass variance. */
-static bool is_only_unstable(const Trial *stable) {
-    size_t count = case_run_count(stable->subject);
-    Trial trial = *stable;
-    trial.runs = arena_copy(trial.arena, stable->runs, count * sizeof *trial.runs);
-    for (size_t run = 0; run < count; run++)
-        if (trial.runs[run].has_variance && !find_reading(&trial, run, true))
-            return false;
-    Breach breach;
-    return properties_hold(&trial, &breach);
-}
-
-static int64_t count_elements(const Case *subject, const Evaluation *runs, Judgement *judgement) {
-    int64_t decided = 0;
-    for (size_t run = 0; run < case_run_count(subject); run++) {
-        LIST_EACH (id, subject->model.graph.outputs) {
-            BallCensus census = ball_tensor_census(evaluation_value(&runs[run], *id));
-            judgement->elements += census.elements;
-            judgement->tight += census.tight;
-            decided += census.decided;
-        }
-    }
-    return decided;
-}
-
-static double largest_excess(const Evaluation *run, const TensorList *outputs) {
-    double largest = 1;
-    for (size_t i = 0; i < outputs->count; i++) {
-        const Tensor *actual = &outputs->items[i];
-        const BallTensor *expected =
-            evaluation_value(run, run->inference.model->graph.outputs.items[i]);
-        if (expected->dtype != actual->dtype || !shape_equal(&expected->shape, &actual->shape))
-            return INFINITY;
-        for (int64_t element = 0; element < tensor_count(actual); element++) {
-            if (ball_tensor_holds(expected, actual, element))
-                continue;
-            Ball ball = expected->balls[element];
-            double excess = fabs(tensor_real(actual, element) - ball.value) / ball.radius;
-            largest = fmax(largest, isnan(excess) ? INFINITY : excess);
-        }
-    }
-    return largest;
-}
-
-static void judge_trial(const Trial *trial, Judgement *judgement) {
-    for (size_t run = 0; run < case_run_count(trial->subject); run++) {
-        if (outputs_agree(&trial->runs[run], &trial->outputs[run]) ||
-            find_reading(trial, run, false))
-            continue;
-        judgement->disagrees = true;
-        judgement->excess =
-            fmax(judgement->excess, largest_excess(&trial->runs[run], &trial->outputs[run]));
-    }
-    int64_t decided = count_elements(trial->subject, trial->runs, judgement);
-    Breach breach;
-    if (!properties_hold(trial, &breach)) {
-        set_breach(judgement, trial, &breach);
-        /* The bounds of a one-pass variance would hold that smaller mistake too. */
-        bool is_truncated =
-            judgement->disagrees && runs_are_truncated(trial->subject, trial->runs, trial->outputs);
-        if (!is_truncated && is_only_unstable(trial))
-            judgement->verdict = VERDICT_UNSTABLE;
+static void judge_known_part(const Case *subject, const Runner *runner, const Status *unsupported,
+                             Arena *arena, Judgement *judgement) {
+    Case part;
+    Judgement own = {VERDICT_UNSUPPORTED};
+    if (case_known_part(subject, arena, &part))
+        judge_run(&part, runner, arena, &own);
+    if (verdict_is_finding(own.verdict)) {
+        *judgement = own;
+        if (!own.witness)
+            judgement->witness = arena_copy(arena, &part, sizeof part);
+        LIST_EACH (node, subject->model.graph.nodes)
+            if (node_is_foreign(node))
+                pieces_note_unjudged(&judgement->pieces, node);
         return;
     }
-    if (decided < judgement->elements)
-        judge_overflow(trial, judgement);
-    if (judgement->verdict == VERDICT_PASS && judgement->elements > 0 && decided == 0) {
-        judgement->verdict = VERDICT_UNDECIDED;
+    judgement_set_failure(judgement, unsupported);
+    if (own.verdict == VERDICT_PASS)
         snprintf(
             judgement->message, sizeof judgement->message,
-            "no element can be decided: each may overflow, is undefined, or hangs on a rounding");
-    }
+            "%.800s; the %zu nodes that can run without it pass, with %ld of %ld elements tight",
+            unsupported->message, graph_node_count(&part.model.graph), (long)own.tight,
+            (long)own.elements);
 }
 
-static bool start_trial(const Case *subject, ReferenceOptions options, Arena *arena, Trial *trial,
-                        Judgement *judgement) {
-    Status *status = ARENA_NEW(arena, Status, 1);
-    *trial = (Trial){subject, reference_runs(subject, options, arena, status), .arena = arena};
-    *judgement = (Judgement){0};
-    if (!trial->runs)
-        judgement_set_failure(judgement, status);
-    return trial->runs != NULL;
-}
-
-static void finish_trial(const Trial *trial, TensorList *outputs, Judgement *judgement) {
-    judgement->actual = outputs;
-    judgement->precision = trial->runs[0].options.precision;
-    if (verdict_is_finding(judgement->verdict))
-        judgement->expected = values_of(trial->subject, trial->runs, trial->arena);
-    Status ignored;
-    if (judgement->verdict == VERDICT_OVERFLOW)
-        reference_outputs(trial->subject, trial->arena, &judgement->expected, &ignored);
-}
-
-void judge_outputs(const Case *subject, TensorList *outputs, ReferenceOptions options, Arena *arena,
-                   Judgement *judgement) {
-    Trial trial;
-    if (!start_trial(subject, options, arena, &trial, judgement))
-        return;
-    trial.outputs = outputs;
-    judge_trial(&trial, judgement);
-    finish_trial(&trial, outputs, judgement);
-}
-
-static void run_trial(Trial *trial, const Runner *runner, Judgement *judgement) {
-    const Case *subject = trial->subject;
+/* Runs a case with its intermediates exposed, and judges the nodes that we know. If the target
+ * cannot run it either, those nodes run as a case of their own, and a pass is `unsupported`. */
+static void judge_partly(const Case *subject, const Runner *runner, Arena *arena,
+                         Judgement *judgement) {
+    Status unsupported;
+    Model model = subject->model;
+    model_check(&model, &unsupported);
+    /* With no operator's rules to hold it to, nothing says that a refusal is the target's fault. */
+    *judgement = (Judgement){VERDICT_UNSUPPORTED};
     Status status;
-    TensorList *outputs;
-    *judgement = (Judgement){0};
-    if (runner_run(runner, subject, trial->arena, &outputs, &status)) {
-        /* A worker may tell its precision only with its first answer. */
-        Precision precision = runner->traits->precision;
-        if (precision != trial->runs[0].options.precision &&
-            !start_trial(subject, (ReferenceOptions){precision}, trial->arena, trial, judgement))
-            return;
-        trial->outputs = outputs;
-        judge_trial(trial, judgement);
-    } else {
-        count_elements(subject, trial->runs, judgement);
+    if (!judge_in_pieces(subject, runner, arena, judgement, &status) &&
+        (status.code == STATUS_MISSING || status.code == STATUS_IO)) {
         judgement_set_failure(judgement, &status);
-        while (judgement->run + 1 < case_run_count(subject) && outputs[judgement->run].count > 0)
-            judgement->run++;
-        if (status.code == STATUS_MISSING || status.code == STATUS_IO)
-            judgement->target_loss = status.code;
+        judgement->target_loss = status.code;
+    } else if (judgement->verdict == VERDICT_UNSUPPORTED) {
+        judge_known_part(subject, runner, &unsupported, arena, judgement);
     }
-    finish_trial(trial, outputs, judgement);
 }
 
-/* The reference goes first, so that a target is never blamed for a case that has no answer. */
-void judge_end_to_end(const Case *subject, const Runner *runner, Arena *arena,
-                      Judgement *judgement) {
-    static const char *const layout_names[LAYOUTS] = {
-        [LAYOUT_PADDED] = "padded rows", [LAYOUT_REVERSED] = "column-major tensors"};
-    Trial trial;
-    if (!start_trial(subject, (ReferenceOptions){runner->traits->precision}, arena, &trial,
-                     judgement))
-        return;
-    run_trial(&trial, runner, judgement);
-    Runner other = *runner;
-    while (trial.runs && judgement->verdict == VERDICT_PASS &&
-           ++other.options.layout <= runner->traits->other_layouts) {
-        run_trial(&trial, &other, judgement);
-        size_t length = strlen(judgement->message);
-        if (length > 0)
-            snprintf(judgement->message + length, sizeof judgement->message - length, " (with %s)",
-                     layout_names[other.options.layout]);
+void judge_run(const Case *subject, const Runner *runner, Arena *arena, Judgement *judgement) {
+    const size_t most_nodes_to_read = 16;
+    Status status;
+    if (subject->model.has_foreign_ops) {
+        judge_partly(subject, runner, arena, judgement);
+    } else {
+        judge_end_to_end(subject, runner, arena, judgement);
+        bool has_wrong_values =
+            judgement->verdict == VERDICT_WRONG || judgement->verdict == VERDICT_UNSTABLE;
+        if (has_wrong_values && graph_node_count(&subject->model.graph) > most_nodes_to_read)
+            find_the_node(subject, runner, arena, judgement);
+        else if (is_worth_a_second_build(subject, runner, judgement) &&
+                 !judge_in_pieces(subject, runner, arena, judgement, &status) &&
+                 judgement->actual && status.code != STATUS_UNSUPPORTED)
+            judge_exposed(subject, runner, arena, judgement);
     }
+    if (!verdict_is_finding(judgement->verdict) || judgement->expected)
+        return;
+    if (subject->model.has_foreign_ops ||
+        !reference_outputs(subject, arena, &judgement->expected, &status))
+        judgement->expected = ARENA_NEW(arena, TensorList, case_run_count(subject));
+    if (!judgement->actual)
+        judgement->actual = ARENA_NEW(arena, TensorList, case_run_count(subject));
 }

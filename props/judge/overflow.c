@@ -4,9 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "props/checks.h"
-#include "props/judge/judge.h"
-
 static double root_mean_square(const BallTensor *tensor) {
     double squares = 0;
     int64_t count = shape_count(&tensor->shape);
@@ -93,9 +90,9 @@ void judge_overflow(const Trial *trial, Judgement *judgement) {
     for (size_t run = 0; full && run < case_run_count(trial->subject); run++) {
         for (size_t i = 0; i < model->graph.outputs.count; i++) {
             ValueId id = model->graph.outputs.items[i];
-            Sighting output = {.name = model_value(model, id)->name,
-                               .expected = evaluation_value(&full[run], id),
-                               .actual = trial->outputs[run].items[i]};
+            SeenValue output = {.name = model_value(model, id)->name,
+                                .expected = evaluation_value(&full[run], id),
+                                .actual = trial->outputs[run].items[i]};
             if (!shape_equal(&output.expected->shape, &output.actual.shape))
                 continue;
             int64_t element = find_spoiled(evaluation_value(&trial->runs[run], id), output.expected,

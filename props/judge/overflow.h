@@ -2,7 +2,7 @@
  */
 #pragma once
 #include "props/judge/verdict.h"
-#include "props/property.h"
+#include "props/trial.h"
 
 /* For a trial that broke no bound under a 16-bit precision: gives the verdict if an output that
  * those bounds leave open is spoiled, and some value of the model is past the type's range. */

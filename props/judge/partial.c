@@ -1,13 +1,10 @@
 #include "props/judge/partial.h"
 
-#include <stdio.h>
-#include <string.h>
-
+#include "graph/case_check.h"
 #include "graph/edit/edit.h"
 #include "graph/feed/feed.h"
 #include "graph/model_check.h"
 #include "graph/profile.h"
-#include "props/judge/pieces.h"
 
 static bool is_declared_whole(const Value *value) {
     Status ignored;
@@ -32,7 +29,7 @@ static bool stand_in(Case *part, ValueId id, Arena *arena) {
     return true;
 }
 
-static bool known_part(const Case *subject, Arena *arena, Case *part) {
+bool case_known_part(const Case *subject, Arena *arena, Case *part) {
     *part = case_fork(subject, arena);
     Graph *graph = &part->model.graph;
     Graph whole = *graph;
@@ -67,44 +64,4 @@ static bool known_part(const Case *subject, Arena *arena, Case *part) {
     profile_span_runs(part, arena);
     case_declare(part, arena);
     return case_check(part, arena, &ignored);
-}
-
-static void judge_known_part(const Case *subject, const Runner *runner, const Status *lack,
-                             Arena *arena, Judgement *judgement) {
-    Case part;
-    Judgement own = {VERDICT_UNSUPPORTED};
-    if (known_part(subject, arena, &part))
-        judge_run(&part, runner, arena, &own);
-    if (verdict_is_finding(own.verdict)) {
-        *judgement = own;
-        if (!own.witness)
-            judgement->witness = arena_copy(arena, &part, sizeof part);
-        LIST_EACH (node, subject->model.graph.nodes)
-            if (node_is_foreign(node))
-                pieces_note_unjudged(&judgement->pieces, node);
-        return;
-    }
-    judgement_set_failure(judgement, lack);
-    if (own.verdict == VERDICT_PASS)
-        snprintf(
-            judgement->message, sizeof judgement->message,
-            "%.800s; the %zu nodes that can run without it pass, with %ld of %ld elements tight",
-            lack->message, graph_node_count(&part.model.graph), (long)own.tight,
-            (long)own.elements);
-}
-
-void judge_partly(const Case *subject, const Runner *runner, Arena *arena, Judgement *judgement) {
-    Status lack;
-    Model model = subject->model;
-    model_check(&model, &lack);
-    /* With no operator's rules to hold it to, nothing says that a refusal is the target's fault. */
-    *judgement = (Judgement){VERDICT_UNSUPPORTED};
-    Status status;
-    if (!judge_in_pieces(subject, runner, arena, judgement, &status) &&
-        (status.code == STATUS_MISSING || status.code == STATUS_IO)) {
-        judgement_set_failure(judgement, &status);
-        judgement->target_loss = status.code;
-    } else if (judgement->verdict == VERDICT_UNSUPPORTED) {
-        judge_known_part(subject, runner, &lack, arena, judgement);
-    }
 }

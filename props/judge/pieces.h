@@ -1,7 +1,7 @@
 /* Judging in pieces, where the bounds of the whole graph have gone loose. See docs/models.md. */
 #pragma once
 #include "graph/edit/cut.h"
-#include "props/judge/judge.h"
+#include "props/judge/whole.h"
 
 /* Judges each node whose results were seen, on the seen values that feed it, and adds to
  * `judgement`. The runner has no `run` if there is no target to try an alarm on. */

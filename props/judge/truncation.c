@@ -1,7 +1,5 @@
 #include "props/judge/truncation.h"
 
-#include "props/property.h"
-
 bool tensor_is_truncated(const BallTensor *expected, const Tensor *actual) {
     const double float32_slack = 0x1p-20;
     const DTypeInfo *type = dtype_info(actual->dtype);

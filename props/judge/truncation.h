@@ -2,7 +2,8 @@
  */
 #pragma once
 
-#include "props/judge/judge.h"
+#include "props/judge/verdict.h"
+#include "props/trial.h"
 
 /* Whether a tensor is the right one, rounded so. */
 bool tensor_is_truncated(const BallTensor *expected, const Tensor *actual);

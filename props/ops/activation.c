@@ -4,18 +4,16 @@
 
 /* Returns the element furthest outside [low, high], or -1. One that its own radius allows is not
  * outside, and an undecided one is only if `everywhere`. */
-static int64_t furthest_outside(const Sighting *sighting, double low, double high,
-                                bool everywhere) {
+static int64_t furthest_outside(const SeenValue *seen, double low, double high, bool everywhere) {
     int64_t furthest = -1;
     double greatest_excess = 0;
-    int64_t count = tensor_count(&sighting->actual);
+    int64_t count = tensor_count(&seen->actual);
     for (int64_t i = 0; i < count; i++) {
-        double value = tensor_real(&sighting->actual, i);
+        double value = tensor_real(&seen->actual, i);
         double excess = value > high ? value - high : low - value;
-        if (excess > greatest_excess &&
-            (ball_is_decided(sighting->expected->balls[i])
-                 ? !ball_tensor_holds(sighting->expected, &sighting->actual, i)
-                 : everywhere)) {
+        if (excess > greatest_excess && (ball_is_decided(seen->expected->balls[i])
+                                             ? !ball_tensor_holds(seen->expected, &seen->actual, i)
+                                             : everywhere)) {
             greatest_excess = excess;
             furthest = i;
         }
@@ -24,33 +22,32 @@ static int64_t furthest_outside(const Sighting *sighting, double low, double hig
 }
 
 /* An input, or before opset 11 an attribute. */
-static Ball clip_bound(const Sighting *sighting, size_t position, double missing) {
-    const BallTensor *input = evaluation_input(sighting->evaluation, sighting->producer, position);
+static Ball clip_bound(const SeenValue *seen, size_t position, double missing) {
+    const BallTensor *input = evaluation_input(seen->evaluation, seen->producer, position);
     const Attribute *attribute =
-        node_attribute(sighting->producer, op_operand(OP_CLIP, position)->name);
+        node_attribute(seen->producer, op_operand(OP_CLIP, position)->name);
     if (attribute)
-        return ball_of_attribute(attribute->real, sighting->expected->format);
+        return ball_of_attribute(attribute->real, seen->expected->format);
     return input ? input->balls[0] : (Ball){missing, 0};
 }
 
-bool clip_bounds_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
+bool clip_bounds_hold(const Trial *trial, const SeenValue *seen, Breach *breach) {
     (void)trial;
-    if (!is_result_of(sighting, OP_CLIP))
+    if (!is_result_of(seen, OP_CLIP))
         return true;
-    Ball low = clip_bound(sighting, 1, -INFINITY);
-    Ball high = clip_bound(sighting, 2, INFINITY);
+    Ball low = clip_bound(seen, 1, -INFINITY);
+    Ball high = clip_bound(seen, 2, INFINITY);
     if (isnan(low.value) || isnan(high.value))
         return true;
     /* Where min is above max, every result is max. */
-    int64_t element =
-        furthest_outside(sighting, fmin(low.value - low.radius, high.value - high.radius),
-                         high.value + high.radius, true);
+    int64_t element = furthest_outside(seen, fmin(low.value - low.radius, high.value - high.radius),
+                                       high.value + high.radius, true);
     if (element < 0)
         return true;
-    bool above = tensor_real(&sighting->actual, element) > high.value;
-    return BREACH(breach, "%s, %s of %.8g; expected %s", actual_text(sighting, element).text,
+    bool above = tensor_real(&seen->actual, element) > high.value;
+    return BREACH(breach, "%s, %s of %.8g; expected %s", actual_text(seen, element).text,
                   above ? "above Clip's max" : "below Clip's min", above ? high.value : low.value,
-                  expected_text(sighting, element).text);
+                  expected_text(seen, element).text);
 }
 
 typedef struct {
@@ -104,41 +101,39 @@ static Range range_of(const Node *node) {
                : (Range){0};
 }
 
-bool activation_range_holds(const Trial *trial, const Sighting *sighting, Breach *breach) {
+bool activation_range_holds(const Trial *trial, const SeenValue *seen, Breach *breach) {
     (void)trial;
-    if (!sighting->producer)
+    if (!seen->producer)
         return true;
-    Range range = range_of(sighting->producer);
+    Range range = range_of(seen->producer);
     /* An integer that overflows may wrap. */
-    if (range.low == range.high ||
-        (sighting->expected->integers && sighting->producer->op != OP_RELU))
+    if (range.low == range.high || (seen->expected->integers && seen->producer->op != OP_RELU))
         return true;
-    const Format *format = sighting->expected->format;
+    const Format *format = seen->expected->format;
     double slack =
         range.slack == 0 ? format->flush : range.slack * format->unit + 2 * format->storage_error;
     int64_t element =
-        furthest_outside(sighting, range.low - slack, range.high + slack, !range.only_decided);
-    return element < 0 ||
-           BREACH(breach, "%s, outside %s's range of %g to %g; expected %s",
-                  actual_text(sighting, element).text, node_op_name(sighting->producer), range.low,
-                  range.high, expected_text(sighting, element).text);
+        furthest_outside(seen, range.low - slack, range.high + slack, !range.only_decided);
+    return element < 0 || BREACH(breach, "%s, outside %s's range of %g to %g; expected %s",
+                                 actual_text(seen, element).text, node_op_name(seen->producer),
+                                 range.low, range.high, expected_text(seen, element).text);
 }
 
-bool whole_numbers_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
+bool whole_numbers_hold(const Trial *trial, const SeenValue *seen, Breach *breach) {
     (void)trial;
     static const bool steps[OP_COUNT] = {[OP_FLOOR] = true,
                                          [OP_CEIL] = true,
                                          [OP_ROUND] = true,
                                          [OP_SIGN] = true,
                                          [OP_HARDMAX] = true};
-    if (!sighting->producer || !steps[sighting->producer->op])
+    if (!seen->producer || !steps[seen->producer->op])
         return true;
-    for (int64_t i = 0, count = tensor_count(&sighting->actual); i < count; i++) {
-        double value = tensor_real(&sighting->actual, i);
-        if (fabs(value - rint(value)) > sighting->expected->format->flush)
+    for (int64_t i = 0, count = tensor_count(&seen->actual); i < count; i++) {
+        double value = tensor_real(&seen->actual, i);
+        if (fabs(value - rint(value)) > seen->expected->format->flush)
             return BREACH(breach, "%s, and %s gives only whole numbers; expected %s",
-                          actual_text(sighting, i).text, node_op_name(sighting->producer),
-                          expected_text(sighting, i).text);
+                          actual_text(seen, i).text, node_op_name(seen->producer),
+                          expected_text(seen, i).text);
     }
     return true;
 }

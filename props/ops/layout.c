@@ -17,10 +17,10 @@ static const Movement movements[OP_COUNT] = {
     [OP_COMPRESS] = SELECTS,        [OP_REDUCE_MAX] = SELECTS,      [OP_REDUCE_MIN] = SELECTS,
 };
 
-static bool is_blamed_mover(const Trial *trial, const Sighting *sighting, Movement movement) {
-    return sighting->producer && movements[sighting->producer->op] == movement &&
-           operands_are_given(trial, sighting->producer) &&
-           !tensor_agrees(sighting->expected, &sighting->actual);
+static bool is_blamed_mover(const Trial *trial, const SeenValue *seen, Movement movement) {
+    return seen->producer && movements[seen->producer->op] == movement &&
+           operands_are_given(trial, seen->producer) &&
+           !tensor_agrees(seen->expected, &seen->actual);
 }
 
 /* NaN comes last. */
@@ -45,41 +45,41 @@ static int64_t *sort_elements(Tensor tensor, Arena *arena) {
     return order;
 }
 
-bool same_values_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
-    if (!is_blamed_mover(trial, sighting, PERMUTES))
+bool same_values_hold(const Trial *trial, const SeenValue *seen, Breach *breach) {
+    if (!is_blamed_mover(trial, seen, PERMUTES))
         return true;
-    int64_t *actual = sort_elements(sighting->actual, trial->arena);
+    int64_t *actual = sort_elements(seen->actual, trial->arena);
     int64_t *expected =
-        sort_elements(ball_tensor_values(trial->arena, sighting->expected), trial->arena);
-    for (int64_t rank = 0; rank < tensor_count(&sighting->actual); rank++)
-        if (!candidates_include(&(Candidates){sighting->expected, &expected[rank], 1},
-                                &sighting->actual, actual[rank]))
+        sort_elements(ball_tensor_values(trial->arena, seen->expected), trial->arena);
+    for (int64_t rank = 0; rank < tensor_count(&seen->actual); rank++)
+        if (!candidates_include(&(Candidates){seen->expected, &expected[rank], 1}, &seen->actual,
+                                actual[rank]))
             return BREACH(
                 breach,
                 "%s does not keep its input's values: with both sorted, %s at place %" PRId64
                 ", where the input has %s",
-                node_op_name(sighting->producer), actual_text(sighting, actual[rank]).text, rank,
-                expected_text(sighting, expected[rank]).text);
+                node_op_name(seen->producer), actual_text(seen, actual[rank]).text, rank,
+                expected_text(seen, expected[rank]).text);
     return true;
 }
 
-bool input_values_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
-    if (!is_blamed_mover(trial, sighting, SELECTS))
+bool input_values_hold(const Trial *trial, const SeenValue *seen, Breach *breach) {
+    if (!is_blamed_mover(trial, seen, SELECTS))
         return true;
-    const BallTensor *input = evaluation_input(sighting->evaluation, sighting->producer, 0);
+    const BallTensor *input = evaluation_input(seen->evaluation, seen->producer, 0);
     Candidates all = {input, .count = shape_count(&input->shape)};
     all.elements = ARENA_NEW(trial->arena, int64_t, all.count);
     for (int64_t k = 0; k < all.count; k++)
         all.elements[k] = k;
     /* Each search reads the whole input. */
     int searches_left = all.count > 0 ? 64 : 0;
-    for (int64_t i = 0; searches_left > 0 && i < tensor_count(&sighting->actual); i++) {
-        if (ball_tensor_holds(sighting->expected, &sighting->actual, i))
+    for (int64_t i = 0; searches_left > 0 && i < tensor_count(&seen->actual); i++) {
+        if (ball_tensor_holds(seen->expected, &seen->actual, i))
             continue;
-        if (!candidates_include(&all, &sighting->actual, i))
+        if (!candidates_include(&all, &seen->actual, i))
             return BREACH(breach, "%s, which is nowhere in %s's input; expected %s",
-                          actual_text(sighting, i).text, node_op_name(sighting->producer),
-                          expected_text(sighting, i).text);
+                          actual_text(seen, i).text, node_op_name(seen->producer),
+                          expected_text(seen, i).text);
         searches_left--;
     }
     return true;

@@ -6,7 +6,7 @@
 #include "reference/ops/norm.h"
 
 typedef struct {
-    const Sighting *sighting;
+    const SeenValue *seen;
     NormForm form;
     const Ball *input;
     const Ball *scale;
@@ -17,13 +17,13 @@ typedef struct {
 
 /* Returns false if some element cannot be undone, as under a scale of 0. */
 static bool undo_group(Undoing *undoing, int64_t start) {
-    const Sighting *sighting = undoing->sighting;
-    const Format *format = sighting->expected->format;
+    const SeenValue *seen = undoing->seen;
+    const Format *format = seen->expected->format;
     bool undone = true;
     for (int64_t i = 0; i < undoing->form.length; i++, walk_next(&undoing->walk)) {
         Ball scale = undoing->scale[undoing->walk.offset[0]];
         Ball bias = undoing->bias ? undoing->bias->balls[undoing->walk.offset[1]] : (Ball){0, 0};
-        double result = tensor_real(&sighting->actual, start + i);
+        double result = tensor_real(&seen->actual, start + i);
         double normal = (result - bias.value) / scale.value;
         double error =
             ball_rounded(result,
@@ -34,20 +34,20 @@ static bool undo_group(Undoing *undoing, int64_t start) {
                                                      (fabs(scale.value) - scale.radius) +
                                                  ball_rounded(0, 0, format).radius};
         undone &= fabs(scale.value) > scale.radius && ball_is_finite(undoing->normals[i]) &&
-                  ball_is_finite(sighting->expected->balls[start + i]);
+                  ball_is_finite(seen->expected->balls[start + i]);
     }
     return undone;
 }
 
 static bool moment_holds(const Undoing *undoing, const char *part, int64_t start,
                          const char *moment, double actual, Ball expected, Breach *breach) {
-    const Sighting *sighting = undoing->sighting;
+    const SeenValue *seen = undoing->seen;
     return ball_holds(expected, actual) ||
            BREACH(breach,
                   "with scale and bias undone, the %s that starts at %s%s has the %s %.6g; "
                   "expected %.6g ± %.2g",
-                  part, sighting->name, shape_index_text(&sighting->actual.shape, start).text,
-                  moment, actual, expected.value, expected.radius);
+                  part, seen->name, shape_index_text(&seen->actual.shape, start).text, moment,
+                  actual, expected.value, expected.radius);
 }
 
 static bool group_holds(const Undoing *undoing, const Moments *exact, int64_t start,
@@ -86,17 +86,17 @@ static bool channels_hold(const Undoing *undoing, const Moments *exact, int64_t 
     return true;
 }
 
-bool norm_moments_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
-    if (!is_result_of(sighting, OP_GROUP_NORM) && !is_result_of(sighting, OP_INSTANCE_NORM) &&
-        !is_result_of(sighting, OP_LAYER_NORM))
+bool norm_moments_hold(const Trial *trial, const SeenValue *seen, Breach *breach) {
+    if (!is_result_of(seen, OP_GROUP_NORM) && !is_result_of(seen, OP_INSTANCE_NORM) &&
+        !is_result_of(seen, OP_LAYER_NORM))
         return true;
-    const Evaluation *evaluation = sighting->evaluation;
-    const Node *node = sighting->producer;
+    const Evaluation *evaluation = seen->evaluation;
+    const Node *node = seen->producer;
     NormForm form;
-    if (tensor_count(&sighting->actual) == 0 || !norm_form(&evaluation->inference, node, &form))
+    if (tensor_count(&seen->actual) == 0 || !norm_form(&evaluation->inference, node, &form))
         return true;
     Undoing undoing = {
-        .sighting = sighting,
+        .seen = seen,
         .form = form,
         .input = evaluation_input(evaluation, node, 0)->balls,
         .scale = evaluation_input(evaluation, node, 1)->balls,
@@ -107,9 +107,8 @@ bool norm_moments_hold(const Trial *trial, const Sighting *sighting, Breach *bre
     for (int64_t start = 0; start < form.groups * form.length; start += form.length) {
         if (!undo_group(&undoing, start))
             continue;
-        Moments exact =
-            moments_of(undoing.input + start, form.length, form.epsilon,
-                       evaluation->options.one_pass_variance, sighting->expected->format);
+        Moments exact = moments_of(undoing.input + start, form.length, form.epsilon,
+                                   evaluation->options.one_pass_variance, seen->expected->format);
         if (exact.decided && (!group_holds(&undoing, &exact, start, breach) ||
                               !channels_hold(&undoing, &exact, start, breach)))
             return false;
@@ -121,29 +120,29 @@ static double extend_norm(bool squares, double norm, double x) {
     return squares ? hypot(norm, x) : norm + fabs(x);
 }
 
-bool unit_norms_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
+bool unit_norms_hold(const Trial *trial, const SeenValue *seen, Breach *breach) {
     (void)trial;
     Lines lines;
-    if (!is_result_of(sighting, OP_LP_NORM) || tensor_count(&sighting->actual) == 0 ||
-        !lp_norm_form(&sighting->evaluation->inference, sighting->producer, &lines))
+    if (!is_result_of(seen, OP_LP_NORM) || tensor_count(&seen->actual) == 0 ||
+        !lp_norm_form(&seen->evaluation->inference, seen->producer, &lines))
         return true;
-    bool squares = node_int(sighting->producer, "p", 2) == 2;
+    bool squares = node_int(seen->producer, "p", 2) == 2;
     for (int64_t line = 0; line < lines.outer * lines.inner; line++) {
         int64_t start = lines_start(&lines, line);
         double norm = 0;
         Ball expected = {0, 0};
         /* By the triangle inequality, the norm is off by no more than the norm of the radii. */
         for (int64_t i = start; i < start + lines.length * lines.inner; i += lines.inner) {
-            Ball ball = sighting->expected->balls[i];
-            norm = extend_norm(squares, norm, tensor_real(&sighting->actual, i));
+            Ball ball = seen->expected->balls[i];
+            norm = extend_norm(squares, norm, tensor_real(&seen->actual, i));
             expected = (Ball){extend_norm(squares, expected.value, ball.value),
                               extend_norm(squares, expected.radius, ball.radius)};
         }
         if (fabs(norm - expected.value) > expected.radius)
             return BREACH(breach,
                           "the line that starts at %s%s has the norm %.8g; expected %.8g ± %.2g",
-                          sighting->name, shape_index_text(&sighting->actual.shape, start).text,
-                          norm, expected.value, expected.radius);
+                          seen->name, shape_index_text(&seen->actual.shape, start).text, norm,
+                          expected.value, expected.radius);
     }
     return true;
 }

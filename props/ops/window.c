@@ -12,9 +12,9 @@ typedef struct {
     Candidates window;
 } Pool;
 
-static bool open_pool(const Trial *trial, const Sighting *sighting, Pool *pool) {
-    *pool = (Pool){.input = evaluation_input(sighting->evaluation, sighting->producer, 0)};
-    if (!window_form(&sighting->evaluation->inference, sighting->producer, &pool->form))
+static bool open_pool(const Trial *trial, const SeenValue *seen, Pool *pool) {
+    *pool = (Pool){.input = evaluation_input(seen->evaluation, seen->producer, 0)};
+    if (!window_form(&seen->evaluation->inference, seen->producer, &pool->form))
         return false;
     pool->input_plane = shape_span(&pool->input->shape, 2, pool->input->shape.rank);
     pool->output_plane = shape_span(&pool->form.output, 2, pool->form.output.rank);
@@ -45,7 +45,7 @@ static bool find_window(Pool *pool, int64_t element) {
     return candidates_are_ordered(&pool->window);
 }
 
-static bool spans(const Pool *pool, const Sighting *sighting, int64_t element) {
+static bool spans(const Pool *pool, const SeenValue *seen, int64_t element) {
     double low = pool->form.counts_padding ? 0 : INFINITY;
     double high = -low;
     for (int64_t k = 0; k < pool->window.count; k++) {
@@ -53,25 +53,24 @@ static bool spans(const Pool *pool, const Sighting *sighting, int64_t element) {
         low = fmin(low, x.value - x.radius);
         high = fmax(high, x.value + x.radius);
     }
-    double value = tensor_real(&sighting->actual, element);
-    double slack = sighting->expected->balls[element].radius;
+    double value = tensor_real(&seen->actual, element);
+    double slack = seen->expected->balls[element].radius;
     return !(value < low - slack || value > high + slack);
 }
 
-bool pool_window_holds(const Trial *trial, const Sighting *sighting, Breach *breach) {
-    bool picks = is_result_of(sighting, OP_MAX_POOL) || is_result_of(sighting, OP_GLOBAL_MAX_POOL);
+bool pool_window_holds(const Trial *trial, const SeenValue *seen, Breach *breach) {
+    bool picks = is_result_of(seen, OP_MAX_POOL) || is_result_of(seen, OP_GLOBAL_MAX_POOL);
     Pool pool;
-    if ((!picks && !is_result_of(sighting, OP_AVERAGE_POOL) &&
-         !is_result_of(sighting, OP_GLOBAL_AVERAGE_POOL)) ||
-        !open_pool(trial, sighting, &pool))
+    if ((!picks && !is_result_of(seen, OP_AVERAGE_POOL) &&
+         !is_result_of(seen, OP_GLOBAL_AVERAGE_POOL)) ||
+        !open_pool(trial, seen, &pool))
         return true;
-    for (int64_t i = 0, count = tensor_count(&sighting->actual); i < count; i++)
-        if (is_in_doubt(trial, sighting, i) && find_window(&pool, i) &&
-            !(picks ? candidates_include(&pool.window, &sighting->actual, i)
-                    : spans(&pool, sighting, i)))
-            return BREACH(breach, "%s, %s its window; expected %s", actual_text(sighting, i).text,
+    for (int64_t i = 0, count = tensor_count(&seen->actual); i < count; i++)
+        if (is_suspect(trial, seen, i) && find_window(&pool, i) &&
+            !(picks ? candidates_include(&pool.window, &seen->actual, i) : spans(&pool, seen, i)))
+            return BREACH(breach, "%s, %s its window; expected %s", actual_text(seen, i).text,
                           picks ? "which is no element of" : "outside the range of",
-                          expected_text(sighting, i).text);
+                          expected_text(seen, i).text);
     return true;
 }
 
@@ -84,16 +83,15 @@ static int64_t row_major_index(const Pool *pool, int64_t index) {
     return offset;
 }
 
-bool pool_indices_hold(const Trial *trial, const Sighting *sighting, Breach *breach) {
+bool pool_indices_hold(const Trial *trial, const SeenValue *seen, Breach *breach) {
     Pool pool;
-    if (!open_pool(trial, sighting, &pool))
+    if (!open_pool(trial, seen, &pool))
         return true;
-    for (int64_t i = 0, count = tensor_count(&sighting->actual); i < count; i++)
-        if (is_in_doubt(trial, sighting, i) && find_window(&pool, i) &&
+    for (int64_t i = 0, count = tensor_count(&seen->actual); i < count; i++)
+        if (is_suspect(trial, seen, i) && find_window(&pool, i) &&
             !candidate_may_win(&pool.window,
-                               row_major_index(&pool, tensor_integer(&sighting->actual, i)),
-                               GREATEST))
+                               row_major_index(&pool, tensor_integer(&seen->actual, i)), GREATEST))
             return BREACH(breach, "%s, which is not the index of a greatest element of its window",
-                          actual_text(sighting, i).text);
+                          actual_text(seen, i).text);
     return true;
 }

@@ -9,42 +9,39 @@
 enum { MOST_LISTED = 10, MAP_COLUMNS = 64, MAP_ROWS = 48 };
 
 typedef struct {
-    Sighting sighting;
+    SeenValue seen;
     bool is_alike;  /* in type and shape */
     bool is_within; /* all are within their bounds, so those that differ at all are marked */
     int64_t wrong;
 } Comparison;
 
 static bool is_wrong(const Comparison *comparison, int64_t element) {
-    const Sighting *sighting = &comparison->sighting;
-    double actual = tensor_real(&sighting->actual, element);
-    double expected =
-        dtype_is_float(sighting->actual.dtype)
-            ? dtype_round(sighting->actual.dtype, sighting->expected->balls[element].value)
-            : actual;
-    return comparison->is_within
-               ? actual != expected && !(isnan(actual) && isnan(expected))
-               : !ball_tensor_holds(sighting->expected, &sighting->actual, element);
+    const SeenValue *seen = &comparison->seen;
+    double actual = tensor_real(&seen->actual, element);
+    double expected = dtype_is_float(seen->actual.dtype)
+                          ? dtype_round(seen->actual.dtype, seen->expected->balls[element].value)
+                          : actual;
+    return comparison->is_within ? actual != expected && !(isnan(actual) && isnan(expected))
+                                 : !ball_tensor_holds(seen->expected, &seen->actual, element);
 }
 
 /* Returns false if the target gave no such output. */
 static bool compare(const char *folder, const Model *model, const Evaluation *runs, Arena *arena,
                     Comparison *comparison) {
-    Sighting *sighting = &comparison->sighting;
+    SeenValue *seen = &comparison->seen;
     Status ignored;
     Bytes bytes;
-    const char *path =
-        path_join(arena, folder,
-                  phrase("test_data_set_%zu/actual_%zu.pb", sighting->run, sighting->output).text);
+    const char *path = path_join(
+        arena, folder, phrase("test_data_set_%zu/actual_%zu.pb", seen->run, seen->output).text);
     if (!file_read(path, arena, &bytes, &ignored) ||
-        !onnx_read_tensor(bytes, arena, &sighting->actual, &sighting->name, &ignored))
+        !onnx_read_tensor(bytes, arena, &seen->actual, &seen->name, &ignored))
         return false;
-    ValueId id = model->graph.outputs.items[sighting->output];
-    sighting->name = model_value(model, id)->name;
-    sighting->expected = evaluation_value(&runs[sighting->run], id);
-    comparison->is_alike = sighting->expected->dtype == sighting->actual.dtype &&
-                           shape_equal(&sighting->expected->shape, &sighting->actual.shape);
-    for (int64_t i = 0; comparison->is_alike && i < tensor_count(&sighting->actual); i++)
+    ValueId id = model->graph.outputs.items[seen->output];
+    seen->name = model_value(model, id)->name;
+    seen->expected = evaluation_value(&runs[seen->run], id);
+    comparison->is_alike = seen->expected->dtype == seen->actual.dtype &&
+                           shape_equal(&seen->expected->shape, &seen->actual.shape);
+    for (int64_t i = 0; comparison->is_alike && i < tensor_count(&seen->actual); i++)
         comparison->wrong += is_wrong(comparison, i);
     return true;
 }
@@ -65,8 +62,8 @@ static bool find_wrong_output(const char *folder, const Case *subject, const Eva
 /* All of a small tensor; of a larger one, the first wrong elements, each run of them with the right
  * one before it. */
 static void print_table(FILE *stream, const Comparison *comparison) {
-    const Sighting *sighting = &comparison->sighting;
-    int64_t count = tensor_count(&sighting->actual);
+    const SeenValue *seen = &comparison->seen;
+    int64_t count = tensor_count(&seen->actual);
     int listed = 0;
     fputs("<div class=\"scroll\"><table class=\"elements\"><tr><th>index<th>expected<th>actual",
           stream);
@@ -75,12 +72,11 @@ static void print_table(FILE *stream, const Comparison *comparison) {
             !(i + 1 < count && is_wrong(comparison, i + 1)))
             continue;
         listed++;
-        markup(stream, "<tr class=\"%s\"><td>%s<td>%s<td>%s",
-               is_wrong(comparison, i) ? "wrong" : "",
-               shape_index_text(&sighting->actual.shape, i).text,
-               ball_is_decided(sighting->expected->balls[i]) ? expected_text(sighting, i).text
-                                                             : "undecided",
-               tensor_element_text(&sighting->actual, i).text);
+        markup(
+            stream, "<tr class=\"%s\"><td>%s<td>%s<td>%s", is_wrong(comparison, i) ? "wrong" : "",
+            shape_index_text(&seen->actual.shape, i).text,
+            ball_is_decided(seen->expected->balls[i]) ? expected_text(seen, i).text : "undecided",
+            tensor_element_text(&seen->actual, i).text);
     }
     fputs("</table></div>", stream);
     if (listed < count)
@@ -90,7 +86,7 @@ static void print_table(FILE *stream, const Comparison *comparison) {
 
 /* The last axis that is longer than 1 runs across, and all before it run down. */
 static void print_map(FILE *stream, const Comparison *comparison) {
-    const Shape *shape = &comparison->sighting.actual.shape;
+    const Shape *shape = &comparison->seen.actual.shape;
     int axis = shape->rank - 1;
     while (axis > 0 && shape->dims[axis] == 1)
         axis--;
@@ -143,21 +139,20 @@ size_t html_elements(FILE *stream, const char *folder, const Case *subject, Prec
                runs ? "The target gave no wrong output to compare." : status->message);
         return 0;
     }
-    const Sighting *sighting = &comparison.sighting;
-    markup(stream, "<div><h3>Expected and actual: %s%s</h3>", sighting->name,
-           case_run_count(subject) > 1 ? phrase(", in run %zu", sighting->run).text : "");
+    const SeenValue *seen = &comparison.seen;
+    markup(stream, "<div><h3>Expected and actual: %s%s</h3>", seen->name,
+           case_run_count(subject) > 1 ? phrase(", in run %zu", seen->run).text : "");
     if (comparison.is_alike) {
         print_table(stream, &comparison);
-        markup(stream, "<h3>Where, in %s</h3>", tensor_type_text(&sighting->actual).text);
+        markup(stream, "<h3>Where, in %s</h3>", tensor_type_text(&seen->actual).text);
         print_map(stream, &comparison);
     } else {
-        markup(
-            stream,
-            "<table class=\"elements\"><tr><th>expected<th>actual<tr "
-            "class=\"wrong\"><td>%s<td>%s</table>",
-            tensor_type_text(&(Tensor){sighting->expected->dtype, sighting->expected->shape}).text,
-            tensor_type_text(&sighting->actual).text);
+        markup(stream,
+               "<table class=\"elements\"><tr><th>expected<th>actual<tr "
+               "class=\"wrong\"><td>%s<td>%s</table>",
+               tensor_type_text(&(Tensor){seen->expected->dtype, seen->expected->shape}).text,
+               tensor_type_text(&seen->actual).text);
     }
     fputs("</div>", stream);
-    return sighting->run;
+    return seen->run;
 }

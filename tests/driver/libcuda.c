@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/sim/sim.h"
+#include "kernels/compiled/compiled.h"
 
 typedef struct Allocation {
     struct Allocation *next;
@@ -84,9 +84,7 @@ static bool is_there(int ordinal) {
 }
 
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
-
     const char *log_path = getenv("OPSIEVE_TEST_DRIVER_LOG");
-
     FILE *log = is_there(ordinal) && log_path ? fopen(log_path, "a") : NULL;
     if (log) {
         fprintf(log, "%d\n", ordinal);
@@ -140,7 +138,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule loaded, const char *
     char section[96];
     size_t length = (size_t)snprintf(section, sizeof section, ".text.%s", name) + 1;
     for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++) {
-        if (strcmp(kernel_name(kernel), name) != 0 ||
+        if (strcmp(kernel_names[kernel], name) != 0 ||
             !memmem(loaded->image + 1, loaded->image->body_bytes, section, length))
             continue;
         functions[kernel].kernel = kernel;
@@ -207,14 +205,17 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
         return context_state();
     if (shared_bytes != 0 || stream || extra || !module.image)
         return CUDA_ERROR_INVALID_VALUE;
-    Launch launch = {
-        function->kernel, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, arguments[0]};
+    Launch launch = {function->kernel,
+                     {grid_x, grid_y, grid_z},
+                     {block_x, block_y, block_z},
+                     arguments[0],
+                     kernel_names[function->kernel]};
     Status status;
     const char *doomed = getenv("OPSIEVE_TEST_DRIVER_FAULT");
     /* As on a GPU, the launch succeeds and a later call tells of the fault. */
-    if (doomed && strcmp(doomed, kernel_name(launch.kernel)) == 0)
+    if (doomed && strcmp(doomed, launch.name) == 0)
         context.lasting_error = CUDA_ERROR_ILLEGAL_ADDRESS;
-    else if (!sim_run_grid(sim_kernels[launch.kernel], &launch, &status))
+    else if (!sim_run_grid(plain_kernels[launch.kernel], &launch, &status))
         context.lasting_error = CUDA_ERROR_LAUNCH_FAILED;
     return CUDA_SUCCESS;
 }

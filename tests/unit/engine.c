@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "kernels/sim/sim.h"
+#include "kernels/compiled/compiled.h"
 #include "props/judge/judge.h"
 #include "tests/unit/support.h"
 
@@ -19,11 +19,11 @@ static bool spy_launch(Device *device, const Launch *launch, Status *status) {
     Spy *spy = (Spy *)device;
     spy->launches[launch->kernel]++;
     spy->total_launches++;
-    return spy->skips_launches || sim_open()->launch(device, launch, status);
+    return spy->skips_launches || sim_run_grid(plain_kernels[launch->kernel], launch, status);
 }
 
 static Spy new_spy(void) {
-    Spy spy = {*sim_open()};
+    Spy spy = {*sim_open(plain_kernels)};
     spy.device.launch = spy_launch;
     return spy;
 }
@@ -178,7 +178,7 @@ static void generated_cases_pass_and_reach_every_kernel(void **state) {
     }
     for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++)
         if (spy.launches[kernel] == 0)
-            fail_msg("%s was never launched", kernel_name(kernel));
+            fail_msg("%s was never launched", kernel_names[kernel]);
 }
 
 int test_engine(void) {

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "fuzz/shrink/passes/passes.h"
 #include "fuzz/shrink/shrink.h"
+#include "graph/case_check.h"
 #include "graph/edit/edit.h"
 #include "graph/model_check.h"
 #include "graph/ops.h"

@@ -5,7 +5,7 @@
 
 static bool run(SimKernel kernel, unsigned blocks, unsigned threads, void *results,
                 Status *status) {
-    return sim_run_grid(kernel, &(Launch){KERNEL_convert, {blocks, 1, 1}, {threads, 1, 1}, results},
+    return sim_run_grid(kernel, &(Launch){0, {blocks, 1, 1}, {threads, 1, 1}, results, "tested"},
                         status);
 }
 
@@ -77,12 +77,32 @@ static void a_launch_past_the_limits_is_unsafe(void **state) {
     assert_int_equal(status.code, STATUS_UNSAFE);
 }
 
+static void assert_narrows_as_the_reference(float value) {
+    assert_int_equal(half_narrow(value), half_from_double(value));
+}
+
+static void float16_converts_as_in_the_reference_at_every_value_and_tie(void **state) {
+    (void)state;
+    for (unsigned bits = 0; bits <= UINT16_MAX; bits++) {
+        float value = half_widen((uint16_t)bits);
+        assert_true(isnan(value) ? isnan(half_to_double((uint16_t)bits))
+                                 : value == half_to_double((uint16_t)bits));
+        float next = half_widen((uint16_t)(bits + 1));
+        float tie = (value + (isinf(next) ? copysignf(0x1p16F, next) : next)) / 2;
+        assert_narrows_as_the_reference(value);
+        assert_narrows_as_the_reference(tie);
+        assert_narrows_as_the_reference(nextafterf(tie, 0));
+        assert_narrows_as_the_reference(nextafterf(tie, 2 * tie));
+    }
+}
+
 int test_simulator(void) {
     const struct CMUnitTest simulator[] = {
         cmocka_unit_test(shuffles_and_barriers_sum_a_block),
         cmocka_unit_test(each_block_finds_shared_memory_poisoned),
         cmocka_unit_test(a_divergent_barrier_is_unsafe_and_leaves_no_trace),
         cmocka_unit_test(a_launch_past_the_limits_is_unsafe),
+        cmocka_unit_test(float16_converts_as_in_the_reference_at_every_value_and_tie),
     };
     return cmocka_run_group_tests(simulator, NULL, NULL);
 }

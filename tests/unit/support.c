@@ -1,5 +1,6 @@
 #include "tests/unit/support.h"
 
+#include "graph/case_check.h"
 #include "graph/model_check.h"
 #include "graph/profile.h"
 

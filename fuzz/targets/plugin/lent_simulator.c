@@ -4,8 +4,8 @@
 #include <link.h>
 #include <stdlib.h>
 
-#include "kernels/sim/checker.h"
-#include "kernels/sim/threads.h"
+#include "gpu/check/checker.h"
+#include "gpu/source/threads.h"
 
 static struct {
     void *library;

@@ -4,8 +4,24 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/status.h"
+#include "base/text.h"
+
+/* Where a simulator stands, which it keeps up to date. A phase ends at each barrier and with each
+ * block. */
+typedef struct {
+    uint64_t phase;
+    uint64_t block_start; /* the running block's first phase */
+    uint64_t launch_start;
+    unsigned block; /* the running block and thread, counted through all three axes */
+    unsigned thread;
+    /* Ends the launch as STATUS_UNSAFE, and does not return. */
+    void (*abandon)(const char *cause, const char *site, Phrase detail);
+} SimClock;
+
+extern SimClock sim_clock;
 
 /* Allocates device memory, unwritten. */
 bool checker_allocate(size_t bytes, void **address, Status *status);

@@ -1,11 +1,11 @@
-#include "kernels/sim/threads.h"
+#include "gpu/source/threads.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "graph/tensor.h"
-#include "kernels/sim/fiber.h"
+#include "gpu/check/checker.h"
+#include "gpu/source/fiber.h"
 
 _Static_assert((int)MOST_FIBERS >= (int)MAX_BLOCK_THREADS,
                "every thread of a block may wait at once");
@@ -25,7 +25,6 @@ typedef struct {
 } Warp;
 
 SimPosition sim_position;
-SimClock sim_clock;
 
 static struct {
     SimKernel kernel;
@@ -45,17 +44,15 @@ static struct {
     unsigned ready_tail;
 } block;
 
-static void report(const char *defect, const char *site, Phrase detail) {
-    const char *kernel =
-        block.launch->name ? block.launch->name : kernel_name(block.launch->kernel);
-    status_set(block.status, STATUS_UNSAFE, "%s in %s at %s: %s", defect, kernel, site,
-               detail.text);
-    snprintf(block.status->site, sizeof block.status->site, "%s in %s", defect, kernel);
+static void report(const char *cause, const char *site, Phrase detail) {
+    const char *kernel = block.launch->name;
+    status_set(block.status, STATUS_UNSAFE, "%s in %s at %s: %s", cause, kernel, site, detail.text);
+    snprintf(block.status->site, sizeof block.status->site, "%s in %s", cause, kernel);
     block.failed = true;
 }
 
-void sim_abandon(const char *defect, const char *site, Phrase detail) {
-    report(defect, site, detail);
+static _Noreturn void abandon(const char *cause, const char *site, Phrase detail) {
+    report(cause, site, detail);
     fiber_yield();
     abort();
 }
@@ -191,6 +188,7 @@ bool sim_run_grid(SimKernel kernel, const Launch *launch, Status *status) {
         block.warps[warp].arrived = 0;
     sim_clock.launch_start = sim_clock.phase + 1;
     sim_clock.block = 0;
+    sim_clock.abandon = abandon;
     Dim3 *at = &sim_position.block;
     for (at->z = 0; at->z < grid.z; at->z++)
         for (at->y = 0; at->y < grid.y; at->y++)

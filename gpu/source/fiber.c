@@ -1,4 +1,4 @@
-#include "kernels/sim/fiber.h"
+#include "gpu/source/fiber.h"
 
 #include <stddef.h>
 #include <sys/mman.h>

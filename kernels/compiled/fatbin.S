@@ -4,5 +4,7 @@
     .globl kernels_fatbin
     .hidden kernels_fatbin
 kernels_fatbin:
+#ifdef FATBIN
     .incbin FATBIN
+#endif
     .section .note.GNU-stack, "", %progbits

@@ -1,4 +1,6 @@
 /* Compiles the device code once more, with a call to the checker before each load and store. */
+#include "kernels/compiled/compiled.h"
+
 #define SIM_TRACED
-#define sim_kernels sim_traced_kernels
-#include "kernels/sim/kernels.c"
+#define plain_kernels traced_kernels
+#include "kernels/compiled/plain.c"

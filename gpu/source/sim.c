@@ -1,9 +1,14 @@
-#include "kernels/sim/sim.h"
+#include "gpu/source/sim.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/sim/checker.h"
+#include "gpu/check/checker.h"
+
+typedef struct {
+    Device device; /* first, so that the one pointer is both */
+    const SimKernel *kernels;
+} Simulator;
 
 static bool allocate(Device *device, size_t bytes, void **address, Status *status) {
     (void)device;
@@ -31,8 +36,7 @@ static bool poison(Device *device, void *address, size_t bytes, Status *status) 
 }
 
 static bool launch(Device *device, const Launch *request, Status *status) {
-    (void)device;
-    return sim_run_grid(sim_kernels[request->kernel], request, status);
+    return sim_run_grid(((Simulator *)device)->kernels[request->kernel], request, status);
 }
 
 static void close_simulator(Device *device) {
@@ -40,17 +44,12 @@ static void close_simulator(Device *device) {
     sim_free_stacks();
 }
 
-Device *sim_open(void) {
-    static Device simulator = {"CPU",
-                               allocate,
-                               release,
-                               copy,
-                               copy,
-                               poison,
-                               launch,
-                               close_simulator,
-                               .checks_bounds = __has_feature(address_sanitizer)};
-    return &simulator;
+Device *sim_open(const SimKernel *kernels) {
+    static Simulator simulator = {{"CPU", allocate, release, copy, copy, poison, launch,
+                                   close_simulator,
+                                   .checks_bounds = __has_feature(address_sanitizer)}};
+    simulator.kernels = kernels;
+    return &simulator.device;
 }
 
 static bool allocate_traced(Device *device, size_t bytes, void **address, Status *status) {
@@ -74,14 +73,9 @@ static bool poison_traced(Device *device, void *address, size_t bytes, Status *s
     return poison(device, address, bytes, status);
 }
 
-static bool launch_traced(Device *device, const Launch *request, Status *status) {
-    (void)device;
-    return sim_run_grid(sim_traced_kernels[request->kernel], request, status);
-}
-
-Device *sim_open_traced(void) {
-    static Device simulator = {
-        "CPU",         allocate_traced, release_traced,  upload_traced,        copy,
-        poison_traced, launch_traced,   close_simulator, .checks_bounds = true};
-    return &simulator;
+Device *sim_open_traced(const SimKernel *kernels) {
+    static Simulator simulator = {{"CPU", allocate_traced, release_traced, upload_traced, copy,
+                                   poison_traced, launch, close_simulator, .checks_bounds = true}};
+    simulator.kernels = kernels;
+    return &simulator.device;
 }

@@ -1,4 +1,4 @@
-#include "kernels/sim/source_line.h"
+#include "gpu/check/source_line.h"
 
 #include <backtrace.h>
 #include <string.h>

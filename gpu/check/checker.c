@@ -1,11 +1,10 @@
-#include "kernels/sim/checker.h"
+#include "gpu/check/checker.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "kernels/sim/source_line.h"
-#include "kernels/sim/threads.h"
+#include "gpu/check/source_line.h"
 
 #define RANGE_BYTES ((size_t)1 << 36)
 
@@ -43,6 +42,8 @@ typedef struct {
     Cell *cells;     /* made at the first access */
     size_t width;    /* the bytes of a cell */
 } Allocation;
+
+SimClock sim_clock;
 
 static struct {
     char *range;
@@ -154,10 +155,10 @@ static Phrase place_text(const Allocation *allocation, const char *address) {
                   allocation->key ? "shared array" : "buffer", allocation->bytes);
 }
 
-static void refuse(const char *defect, const Access *access, const char *verb,
+static void refuse(const char *cause, const Access *access, const char *verb,
                    const Allocation *allocation, const char *address) {
-    sim_abandon(
-        defect, source_line(access->instruction).text,
+    sim_clock.abandon(
+        cause, source_line(access->instruction).text,
         phrase("%s %s %s", thread_text(access).text, verb, place_text(allocation, address).text));
 }
 
@@ -170,13 +171,13 @@ static bool races_with(const Access *earlier, const Access *now, const Allocatio
 
 static void refuse_race(const Access *earlier, const char *earlier_verb, const Access *now,
                         const char *verb, const Allocation *allocation, const char *address) {
-    const char *defect = allocation->key                          ? "shared-memory race"
-                         : earlier->phase < sim_clock.block_start ? "race between blocks"
-                                                                  : "race within a block";
-    sim_abandon(defect, source_line(now->instruction).text,
-                phrase("%s %s %s, which %s %s at %s", thread_text(now).text, verb,
-                       place_text(allocation, address).text, thread_text(earlier).text,
-                       earlier_verb, source_line(earlier->instruction).text));
+    const char *cause = allocation->key                          ? "shared-memory race"
+                        : earlier->phase < sim_clock.block_start ? "race between blocks"
+                                                                 : "race within a block";
+    sim_clock.abandon(cause, source_line(now->instruction).text,
+                      phrase("%s %s %s, which %s %s at %s", thread_text(now).text, verb,
+                             place_text(allocation, address).text, thread_text(earlier).text,
+                             earlier_verb, source_line(earlier->instruction).text));
 }
 
 static inline void check_cell(Allocation *allocation, const char *address, Cell *cell,

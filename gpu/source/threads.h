@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "kernels/device.h"
+#include "gpu/device.h"
 
 typedef void (*SimKernel)(const void *params);
 
@@ -15,20 +15,6 @@ void sim_free_stacks(void);
 
 /* Fills an even number of bytes with UNWRITTEN_PATTERN. */
 void sim_poison(void *address, size_t bytes);
-
-/* For the checker. A phase ends at each barrier and with each block. */
-typedef struct {
-    uint64_t phase;
-    uint64_t block_start; /* the running block's first phase */
-    uint64_t launch_start;
-    unsigned block; /* the running block and thread, counted through all three axes */
-    unsigned thread;
-} SimClock;
-
-extern SimClock sim_clock;
-
-/* From within a kernel: ends the launch as STATUS_UNSAFE. */
-_Noreturn void sim_abandon(const char *defect, const char *site, Phrase detail);
 
 /* The rest is for the shim. */
 

@@ -1,10 +1,12 @@
-/* What the engine needs of a machine: the simulator and the CUDA driver each fill this table. */
+/* What CUDA host code needs of a machine: the simulator and the CUDA driver each fill this table.
+ */
 #pragma once
 
 #include <stddef.h>
 
 #include "base/status.h"
-#include "kernels/kernel_list.h"
+#include "base/unwritten.h"
+#include "gpu/limits.h"
 
 typedef struct {
     unsigned x;
@@ -13,12 +15,11 @@ typedef struct {
 } Dim3;
 
 typedef struct {
-    KernelId kernel;
+    unsigned kernel; /* its place among those that the device was opened with */
     Dim3 grid;
     Dim3 block;
     const void *params;
-    const char *name; /* of a kernel that is not ours; else NULL */
-
+    const char *name;
 } Launch;
 
 typedef struct Device Device;
@@ -39,6 +40,3 @@ struct Device {
     char *activity;
     bool checks_bounds; /* by itself, so that guard bands would only hide an overrun */
 };
-
-/* The kernel's name in the source. */
-const char *kernel_name(KernelId kernel);

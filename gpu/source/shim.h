@@ -3,13 +3,13 @@
 
 #include <math.h>
 
-#include "graph/dtype.h"
-#include "kernels/sim/threads.h"
+#include "gpu/source/half.h"
+#include "gpu/source/threads.h"
 
 #define KERNEL static void
 #define DEVICE_CALLED static
 #ifdef SIM_TRACED
-#include "kernels/sim/checker.h"
+#include "gpu/check/checker.h"
 
 /* Inlined, so that the checker can tell a helper's caller from the line tables alone. */
 #define DEVICE static inline __attribute__((always_inline))
@@ -43,18 +43,13 @@ typedef float float4 __attribute__((ext_vector_type(4)));
 /* clang 14 has no 16-bit float type, so a half is its bits. */
 #define __ushort_as_half(bits) (bits)
 #define __half_as_ushort(half) (half)
-#define __half2float(half) ((float)half_to_double(half))
-#define __float2half_rn(value) half_from_double(value)
+#define __half2float(half) half_widen(half)
+#define __float2half_rn(value) half_narrow(value)
 
 #define __float_as_uint(value) ((FloatBits){.real = (value)}.bits)
 #define __uint_as_float(value) ((FloatBits){.bits = (value)}.real)
 #define __double2ll_rz(value) saturating_truncate(value)
 #define __float2ll_rz(value) saturating_truncate(value)
-
-typedef union {
-    float real;
-    uint32_t bits;
-} FloatBits;
 
 static inline int64_t saturating_truncate(double value) {
     if (fabs(value) < 0x1p63)

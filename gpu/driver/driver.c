@@ -1,13 +1,9 @@
-#include "kernels/driver/driver.h"
+#include "gpu/driver/driver.h"
 
 #include <cuda.h>
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "graph/tensor.h"
-
-extern const unsigned char kernels_fatbin[];
 
 /* cuda.h turns cuMemAlloc into cuMemAlloc_v2 and so on, in the fields and the symbols alike. */
 /* clang-format off */
@@ -26,7 +22,7 @@ typedef struct {
     CUdevice gpu;
     CUcontext context;
     CUmodule module;
-    CUfunction kernels[KERNEL_COUNT];
+    CUfunction kernels[];
 } Driver;
 
 static bool breaks_context(CUresult result) {
@@ -90,7 +86,7 @@ static bool launch(Device *device, const Launch *request, Status *status) {
                                block.y, block.z, 0, NULL, arguments, NULL);
     if (result == CUDA_SUCCESS)
         result = driver->cuCtxSynchronize();
-    return succeeded(driver, result, kernel_name(request->kernel), status);
+    return succeeded(driver, result, request->name, status);
 }
 
 /* The library stays loaded: it has threads of its own. */
@@ -116,31 +112,31 @@ static bool load_library(Driver *driver, Status *status) {
     return true;
 }
 
-static bool load_kernels(Driver *driver, int ordinal, Status *status) {
+static bool load_kernels(Driver *driver, int ordinal, const GpuCode *code, Status *status) {
     if (!CALL(driver, status, cuInit, 0) ||
         !CALL(driver, status, cuDeviceGet, &driver->gpu, ordinal) ||
         !CALL(driver, status, cuDeviceGetName, driver->device.name, sizeof driver->device.name,
               driver->gpu) ||
         !CALL(driver, status, cuDevicePrimaryCtxRetain, &driver->context, driver->gpu) ||
         !CALL(driver, status, cuCtxSetCurrent, driver->context) ||
-        !CALL(driver, status, cuModuleLoadData, &driver->module, kernels_fatbin))
+        !CALL(driver, status, cuModuleLoadData, &driver->module, code->image))
         return false;
-    for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++)
+    for (size_t kernel = 0; kernel < code->count; kernel++)
         if (!CALL(driver, status, cuModuleGetFunction, &driver->kernels[kernel], driver->module,
-                  kernel_name(kernel)))
+                  code->names[kernel]))
             return false;
     return true;
 }
 
-Device *driver_open(int ordinal, Status *status) {
-    Driver *driver = calloc(1, sizeof *driver);
+Device *driver_open(int ordinal, const GpuCode *code, Status *status) {
+    Driver *driver = calloc(1, sizeof *driver + code->count * sizeof(CUfunction));
     if (!driver) {
         status_set(status, STATUS_IO, "out of memory");
         return NULL;
     }
     driver->device =
         (Device){"", allocate, release, upload, download, poison, launch, close_driver};
-    if (load_library(driver, status) && load_kernels(driver, ordinal, status))
+    if (load_library(driver, status) && load_kernels(driver, ordinal, code, status))
         return &driver->device;
     close_driver(&driver->device);
     status->code = STATUS_MISSING;

@@ -1,6 +1,6 @@
 /* Compiles the device code as C. */
 #include "kernels/all.cu"
-#include "kernels/sim/sim.h"
+#include "kernels/compiled/compiled.h"
 
 #define DEFINE_ENTRY(name, Params)                                                                 \
     static void enter_##name(const void *params) {                                                 \
@@ -9,4 +9,4 @@
 KERNEL_LIST(DEFINE_ENTRY)
 
 #define NAME_ENTRY(name, Params) enter_##name,
-const SimKernel sim_kernels[KERNEL_COUNT] = {KERNEL_LIST(NAME_ENTRY)};
+const SimKernel plain_kernels[KERNEL_COUNT] = {KERNEL_LIST(NAME_ENTRY)};

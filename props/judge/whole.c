@@ -1,0 +1,203 @@
+#include "props/judge/whole.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "props/judge/overflow.h"
+#include "props/judge/truncation.h"
+#include "props/property.h"
+
+/* Counts through every combination of readings. Returns false after the last. */
+static bool next_readings(ReferenceOptions *options, const Evaluation *asked) {
+    for (int i = 0; i < asked->questions; i++) {
+        if (++options->readings[i] < asked->reading_counts[i])
+            return true;
+        options->readings[i] = 0;
+    }
+    return false;
+}
+
+/* Looks for a reading of the specification under which a run's outputs are right, and if there is
+ * one, puts its evaluation in the run's place. */
+static bool find_reading(const Trial *trial, size_t run, bool one_pass_variance) {
+    Evaluation *current = &trial->runs[run];
+    const Model *model = &trial->subject->model;
+    const TensorList *inputs = case_run(trial->subject, run);
+    ReferenceOptions options = {current->options.precision, one_pass_variance,
+                                .rounded = current->options.rounded};
+    Status *status = current->inference.status;
+    for (bool more = one_pass_variance || next_readings(&options, current); more;
+         more = next_readings(&options, current)) {
+        Arena scratch = {.limit = trial->arena->limit};
+        Evaluation other;
+        bool fits = reference_evaluate(model, inputs, options, &scratch, &other, status) &&
+                    outputs_agree(&other, &trial->outputs[run]);
+        arena_free(&scratch);
+        if (fits && reference_evaluate(model, inputs, options, trial->arena, &other, status)) {
+            *current = other;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void set_breach(Judgement *judgement, const Trial *trial, const Breach *breach) {
+    judgement->verdict = VERDICT_WRONG;
+    judgement->property = breach->property;
+    judgement->op = breach->op;
+    judgement->run = breach->run;
+    bool one_run = case_run_count(trial->subject) == 1;
+    snprintf(judgement->message, sizeof judgement->message, "%s%s",
+             one_run ? "" : phrase("in run %zu, ", breach->run).text, breach->message);
+    text_clean(judgement->message);
+}
+
+/* Whether all that broke is within the bounds of a one-pass variance. */
+static bool is_only_unstable(const Trial *stable) {
+    size_t count = case_run_count(stable->subject);
+    Trial trial = *stable;
+    trial.runs = arena_copy(trial.arena, stable->runs, count * sizeof *trial.runs);
+    for (size_t run = 0; run < count; run++)
+        if (trial.runs[run].has_variance && !find_reading(&trial, run, true))
+            return false;
+    Breach breach;
+    return properties_hold(&trial, &breach);
+}
+
+static int64_t count_elements(const Case *subject, const Evaluation *runs, Judgement *judgement) {
+    int64_t decided = 0;
+    for (size_t run = 0; run < case_run_count(subject); run++) {
+        LIST_EACH (id, subject->model.graph.outputs) {
+            BallCensus census = ball_tensor_census(evaluation_value(&runs[run], *id));
+            judgement->elements += census.elements;
+            judgement->tight += census.tight;
+            decided += census.decided;
+        }
+    }
+    return decided;
+}
+
+static double largest_excess(const Evaluation *run, const TensorList *outputs) {
+    double largest = 1;
+    for (size_t i = 0; i < outputs->count; i++) {
+        const Tensor *actual = &outputs->items[i];
+        const BallTensor *expected =
+            evaluation_value(run, run->inference.model->graph.outputs.items[i]);
+        if (expected->dtype != actual->dtype || !shape_equal(&expected->shape, &actual->shape))
+            return INFINITY;
+        for (int64_t element = 0; element < tensor_count(actual); element++) {
+            if (ball_tensor_holds(expected, actual, element))
+                continue;
+            Ball ball = expected->balls[element];
+            double excess = fabs(tensor_real(actual, element) - ball.value) / ball.radius;
+            largest = fmax(largest, isnan(excess) ? INFINITY : excess);
+        }
+    }
+    return largest;
+}
+
+static void judge_trial(const Trial *trial, Judgement *judgement) {
+    for (size_t run = 0; run < case_run_count(trial->subject); run++) {
+        if (outputs_agree(&trial->runs[run], &trial->outputs[run]) ||
+            find_reading(trial, run, false))
+            continue;
+        judgement->disagrees = true;
+        judgement->excess =
+            fmax(judgement->excess, largest_excess(&trial->runs[run], &trial->outputs[run]));
+    }
+    int64_t decided = count_elements(trial->subject, trial->runs, judgement);
+    Breach breach;
+    if (!properties_hold(trial, &breach)) {
+        set_breach(judgement, trial, &breach);
+        /* The bounds of a one-pass variance would hold that smaller mistake too. */
+        bool is_truncated =
+            judgement->disagrees && runs_are_truncated(trial->subject, trial->runs, trial->outputs);
+        if (!is_truncated && is_only_unstable(trial))
+            judgement->verdict = VERDICT_UNSTABLE;
+        return;
+    }
+    if (decided < judgement->elements)
+        judge_overflow(trial, judgement);
+    if (judgement->verdict == VERDICT_PASS && judgement->elements > 0 && decided == 0) {
+        judgement->verdict = VERDICT_UNDECIDED;
+        snprintf(
+            judgement->message, sizeof judgement->message,
+            "no element can be decided: each may overflow, is undefined, or hangs on a rounding");
+    }
+}
+
+static bool start_trial(const Case *subject, ReferenceOptions options, Arena *arena, Trial *trial,
+                        Judgement *judgement) {
+    Status *status = ARENA_NEW(arena, Status, 1);
+    *trial = (Trial){subject, reference_runs(subject, options, arena, status), .arena = arena};
+    *judgement = (Judgement){0};
+    if (!trial->runs)
+        judgement_set_failure(judgement, status);
+    return trial->runs != NULL;
+}
+
+static void finish_trial(const Trial *trial, TensorList *outputs, Judgement *judgement) {
+    judgement->actual = outputs;
+    judgement->precision = trial->runs[0].options.precision;
+    if (verdict_is_finding(judgement->verdict))
+        judgement->expected = evaluated_outputs(trial->subject, trial->runs, trial->arena);
+    Status ignored;
+    if (judgement->verdict == VERDICT_OVERFLOW)
+        reference_outputs(trial->subject, trial->arena, &judgement->expected, &ignored);
+}
+
+void judge_outputs(const Case *subject, TensorList *outputs, ReferenceOptions options, Arena *arena,
+                   Judgement *judgement) {
+    Trial trial;
+    if (!start_trial(subject, options, arena, &trial, judgement))
+        return;
+    trial.outputs = outputs;
+    judge_trial(&trial, judgement);
+    finish_trial(&trial, outputs, judgement);
+}
+
+static void run_trial(Trial *trial, const Runner *runner, Judgement *judgement) {
+    const Case *subject = trial->subject;
+    Status status;
+    TensorList *outputs;
+    *judgement = (Judgement){0};
+    if (runner_run(runner, subject, trial->arena, &outputs, &status)) {
+        /* A worker may tell its precision only with its first answer. */
+        Precision precision = runner->traits->precision;
+        if (precision != trial->runs[0].options.precision &&
+            !start_trial(subject, (ReferenceOptions){precision}, trial->arena, trial, judgement))
+            return;
+        trial->outputs = outputs;
+        judge_trial(trial, judgement);
+    } else {
+        count_elements(subject, trial->runs, judgement);
+        judgement_set_failure(judgement, &status);
+        while (judgement->run + 1 < case_run_count(subject) && outputs[judgement->run].count > 0)
+            judgement->run++;
+        if (status.code == STATUS_MISSING || status.code == STATUS_IO)
+            judgement->target_loss = status.code;
+    }
+    finish_trial(trial, outputs, judgement);
+}
+
+/* The reference goes first, so that a target is never blamed for a case that has no answer. */
+void judge_end_to_end(const Case *subject, const Runner *runner, Arena *arena,
+                      Judgement *judgement) {
+    static const char *const layout_names[LAYOUTS] = {
+        [LAYOUT_PADDED] = "padded rows", [LAYOUT_REVERSED] = "column-major tensors"};
+    Trial trial;
+    if (!start_trial(subject, (ReferenceOptions){runner->traits->precision}, arena, &trial,
+                     judgement))
+        return;
+    run_trial(&trial, runner, judgement);
+    Runner other = *runner;
+    while (trial.runs && judgement->verdict == VERDICT_PASS &&
+           ++other.options.layout <= runner->traits->other_layouts) {
+        run_trial(&trial, &other, judgement);
+        size_t length = strlen(judgement->message);
+        if (length > 0)
+            snprintf(judgement->message + length, sizeof judgement->message - length, " (with %s)",
+                     layout_names[other.options.layout]);
+    }
+}
