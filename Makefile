@@ -43,7 +43,8 @@ COMPILE = $(CC) $(LANGUAGE) $(GLIB_INCLUDE) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) 
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
 # Static, so that the binary can be copied to a GPU host.
 LIBRARIES := -l:libprotobuf-c.a -l:libjansson.a -l:libxxhash.a -l:libboost_context.a \
-             -l:libbacktrace.a -l:libminizip.a -l:libz.a -l:libglib-2.0.a -lm -ldl
+             -l:libbacktrace.a -l:libminizip.a -l:libz.a -l:libglib-2.0.a \
+             -l:libicui18n.a -l:libicuuc.a -l:libstdc++.a -lm -ldl
 
 ENTRY_POINTS := fuzz/cli/main.c fuzz/targets/ggml/% fuzz/targets/examples/% $(addprefix fuzz/engines/,harness.c readers.c afl_mutator.c)
 SOURCES := $(filter-out gpu/driver/% $(ENTRY_POINTS), \
@@ -123,7 +124,7 @@ $(BUILD)/opsieve: $(BUILD)/objects/fuzz/cli/main.o $(BUILD)/libopsieve.a
 # The licences of what is linked statically, as the packages give them.
 build/NOTICES: | packages-build
 	@mkdir -p $(@D)
-	@for package in libprotobuf-c-dev libjansson-dev libxxhash-dev libminizip-dev zlib1g-dev libglib2.0-dev 'libboost-context?.*-dev' 'libgcc-*-dev'; do \
+	@for package in libprotobuf-c-dev libjansson-dev libxxhash-dev libminizip-dev zlib1g-dev libglib2.0-dev libicu-dev 'libboost-context?.*-dev' 'libgcc-*-dev'; do \
 	  printf '\n==== %s\n\n' "$$package"; \
 	  cat /usr/share/doc/$$package/copyright 2>/dev/null || echo 'See the licence in its source.'; \
 	done > $@

@@ -2,6 +2,8 @@
 #pragma once
 #include "base/files.h"
 
-/* Decodes UTF-8, UTF-16 or UTF-32, with or without a byte order mark, or else Windows-1252. The
- * result is UTF-8 whose lines end in "\n", with plain spaces. Fails for a file that is not text. */
-bool text_decode(Bytes bytes, Arena *arena, char **text, Status *status);
+#define BYTE_ORDER_MARK "\ufeff"
+
+/* UTF-8, UTF-16, UTF-32 or Windows-1252 as UTF-8 with no byte order mark, which the caller gives to
+ * g_free. Returns NULL for bytes that are not text. */
+char *text_decode(Bytes bytes, Status *status);

@@ -189,3 +189,10 @@ bool folder_remove(const char *path, Status *status) {
     return nftw(path, remove_entry, open_folders, FTW_DEPTH | FTW_PHYS) == 0 ||
            FAIL_ERRNO(status, path);
 }
+
+bool strings_contain(const Strings *strings, const char *text) {
+    LIST_EACH (own, *strings)
+        if (strcmp(*own, text) == 0)
+            return true;
+    return false;
+}

@@ -55,3 +55,6 @@ bool folder_list(const char *path, Arena *arena, Strings *names, Status *status)
 
 /* Removes a folder and all in it, following no links. */
 bool folder_remove(const char *path, Status *status);
+
+/* Whether a list holds a text. */
+bool strings_contain(const Strings *strings, const char *text);

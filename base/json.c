@@ -3,18 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
+#include <glib.h>
 
 json_t *json_parse(Bytes bytes, Status *status) {
-    size_t skipped = bytes.size >= 3 && memcmp(bytes.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    if (bytes.size >= 2 &&
-        (memcmp(bytes.data, "\xff\xfe", 2) == 0 || memcmp(bytes.data, "\xfe\xff", 2) == 0)) {
-        status_set(status, STATUS_INVALID, "is UTF-16; save it as UTF-8");
+    g_autofree char *text = text_decode(bytes, status);
+    if (!text)
         return NULL;
-    }
     json_error_t error;
-    json_t *root = json_loadb((const char *)bytes.data + skipped, bytes.size - skipped,
-                              JSON_REJECT_DUPLICATES, &error);
+    json_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     if (!root)
         status_set(status, STATUS_INVALID, "not valid JSON, at line %d: %s", error.line,
                    error.text);
@@ -39,4 +37,15 @@ json_t *json_text(const char *text) {
     json_t *string = json_string(clean);
     arena_free(&arena);
     return string;
+}
+
+json_t *json_base64(Bytes bytes) {
+    g_autofree char *text = g_base64_encode(bytes.data, bytes.size);
+    return json_string(text);
+}
+
+void json_print_line(FILE *stream, json_t *object) {
+    json_dumpf(object, stream, JSON_REAL_PRECISION(9));
+    fputc('\n', stream);
+    json_decref(object);
 }

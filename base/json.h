@@ -13,3 +13,9 @@ bool json_write_file(const char *path, const json_t *root, Status *status);
 
 /* A JSON string of any text, cleaned as text_clean does. */
 json_t *json_text(const char *text);
+
+/* A string of bytes in base64. The caller owns it. */
+json_t *json_base64(Bytes bytes);
+
+/* Prints an object on one line, and frees it. */
+void json_print_line(FILE *stream, json_t *object);

@@ -1,7 +1,9 @@
 #include "base/text.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 Phrase phrase(const char *format, ...) {
@@ -25,30 +27,17 @@ Phrase integers_text(const int64_t *integers, size_t count) {
     return result;
 }
 
-/* The length of the printable UTF-8 character at `bytes`, or 0. */
-static int printable_length(const unsigned char *bytes) {
-    if (bytes[0] < 0x80)
-        return bytes[0] >= ' ' && bytes[0] != 0x7f;
-    if (bytes[0] < 0xc2 || bytes[0] > 0xf4)
-        return 0;
-    int length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-    uint32_t point = bytes[0] & (0x7fU >> length);
-    for (int i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        point = point << 6 | (bytes[i] & 0x3fU);
-    }
-    static const uint32_t least[] = {0, 0, 0xa0, 0x800, 0x10000};
-    if (point < least[length] || point > 0x10ffff || (point >= 0xd800 && point < 0xe000))
-        return 0;
-    return length;
+/* XML has no way to write U+FFFE and U+FFFF. Broken bytes come as numbers above them all. */
+static bool is_printable(gunichar letter) {
+    return g_unichar_validate(letter) && !g_unichar_iscntrl(letter) && letter != 0xfffe &&
+           letter != 0xffff;
 }
 
 void text_clean(char *text) {
     while (*text) {
-        int length = printable_length((const unsigned char *)text);
-        if (length == 0)
+        if (is_printable(g_utf8_get_char_validated(text, -1)))
+            text = g_utf8_next_char(text);
+        else
             *text++ = '?';
-        text += length;
     }
 }

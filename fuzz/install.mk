@@ -4,7 +4,7 @@
 # a prefix may be moved as a whole.
 
 PREFIX ?= /usr/local
-VERSION := $(shell sed -n 's/^\#define OPSIEVE_VERSION "\(.*\)"/\1/p' reports/stored/target_identity.h)
+VERSION := $(shell sed -n 's/^\#define OPSIEVE_VERSION "\(.*\)"/\1/p' reports/stored/target.h)
 ROOT = $(DESTDIR)$(PREFIX)
 PLUGIN_HEADERS := $(wildcard fuzz/targets/plugin/opsieve_*.h)
 INSTALLED = "$(ROOT)"/lib/opsieve "$(ROOT)"/share/doc/opsieve "$(ROOT)"/share/man/man1/opsieve.1 \

@@ -24,17 +24,17 @@ bool tensor_fits_declaration(const Tensor *tensor, const Value *value, Status *s
     return true;
 }
 
-size_t case_count_doubts(const Case *subject, Arena *arena) {
+size_t case_count_refusable(const Case *subject, Arena *arena) {
     size_t most = 0;
     for (size_t lane = FIRST_RUN_LANE;
          !subject->model.has_foreign_ops && lane < subject->lanes.count; lane++) {
         Status ignored;
-        size_t doubts = 0;
+        size_t refusable = 0;
         Inference inference =
             inference_start(&subject->model, &subject->lanes.items[lane], arena, &ignored);
-        inference.doubts = &doubts;
+        inference.refusable = &refusable;
         infer_graph(&inference, &subject->model.graph);
-        most = doubts > most ? doubts : most;
+        most = refusable > most ? refusable : most;
     }
     LIST_EACH (id, subject->model.graph.outputs) {
         const Declaration *declared = model_value(&subject->model, *id)->declared;

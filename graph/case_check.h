@@ -11,4 +11,4 @@ bool tensor_fits_declaration(const Tensor *tensor, const Value *value, Status *s
 
 /* The most places, in one run, that ONNX's checker or a runtime may rightly refuse: a branch that
  * could not run if it were taken, or an output of no known rank. */
-size_t case_count_doubts(const Case *subject, Arena *arena);
+size_t case_count_refusable(const Case *subject, Arena *arena);

@@ -49,9 +49,9 @@ void infer_contents(const Inference *inference, const Node *node) {
     schema->fold(inference, node);
 }
 
-void inference_doubt(const Inference *inference) {
-    if (inference->doubts)
-        ++*inference->doubts;
+void inference_note_refusable(const Inference *inference) {
+    if (inference->refusable)
+        ++*inference->refusable;
 }
 
 bool infer_graph(const Inference *inference, const Graph *graph) {
@@ -59,7 +59,7 @@ bool infer_graph(const Inference *inference, const Graph *graph) {
         if (!infer_shapes(inference, node)) {
             if (inference->status->code != STATUS_UNDECIDED)
                 return false;
-            inference_doubt(inference);
+            inference_note_refusable(inference);
         }
         infer_contents(inference, node);
         if (inference->nodes_done)

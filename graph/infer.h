@@ -16,7 +16,7 @@ typedef struct {
     Arena *arena;
     Status *status;
     size_t *nodes_done; /* optional: counts the nodes that inference got past */
-    size_t *doubts;     /* optional: counts the calls of inference_doubt */
+    size_t *refusable;  /* optional: counts the calls of inference_note_refusable */
 } Inference;
 
 /* The most elements that a folded tensor has. */
@@ -84,7 +84,7 @@ bool inference_append(const Inference *inference, Shape *shape, const int64_t *e
                       int64_t count);
 
 /* Notes something that has an answer, but that ONNX's checker or a runtime may rightly refuse. */
-void inference_doubt(const Inference *inference);
+void inference_note_refusable(const Inference *inference);
 
 /* For where the specification allows several results that no radius can cover. */
 #define INFER_OPEN(inference, ...) FAIL((inference)->status, STATUS_UNDECIDED, __VA_ARGS__)

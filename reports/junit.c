@@ -8,6 +8,10 @@ void junit_start(Junit *junit) {
     capture_start(&junit->tests);
 }
 
+static const char *or_empty(const char *text) {
+    return text ? text : "";
+}
+
 void junit_add(Junit *junit, const JunitTest *test) {
     FILE *stream = junit->tests.stream;
     junit->counts[test->outcome]++;
@@ -16,12 +20,12 @@ void junit_add(Junit *junit, const JunitTest *test) {
            test->seconds);
     const char *tag = test->outcome == JUNIT_FAILURE ? "failure" : "error";
     if (test->outcome == JUNIT_SKIPPED)
-        markup(stream, "<skipped message=\"%s\"/>", test->message);
+        markup(stream, "<skipped message=\"%s\"/>", or_empty(test->message));
     if (test->outcome == JUNIT_FAILURE || test->outcome == JUNIT_ERROR)
-        markup(stream, "<%s type=\"%s\" message=\"%s\">%s</%s>", tag, test->type, test->message,
-               test->details, tag);
+        markup(stream, "<%s type=\"%s\" message=\"%s\">%s</%s>", tag, or_empty(test->type),
+               or_empty(test->message), or_empty(test->details), tag);
     else
-        markup(stream, "<system-out>%s</system-out>", test->details);
+        markup(stream, "<system-out>%s</system-out>", or_empty(test->details));
     fputs("</testcase>\n", stream);
 }
 

@@ -1,4 +1,4 @@
-/* A plugin with Neg, which takes any strides. Its setting `bug` switches a defect on. */
+/* A plugin with Neg, which takes any strides. Its setting `bug` switches a bug on. */
 #include <stdio.h>
 
 #include "opsieve_plugin.h"

@@ -73,7 +73,7 @@ crosscheck: $(BUILD)/opsieve $(VENV)/tests-installed
 acceptance: $(BUILD)/opsieve $(VENV)/tests-installed
 	$(PYTHON) tests/acceptance.py $(BUILD)/opsieve
 
-PYTHON_FOLDERS := tests python fuzz/targets reports/bug/repro
+PYTHON_FOLDERS := tests python fuzz/targets reports/bug
 C_FOLDERS := base graph gpu reference kernels props reports fuzz tests
 C_FILES = $(sort $(filter-out tests/releases/%, \
   $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')))
@@ -92,7 +92,7 @@ lint: lint-tools
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
 	  tests/crosscheck tests/acceptance.py tests/bench_faults.py tests/nightly.py
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
-	  python/workers fuzz/targets/examples reports/bug/repro tests/bench
+	  python/workers fuzz/targets reports/bug tests/bench
 	@echo clang-tidy
 	@printf '%s\n' $(TIDY_FILES) | xargs -P $$(nproc) -n 4 sh -c \
 	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(GLIB_INCLUDE) $(BACKTRACE_INCLUDE) $(PLUGIN_INCLUDE) $(GGML:%=-isystem %/include) $(WARNINGS) -fno-caret-diagnostics' sh

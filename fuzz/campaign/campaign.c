@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "fuzz/campaign/checkpoint.h"
 #include "fuzz/campaign/job.h"
+#include "fuzz/campaign/resume.h"
 #include "fuzz/targets/devices.h"
 #include "fuzz/targets/refusal.h"
 #include "reports/out_folder.h"
@@ -26,7 +27,7 @@ typedef struct {
     Chore sample;
     Chore checkpoint;
     Chore pages;
-    size_t announced; /* how many of the defects */
+    size_t announced; /* how many of the causes */
     size_t deaths;
     double stopped; /* when the jobs were told to; 0 until then */
 } Supervisor;
@@ -51,8 +52,8 @@ bool campaign_open(Campaign *campaign, bool resumes, Status *status) {
                     "%s: holds results already (summary.json); add --resume to go on with that "
                     "campaign, or name another folder",
                     folder);
-    campaign->previous = summary_read(folder, status);
-    return campaign->previous != NULL;
+    campaign->previous = ARENA_NEW(&campaign->arena, Summary, 1);
+    return summary_read(folder, &campaign->arena, campaign->previous, status);
 }
 
 static bool start_job(Campaign *campaign, int index, Status *status) {
@@ -73,12 +74,12 @@ static bool reap(Campaign *campaign, int index, int *outcome) {
     return true;
 }
 
-static bool board_is_sound(Board *board, Status *status) {
-    board_lock(board);
-    bool is_sound = board->failure.code == STATUS_OK;
+static bool state_is_sound(CampaignState *state, Status *status) {
+    state_lock(state);
+    bool is_sound = state->failure.code == STATUS_OK;
     if (!is_sound)
-        *status = board->failure;
-    board_unlock(board);
+        *status = state->failure;
+    state_unlock(state);
     return is_sound;
 }
 
@@ -97,36 +98,36 @@ static bool share_known(Campaign *campaign, Status *status) {
 bool campaign_start_target(Campaign *campaign, Status *status) {
     campaign->processes = ARENA_NEW(&campaign->arena, pid_t, campaign->jobs);
     campaign->devices = 1;
-    Board *board = campaign->board = board_new(campaign->jobs, status);
-    if (!board || !share_known(campaign, status) || !start_job(campaign, 0, status))
+    CampaignState *state = campaign->state = state_new(campaign->jobs, status);
+    if (!state || !share_known(campaign, status) || !start_job(campaign, 0, status))
         return false;
     int outcome = 0;
-    while (board->phase == BOARD_OPENING && !reap(campaign, 0, &outcome))
+    while (state->phase == CAMPAIGN_OPENING && !reap(campaign, 0, &outcome))
         job_pause();
-    if (!board_is_sound(board, status))
+    if (!state_is_sound(state, status))
         return false;
-    if (board->phase != BOARD_OPENED)
+    if (state->phase != CAMPAIGN_OPENED)
         return FAIL(status, STATUS_IO, "the first job %s", process_outcome_text(outcome).text);
-    campaign->kind = board->kind;
+    campaign->kind = state->kind;
     campaign->target = target_record(campaign->kind, &campaign->config);
-    campaign->target.identity = board->identity;
+    campaign->target.identity = state->identity;
     campaign->devices = devices_count(campaign->kind, &campaign->config, campaign->jobs);
     return true;
 }
 
-/* A defect of opsieve's own, or the kernel's hunt for memory, costs one case and not the night. */
+/* A bug of opsieve's own, or the kernel's hunt for memory, costs one case and not the night. */
 static bool replace_job(Supervisor *supervisor, int index, int outcome, Status *status) {
     const size_t most_deaths = 100;
-    Board *board = supervisor->campaign->board;
-    JobSlot *slot = &board->jobs[index];
+    CampaignState *state = supervisor->campaign->state;
+    JobSlot *slot = &state->jobs[index];
     Phrase cause = phrase("a job of opsieve itself %s", process_outcome_text(outcome).text);
-    board_lock(board);
+    state_lock(state);
     bool had_case = slot->is_busy || slot->holds_failure;
     slot->holds_failure = false;
     if (had_case)
-        board_settle_error(board, slot, cause.text);
-    board_unlock(board);
-    if (++supervisor->deaths > (had_case ? most_deaths : (size_t)board->job_count))
+        state_settle_error(state, slot, cause.text);
+    state_unlock(state);
+    if (++supervisor->deaths > (had_case ? most_deaths : (size_t)state->job_count))
         return FAIL(status, STATUS_IO, "%s", cause.text);
     return start_job(supervisor->campaign, index, status);
 }
@@ -138,16 +139,16 @@ static void hurry(const Supervisor *supervisor, int index) {
     const Campaign *campaign = supervisor->campaign;
     if (clock_seconds() - supervisor->stopped > time_to_finish)
         kill(campaign->processes[index],
-             campaign->board->jobs[index].holds_failure ? JOB_STOP_SIGNAL : SIGKILL);
+             campaign->state->jobs[index].holds_failure ? JOB_STOP_SIGNAL : SIGKILL);
 }
 
 /* Returns whether any job is still running. */
 static bool tend_jobs(Supervisor *supervisor) {
     Campaign *campaign = supervisor->campaign;
-    Board *board = campaign->board;
+    CampaignState *state = campaign->state;
     if (stop_requested())
-        board->phase = BOARD_STOPPING;
-    if (board->phase == BOARD_STOPPING && supervisor->stopped == 0)
+        state->phase = CAMPAIGN_STOPPING;
+    if (state->phase == CAMPAIGN_STOPPING && supervisor->stopped == 0)
         supervisor->stopped = clock_seconds();
     bool is_running = false;
     for (int index = 0; index < campaign->jobs; index++) {
@@ -155,7 +156,7 @@ static bool tend_jobs(Supervisor *supervisor) {
         Status status;
         if (reap(campaign, index, &outcome) && outcome != 0 && supervisor->stopped == 0 &&
             !replace_job(supervisor, index, outcome, &status))
-            board_fail(board, &status);
+            state_fail(state, &status);
         if (campaign->processes[index] && supervisor->stopped > 0)
             hurry(supervisor, index);
         is_running |= campaign->processes[index] != 0;
@@ -168,9 +169,9 @@ static void announce(Supervisor *supervisor, const CampaignProgress *progress) {
     const Campaign *campaign = supervisor->campaign;
     if (!campaign->on_progress)
         return;
-    while (supervisor->announced < json_array_size(campaign->entries))
+    while (supervisor->announced < campaign->summary->findings.count)
         campaign->on_progress(campaign->context, progress,
-                              json_array_get(campaign->entries, supervisor->announced++));
+                              &campaign->summary->findings.items[supervisor->announced++]);
     campaign->on_progress(campaign->context, progress, NULL);
 }
 
@@ -180,11 +181,11 @@ static bool keep_reports(Supervisor *supervisor, Status *status) {
     double now = clock_seconds();
     clock_t start = clock();
     if (now >= supervisor->sample.due) {
-        progress_add(campaign->progress, progress.seconds, progress.tally.cases);
+        progress_add(&campaign->progress, (ProgressPoint){progress.seconds, progress.tally.cases},
+                     &campaign->arena);
         chore_done(&supervisor->sample, start);
     }
-    if (progress.findings > json_array_size(campaign->entries) ||
-        now >= supervisor->checkpoint.due) {
+    if (progress.findings > campaign->entries.count || now >= supervisor->checkpoint.due) {
         if (!checkpoint_write(campaign, "running", status))
             return false;
         chore_done(&supervisor->checkpoint, start);
@@ -200,10 +201,10 @@ static bool keep_reports(Supervisor *supervisor, Status *status) {
 
 static void supervise(Supervisor *supervisor) {
     Campaign *campaign = supervisor->campaign;
-    Board *board = campaign->board;
+    CampaignState *state = campaign->state;
     Status status;
-    board->started = clock_seconds();
-    board->phase = BOARD_RUNNING;
+    state->started = clock_seconds();
+    state->phase = CAMPAIGN_RUNNING;
     chore_done(&supervisor->checkpoint, clock());
     chore_done(&supervisor->pages, clock());
     bool working = true;
@@ -212,56 +213,53 @@ static void supervise(Supervisor *supervisor) {
     do {
         working = working && keep_reports(supervisor, &status);
         if (!working)
-            board_fail(board, &status);
+            state_fail(state, &status);
         job_pause();
     } while (tend_jobs(supervisor));
 }
 
 bool campaign_run(Campaign *campaign, Status *status) {
     const CaseSource *source = &campaign->source;
-    Board *board = campaign->board;
+    CampaignState *state = campaign->state;
     bool has_work;
-    if (!checkpoint_restore(campaign, &has_work, status) ||
+    if (!resume_restore(campaign, &has_work, status) ||
         !checkpoint_write(campaign, "running", status))
         return false;
     Supervisor supervisor = {campaign,
                              {.least_interval = 0.1},
                              {.least_interval = 0.5},
                              {.least_interval = 5},
-                             json_array_size(campaign->entries)};
+                             campaign->entries.count};
     if (has_work && source->prepare && !source->prepare(campaign, status))
-        board_fail(board, status);
+        state_fail(state, status);
     else if (has_work)
         supervise(&supervisor);
     /* The cause that came first is the one that is reported. */
     if (!store_recover(campaign->folder, status) ||
         (source->finish && !source->finish(campaign, status)))
-        board_fail(board, status);
-    const char *state = !board_is_sound(board, status) ? "failed"
-                        : stop_requested()             ? "stopped"
-                                                       : "finished";
-    if (!checkpoint_write(campaign, state, status) ||
+        state_fail(state, status);
+    const char *outcome = !state_is_sound(state, status) ? "failed"
+                          : stop_requested()             ? "stopped"
+                                                         : "finished";
+    if (!checkpoint_write(campaign, outcome, status) ||
         !publish_findings(campaign->folder, campaign->summary, status) ||
         !publish_pages(campaign->folder, campaign->summary, status))
-        board_fail(board, status);
+        state_fail(state, status);
     CampaignProgress progress = checkpoint_progress(campaign);
     announce(&supervisor, &progress);
-    return board_is_sound(board, status);
+    return state_is_sound(state, status);
 }
 
 void campaign_close(Campaign *campaign) {
-    if (campaign->board) {
-        campaign->board->phase = BOARD_STOPPING;
+    if (campaign->state) {
+        campaign->state->phase = CAMPAIGN_STOPPING;
         for (int index = 0; index < campaign->jobs; index++)
             if (campaign->processes[index])
                 waitpid(campaign->processes[index], NULL, 0);
     }
-    board_free(campaign->board);
+    state_free(campaign->state);
     shared_memory_free(campaign->shared_known, campaign->known.entries.count * sizeof(KnownEntry));
     store_unlock(&campaign->lock);
-    json_decref(campaign->previous);
-    json_decref(campaign->summary);
-    json_decref(campaign->entries);
-    json_decref(campaign->progress);
+    arena_free(&campaign->summary_arena);
     arena_free(&campaign->arena);
 }

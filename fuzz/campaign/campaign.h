@@ -8,12 +8,6 @@
 /* The rest run without the target's costly checks. */
 enum { CASES_A_THOROUGH_ONE = 8 };
 
-/* Takes the cases whose numbers leave `index` when they are divided by `count`. */
-typedef struct {
-    uint64_t index;
-    uint64_t count;
-} Shard;
-
 typedef struct Campaign Campaign;
 typedef struct Job Job;
 
@@ -50,20 +44,24 @@ struct Campaign {
     TargetConfig config;
     KnownList known;
     /* Optional. Called often, and with each new finding's entry once that is in the summary. */
-    void (*on_progress)(void *context, const CampaignProgress *progress, const json_t *new_finding);
+    void (*on_progress)(void *context, const CampaignProgress *progress,
+                        const FindingEntry *new_finding);
     void *context;
 
     /* The rest starts zeroed. */
     Arena arena;
     FolderLock lock;
-    json_t *previous; /* the summary that is resumed, or NULL */
-    json_t *summary;  /* as it was last written, or NULL */
-    json_t *entries;  /* of the board's defects, in their order */
-    json_t *progress;
+    Summary *previous;      /* the one that is resumed, or NULL */
+    const Summary *summary; /* as it was last written, or NULL */
+    Arena summary_arena;
+    const char *name;
+    const char *started;
+    FindingEntries entries; /* of the state's causes, in their order */
+    ProgressPoints progress;
     double stop_at; /* the campaign's seconds when its time is up; 0 for never */
     TargetRecord target;
     int devices;
-    Board *board;
+    CampaignState *state;
     KnownEntry *shared_known;
     pid_t *processes; /* by job; 0 for one that is not running */
 };

@@ -10,12 +10,59 @@
 static const struct {
     int64_t least;
     const char *name;
-} shape_classes[SHAPE_CLASSES] = {
+} shape_classes[] = {
     {0, "an empty tensor"},        {1, "one element"},
     {2, "extents below 16"},       {16, "an extent from 16"},
     {63, "an extent from 63"},     {255, "an extent from 255"},
     {1023, "an extent from 1023"}, {65535, "an extent from 65535"},
 };
+
+enum { SHAPE_CLASSES = COUNT_OF(shape_classes), NUMBER_CLASSES = 4 };
+
+struct Coverage {
+    bool dtypes[OP_COUNT][DTYPE_LIMIT];
+    bool shapes[OP_COUNT][SHAPE_CLASSES];
+    bool adjacent[OP_COUNT][OP_COUNT]; /* producer, then reader */
+    bool flags[]; /* one for each fusion, then one for each class of each attribute */
+};
+
+static size_t class_count(const AttributeSpec *spec) {
+    size_t count = 0;
+    while (spec->choices && spec->choices[count].name)
+        count++;
+    return count > NUMBER_CLASSES ? count : NUMBER_CLASSES;
+}
+
+/* The flags of an operator's attributes before `end`, or of all if that is NULL. */
+static size_t flags_before(OpKind op, const AttributeSpec *end) {
+    size_t count = 0;
+    for (const AttributeSpec *spec = op_schema(op)->attributes; spec && spec->name && spec != end;
+         spec++)
+        count += class_count(spec);
+    return count;
+}
+
+/* Where each operator's flags start. The last is the end of all. */
+typedef struct {
+    size_t of[OP_COUNT + 1];
+} FlagStarts;
+
+static FlagStarts flag_starts(void) {
+    FlagStarts starts = {.of[OP_FIRST] = fusion_count};
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
+        starts.of[op + 1] = starts.of[op] + flags_before(op, NULL);
+    return starts;
+}
+
+size_t coverage_bytes(void) {
+    return sizeof(Coverage) + flag_starts().of[OP_COUNT];
+}
+
+void coverage_merge(Coverage *coverage, const Coverage *other) {
+    for (size_t i = 0, count = coverage_bytes(); i < count; i++)
+        if (((const bool *)other)[i])
+            ((bool *)coverage)[i] = true;
+}
 
 typedef enum { OF_SHAPE, OF_RANK, OF_ATTRIBUTE, OF_PAIR, OF_FUSION } FeatureKind;
 
@@ -58,8 +105,8 @@ static ValueId main_value(const Node *node) {
     return node_output(node, 0);
 }
 
-static void add_node(Coverage *coverage, const Node *node, const Inference *run,
-                     const Inference *opt, FeatureSink sink) {
+static void add_node(Coverage *coverage, const FlagStarts *starts, const Node *node,
+                     const Inference *run, const Inference *opt, FeatureSink sink) {
     ValueId id = main_value(node);
     if (id == NO_VALUE || !run->facts[id].known)
         return;
@@ -70,11 +117,10 @@ static void add_node(Coverage *coverage, const Node *node, const Inference *run,
     feed(sink, OF_SHAPE, (int)node->op, (int)tensor->dtype, size, off_opt);
     feed(sink, OF_RANK, (int)node->op, tensor->shape.rank, (int)node->inputs.count, 0);
     LIST_EACH (attribute, node->attributes) {
-        int slot = (int)(op_attribute(node->op, attribute->name) - op_schema(node->op)->attributes);
-        int kind = attribute_class(node, attribute);
-        coverage->attributes[node->op][slot][kind] = true;
-        feed(sink, OF_ATTRIBUTE, (int)node->op, (int)tensor->dtype, slot * ATTRIBUTE_CLASSES + kind,
-             size / 3);
+        size_t flag = flags_before(node->op, op_attribute(node->op, attribute->name)) +
+                      (size_t)attribute_class(node, attribute);
+        coverage->flags[starts->of[node->op] + flag] = true;
+        feed(sink, OF_ATTRIBUTE, (int)node->op, (int)tensor->dtype, (int)flag, size / 3);
     }
 }
 
@@ -86,7 +132,7 @@ static void add_fusions(Coverage *coverage, const Plan *plan, const Node **produ
         if (!step->fusion)
             continue;
         const Node *before = producers[node_input(step->chain.nodes[0], 0)];
-        coverage->fusions[step->fusion - fusions] = true;
+        coverage->flags[step->fusion - fusions] = true;
         feed(sink, OF_FUSION, (int)(step->fusion - fusions),
              (int)step->chain.nodes[step->chain.length - 1]->op, before ? (int)before->op : 0, 0);
     }
@@ -95,6 +141,7 @@ static void add_fusions(Coverage *coverage, const Plan *plan, const Node **produ
 void coverage_add(Coverage *coverage, const Case *subject, FeatureSink sink, Arena *arena) {
     NodeSites sites = graph_all_nodes(&subject->model.graph, arena);
     const Node **producers = model_producers(&subject->model, arena);
+    FlagStarts starts = flag_starts();
     Status ignored;
     Inference opt;
     case_infer(subject, LANE_OPT, arena, &opt, &ignored);
@@ -102,7 +149,7 @@ void coverage_add(Coverage *coverage, const Case *subject, FeatureSink sink, Are
         Inference run;
         case_infer(subject, lane, arena, &run, &ignored);
         LIST_EACH (site, sites)
-            add_node(coverage, site->node, &run, &opt, sink);
+            add_node(coverage, &starts, site->node, &run, &opt, sink);
     }
     LIST_EACH (site, sites) {
         ValueIds reads = node_reads(site->node, arena);
@@ -123,62 +170,65 @@ static DTypeSet generated_dtypes(const GeneratorOptions *options, OpKind op) {
                                options->opset ? options->opset : NEWEST_GENERATED_OPSET);
 }
 
-static void list_missing_attributes(const Coverage *coverage, const GeneratorOptions *options,
-                                    OpKind op, json_t *missing) {
+static void list_missing_attributes(const bool *flags, const GeneratorOptions *options, OpKind op,
+                                    Strings *missing, Arena *arena) {
     const OpSchema *schema = op_schema(op);
     for (int slot = 0; schema->attributes && schema->attributes[slot].name; slot++) {
         const AttributeSpec *spec = &schema->attributes[slot];
         if (spec->since > NEWEST_GENERATED_OPSET ||
             (options->opset && !opset_within(options->opset, spec->since, spec->before)))
             continue;
-        const bool *reached = coverage->attributes[op][slot];
+        const bool *reached = flags + flags_before(op, spec);
         bool any = false;
-        for (int kind = 0; kind < ATTRIBUTE_CLASSES; kind++)
+        for (size_t kind = 0; kind < class_count(spec); kind++)
             any |= reached[kind];
         if (!any)
-            json_array_append_new(missing, json_sprintf("%s with %s", schema->name, spec->name));
+            LIST_PUSH(arena, *missing, arena_format(arena, "%s with %s", schema->name, spec->name));
         for (int kind = 1; any && spec->choices && spec->choices[kind].name; kind++)
             if (!reached[kind] && attribute_choice(spec, spec->choices[kind].name) == kind &&
                 (!options->opset || opset_within(options->opset, spec->choices[kind].since,
                                                  spec->choices[kind].before)))
-                json_array_append_new(missing, json_sprintf("%s with %s=%s", schema->name,
-                                                            spec->name, spec->choices[kind].name));
+                LIST_PUSH(arena, *missing,
+                          arena_format(arena, "%s with %s=%s", schema->name, spec->name,
+                                       spec->choices[kind].name));
     }
 }
 
 static void list_missing(const Coverage *coverage, const GeneratorOptions *options, OpKind op,
-                         json_t *missing) {
+                         Strings *missing, Arena *arena) {
     const char *name = op_schema(op)->name;
     for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
         if (dtype_in(dtype, generated_dtypes(options, op)) && !coverage->dtypes[op][dtype])
-            json_array_append_new(missing, json_sprintf("%s in %s", name, dtype_name(dtype)));
+            LIST_PUSH(arena, *missing, arena_format(arena, "%s in %s", name, dtype_name(dtype)));
     for (int size = 0; size < SHAPE_CLASSES; size++)
         if (!coverage->shapes[op][size])
-            json_array_append_new(missing,
-                                  json_sprintf("%s on %s", name, shape_classes[size].name));
-    list_missing_attributes(coverage, options, op, missing);
+            LIST_PUSH(arena, *missing,
+                      arena_format(arena, "%s on %s", name, shape_classes[size].name));
 }
 
-json_t *coverage_json(const Coverage *coverage, const GeneratorOptions *options) {
-    json_t *missing = json_array();
-    json_t *pairs = json_array();
+NeverReached coverage_gaps(const Coverage *coverage, const GeneratorOptions *options,
+                           Arena *arena) {
+    NeverReached gaps = {0};
+    FlagStarts starts = flag_starts();
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
         if (!generated_dtypes(options, op))
             continue;
-        list_missing(coverage, options, op, missing);
+        list_missing(coverage, options, op, &gaps.operators, arena);
+        list_missing_attributes(coverage->flags + starts.of[op], options, op, &gaps.operators,
+                                arena);
         for (OpKind reader = OP_FIRST; reader < OP_COUNT; reader++) {
             DTypeSet given = op_schema(op)->output_types[0]
                                  ? DTYPE_BIT(op_schema(op)->output_types[0])
                                  : generated_dtypes(options, op);
             if (reader != OP_CONSTANT && (given & generated_dtypes(options, reader)) &&
                 !coverage->adjacent[op][reader])
-                json_array_append_new(pairs, json_sprintf("%s into %s", op_schema(op)->name,
-                                                          op_schema(reader)->name));
+                LIST_PUSH(arena, gaps.pairs,
+                          arena_format(arena, "%s into %s", op_schema(op)->name,
+                                       op_schema(reader)->name));
         }
     }
-    json_t *unfused = json_array();
     for (size_t i = 0; i < fusion_count; i++)
-        if (!coverage->fusions[i])
-            json_array_append_new(unfused, json_string(fusions[i].name));
-    return json_pack("{s:o, s:o, s:o}", "operators", missing, "pairs", pairs, "fusions", unfused);
+        if (!coverage->flags[i])
+            LIST_PUSH(arena, gaps.fusions, fusions[i].name);
+    return gaps;
 }

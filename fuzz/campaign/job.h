@@ -10,24 +10,12 @@
 
 struct Job {
     const Campaign *campaign;
-    Board *board;
+    CampaignState *state;
     JobSlot *slot;
     int index;
     Worker worker;
     Runner runner;
 };
 
-/* A case that failed, and how long that took. */
-typedef struct {
-    const Case *subject;
-    const Judgement *judgement;
-    uint64_t number;
-    double seconds;
-} Failure;
-
-/* Opens the target and runs cases until the campaign is over. A failure goes to the board. */
+/* Opens the target and runs cases until the campaign is over. A failure goes to the state. */
 void job_run(const Campaign *campaign, int index);
-
-/* triage.c: counts a failure to the findings that it turns out to be, and stores each that is new
- * or smaller. This settles the job's case. */
-bool job_add_failure(Job *job, const Failure *failure, Status *status);

@@ -6,6 +6,7 @@
  * so that the merge tells of it. */
 bool campaigns_find(const char *path, Arena *arena, Strings *folders, Status *status);
 
-/* Writes the merged report to `out`, and returns its summary, which the caller owns, or NULL. A
- * campaign that cannot be read is left out, and named among the summary's `errors`. */
-json_t *campaigns_merge(const Strings *folders, const char *out, KnownList *known, Status *status);
+/* Writes the merged report to `out`, and sets its summary. A campaign that cannot be read is left
+ * out, and named among the summary's `errors`. */
+bool campaigns_merge(const Strings *folders, const char *out, KnownList *known, Arena *arena,
+                     Summary *summary, Status *status);

@@ -5,16 +5,13 @@
 
 #include "graph/formats/case_files.h"
 #include "props/property.h"
-#include "reports/stored/fields.h"
-#include "reports/stored/finding.h"
 
-Rank rank_of(const json_t *entry, Case *subject, Arena *arena) {
-    return (Rank){repeats_are_sure(finding_repeats(entry)),
-                  strcmp(field_text(entry, "property"), reference_property) != 0,
-                  case_size(subject, arena)};
+Rank rank_of(const FindingEntry *entry, Case *subject, Arena *arena) {
+    return (Rank){repeats_are_sure(entry->diagnosis.repeats),
+                  strcmp(entry->property, reference_property) != 0, case_size(subject, arena)};
 }
 
-bool rank_read(const char *folder, const json_t *entry, Rank *rank, Status *status) {
+bool rank_read(const char *folder, const FindingEntry *entry, Rank *rank, Status *status) {
     Arena arena = {0};
     Case subject;
     bool is_read = case_read(folder, &arena, &subject, status);

@@ -1,7 +1,7 @@
 /* Which of two cases of one finding is kept. */
 #pragma once
-#include "base/json.h"
 #include "fuzz/shrink/size.h"
+#include "reports/stored/entry.h"
 
 typedef struct {
     bool is_sure;     /* it failed each time that it was run again */
@@ -10,10 +10,10 @@ typedef struct {
 } Rank;
 
 /* The rank of a checked case, whose entry in a summary is given. */
-Rank rank_of(const json_t *entry, Case *subject, Arena *arena);
+Rank rank_of(const FindingEntry *entry, Case *subject, Arena *arena);
 
 /* The rank of a stored finding. */
-bool rank_read(const char *folder, const json_t *entry, Rank *rank, Status *status);
+bool rank_read(const char *folder, const FindingEntry *entry, Rank *rank, Status *status);
 
 /* The surer is better, then the one with fewer nodes, then that which says more, then the smaller.
  */

@@ -34,7 +34,7 @@ void blame_spoiler(const Job *job, const Suspects *suspects, Arena *arena, Failu
         Status ignored;
         /* As when it first ran, the limit must not steer generation. */
         arena->limit = 0;
-        if (!generate_case(&job->board->generator, &tape, arena, suspect, &ignored))
+        if (!generate_case(&job->state->generator, &tape, arena, suspect, &ignored))
             continue;
         arena->limit = job->campaign->memory_limit;
         repeat_runs(suspect, arena);

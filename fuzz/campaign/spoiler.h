@@ -1,6 +1,6 @@
 /* A case that spoils its target's heap may pass, and a later, innocent one dies of it. */
 #pragma once
-#include "fuzz/campaign/job.h"
+#include "fuzz/campaign/triage.h"
 
 enum { MOST_SUSPECTS = 5 };
 

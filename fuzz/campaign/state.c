@@ -7,152 +7,152 @@
 
 #include "base/clock.h"
 #include "graph/ops.h"
-#include "reports/stored/fields.h"
 
-static size_t board_bytes(int job_count) {
-    return sizeof(Board) + (size_t)job_count * sizeof(JobSlot);
+static size_t state_bytes(int job_count) {
+    return sizeof(CampaignState) + (size_t)job_count * sizeof(JobSlot) + coverage_bytes();
 }
 
-Board *board_new(int job_count, Status *status) {
-    Board *board = shared_memory_new(board_bytes(job_count), status);
-    if (!board)
+CampaignState *state_new(int job_count, Status *status) {
+    CampaignState *state = shared_memory_new(state_bytes(job_count), status);
+    if (!state)
         return NULL;
     pthread_mutexattr_t kind;
     pthread_mutexattr_init(&kind);
     pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
     pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST);
-    pthread_mutex_init(&board->lock, &kind);
+    pthread_mutex_init(&state->lock, &kind);
     pthread_mutexattr_destroy(&kind);
-    board->job_count = job_count;
-    return board;
+    state->job_count = job_count;
+    state->coverage = (Coverage *)&state->jobs[job_count];
+    return state;
 }
 
-void board_free(Board *board) {
-    shared_memory_free(board, board ? board_bytes(board->job_count) : 0);
+void state_free(CampaignState *state) {
+    shared_memory_free(state, state ? state_bytes(state->job_count) : 0);
 }
 
-void board_lock(Board *board) {
-    if (pthread_mutex_lock(&board->lock) == EOWNERDEAD)
-        pthread_mutex_consistent(&board->lock);
+void state_lock(CampaignState *state) {
+    if (pthread_mutex_lock(&state->lock) == EOWNERDEAD)
+        pthread_mutex_consistent(&state->lock);
 }
 
-void board_unlock(Board *board) {
-    pthread_mutex_unlock(&board->lock);
+void state_unlock(CampaignState *state) {
+    pthread_mutex_unlock(&state->lock);
 }
 
-double board_seconds(const Board *board) {
-    return clock_seconds() - board->started;
+double state_seconds(const CampaignState *state) {
+    return clock_seconds() - state->started;
 }
 
-bool board_has_enough_findings(const Board *board) {
-    return board->limits.findings > 0 && board->unlisted_count >= board->limits.findings;
+bool state_has_enough_findings(const CampaignState *state) {
+    return state->limits.findings > 0 && state->unlisted_count >= state->limits.findings;
 }
 
-static bool is_over(const Board *board) {
-    const CampaignLimits *limits = &board->limits;
-    return board->phase == BOARD_STOPPING ||
-           (limits->seconds > 0 && board_seconds(board) >= limits->seconds) ||
-           board_has_enough_findings(board);
+static bool is_over(const CampaignState *state) {
+    const CampaignLimits *limits = &state->limits;
+    return state->phase == CAMPAIGN_STOPPING ||
+           (limits->seconds > 0 && state_seconds(state) >= limits->seconds) ||
+           state_has_enough_findings(state);
 }
 
-bool board_is_over(Board *board) {
-    board_lock(board);
-    bool over = is_over(board);
-    board_unlock(board);
+bool state_is_over(CampaignState *state) {
+    state_lock(state);
+    bool over = is_over(state);
+    state_unlock(state);
     return over;
 }
 
 /* A case that was cut off may be why, or may outlast each start. It waits until others have run,
  * so that a campaign that is killed again and again still moves on. */
-static bool is_time_for_pending(const Board *board) {
+static bool is_time_for_pending(const CampaignState *state) {
     const double delay = 10;
-    const CampaignLimits *limits = &board->limits;
-    return board->pending_count > 0 &&
-           (board->pending_count >= MOST_JOBS ||
-            board_seconds(board) >=
+    const CampaignLimits *limits = &state->limits;
+    return state->pending_count > 0 &&
+           (state->pending_count >= MOST_JOBS ||
+            state_seconds(state) >=
                 (limits->seconds > 0 ? fmin(delay, limits->seconds / 2) : delay) ||
-            (limits->cases > 0 && limits->cases - board->claimed <= board->pending_count));
+            (limits->cases > 0 && limits->cases - state->claimed <= state->pending_count));
 }
 
-bool board_claim(Board *board, JobSlot *slot) {
-    board_lock(board);
+bool state_claim(CampaignState *state, JobSlot *slot) {
+    state_lock(state);
     bool claims =
-        !is_over(board) && (board->limits.cases == 0 || board->claimed < board->limits.cases);
+        !is_over(state) && (state->limits.cases == 0 || state->claimed < state->limits.cases);
     if (claims) {
         slot->is_busy = true;
-        if (is_time_for_pending(board)) {
-            slot->number = board->pending[--board->pending_count];
+        if (is_time_for_pending(state)) {
+            slot->number = state->pending[--state->pending_count];
         } else {
-            slot->number = board->next_case;
-            board->next_case += board->stride;
+            slot->number = state->next_case;
+            state->next_case += state->stride;
         }
-        board->claimed++;
+        state->claimed++;
     }
-    board_unlock(board);
+    state_unlock(state);
     return claims;
 }
 
-void board_fail(Board *board, const Status *cause) {
-    board_lock(board);
-    if (board->failure.code == STATUS_OK)
-        board->failure = *cause;
-    board->phase = BOARD_STOPPING;
-    board_unlock(board);
+void state_fail(CampaignState *state, const Status *failure) {
+    state_lock(state);
+    if (state->failure.code == STATUS_OK)
+        state->failure = *failure;
+    state->phase = CAMPAIGN_STOPPING;
+    state_unlock(state);
 }
 
-void board_settle(Board *board, JobSlot *slot, const Judgement *judgement) {
+void state_settle(CampaignState *state, JobSlot *slot, const Judgement *judgement) {
     if (slot->is_busy && judgement)
         tally_add(&slot->tally, judgement);
     else if (slot->is_busy)
-        board->claimed--;
+        state->claimed--;
     slot->is_busy = false;
 }
 
-void board_settle_error(Board *board, JobSlot *slot, const char *message) {
-    board_settle(board, slot, &(Judgement){VERDICT_INVALID});
-    if (board->error_count == MOST_ERRORS)
+void state_settle_error(CampaignState *state, JobSlot *slot, const char *message) {
+    state_settle(state, slot, &(Judgement){VERDICT_INVALID});
+    if (state->error_count == MOST_ERRORS)
         return;
-    CaseError *error = &board->errors[board->error_count++];
+    CaseError *error = &state->errors[state->error_count++];
     error->number = slot->number;
     snprintf(error->message, sizeof error->message, "%s", message);
 }
 
-Defect *board_find(Board *board, const char *id) {
-    for (Defect *defect = board->defects; defect < board->defects + board->defect_count; defect++)
-        if (strcmp(defect->id, id) == 0)
-            return defect;
+Cause *state_find(CampaignState *state, const char *id) {
+    for (Cause *cause = state->causes; cause < state->causes + state->cause_count; cause++)
+        if (strcmp(cause->id, id) == 0)
+            return cause;
     return NULL;
 }
 
-void defect_narrow(Defect *defect, const json_t *entry) {
+void cause_narrow(Cause *cause, const FindingEntry *entry) {
     bool shared[OP_COUNT] = {0};
-    FIELD_EACH (name, entry, "ops") {
-        OpKind op = op_named(text_of(name));
-        shared[op] = defect->ops[op] && op != OP_IDENTITY;
-        defect->main_op = shared[op] ? op : defect->main_op;
+    LIST_EACH (name, entry->ops) {
+        OpKind op = op_named(*name);
+        shared[op] = cause->ops[op] && op != OP_IDENTITY;
+        cause->main_op = shared[op] ? op : cause->main_op;
     }
-    if (shared[defect->main_op])
-        memcpy(defect->ops, shared, sizeof shared);
-    else if (defect->main_op == OP_UNKNOWN)
-        memset(defect->ops, 0, sizeof defect->ops);
+    if (shared[cause->main_op])
+        memcpy(cause->ops, shared, sizeof shared);
+    else if (cause->main_op == OP_UNKNOWN)
+        memset(cause->ops, 0, sizeof cause->ops);
 }
 
-Defect *board_put(Board *board, const json_t *entry, const Rank *rank, bool is_known) {
-    Defect *defect = board_find(board, field_text(entry, "id"));
-    if (!defect) {
-        defect = &board->defects[board->defect_count];
-        snprintf(defect->id, sizeof defect->id, "%s", field_text(entry, "id"));
-        defect->first_case = field_count(entry, "first_case");
-        defect->found_after = field_number(entry, "found_after");
-        defect->is_known = is_known;
-        memset(defect->ops, true, sizeof defect->ops);
-        board->unlisted_count += !is_known;
-        board->defect_count++;
+Cause *state_put(CampaignState *state, const FindingEntry *entry, const Rank *rank, bool is_known) {
+    Cause *cause = state_find(state, entry->id);
+    if (!cause) {
+        cause = &state->causes[state->cause_count];
+        snprintf(cause->id, sizeof cause->id, "%s", entry->id);
+        cause->first_case = entry->first_case;
+        cause->found_after = entry->found_after;
+        cause->is_known = is_known;
+        memset(cause->ops, true, sizeof cause->ops);
+        state->unlisted_count += !is_known;
+        state->cause_count++;
     }
-    defect->verdict = verdict_named(field_text(entry, "verdict"));
-    snprintf(defect->site, sizeof defect->site, "%s", field_text(entry, "site"));
-    defect_narrow(defect, entry);
-    defect->rank = *rank;
-    defect->is_changed = true;
-    return defect;
+    cause->verdict = verdict_named(entry->verdict);
+    snprintf(cause->site, sizeof cause->site, "%s", entry->site);
+    cause_narrow(cause, entry);
+    cause->rank = *rank;
+    cause->is_changed = true;
+    return cause;
 }

@@ -10,14 +10,7 @@
 #include "fuzz/targets/target.h"
 #include "reports/stored/summary.h"
 
-enum { MOST_DEFECTS = 1 << 14, MOST_ERRORS = 16, TRAITS = 1 << 16 };
-
-/* The first limit to be reached ends a campaign; 0 is no limit. */
-typedef struct {
-    uint64_t cases;
-    double seconds;
-    uint64_t findings;
-} CampaignLimits;
+enum { MOST_CAUSES = 1 << 14, MOST_ERRORS = 16, TRAITS = 1 << 16 };
 
 /* A finding whose folder is stored. */
 typedef struct {
@@ -25,7 +18,6 @@ typedef struct {
     Verdict verdict;
     char site[SITE_BYTES];
     bool ops[OP_COUNT]; /* those that all of its shrunk cases have */
-
     OpKind main_op;
     Rank rank;
     bool is_known;
@@ -34,7 +26,7 @@ typedef struct {
     uint64_t first_case;
     double found_after;
     double seconds_failing; /* spent on running the cases that came to it */
-} Defect;
+} Cause;
 
 /* A case that opsieve itself failed on. */
 typedef struct {
@@ -50,21 +42,26 @@ typedef struct {
     Tally tally;
     /* These two need no lock: they are only added to, and by one job. */
     OperatorCounts operators;
-    Lacks lacks;
+    Unsupported unsupported;
 } JobSlot;
 
-typedef enum { BOARD_OPENING, BOARD_OPENED, BOARD_RUNNING, BOARD_STOPPING } BoardPhase;
+typedef enum {
+    CAMPAIGN_OPENING,
+    CAMPAIGN_OPENED,
+    CAMPAIGN_RUNNING,
+    CAMPAIGN_STOPPING
+} CampaignPhase;
 
 typedef struct {
     pthread_mutex_t lock;
-    _Atomic BoardPhase phase;
+    _Atomic CampaignPhase phase;
     Status failure; /* the first that ends the campaign */
 
     /* Set by the first job, when it has opened the target. */
     const TargetKind *kind;
     TargetIdentity identity;
 
-    /* Set by the supervisor, before BOARD_RUNNING. The limits are of what is left to do. */
+    /* Set by the supervisor, before CAMPAIGN_RUNNING. The limits are of what is left to do. */
     GeneratorOptions generator;
     CampaignLimits limits;
     int job_count;
@@ -78,58 +75,57 @@ typedef struct {
     uint64_t claimed;         /* cases that have run or are running */
     uint64_t steered;         /* cases skipped for a costly finding's sake */
     double seconds_shrinking; /* spent on failures that proved to be repeats */
-
     double seconds_failing;
     uint8_t shrinks_by_trait[TRAITS];
     CaseError errors[MOST_ERRORS];
     size_t error_count;
-    Coverage coverage;     /* needs no lock: its flags are only ever set */
-    size_t unlisted_count; /* of the defects that are not known */
-    size_t defect_count;
-    Defect defects[MOST_DEFECTS];
+    Coverage *coverage;    /* needs no lock: its flags are only ever set */
+    size_t unlisted_count; /* of the causes that are not known */
+    size_t cause_count;
+    Cause causes[MOST_CAUSES];
     JobSlot jobs[];
-} Board;
+} CampaignState;
 
-/* A board for some jobs, or NULL. */
-Board *board_new(int job_count, Status *status);
+/* A state for some jobs, or NULL. */
+CampaignState *state_new(int job_count, Status *status);
 
-/* Frees a board, or NULL. */
-void board_free(Board *board);
+/* Frees a state, or NULL. */
+void state_free(CampaignState *state);
 
 /* Takes the lock, even from a job that died with it. */
-void board_lock(Board *board);
+void state_lock(CampaignState *state);
 
 /* Gives the lock back. */
-void board_unlock(Board *board);
+void state_unlock(CampaignState *state);
 
 /* The seconds since the jobs were last started. */
-double board_seconds(const Board *board);
+double state_seconds(const CampaignState *state);
 
 /* Whether --max-findings is reached. Known findings do not count. */
-bool board_has_enough_findings(const Board *board);
+bool state_has_enough_findings(const CampaignState *state);
 
 /* Whether the time is up, there are findings enough, or the campaign was stopped. */
-bool board_is_over(Board *board);
+bool state_is_over(CampaignState *state);
 
 /* Gives a job its next case. Returns false when there are no more. */
-bool board_claim(Board *board, JobSlot *slot);
+bool state_claim(CampaignState *state, JobSlot *slot);
 
 /* Ends the campaign for a cause, unless another came first. */
-void board_fail(Board *board, const Status *cause);
+void state_fail(CampaignState *state, const Status *failure);
 
 /* The rest are called with the lock held. */
 
 /* Counts a job's case, if it has one that is not counted yet. With no judgement, it was skipped. */
-void board_settle(Board *board, JobSlot *slot, const Judgement *judgement);
+void state_settle(CampaignState *state, JobSlot *slot, const Judgement *judgement);
 
 /* Counts a job's case as invalid, and keeps the reason. */
-void board_settle_error(Board *board, JobSlot *slot, const char *message);
+void state_settle_error(CampaignState *state, JobSlot *slot, const char *message);
 
-/* The defect with an id, or NULL. */
-Defect *board_find(Board *board, const char *id);
+/* The cause with an id, or NULL. */
+Cause *state_find(CampaignState *state, const char *id);
 
-/* Keeps only those of a defect's operators that one more of its shrunk cases has, if any. */
-void defect_narrow(Defect *defect, const json_t *entry);
+/* Keeps only those of a cause's operators that one more of its shrunk cases has, if any. */
+void cause_narrow(Cause *cause, const FindingEntry *entry);
 
-/* Sets a defect from its entry in a summary, adding it if it is new. There must be room. */
-Defect *board_put(Board *board, const json_t *entry, const Rank *rank, bool is_known);
+/* Sets a cause from its entry in a summary, adding it if it is new. There must be room. */
+Cause *state_put(CampaignState *state, const FindingEntry *entry, const Rank *rank, bool is_known);

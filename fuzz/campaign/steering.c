@@ -15,8 +15,8 @@ static const double share_for_familiar = 0.05;
 static const double share_for_failing = 0.2;
 static const double share_for_one_failing = 0.02;
 
-static bool is_over_budget(const Board *board, double spent, double share) {
-    return spent > head_start + share * board_seconds(board) * board->job_count;
+static bool is_over_budget(const CampaignState *state, double spent, double share) {
+    return spent > head_start + share * state_seconds(state) * state->job_count;
 }
 
 static void list_ops(const Case *subject, Arena *arena, bool has[OP_COUNT]) {
@@ -26,43 +26,43 @@ static void list_ops(const Case *subject, Arena *arena, bool has[OP_COUNT]) {
         has[site->node->op] = true;
 }
 
-/* How many operators a defect has, or -1 unless they are all among `has`. */
-static int count_shared(const Defect *defect, const bool has[OP_COUNT]) {
+/* How many operators a cause has, or -1 unless they are all among `has`. */
+static int count_shared(const Cause *cause, const bool has[OP_COUNT]) {
     int count = 0;
     for (OpKind op = 0; op < OP_COUNT; op++) {
-        if (defect->ops[op] && !has[op])
+        if (cause->ops[op] && !has[op])
             return -1;
-        count += defect->ops[op];
+        count += cause->ops[op];
     }
     return count;
 }
 
-Defect *steering_lookalike(Board *board, const Case *subject, const Judgement *failure) {
+Cause *steering_lookalike(CampaignState *state, const Case *subject, const Judgement *failure) {
     Arena arena = {0};
     bool has[OP_COUNT];
     list_ops(subject, &arena, has);
     arena_free(&arena);
-    Defect *likeliest = NULL;
+    Cause *likeliest = NULL;
     int most_shared = 0;
-    board_lock(board);
-    for (Defect *defect = board->defects; defect < board->defects + board->defect_count; defect++) {
+    state_lock(state);
+    for (Cause *cause = state->causes; cause < state->causes + state->cause_count; cause++) {
         /* Shrinking may show any disagreement to be a plain wrong answer. */
-        bool is_alike = defect->verdict == failure->verdict ||
-                        (defect->verdict == VERDICT_WRONG && failure->disagrees);
-        if (!is_alike || strcmp(defect->site, failure->site) != 0)
+        bool is_alike = cause->verdict == failure->verdict ||
+                        (cause->verdict == VERDICT_WRONG && failure->disagrees);
+        if (!is_alike || strcmp(cause->site, failure->site) != 0)
             continue;
         /* The checker's site names the kernel, whichever operator led there. */
         int shared =
-            failure->verdict == VERDICT_UNSAFE && *failure->site ? 0 : count_shared(defect, has);
-        shared = 2 * shared + (defect->verdict == failure->verdict);
+            failure->verdict == VERDICT_UNSAFE && *failure->site ? 0 : count_shared(cause, has);
+        shared = 2 * shared + (cause->verdict == failure->verdict);
         if (shared < 0 ||
-            (likeliest && (shared < most_shared ||
-                           (shared == most_shared && defect->count <= likeliest->count))))
+            (likeliest &&
+             (shared < most_shared || (shared == most_shared && cause->count <= likeliest->count))))
             continue;
-        likeliest = defect;
+        likeliest = cause;
         most_shared = shared;
     }
-    board_unlock(board);
+    state_unlock(state);
     return likeliest;
 }
 
@@ -74,7 +74,7 @@ typedef struct {
     size_t details; /* with the symptom, the types and the ranks */
 } Traits;
 
-static Traits traits_of(const Defect *lookalike, const Case *subject, const Judgement *failure) {
+static Traits traits_of(const Cause *lookalike, const Case *subject, const Judgement *failure) {
     Arena arena = {0};
     Status ignored;
     Inference run;
@@ -99,40 +99,40 @@ static Traits traits_of(const Defect *lookalike, const Case *subject, const Judg
     return traits;
 }
 
-bool steering_shrinks(Board *board, const Defect *lookalike, const Case *subject,
+bool steering_shrinks(CampaignState *state, const Cause *lookalike, const Case *subject,
                       const Judgement *failure) {
     const uint8_t familiar_after = 2;
     const uint64_t common_after = 10;
     Traits traits = traits_of(lookalike, subject, failure);
-    uint8_t *by_modes = &board->shrinks_by_trait[traits.modes % TRAITS];
-    uint8_t *by_details = &board->shrinks_by_trait[traits.details % TRAITS];
-    board_lock(board);
+    uint8_t *by_modes = &state->shrinks_by_trait[traits.modes % TRAITS];
+    uint8_t *by_details = &state->shrinks_by_trait[traits.details % TRAITS];
+    state_lock(state);
     /* An operator has few modes, and each could be another id, so these come first. */
     bool has_new_modes = traits.nodes == 1 && *by_modes < familiar_after;
     bool is_familiar = *by_details >= familiar_after;
     double share = has_new_modes ? share_for_new_modes
                    : is_familiar ? share_for_familiar
                                  : share_for_unfamiliar;
-    bool is_worth_it = !is_over_budget(board, board->seconds_shrinking,
+    bool is_worth_it = !is_over_budget(state, state->seconds_shrinking,
                                        lookalike->count > common_after ? share / 3 : share);
     *by_modes += is_worth_it && has_new_modes;
     *by_details += is_worth_it && !is_familiar;
-    board_unlock(board);
+    state_unlock(state);
     return is_worth_it;
 }
 
-bool steering_skips(Board *board, const Case *subject, Arena *arena) {
+bool steering_skips(CampaignState *state, const Case *subject, Arena *arena) {
     bool skips = false;
-    board_lock(board);
-    if (is_over_budget(board, board->seconds_failing, share_for_failing)) {
+    state_lock(state);
+    if (is_over_budget(state, state->seconds_failing, share_for_failing)) {
         bool has[OP_COUNT];
         list_ops(subject, arena, has);
-        for (const Defect *defect = board->defects; defect < board->defects + board->defect_count;
-             defect++)
-            skips |= is_over_budget(board, defect->seconds_failing, share_for_one_failing) &&
-                     count_shared(defect, has) > 0;
+        for (const Cause *cause = state->causes; cause < state->causes + state->cause_count;
+             cause++)
+            skips |= is_over_budget(state, cause->seconds_failing, share_for_one_failing) &&
+                     count_shared(cause, has) > 0;
     }
-    board->steered += skips;
-    board_unlock(board);
+    state->steered += skips;
+    state_unlock(state);
     return skips;
 }

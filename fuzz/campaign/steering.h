@@ -4,13 +4,13 @@
 
 /* The finding that a failure most likely is, or NULL: one with its verdict and its crash site, all
  * of whose operators it has. */
-Defect *steering_lookalike(Board *board, const Case *subject, const Judgement *failure);
+Cause *steering_lookalike(CampaignState *state, const Case *subject, const Judgement *failure);
 
 /* Whether a failure that looks like a finding is worth shrinking all the same, which alone tells
  * whether it is another. One that is unlike those that were shrunk before gets more time. */
-bool steering_shrinks(Board *board, const Defect *lookalike, const Case *subject,
+bool steering_shrinks(CampaignState *state, const Cause *lookalike, const Case *subject,
                       const Judgement *failure);
 
 /* Whether to skip a case, since it has the operators of a finding whose repeats are taking too
  * much of the time. It is then counted. */
-bool steering_skips(Board *board, const Case *subject, Arena *arena);
+bool steering_skips(CampaignState *state, const Case *subject, Arena *arena);

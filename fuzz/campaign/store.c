@@ -13,8 +13,6 @@
 #include "fuzz/campaign/notes.h"
 #include "fuzz/jobs.h"
 #include "reports/out_folder.h"
-#include "reports/stored/fields.h"
-#include "reports/stored/finding.h"
 
 #define DRAFT_PREFIX ".draft-"
 #define FORMER_PREFIX ".former-"
@@ -188,43 +186,39 @@ bool store_copy(const char *from, const char *folder, const char *id, Status *st
     return done;
 }
 
-/* `listed` is its entry in the summary, or NULL. An unlisted folder that does not hold the finding
- * of its name is a person's own, such as a copy, and is passed over. */
-static bool read_entry(const char *path, const char *id, const json_t *listed, json_t *entries,
+static bool read_entry(const char *path, const char *id, Arena *arena, FindingEntry *entry,
                        Status *status) {
-    static const char *const counts[] = {"count", "first_case", "found_after", "also_on"};
-    json_t *entry = finding_read(path, status);
-    if (entry && strcmp(field_text(entry, "id"), id) != 0) {
-        status_set(status, STATUS_INVALID, "%s: holds the finding %s; give the folder that name",
-                   path, field_text(entry, "id"));
-        json_decref(entry);
-        entry = NULL;
-    }
-    if (!entry)
-        return !listed;
-    json_array_append_new(entries, entry);
-    json_object_del(entry, "format");
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        if (json_object_get(listed, counts[i]))
-            json_object_set(entry, counts[i], json_object_get(listed, counts[i]));
-    return true;
+    return entry_read(path, arena, entry, status) &&
+           (strcmp(entry->id, id) == 0 ||
+            FAIL(status, STATUS_INVALID, "%s: holds the finding %s; give the folder that name",
+                 path, entry->id));
 }
 
-json_t *store_read_findings(const char *folder, const json_t *summary, Status *status) {
-    Arena arena = {0};
+bool store_read_findings(const char *folder, const Summary *summary, Arena *arena,
+                         FindingEntries *entries, Status *status) {
     Strings names;
-    json_t *entries = json_array();
-    bool done = list_findings(folder, &arena, &names, status);
+    *entries = (FindingEntries){0};
+    if (!list_findings(folder, arena, &names, status))
+        return false;
     LIST_EACH (name, names) {
-        const char *path = store_finding_path(folder, *name, &arena);
-        if (done && **name != '.' && path_is_folder(path))
-            done = read_entry(path, *name,
-                              item_with(json_object_get(summary, "findings"), "id", *name), entries,
-                              status);
+        const char *path = store_finding_path(folder, *name, arena);
+        if (**name == '.' || !path_is_folder(path))
+            continue;
+        const FindingEntry *listed = entries_find(&summary->findings, *name);
+        FindingEntry entry;
+        /* An unlisted folder that does not hold the finding of its name is a person's own. */
+        if (!read_entry(path, *name, arena, &entry, status)) {
+            if (listed)
+                return false;
+            continue;
+        }
+        if (listed) {
+            entry.count = listed->count;
+            entry.first_case = listed->first_case;
+            entry.found_after = listed->found_after;
+            entry.also_on = listed->also_on;
+        }
+        LIST_PUSH(arena, *entries, entry);
     }
-    arena_free(&arena);
-    if (done)
-        return entries;
-    json_decref(entries);
-    return NULL;
+    return true;
 }

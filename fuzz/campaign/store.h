@@ -1,6 +1,6 @@
 /* A campaign's folder: its lock, and findings that are there whole or not at all. */
 #pragma once
-#include "base/json.h"
+#include "reports/stored/summary.h"
 
 typedef struct {
     const char *path; /* NULL unless it is held */
@@ -34,6 +34,7 @@ bool store_publish(const char *folder, const char *draft, const char *id, Status
 /* Copies a finding from another campaign's folder. */
 bool store_copy(const char *from, const char *folder, const char *id, Status *status);
 
-/* The entries of the findings in a folder, or NULL. The folders say which there are, since each is
- * written before the summary names it; `summary` gives their counts. The caller owns it. */
-json_t *store_read_findings(const char *folder, const json_t *summary, Status *status);
+/* Reads the entries of the findings in a folder. The folders say which there are, since each is
+ * written before the summary names it; `summary` gives their counts. */
+bool store_read_findings(const char *folder, const Summary *summary, Arena *arena,
+                         FindingEntries *entries, Status *status);

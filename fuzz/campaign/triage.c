@@ -1,73 +1,72 @@
-/* From failures to findings. */
+#include "fuzz/campaign/triage.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "fuzz/campaign/job.h"
 #include "fuzz/campaign/steering.h"
 #include "fuzz/shrink/outcome.h"
 #include "fuzz/shrink/without.h"
-#include "reports/stored/fields.h"
 
-enum { MOST_DEFECTS_A_CASE = 4 };
+enum { MOST_CAUSES_A_CASE = 4 };
 
-/* One failing case, which may hold several defects. */
+/* One failing case, which may hold several causes. */
 typedef struct {
     Job *job;
     const Failure *failure;
-    Defect *counted[MOST_DEFECTS_A_CASE];
+    Cause *counted[MOST_CAUSES_A_CASE];
     size_t round;
     bool is_cut_short; /* its shrinking, so that the operator at fault is not known */
 } Triage;
 
 /* The case enters the tally in the same moment, so no summary has one without the other. The lock
  * must be held. */
-static void count_to(Triage *triage, Defect *defect) {
+static void count_to(Triage *triage, Cause *cause) {
     const Failure *failure = triage->failure;
-    Board *board = triage->job->board;
-    board_settle(board, triage->job->slot, failure->judgement);
-    triage->counted[triage->round] = defect;
+    CampaignState *state = triage->job->state;
+    state_settle(state, triage->job->slot, failure->judgement);
+    triage->counted[triage->round] = cause;
     for (size_t round = 0; round < triage->round; round++)
-        if (triage->counted[round] == defect)
+        if (triage->counted[round] == cause)
             return;
-    defect->count++;
-    if (failure->number < defect->first_case)
-        defect->first_case = failure->number;
+    cause->count++;
+    if (failure->number < cause->first_case)
+        cause->first_case = failure->number;
     if (triage->round > 0)
         return;
-    defect->seconds_failing += failure->seconds;
-    board->seconds_failing += failure->seconds;
+    cause->seconds_failing += failure->seconds;
+    state->seconds_failing += failure->seconds;
 }
 
 /* Whether a case is to be stored. If it is no better than its finding's, it is counted instead. A
  * new one that is past --max-findings is left for --resume. The lock must be held. */
-static bool is_wanted(Triage *triage, const json_t *entry, const Rank *rank, bool is_known) {
-    Board *board = triage->job->board;
-    Defect *defect = board_find(board, field_text(entry, "id"));
-    if (!defect)
-        return is_known || !board_has_enough_findings(board);
-    defect_narrow(defect, entry);
-    if (rank_is_better(rank, &defect->rank))
+static bool is_wanted(Triage *triage, const FindingEntry *entry, const Rank *rank, bool is_known) {
+    CampaignState *state = triage->job->state;
+    Cause *cause = state_find(state, entry->id);
+    if (!cause)
+        return is_known || !state_has_enough_findings(state);
+    cause_narrow(cause, entry);
+    if (rank_is_better(rank, &cause->rank))
         return true;
-    count_to(triage, defect);
+    count_to(triage, cause);
     return false;
 }
 
 /* Another job may have stored the same finding while the draft was written. */
-static bool publish(Triage *triage, const char *draft, const json_t *entry, const Rank *rank,
+static bool publish(Triage *triage, const char *draft, const FindingEntry *entry, const Rank *rank,
                     bool is_known, Status *status) {
-    Board *board = triage->job->board;
-    const char *id = field_text(entry, "id");
+    CampaignState *state = triage->job->state;
+    const char *id = entry->id;
     bool done = true;
-    board_lock(board);
+    state_lock(state);
     if (is_wanted(triage, entry, rank, is_known)) {
-        done = board->defect_count < MOST_DEFECTS
+        done = state->cause_count < MOST_CAUSES
                    ? store_publish(triage->job->campaign->folder, draft, id, status)
-                   : FAIL(status, STATUS_IO, "a campaign holds at most %d findings", MOST_DEFECTS);
+                   : FAIL(status, STATUS_IO, "a campaign holds at most %d findings", MOST_CAUSES);
         if (done)
-            count_to(triage, board_put(board, entry, rank, is_known));
+            count_to(triage, state_put(state, entry, rank, is_known));
     }
-    board_unlock(board);
+    state_unlock(state);
     return done;
 }
 
@@ -76,33 +75,31 @@ static bool join(Triage *triage, Shrunk *shrunk, Status *status) {
     const Campaign *campaign = job->campaign;
     Finding finding = shrunk_describe(shrunk);
     finding.first_case = triage->failure->number;
-    finding.found_after = job->board->seconds_before + board_seconds(job->board);
+    finding.found_after = job->state->seconds_before + state_seconds(job->state);
     Phrase dir = finding_dir(finding.id);
-    json_t *entry = finding_file_json(&finding, dir.text, &job->worker.record);
-    Rank rank = rank_of(entry, &shrunk->subject, &shrunk->arena);
-    bool is_known = known_find(&campaign->known, finding.id, entry) != NULL;
-    board_lock(job->board);
-    bool stores = is_wanted(triage, entry, &rank, is_known);
-    board_unlock(job->board);
+    FindingEntry entry = entry_of(&finding, dir.text, &job->worker.record, &shrunk->arena);
+    Rank rank = rank_of(&entry, &shrunk->subject, &shrunk->arena);
+    bool is_known = known_find(&campaign->known, finding.id, &entry.target) != NULL;
+    state_lock(job->state);
+    bool stores = is_wanted(triage, &entry, &rank, is_known);
+    state_unlock(job->state);
     const char *draft =
         stores ? store_draft_path(campaign->folder, job->index, &shrunk->arena) : NULL;
-    bool done = !stores || (shrunk_write(shrunk, &finding, &job->runner, &job->worker.record, draft,
-                                         dir.text, status) &&
-                            store_finish_draft(draft, status) &&
-                            publish(triage, draft, entry, &rank, is_known, status));
-    json_decref(entry);
-    return done;
+    return !stores || (shrunk_write(shrunk, &finding, &job->runner, &job->worker.record, draft,
+                                    dir.text, status) &&
+                       store_finish_draft(draft, status) &&
+                       publish(triage, draft, &entry, &rank, is_known, status));
 }
 
 /* A slow failure, such as a hang, gets time for some candidates, but not long past the end. */
 static double shrinking_deadline(const Triage *triage) {
     const double usual_time = 20;
     const double least_candidates = 30;
-    const Board *board = triage->job->board;
+    const CampaignState *state = triage->job->state;
     double deadline =
         clock_seconds() + fmax(usual_time, least_candidates * triage->failure->seconds);
-    return board->limits.seconds > 0
-               ? fmin(deadline, board->started + board->limits.seconds + usual_time)
+    return state->limits.seconds > 0
+               ? fmin(deadline, state->started + state->limits.seconds + usual_time)
                : deadline;
 }
 
@@ -147,13 +144,13 @@ static void trace_to_cause(const Job *job, double deadline, Shrunk *shrunk) {
 static bool identify(Triage *triage, const Case *subject, const Judgement *judgement,
                      Status *status) {
     Job *job = triage->job;
-    Board *board = job->board;
+    CampaignState *state = job->state;
     const Case *evidence = judgement->witness ? judgement->witness : subject;
-    Defect *lookalike = steering_lookalike(board, evidence, judgement);
+    Cause *lookalike = steering_lookalike(state, evidence, judgement);
     bool done = true;
     double seconds = 0;
-    if (!lookalike || (board->phase == BOARD_RUNNING &&
-                       steering_shrinks(board, lookalike, evidence, judgement))) {
+    if (!lookalike || (state->phase == CAMPAIGN_RUNNING &&
+                       steering_shrinks(state, lookalike, evidence, judgement))) {
         double start = clock_seconds();
         double deadline = shrinking_deadline(triage);
         Shrunk shrunk;
@@ -163,7 +160,7 @@ static bool identify(Triage *triage, const Case *subject, const Judgement *judge
         triage->is_cut_short = stop_requested() || clock_seconds() >= deadline;
         /* It would be a second name for a finding. */
         lookalike = triage->is_cut_short
-                        ? steering_lookalike(board, &shrunk.subject, &shrunk.judgement)
+                        ? steering_lookalike(state, &shrunk.subject, &shrunk.judgement)
                         : NULL;
         /* What is left of a failing case runs in the process that the case may have spoiled. */
         bool is_aftermath = triage->round > 0 && shrunk.repeats.reproduced == 0;
@@ -171,16 +168,16 @@ static bool identify(Triage *triage, const Case *subject, const Judgement *judge
         arena_free(&shrunk.arena);
         seconds = clock_seconds() - start;
     }
-    board_lock(board);
+    state_lock(state);
     if (lookalike)
         count_to(triage, lookalike);
     if (triage->counted[triage->round] && triage->counted[triage->round]->count > 1)
-        board->seconds_shrinking += seconds;
-    board_unlock(board);
+        state->seconds_shrinking += seconds;
+    state_unlock(state);
     return done;
 }
 
-bool job_add_failure(Job *job, const Failure *failure, Status *status) {
+bool triage_failure(Job *job, const Failure *failure, Status *status) {
     Triage triage = {job, failure};
     Arena arena = {.limit = job->campaign->memory_limit};
     Case subject = *failure->subject;
@@ -190,7 +187,7 @@ bool job_add_failure(Job *job, const Failure *failure, Status *status) {
     /* A common bug would hide a rare one that lies in the same case. */
     while (
         done && triage.counted[triage.round] && !triage.is_cut_short &&
-        triage.round + 1 < MOST_DEFECTS_A_CASE && job->board->phase == BOARD_RUNNING &&
+        triage.round + 1 < MOST_CAUSES_A_CASE && job->state->phase == CAMPAIGN_RUNNING &&
         fails_without(job, triage.counted[triage.round]->main_op, &subject, &arena, &judgement)) {
         triage.round++;
         done = identify(&triage, &subject, &judgement, status);

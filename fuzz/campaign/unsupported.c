@@ -4,20 +4,18 @@
 #include "graph/node.h"
 #include "graph/ops.h"
 
-_Static_assert((int)NEWEST_GENERATED_OPSET < (int)LEARNT_OPSETS, "opsets are indices");
-
-static Support *support_of(Lacks *lacks, const Model *model, const Node *node) {
-    return &lacks->ops[node->op][node_data_dtype(model, node)][model->opset];
+static Support *support_of(Unsupported *unsupported, const Model *model, const Node *node) {
+    return &unsupported->ops[node->op][node_data_dtype(model, node)][model->opset];
 }
 
-bool lacks_skip(Lacks *lacks, const Case *subject, Arena *arena) {
+bool unsupported_skip(Unsupported *unsupported, const Case *subject, Arena *arena) {
     const Model *model = &subject->model;
-    bool skips = lacks->opsets[model->opset] == SUPPORT_LACKING ||
-                 lacks->ir_versions[model->ir_version] == SUPPORT_LACKING;
+    bool skips = unsupported->opsets[model->opset] == SUPPORT_MISSING ||
+                 unsupported->ir_versions[model->ir_version] == SUPPORT_MISSING;
     NodeSites sites = graph_all_nodes(&model->graph, arena);
     LIST_EACH (site, sites)
-        skips |= *support_of(lacks, model, site->node) == SUPPORT_LACKING;
-    lacks->skipped += skips;
+        skips |= *support_of(unsupported, model, site->node) == SUPPORT_MISSING;
+    unsupported->skipped += skips;
     return skips;
 }
 
@@ -29,9 +27,10 @@ static bool is_refused(const Case *probe, const Runner *runner, Arena *arena) {
 }
 
 /* A version is lacking if a model that runs is refused for the version alone. */
-static void probe_versions(Lacks *lacks, const Model *model, const Runner *runner, Arena *arena) {
-    Support *ir_version = &lacks->ir_versions[model->ir_version];
-    Support *opset = &lacks->opsets[model->opset];
+static void probe_versions(Unsupported *unsupported, const Model *model, const Runner *runner,
+                           Arena *arena) {
+    Support *ir_version = &unsupported->ir_versions[model->ir_version];
+    Support *opset = &unsupported->opsets[model->opset];
     if (*opset != SUPPORT_UNKNOWN)
         return;
     Case probe = foreign_plainest_case(arena);
@@ -41,30 +40,32 @@ static void probe_versions(Lacks *lacks, const Model *model, const Runner *runne
         return;
     probe.model.ir_version = model->ir_version;
     if (*ir_version == SUPPORT_UNKNOWN)
-        *ir_version = is_refused(&probe, runner, arena) ? SUPPORT_LACKING : SUPPORT_SEEN;
+        *ir_version = is_refused(&probe, runner, arena) ? SUPPORT_MISSING : SUPPORT_SEEN;
     probe.model = plainest;
     probe.model.opset = model->opset;
     if (is_refused(&probe, runner, arena))
-        *opset = SUPPORT_LACKING;
+        *opset = SUPPORT_MISSING;
 }
 
 /* Whether the probe has the operator in its type, and otherwise only what is known to run. */
-static bool isolates(Lacks *lacks, const Model *probe, const Support *doubt, Arena *arena) {
+static bool isolates(Unsupported *unsupported, const Model *probe, const Support *undecided,
+                     Arena *arena) {
     NodeSites sites = graph_all_nodes(&probe->graph, arena);
     bool holds_it = false;
     LIST_EACH (site, sites) {
-        const Support *support = support_of(lacks, probe, site->node);
-        if (support != doubt && *support != SUPPORT_SEEN && site->node->op != OP_CONSTANT)
+        const Support *support = support_of(unsupported, probe, site->node);
+        if (support != undecided && *support != SUPPORT_SEEN && site->node->op != OP_CONSTANT)
             return false;
-        holds_it |= support == doubt;
+        holds_it |= support == undecided;
     }
     return holds_it;
 }
 
-static void probe_node(Lacks *lacks, const Model *model, const Node *node, const Runner *runner) {
+static void probe_node(Unsupported *unsupported, const Model *model, const Node *node,
+                       const Runner *runner) {
     const uint64_t most_drawn = 16;
     const int refusals_needed = 3;
-    Support *doubt = support_of(lacks, model, node);
+    Support *undecided = support_of(unsupported, model, node);
     GeneratorOptions options = generator_defaults();
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
         options.ops[op] = op == node->op;
@@ -72,77 +73,75 @@ static void probe_node(Lacks *lacks, const Model *model, const Node *node, const
     options.opset = model->opset;
     options.max_nodes = 1;
     int refusals = 0;
-    for (uint64_t number = 0; *doubt == SUPPORT_UNKNOWN && number < most_drawn; number++) {
+    for (uint64_t number = 0; *undecided == SUPPORT_UNKNOWN && number < most_drawn; number++) {
         Arena arena = {0};
         Tape tape = number == 0 ? tape_from_bytes(NULL, 0) : tape_from_seed(0, number);
         Case probe;
         Status ignored;
         if (generate_case(&options, &tape, &arena, &probe, &ignored) &&
-            isolates(lacks, &probe.model, doubt, &arena)) {
+            isolates(unsupported, &probe.model, undecided, &arena)) {
             if (!is_refused(&probe, runner, &arena))
-                *doubt = SUPPORT_SEEN;
+                *undecided = SUPPORT_SEEN;
             else if (++refusals == refusals_needed)
-                *doubt = SUPPORT_LACKING;
+                *undecided = SUPPORT_MISSING;
         }
         arena_free(&arena);
     }
-    /* What cannot be tried alone gets the benefit of the doubt. */
-    if (*doubt == SUPPORT_UNKNOWN)
-        *doubt = SUPPORT_SEEN;
+    /* What cannot be tried alone is taken to be there. */
+    if (*undecided == SUPPORT_UNKNOWN)
+        *undecided = SUPPORT_SEEN;
 }
 
-void lacks_learn(Lacks *lacks, const Case *subject, Verdict verdict, const Runner *runner,
-                 Arena *arena) {
+void unsupported_learn(Unsupported *unsupported, const Case *subject, Verdict verdict,
+                       const Runner *runner, Arena *arena) {
     const Model *model = &subject->model;
     if (verdict != VERDICT_UNSUPPORTED)
         return;
-    probe_versions(lacks, model, runner, arena);
-    if (lacks->opsets[model->opset] == SUPPORT_LACKING ||
-        lacks->ir_versions[model->ir_version] == SUPPORT_LACKING)
+    probe_versions(unsupported, model, runner, arena);
+    if (unsupported->opsets[model->opset] == SUPPORT_MISSING ||
+        unsupported->ir_versions[model->ir_version] == SUPPORT_MISSING)
         return;
     NodeSites sites = graph_all_nodes(&model->graph, arena);
     LIST_EACH (site, sites) {
-        probe_node(lacks, model, site->node, runner);
-        if (*support_of(lacks, model, site->node) == SUPPORT_LACKING)
+        probe_node(unsupported, model, site->node, runner);
+        if (*support_of(unsupported, model, site->node) == SUPPORT_MISSING)
             return;
     }
 }
 
-void lacks_merge(Lacks *lacks, const Lacks *other) {
-    Support *ours = lacks->ir_versions;
+void unsupported_merge(Unsupported *unsupported, const Unsupported *other) {
+    Support *ours = unsupported->ir_versions;
     const Support *theirs = other->ir_versions;
-    for (size_t i = 0; i < offsetof(Lacks, skipped) / sizeof *ours; i++)
+    for (size_t i = 0; i < offsetof(Unsupported, skipped) / sizeof *ours; i++)
         ours[i] = ours[i] > theirs[i] ? ours[i] : theirs[i];
-    lacks->skipped += other->skipped;
+    unsupported->skipped += other->skipped;
 }
 
-static json_t *lacking_numbers(const Support *supports, size_t count) {
-    json_t *numbers = json_array();
+static Numbers missing_numbers(const Support *supports, size_t count, Arena *arena) {
+    Numbers numbers = {0};
     for (size_t number = 0; number < count; number++)
-        if (supports[number] == SUPPORT_LACKING)
-            json_array_append_new(numbers, json_integer((json_int_t)number));
+        if (supports[number] == SUPPORT_MISSING)
+            LIST_PUSH(arena, numbers, number);
     return numbers;
 }
 
-json_t *lacks_json(const Lacks *lacks) {
-    json_t *operators = json_array();
+UnsupportedReport unsupported_report(const Unsupported *unsupported, Arena *arena) {
+    UnsupportedReport report = {
+        .opsets = missing_numbers(unsupported->opsets, LEARNT_OPSETS, arena),
+        .ir_versions = missing_numbers(unsupported->ir_versions, LEARNT_IR_VERSIONS, arena),
+        .cases_skipped = unsupported->skipped};
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
         for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++) {
-            json_t *opsets = lacking_numbers(lacks->ops[op][dtype], LEARNT_OPSETS);
-            if (json_array_size(opsets) > 0)
-                json_array_append_new(operators,
-                                      json_pack("{s:s, s:s, s:O}", "op", op_schema(op)->name,
-                                                "dtype", dtype_name(dtype), "opsets", opsets));
-            json_decref(opsets);
+            Numbers opsets = missing_numbers(unsupported->ops[op][dtype], LEARNT_OPSETS, arena);
+            if (opsets.count > 0)
+                LIST_PUSH(arena, report.operators,
+                          ((UnsupportedOperator){op_schema(op)->name, dtype_name(dtype), opsets}));
         }
     }
-    return json_pack("{s:o, s:o, s:o, s:I}", "operators", operators, "opsets",
-                     lacking_numbers(lacks->opsets, LEARNT_OPSETS), "ir_versions",
-                     lacking_numbers(lacks->ir_versions, LEARNT_IR_VERSIONS), "cases_skipped",
-                     (json_int_t)lacks->skipped);
+    return report;
 }
 
 void generator_fit_target(GeneratorOptions *options, const TargetIdentity *identity) {
     for (OpKind op = OP_FIRST; identity->declares_ops && op < OP_COUNT; op++)
-        options->lacking[op] = ~identity->dtypes[op];
+        options->unsupported[op] = ~identity->dtypes[op];
 }

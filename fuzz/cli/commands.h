@@ -51,4 +51,4 @@ void print_target_line(const Options *options, const TargetRecord *target, const
 bool read_known_file(const Options *options, Arena *arena, KnownList *known, Status *status);
 
 /* Prints the summary of a campaign or of a merge, and returns the exit code that it calls for. */
-ExitCode conclude_campaign(const Options *options, json_t *summary);
+ExitCode conclude_campaign(const Options *options, const Summary *summary);

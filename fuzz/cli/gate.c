@@ -5,20 +5,19 @@
 
 #include "graph/formats/case_files.h"
 #include "props/property.h"
-#include "reports/stored/fields.h"
 
-/* The least specific property stands for all, since versions may show one defect in two ways. */
+/* The least specific property stands for all, since versions may show one bug in two ways. */
 bool is_own_failure(const char *path, const Judgement *judgement) {
     Arena arena = {0};
-    json_t *finding = finding_read_json(case_folder(path, &arena));
-    const char *verdict = field_text(finding, "verdict");
-    const char *property = field_text(finding, "property");
+    FindingEntry finding;
+    entry_peek(case_folder(path, &arena), &arena, &finding);
+    const char *verdict = finding.verdict;
+    const char *property = finding.property;
     bool is_own =
         verdict_is_finding(judgement->verdict) &&
         (!*verdict || strcmp(verdict, verdict_name(judgement->verdict)) == 0) &&
         (!*property || !judgement->property || strcmp(property, judgement->property) == 0 ||
          strcmp(property, reference_property) == 0 || judgement->property == reference_property);
-    json_decref(finding);
     arena_free(&arena);
     return is_own;
 }
@@ -39,26 +38,23 @@ bool gate_open(Gate *gate, const Options *options) {
 static const char *id_of(Gate *gate, const char *path) {
     char *folder = arena_format(&gate->arena, "%s", case_folder(path, &gate->arena));
     Status status;
-    bool is_finding = path_exists(path_join(&gate->arena, folder, "finding.json"));
-    json_t *finding = is_finding ? finding_read(folder, &status) : NULL;
-    if (is_finding && !finding)
+    FindingEntry finding;
+    if (path_exists(path_join(&gate->arena, folder, "finding.json"))) {
+        if (entry_read(folder, &gate->arena, &finding, &status))
+            return finding.id;
         gate->code = exit_code_of_both(gate->code, report_failure(&status));
+    }
     for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';)
         folder[--length] = '\0';
-    const char *id =
-        arena_format(&gate->arena, "%s", finding ? field_text(finding, "id") : basename(folder));
-    json_decref(finding);
-    return id;
+    return basename(folder);
 }
 
 static Acceptance accept(Gate *gate, const Batch *batch, const char *path,
                          const Judgement *judgement) {
     if (gate->known.entries.count == 0 || !batch->has_target)
         return (Acceptance){0};
-    json_t *target = json_object();
-    json_add_target(target, &batch->target);
-    const KnownEntry *entry = known_find(&gate->known, id_of(gate, path), target);
-    json_decref(target);
+    TargetLabel target = target_label(&batch->target, &gate->arena);
+    const KnownEntry *entry = known_find(&gate->known, id_of(gate, path), &target);
     /* A listed case that now fails in another way is news. */
     bool passes = judgement->verdict == VERDICT_PASS;
     return entry && (passes || is_own_failure(path, judgement)) ? (Acceptance){entry, passes}
@@ -102,18 +98,6 @@ Acceptance gate_add(Gate *gate, const Batch *batch, size_t index, const Result *
         judgement.verdict = VERDICT_PASS;
     tally_add(&gate->unlisted, &judgement);
     return acceptance;
-}
-
-json_t *gate_json(const Gate *gate, const char *path, const Result *result, Acceptance acceptance) {
-    json_t *row = result_json(path, result);
-    if (gate->options->known)
-        json_object_update_new(row, json_pack("{s:b, s:b}", "known",
-                                              acceptance.entry && !acceptance.is_fixed, "fixed",
-                                              acceptance.is_fixed));
-    if (acceptance.entry)
-        json_object_update_new(row, json_pack("{s:o, s:o}", "id", json_text(acceptance.entry->id),
-                                              "comment", json_text(acceptance.entry->comment)));
-    return row;
 }
 
 /* A gate that fails for no one case must still show red to a reader of the JUnit file. */

@@ -2,6 +2,7 @@
 #pragma once
 #include "fuzz/cli/batch.h"
 #include "reports/junit.h"
+#include "reports/text/rows.h"
 
 /* It must not move once it is open. */
 typedef struct {
@@ -16,21 +17,12 @@ typedef struct {
     ExitCode code;
 } Gate;
 
-/* What --known says of one result. */
-typedef struct {
-    const KnownEntry *entry; /* NULL unless it is an accepted failure, or a fixed one */
-    bool is_fixed;
-} Acceptance;
-
 /* Reads the known file. Returns false, having reported it, if that fails. */
 bool gate_open(Gate *gate, const Options *options);
 
 /* Counts one result of a batch. */
 Acceptance gate_add(Gate *gate, const Batch *batch, size_t index, const Result *result,
                     double seconds);
-
-/* A result as JSON, with what --known says of it. The caller owns it. */
-json_t *gate_json(const Gate *gate, const char *path, const Result *result, Acceptance acceptance);
 
 /* Ends one target's results. `trouble` is what batch_run returned. */
 void gate_end_batch(Gate *gate, ExitCode trouble);

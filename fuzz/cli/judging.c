@@ -5,36 +5,25 @@
 #include "fuzz/cli/progress.h"
 #include "graph/formats/case_files.h"
 
-static bool has_fault(const Strings *faults, const char *name) {
-    LIST_EACH (fault, *faults)
-        if (name && strcmp(*fault, name) == 0)
-            return true;
-    return false;
-}
-
 /* Says so when a finding came from another target or version, or from a fault that is now off. */
 static void note_origin(const LazyTarget *target, const char *path, Arena *arena) {
-    json_t *finding = finding_read_json(case_folder(path, arena));
+    FindingEntry finding;
+    entry_peek(case_folder(path, arena), arena, &finding);
+    const TargetLabel *there = &finding.target;
     const TargetRecord *here = &target->worker.record;
-    const char *name = json_string_value(json_object_get(finding, "target"));
-    const char *version = json_string_value(json_object_get(finding, "version"));
-    const json_t *faults = json_object_get(finding, "inject");
     Phrase difference = {""};
-    if (name && strcmp(name, here->identity.name) != 0)
-        difference = phrase(" on the target %s", name);
-    else if (version && strcmp(version, here->identity.version) != 0)
-        difference = phrase(" on version %s", version);
-    for (size_t i = 0; i < json_array_size(faults); i++) {
-        const char *fault = json_string_value(json_array_get(faults, i));
-        if (fault && !has_fault(&here->faults, fault))
-            difference = phrase("%s with --inject %s", difference.text, fault);
-    }
+    if (*there->name && strcmp(there->name, here->identity.name) != 0)
+        difference = phrase(" on the target %s", there->name);
+    else if (*there->version && strcmp(there->version, here->identity.version) != 0)
+        difference = phrase(" on version %s", there->version);
+    LIST_EACH (fault, there->faults)
+        if (!strings_contain(&here->faults, *fault))
+            difference = phrase("%s with --inject %s", difference.text, *fault);
     if (*difference.text) {
         print_clean(text_stream(target->options), "%-11s %s was found%s", "note", path,
                     difference.text);
         fputc('\n', text_stream(target->options));
     }
-    json_decref(finding);
 }
 
 static void judge_on_target(LazyTarget *target, const Case *subject, Arena *arena, Result *result) {

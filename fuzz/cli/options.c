@@ -6,6 +6,7 @@
 #include <sys/random.h>
 
 #include "fuzz/cli/quantities.h"
+#include "fuzz/targets/registry.h"
 #include "graph/ops.h"
 #include "kernels/faults.h"
 

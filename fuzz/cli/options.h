@@ -36,7 +36,7 @@ typedef struct {
     CampaignLimits limits;
     const GuidedEngine *engine; /* NULL for the random one */
     const char *corpus;
-    FeedWishes feed;
+    InputOptions feed;
     Strings outputs;
     const char *known;
     const char *junit;

@@ -7,13 +7,21 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+size_t exchange_bytes(void) {
+    return sizeof(Exchange) + coverage_bytes();
+}
+
+Coverage *exchange_coverage(Exchange *exchange) {
+    return (Coverage *)exchange->coverage;
+}
+
 Exchange *exchange_open(const char *path, Status *status) {
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     /* Allocated now, since a full disk would otherwise be a SIGBUS later. */
-    int error = file < 0 ? errno : posix_fallocate(file, 0, sizeof(Exchange));
+    int error = file < 0 ? errno : posix_fallocate(file, 0, (off_t)exchange_bytes());
     void *mapped = error
                        ? MAP_FAILED
-                       : mmap(NULL, sizeof(Exchange), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+                       : mmap(NULL, exchange_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (mapped == MAP_FAILED)
         status_set(status, STATUS_IO, "%s: %s", path, strerror(error ? error : errno));
     if (file >= 0)
@@ -22,7 +30,7 @@ Exchange *exchange_open(const char *path, Status *status) {
 }
 
 void exchange_close(Exchange *exchange) {
-    munmap(exchange, sizeof *exchange);
+    munmap(exchange, exchange_bytes());
 }
 
 void exchange_report(Exchange *exchange, uint64_t signature) {

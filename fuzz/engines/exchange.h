@@ -43,8 +43,7 @@ typedef struct {
 
     /* Set by the harness, and lasting through its deaths. */
     Tally tally;
-    Coverage coverage;
-    Lacks lacks;
+    Unsupported unsupported;
     OperatorCounts operators;
     bool running; /* whether `current` has begun and not ended */
     FailedTape current;
@@ -56,7 +55,14 @@ typedef struct {
     FailedTape queue[QUEUED_FAILURES];
     _Atomic uint64_t queued;
     _Atomic uint64_t taken;
+    char coverage[]; /* see exchange_coverage */
 } Exchange;
+
+/* The size of one, with its coverage. */
+size_t exchange_bytes(void);
+
+/* What the harness has reached. */
+Coverage *exchange_coverage(Exchange *exchange);
 
 /* Maps the file, making it zeroed if it is new. Returns NULL on failure. */
 Exchange *exchange_open(const char *path, Status *status);

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "fuzz/campaign/job.h"
+#include "fuzz/campaign/triage.h"
 #include "fuzz/engines/exchange.h"
 #include "fuzz/resources.h"
 
@@ -30,7 +31,7 @@ static const char *work_folder(const Campaign *campaign, Arena *arena) {
 static uint64_t engine_seed(const Campaign *campaign, int job) {
     return campaign->seed +
            MOST_JOBS *
-               (campaign->shard.index + (uint64_t)(1000 * campaign->board->seconds_before)) +
+               (campaign->shard.index + (uint64_t)(1000 * campaign->state->seconds_before)) +
            101 * (uint64_t)job;
 }
 
@@ -86,7 +87,7 @@ static bool keep_tapes(Campaign *campaign, Status *status) {
            (!campaign->corpus ||
             (folder_make(campaign->corpus, status) &&
              tapes_copy(path_join(&campaign->arena, work, "tapes"), campaign->corpus, status))) &&
-           (stop_requested() || campaign->board->failure.code != STATUS_OK ||
+           (stop_requested() || campaign->state->failure.code != STATUS_OK ||
             folder_remove(work, status));
 }
 
@@ -97,7 +98,7 @@ static bool take_failure(Job *job, const FailedTape *failed, Status *status) {
     Tape tape = tape_from_bytes(failed->bytes, failed->size);
     Case subject;
     Judgement judgement = {0};
-    bool taken = generate_case(&job->board->generator, &tape, &arena, &subject, status);
+    bool taken = generate_case(&job->state->generator, &tape, &arena, &subject, status);
     if (taken)
         judge_run(&subject, &job->runner, &arena, &judgement);
     if (taken && !verdict_is_finding(judgement.verdict) && verdict_is_finding(failed->verdict) &&
@@ -109,7 +110,7 @@ static bool take_failure(Job *job, const FailedTape *failed, Status *status) {
         judgement.verdict = failed->verdict;
     }
     if (taken && verdict_is_finding(judgement.verdict))
-        taken = job_add_failure(job, &(Failure){&subject, &judgement, failed->number}, status);
+        taken = triage_failure(job, &(Failure){&subject, &judgement, failed->number}, status);
     arena_free(&arena);
     return taken;
 }
@@ -135,15 +136,12 @@ static bool keep_engine_running(Supervisor *supervisor, Status *status) {
 static void publish_counts(const Supervisor *supervisor) {
     const Exchange *exchange = supervisor->exchange;
     Job *job = supervisor->job;
-    board_lock(job->board);
+    state_lock(job->state);
     job->slot->tally = exchange->tally;
-    board_unlock(job->board);
-    job->slot->lacks = exchange->lacks;
+    state_unlock(job->state);
+    job->slot->unsupported = exchange->unsupported;
     job->slot->operators = exchange->operators;
-    const bool *reached = (const bool *)&exchange->coverage;
-    for (size_t i = 0; i < sizeof exchange->coverage; i++)
-        if (reached[i])
-            ((bool *)&job->board->coverage)[i] = true;
+    coverage_merge(job->state->coverage, exchange_coverage(supervisor->exchange));
 }
 
 /* Takes one failure, or waits a moment if there is none. */
@@ -163,10 +161,10 @@ static bool serve_harness(const Supervisor *supervisor, Status *status) {
 }
 
 static bool supervise(Supervisor *supervisor, Status *status) {
-    Board *board = supervisor->job->board;
+    CampaignState *state = supervisor->job->state;
     const Exchange *exchange = supervisor->exchange;
     bool working = true;
-    while (working && !board_is_over(board) &&
+    while (working && !state_is_over(state) &&
            (exchange->most_cases == 0 || exchange->tally.cases < exchange->most_cases))
         working = keep_engine_running(supervisor, status) && serve_harness(supervisor, status);
     if (supervisor->process)
@@ -174,14 +172,14 @@ static bool supervise(Supervisor *supervisor, Status *status) {
     publish_counts(supervisor);
     /* The failures that were counted and are still queued. */
     while (working && exchange->taken < exchange->queued && !stop_requested() &&
-           !board_has_enough_findings(board))
+           !state_has_enough_findings(state))
         working = serve_harness(supervisor, status);
     return working;
 }
 
 static bool run_engine(Job *job, Status *status) {
     const Campaign *campaign = job->campaign;
-    uint64_t cases = job->board->limits.cases;
+    uint64_t cases = job->state->limits.cases;
     uint64_t share = cases / (uint64_t)campaign->jobs +
                      ((uint64_t)job->index < cases % (uint64_t)campaign->jobs);
     if (cases > 0 && share == 0)
@@ -190,7 +188,7 @@ static bool run_engine(Job *job, Status *status) {
     const char *work = work_folder(campaign, &arena);
     /* The harness's worker, if it has one, must be the first to give up on a case. */
     const TargetConfig *config = &job->worker.config;
-    double timeout = job->worker.kind == &sim_target
+    double timeout = job->worker.kind->flags & TARGET_IS_INSTRUMENTED
                          ? config->run_timeout
                          : 5 * config->run_timeout + config->build_timeout;
     Supervisor supervisor = {job,
@@ -202,7 +200,7 @@ static bool run_engine(Job *job, Status *status) {
         supervisor.exchange = exchange_open(supervisor.setup.exchange, status);
     bool working = supervisor.exchange != NULL;
     if (working) {
-        supervisor.exchange->generator = job->board->generator;
+        supervisor.exchange->generator = job->state->generator;
         supervisor.exchange->most_cases = share;
         working = describe_target(supervisor.exchange, &job->worker, status) &&
                   supervise(&supervisor, status);

@@ -7,6 +7,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/engines/exchange.h"
 #include "fuzz/engines/mutate.h"
+#include "fuzz/targets/registry.h"
 #include "fuzz/targets/worker/worker.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -57,7 +58,8 @@ static struct {
     bool stands_alone;
     Arena arena;
     Worker worker;
-    TargetIdentity identity; /* of the simulator, if it runs here */
+    const TargetKind *kind;
+    TargetIdentity identity; /* of a target that runs here */
     Runner runner;
     bool seen_in_case[FEATURE_COUNTERS];
 } harness;
@@ -81,13 +83,13 @@ void __sanitizer_report_error_summary(const char *summary) {
         note_failure(VERDICT_CRASH, summary);
 }
 
-/* The simulator runs here, where its code is instrumented. */
+/* Coverage is counted only in this process. */
 static bool run_in_process(void *target, const Case *subject, const BuildOptions *options,
                            Arena *arena, TensorList *outputs, Status *status) {
-    bool done = sim_target.build(target, subject, options, arena, status);
+    bool done = harness.kind->build(target, subject, options, arena, status);
     for (size_t run = 0; done && run < case_run_count(subject); run++)
-        done = sim_target.run(target, case_run(subject, run), arena, &outputs[run], status);
-    sim_target.release(target);
+        done = harness.kind->run(target, case_run(subject, run), arena, &outputs[run], status);
+    harness.kind->release(target);
     if (!done && status->code == STATUS_INVALID)
         status->code = STATUS_REJECTED;
     return done;
@@ -106,11 +108,12 @@ static bool open_target(const Exchange *exchange, Status *status) {
     const TargetKind *kind;
     if (!target_parse(exchange->target, &kind, &config.argument, status))
         return false;
-    if (kind != &sim_target) {
+    harness.kind = kind;
+    if (!(kind->flags & TARGET_IS_INSTRUMENTED)) {
         harness.runner = worker_runner(&harness.worker);
         return worker_open(&harness.worker, kind, &config, status);
     }
-    harness.runner = (Runner){run_in_process, sim_target.open(&config, &harness.identity, status),
+    harness.runner = (Runner){run_in_process, kind->open(&config, &harness.identity, status),
                               &harness.identity.traits};
     harness.identity.traits.precision = exchange->precision;
     return harness.runner.context != NULL;
@@ -121,10 +124,13 @@ static Exchange *start(void) {
     const char *path = getenv(EXCHANGE_VARIABLE);
     harness.stands_alone = !path;
     Exchange *exchange =
-        path ? exchange_open(path, &status) : ARENA_NEW(&harness.arena, Exchange, 1);
+        path ? exchange_open(path, &status) : arena_zeroed(&harness.arena, exchange_bytes());
     if (!path) {
         exchange->generator = generator_defaults();
-        snprintf(exchange->target, sizeof exchange->target, "%s", sim_target.name);
+        const TargetKind *const *kind = target_kinds;
+        while (!((*kind)->flags & TARGET_IS_INSTRUMENTED))
+            kind++;
+        snprintf(exchange->target, sizeof exchange->target, "%s", (*kind)->name);
     }
     if (!exchange || !open_target(exchange, &status)) {
         fprintf(stderr, "opsieve: %s\n", status.message);
@@ -146,10 +152,10 @@ static void judge_tape(Exchange *exchange, Arena *arena) {
     Status status;
     if (!generate_case(&exchange->generator, &tape, arena, &subject, &status))
         abort();
-    if (lacks_skip(&exchange->lacks, &subject, arena))
+    if (unsupported_skip(&exchange->unsupported, &subject, arena))
         return;
     memset(harness.seen_in_case, 0, sizeof harness.seen_in_case);
-    coverage_add(&exchange->coverage, &subject, note_feature, arena);
+    coverage_add(exchange_coverage(exchange), &subject, note_feature, arena);
     harness.runner.options.quick =
         XXH3_64bits(current->bytes, current->size) % CASES_A_THOROUGH_ONE != 0;
     Judgement judgement;
@@ -157,7 +163,7 @@ static void judge_tape(Exchange *exchange, Arena *arena) {
     tally_add(&exchange->tally, &judgement);
     if (judgement.verdict != VERDICT_UNSUPPORTED)
         operator_counts_add(&exchange->operators, &subject, arena);
-    lacks_learn(&exchange->lacks, &subject, judgement.verdict, &harness.runner, arena);
+    unsupported_learn(&exchange->unsupported, &subject, judgement.verdict, &harness.runner, arena);
     if (!verdict_is_finding(judgement.verdict))
         return;
     if (harness.stands_alone) {

@@ -129,7 +129,7 @@ static bool target_has(const Builder *builder, const Node *node) {
             used |= DTYPE_BIT(node_input_dtype(builder->model, node, position));
     if (op_schema(node->op)->output_types[0] == DTYPE_NONE)
         used |= DTYPE_BIT(builder_dtype(builder, node->outputs.items[0]));
-    return (used & DTYPES_ALL & builder->options->lacking[node->op]) == 0;
+    return (used & DTYPES_ALL & builder->options->unsupported[node->op]) == 0;
 }
 
 /* Whether only evaluation can tell some output's shape. */

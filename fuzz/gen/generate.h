@@ -18,7 +18,7 @@ typedef struct {
     int opset;          /* 0 to vary it */
     int max_nodes;      /* with those of subgraphs, and Constant */
     int large_cases;    /* of a thousand, how many may have large tensors */
-    DTypeSet lacking[OP_COUNT]; /* the types that the target lacks each operator in */
+    DTypeSet unsupported[OP_COUNT]; /* the types that the target lacks each operator in */
 } GeneratorOptions;
 
 /* Every operator, type and opset. */

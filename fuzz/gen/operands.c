@@ -23,7 +23,7 @@ DType draw_dtype(Builder *builder, DTypeSet dtypes) {
 }
 
 DType draw_other_dtype(Builder *builder, OpKind op, DTypeSet dtypes) {
-    dtypes &= ~builder->options->lacking[op];
+    dtypes &= ~builder->options->unsupported[op];
     DTypeSet wanted =
         dtypes & builder->options->dtypes ? dtypes & builder->options->dtypes : dtypes;
     int weights[DTYPE_LIMIT];

@@ -166,7 +166,7 @@ DTypeSet op_generated_dtypes(const GeneratorOptions *options, OpKind op, int ops
     if (!options->ops[op] || opset < generators[op].since)
         return 0;
     return op_dtypes(op, opset) & options->dtypes &
-           ~(options->lacking[op] | generators[op].refused);
+           ~(options->unsupported[op] | generators[op].refused);
 }
 
 bool op_is_generated(const GeneratorOptions *options, OpKind op, int opset) {

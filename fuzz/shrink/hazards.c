@@ -14,7 +14,7 @@ static bool is_count_of_one(const Node *node, const Attribute *attribute) {
 }
 
 size_t case_count_hazards(const Case *subject, Arena *arena) {
-    size_t count = case_count_doubts(subject, arena);
+    size_t count = case_count_refusable(subject, arena);
     NodeSites sites = graph_all_nodes(&subject->model.graph, arena);
     LIST_EACH (site, sites)
         LIST_EACH (attribute, site->node->attributes)

@@ -39,9 +39,9 @@ bool shrunk_write(const Shrunk *shrunk, Finding *finding, const Runner *runner,
     Arena arena = {0};
     BugReport report = {finding, &shrunk->subject, &shrunk->judgement, target,
                         resource_path("workers", &arena)};
+    FindingEntry entry = entry_of(finding, dir, target, &arena);
     bool written = finding_write_case(folder, &shrunk->subject, &shrunk->judgement, status) &&
-                   bug_report_write(folder, report, status) &&
-                   finding_write_json(folder, finding, dir, target, status);
+                   bug_report_write(folder, report, status) && entry_write(folder, &entry, status);
     arena_free(&arena);
     return written;
 }

@@ -1,7 +1,7 @@
 /* From a shrunk case to a finding on disk. */
 #pragma once
 #include "fuzz/shrink/shrink.h"
-#include "reports/stored/finding.h"
+#include "reports/stored/entry.h"
 
 /* Describes a shrunk case, without an explanation. */
 Finding shrunk_describe(const Shrunk *shrunk);

@@ -66,7 +66,7 @@ typedef struct {
 
 /* A wrong value breaks other properties downstream than where it arises, and odd inputs can dress
  * it up as NaN or as unstable. When nothing unrelated is left in the case, a plainer wrong answer
- * is the same defect. */
+ * is the same bug. */
 static bool shows_the_cause(const Search *search, const CaseSize *size, const Judgement *after) {
     const Judgement *before = &search->best->judgement;
     if (!search->seeks_cause || !before->disagrees || !after->disagrees ||
@@ -178,7 +178,7 @@ static bool run_passes(Search *search, size_t first, size_t end) {
     return improved;
 }
 
-/* NaN or a large mean may only be what first showed a defect that any data shows. The wide bound of
+/* NaN or a large mean may only be what first showed a bug that any data shows. The wide bound of
  * a one-pass variance, too, holds other mistakes. */
 static void try_ordinary_data(Search *search) {
     Arena arena = {.limit = search->best->arena.limit};

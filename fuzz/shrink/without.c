@@ -55,6 +55,6 @@ bool case_without_op(const Case *subject, OpKind op, Arena *arena, Case *rest) {
     bool is_whole = tidy_case(rest, arena);
     while (is_whole && count_nodes(rest, op, arena, &ignored) > 0)
         is_whole = cut_one(rest, op, arena);
-    /* A target may rightly refuse a case that the cuts have made doubtful. */
-    return is_whole && case_count_doubts(rest, arena) <= case_count_doubts(subject, arena);
+    /* A target may rightly refuse a case that the cuts have made refusable. */
+    return is_whole && case_count_refusable(rest, arena) <= case_count_refusable(subject, arena);
 }

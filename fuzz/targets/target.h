@@ -2,7 +2,7 @@
 #pragma once
 #include "graph/case.h"
 #include "kernels/faults.h"
-#include "reports/stored/target_identity.h"
+#include "reports/bug/bug_report.h"
 
 enum { ACTIVITY_BYTES = 64, LOG_FILE_BYTES = 4 << 20 };
 
@@ -28,7 +28,10 @@ typedef enum {
     /* Its build performs the runs too, in processes that it ends when the lifeline closes. */
     TARGET_IS_COMMAND = 1 << 3,
     TARGET_READS_ONNX = 1 << 4, /* by itself, so it may have operators that we lack */
-
+    /* Our own code: it keeps nothing from case to case, prints nothing, and has our version. */
+    TARGET_IS_BUILT_IN = 1 << 5,
+    TARGET_HAS_DEVICES = 1 << 6,     /* numbered by the setting `device`, over which jobs spread */
+    TARGET_IS_INSTRUMENTED = 1 << 7, /* in a fuzzing harness, which runs it in its own process */
 } TargetFlags;
 
 typedef struct {
@@ -49,22 +52,10 @@ typedef struct {
     /* The default of --large-cases, if not 0. The slower a build is, the more it takes to give them
      * a fair share of the time. */
     int large_cases;
+    const ReproRecipe *repro; /* NULL for a script that calls opsieve */
+    /* Optional. The tools that a report should give commands for, or NULL. */
+    const VendorTools *(*vendor_tools)(const TargetConfig *config);
 } TargetKind;
-
-/* The defaults come in the order in which they are tried. NULL comes last. */
-extern const TargetKind *const target_kinds[];
-extern const TargetKind cuda_target;
-extern const TargetKind sim_target;
-extern const TargetKind ort_target;
-extern const TargetKind openvino_target;
-extern const TargetKind ggml_target;
-extern const TargetKind tensorrt_target;
-extern const TargetKind torch_target;
-extern const TargetKind plugin_target;
-extern const TargetKind exec_target;
-
-/* Reads NAME or NAME:ARGUMENT. `argument` points into `text`. */
-bool target_parse(const char *text, const TargetKind **kind, const char **argument, Status *status);
 
 /* The faults that a configuration names. */
 FaultSet target_faults(const TargetConfig *config);
@@ -72,5 +63,5 @@ FaultSet target_faults(const TargetConfig *config);
 /* Declares an operator in some types. A name that we do not know is passed over. */
 void target_declare_op(TargetIdentity *identity, const char *name, DTypeSet dtypes);
 
-/* What a report says of a target, but for its identity. `kind` may be NULL until it is known. */
+/* What a report says of a target, but for its identity. */
 TargetRecord target_record(const TargetKind *kind, const TargetConfig *config);

@@ -21,4 +21,6 @@ $(BUILD)/opsieve-ggml.so: $(wildcard fuzz/targets/ggml/*) fuzz/targets/plugin/op
 	@$(CC) $(LANGUAGE) $(CFLAGS) $(WARNINGS) -isystem $(GGML)/include -shared -fPIC -fvisibility=hidden \
 	  $(filter %.c,$^) -L$(GGML)/lib -Wl,-rpath,$(GGML)/lib -Wl,--allow-shlib-undefined -lggml -lggml-base -lm -o $@
 
-$(BUILD)/objects/reports/bug/repro.o: $(wildcard reports/bug/repro/*.py)
+# A target embeds its part of repro.py.
+$(filter $(BUILD)/objects/fuzz/targets/%,$(OBJECTS)): $(wildcard fuzz/targets/*/on_*.py)
+$(BUILD)/objects/reports/bug/repro.o: $(wildcard reports/bug/*.py)

@@ -7,7 +7,7 @@
 #include "graph/profile.h"
 
 typedef struct {
-    const FeedWishes *wishes;
+    const InputOptions *options;
     const Model *model;
     const bool *shape_values;
     Arena *arena;
@@ -17,15 +17,15 @@ typedef struct {
 static const char *const lane_flags[FIRST_RUN_LANE] = {"--min-shapes", "--opt-shapes",
                                                        "--max-shapes"};
 
-static bool has_profile(const FeedWishes *wishes) {
-    return wishes->profile[LANE_MIN].count + wishes->profile[LANE_OPT].count +
-               wishes->profile[LANE_MAX].count >
+static bool has_profile(const InputOptions *options) {
+    return options->profile[LANE_MIN].count + options->profile[LANE_OPT].count +
+               options->profile[LANE_MAX].count >
            0;
 }
 
-bool feed_is_wished(const FeedWishes *wishes) {
-    return wishes->files.count + wishes->shapes.count + wishes->ranges.count > 0 ||
-           has_profile(wishes);
+bool input_options_given(const InputOptions *options) {
+    return options->files.count + options->shapes.count + options->ranges.count > 0 ||
+           has_profile(options);
 }
 
 static const Value *input_value(const Feeder *feeder, size_t input) {
@@ -149,7 +149,7 @@ static bool apply_file(const Feeder *feeder, const NamedTensor *named, bool is_f
 
 static bool apply_files(const Feeder *feeder, Lanes *runs) {
     Recordings recordings;
-    if (!feed_read_files(&feeder->wishes->files, feeder->model, &feeder->model->graph.inputs,
+    if (!feed_read_files(&feeder->options->files, feeder->model, &feeder->model->graph.inputs,
                          feeder->arena, &recordings, feeder->status))
         return false;
     LIST_EACH (recording, recordings) {
@@ -233,7 +233,7 @@ static bool complete_run(const Feeder *feeder, TensorList *run, const TensorList
 
 static bool check_ranges(const Feeder *feeder) {
     size_t input;
-    LIST_EACH (range, feeder->wishes->ranges) {
+    LIST_EACH (range, feeder->options->ranges) {
         if (range->numbers.count != 2 || range->numbers.items[0] > range->numbers.items[1])
             return FAIL(feeder->status, STATUS_INVALID,
                         "--val-range: expected [LOW,HIGH] or NAME:[LOW,HIGH]");
@@ -261,17 +261,17 @@ static bool state_profile(const Feeder *feeder, const Lanes profile[FIRST_RUN_LA
     return true;
 }
 
-bool feed_case(const FeedWishes *wishes, Arena *arena, Case *subject, Status *status) {
+bool feed_case(const InputOptions *options, Arena *arena, Case *subject, Status *status) {
     const Model *model = &subject->model;
-    Feeder feeder = {wishes, model, model_shape_values(model, arena), arena, status};
+    Feeder feeder = {options, model, model_shape_values(model, arena), arena, status};
     Lanes runs = {0};
     Lanes profile[FIRST_RUN_LANE] = {0};
     if (!check_ranges(&feeder) ||
-        !lanes_from_numbers(&feeder, &wishes->shapes, "--shapes", &runs) ||
+        !lanes_from_numbers(&feeder, &options->shapes, "--shapes", &runs) ||
         !apply_files(&feeder, &runs))
         return false;
     for (size_t lane = 0; lane < FIRST_RUN_LANE; lane++) {
-        if (!lanes_from_numbers(&feeder, &wishes->profile[lane], lane_flags[lane], &profile[lane]))
+        if (!lanes_from_numbers(&feeder, &options->profile[lane], lane_flags[lane], &profile[lane]))
             return false;
         if (profile[lane].count > 1)
             return FAIL(status, STATUS_INVALID, "%s: names an input twice", lane_flags[lane]);
@@ -293,7 +293,7 @@ bool feed_case(const FeedWishes *wishes, Arena *arena, Case *subject, Status *st
             return false;
         LIST_EACH (input, *inputs)
             subject->has_made_up_values |= !input->data;
-        if (!feed_make_values(wishes, model, run, inputs, arena, status))
+        if (!feed_make_values(options, model, run, inputs, arena, status))
             return false;
         for (size_t input = 0; input < inputs->count; input++)
             if (inputs->items[input].shape.rank != runs.items[0].items[input].shape.rank)

@@ -17,13 +17,13 @@ typedef struct {
     NumberLists profile[FIRST_RUN_LANE];
     NumberLists ranges;
     uint64_t seed;
-} FeedWishes;
+} InputOptions;
 
-/* Whether any of the wishes but the seed is given. */
-bool feed_is_wished(const FeedWishes *wishes);
+/* Whether any of the options but the seed is given. */
+bool input_options_given(const InputOptions *options);
 
 /* Gives a case, whose model is read, its lanes. The caller checks it. */
-bool feed_case(const FeedWishes *wishes, Arena *arena, Case *subject, Status *status);
+bool feed_case(const InputOptions *options, Arena *arena, Case *subject, Status *status);
 
 /* lists.c: reads lists as Polygraphy and trtexec take them, and adds them. */
 bool number_lists_parse(const char *text, Arena *arena, NumberLists *lists, Status *status);
@@ -34,8 +34,8 @@ bool feed_read_files(const Strings *files, const Model *model, const ValueIds *i
                      Recordings *recordings, Status *status);
 
 /* values.c: fills the inputs of a run that have no data, keeping indices within their range. */
-bool feed_make_values(const FeedWishes *wishes, const Model *model, size_t run, TensorList *inputs,
-                      Arena *arena, Status *status);
+bool feed_make_values(const InputOptions *options, const Model *model, size_t run,
+                      TensorList *inputs, Arena *arena, Status *status);
 
 /* values.c: a tensor of evenly spread values from `low` to `high`. */
 Tensor tensor_random(Arena *arena, DType dtype, const Shape *shape, double low, double high,

@@ -104,8 +104,8 @@ static bool choose_range(const NamedNumbers *given, const Value *value, int64_t 
                            info->name, value->name);
 }
 
-bool feed_make_values(const FeedWishes *wishes, const Model *model, size_t run, TensorList *inputs,
-                      Arena *arena, Status *status) {
+bool feed_make_values(const InputOptions *options, const Model *model, size_t run,
+                      TensorList *inputs, Arena *arena, Status *status) {
     Status ignored;
     Inference inference = inference_start(model, inputs, arena, &ignored);
     if (!model->has_foreign_ops)
@@ -120,12 +120,12 @@ bool feed_make_values(const FeedWishes *wishes, const Model *model, size_t run, 
         double range[2];
         if (!arena_admit(arena, tensor_bytes(input), 1, status))
             return FAIL_IN(status, "%s", value->name);
-        if (!choose_range(range_for(&wishes->ranges, value->name), value,
+        if (!choose_range(range_for(&options->ranges, value->name), value,
                           dtype_is_float(input->dtype) ? INT64_MAX
                                                        : count_indices(&inference, &sites, id),
                           range, status))
             return false;
-        const uint64_t stream[] = {wishes->seed, run, i};
+        const uint64_t stream[] = {options->seed, run, i};
         *input = tensor_random(arena, input->dtype, &input->shape, range[0], range[1],
                                XXH3_64bits(stream, sizeof stream));
     }

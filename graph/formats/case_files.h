@@ -16,11 +16,11 @@ bool case_read_model(const char *path, Arena *arena, Model *model, Status *statu
 bool case_read(const char *path, Arena *arena, Case *subject, Status *status);
 
 /* The same for a user's model, which may be bare and may hold operators that we lack. */
-bool case_load(const char *path, const FeedWishes *wishes, Arena *arena, Case *subject,
+bool case_load(const char *path, const InputOptions *options, Arena *arena, Case *subject,
                Status *status);
 
 /* Whether case_load would make the runs, and not read them from beside the model. */
-bool case_is_bare(const char *path, const FeedWishes *wishes, Arena *arena);
+bool case_is_bare(const char *path, const InputOptions *options, Arena *arena);
 
 /* Reads the stored outputs, one list a run. They need not have the right types or shapes. */
 bool case_read_outputs(const char *path, const Case *subject, Arena *arena, TensorList **outputs,

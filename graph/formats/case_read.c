@@ -170,10 +170,10 @@ static bool read_profile(const char *path, Arena *arena, Case *subject, Status *
            FAIL_IN(status, "%s", file);
 }
 
-bool case_is_bare(const char *path, const FeedWishes *wishes, Arena *arena) {
+bool case_is_bare(const char *path, const InputOptions *options, Arena *arena) {
     Strings runs;
     Status ignored;
-    return feed_is_wished(wishes) ||
+    return input_options_given(options) ||
            (!path_is_folder(path) && !list_runs(path, arena, &runs, &ignored));
 }
 
@@ -181,15 +181,15 @@ bool case_read(const char *path, Arena *arena, Case *subject, Status *status) {
     return case_load(path, NULL, arena, subject, status);
 }
 
-bool case_load(const char *path, const FeedWishes *wishes, Arena *arena, Case *subject,
+bool case_load(const char *path, const InputOptions *options, Arena *arena, Case *subject,
                Status *status) {
     *subject = (Case){0};
     if (!case_read_model(path, arena, &subject->model, status))
         return false;
-    if (!(wishes ? model_check_known : model_check)(&subject->model, status))
+    if (!(options ? model_check_known : model_check)(&subject->model, status))
         return FAIL_IN(status, "%s", model_path(path, arena));
-    if (wishes && case_is_bare(path, wishes, arena))
-        return (feed_case(wishes, arena, subject, status) && case_check(subject, arena, status)) ||
+    if (options && case_is_bare(path, options, arena))
+        return (feed_case(options, arena, subject, status) && case_check(subject, arena, status)) ||
                FAIL_IN(status, "%s", model_path(path, arena));
     Strings runs;
     if (!list_runs(path, arena, &runs, status))

@@ -74,7 +74,7 @@ bool infer_if(const Inference *inference, const Node *node) {
     can_run[!last] = infer_graph(inference, node_branch(node, !last));
     can_run[last] = infer_graph(inference, node_branch(node, last));
     if (!can_run[false] || !can_run[true] || branches_clash(inference, node))
-        inference_doubt(inference);
+        inference_note_refusable(inference);
     can_run[!last] &= !condition->data;
     if (!can_run[false] && !can_run[true])
         return false;
@@ -172,7 +172,7 @@ bool infer_loop(const Inference *inference, const Node *node) {
                       (condition && condition->data && !tensor_integer(condition, 0));
     bool can_run = infer_graph(inference, body);
     if (!can_run)
-        inference_doubt(inference);
+        inference_note_refusable(inference);
     if (!can_run || !carries_shapes(inference, body)) {
         forget_body(inference, body);
         return can_run || never_runs;

@@ -133,7 +133,7 @@ bool einsum_form(const Inference *inference, const Node *node, EinsumForm *form)
         return INFER_FAIL(inference, "the equation \"%.100s\" does not fit the inputs", equation);
     /* NumPy broadcasts letters, and ellipses of different ranks, so exporters write those. */
     if (parser.is_loose)
-        inference_doubt(inference);
+        inference_note_refusable(inference);
     for (int label = 0; label < LABELS; label++) {
         if (parser.uses[label] == 0)
             continue;

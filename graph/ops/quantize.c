@@ -50,7 +50,7 @@ bool quantize_form(const Inference *inference, const Node *node, QuantizeForm *f
     int64_t named_axis = node_int(node, "axis", 1);
     /* Runtimes take one scale in a vector for a scalar, but to the letter it needs its axis. */
     if (scale->rank == 1 && (named_axis >= input->rank || named_axis < -input->rank))
-        inference_doubt(inference);
+        inference_note_refusable(inference);
     if (inference->model->opset < 13 || (scale->rank <= 1 && shape_count(scale) == 1))
         return inference_expect_scalar(inference, node, 1) &&
                inference_expect_scalar(inference, node, 2);

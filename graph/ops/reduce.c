@@ -115,7 +115,7 @@ bool top_k_form(const Inference *inference, const Node *node, LineForm *form) {
                           form->lines.length);
     /* The specification asks for a positive K, and exported detectors pass 0. */
     if (form->count == 0)
-        inference_doubt(inference);
+        inference_note_refusable(inference);
     return true;
 }
 

@@ -141,7 +141,7 @@ static bool place_transposed(const Inference *inference, const Node *node, AutoP
         return axis->output > 0 || INFER_FAIL(inference, "the pads leave no output");
     /* ONNX's inference gives up on this, with the wrong rank. */
     if (axis->output < axis->input)
-        inference_doubt(inference);
+        inference_note_refusable(inference);
     int64_t total = full - axis->output;
     /* ONNX's tests put one missing position at the end, where output_padding could have. */
     bool grows_by_one = total == -1 && !same && extra + 1 < axis->stride;

@@ -123,10 +123,10 @@ bool extreme_indices_hold(const Trial *trial, const SeenValue *seen, Breach *bre
         return true;
     bool *taken = ARENA_NEW(trial->arena, bool, selection.line.count);
     for (int64_t line = 0; line < selection.results.outer * selection.results.inner; line++) {
-        bool doubted = false;
-        for (int64_t rank = 0; !doubted && rank < selection.form.count; rank++)
-            doubted = is_suspect(trial, seen, result_element(&selection, line, rank));
-        if (!doubted || !find_line(&selection, line))
+        bool is_suspected = false;
+        for (int64_t rank = 0; !is_suspected && rank < selection.form.count; rank++)
+            is_suspected = is_suspect(trial, seen, result_element(&selection, line, rank));
+        if (!is_suspected || !find_line(&selection, line))
             continue;
         memset(taken, 0, (size_t)selection.line.count * sizeof *taken);
         if (!line_indices_hold(&selection, line, taken, breach))

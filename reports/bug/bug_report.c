@@ -45,7 +45,7 @@ static TensorList *allowed_errors(const Case *subject, const Judgement *judgemen
 bool bug_report_check_names(const char *folder, const TargetRecord *target, Status *status) {
     return out_folder_check_name(folder, "report.md", status) &&
            repro_check_names(folder, target, status) &&
-           (!is_tensorrt(target) || out_folder_check_name(folder, "inputs.json", status));
+           (!target->tools || out_folder_check_name(folder, target->tools->inputs_file, status));
 }
 
 bool bug_report_write(const char *folder, BugReport report, Status *status) {
@@ -55,8 +55,8 @@ bool bug_report_write(const char *folder, BugReport report, Status *status) {
     bug_report_print(capture_start(&page), &report, &arena);
     bool written = capture_write(&page, path_join(&arena, folder, "report.md"), status) &&
                    repro_write(folder, &report, &arena, status) &&
-                   (!is_tensorrt(report.target) ||
-                    write_tensorrt_inputs(folder, report.subject, &arena, status));
+                   (!report.target->tools ||
+                    report.target->tools->write_inputs(folder, report.subject, &arena, status));
     arena_free(&arena);
     return written;
 }

@@ -1,9 +1,6 @@
 /* The files of a finding that are meant for the runtime's maintainers. */
 #pragma once
-#include <stdio.h>
-
-#include "reports/markup.h"
-#include "reports/stored/finding.h"
+#include "reports/stored/entry.h"
 
 typedef struct {
     const Finding *finding;
@@ -16,10 +13,23 @@ typedef struct {
     const TensorList *allowed;
 } BugReport;
 
+/* How repro.py runs a kind of target. */
+struct ReproRecipe {
+    const char *runner;     /* Python that defines run(case, model, feeds) */
+    const char *modules[3]; /* of our workers, to be copied beside it */
+};
+
+/* The tools that a runtime's maintainers ask for in a report. */
+struct VendorTools {
+    const char *inputs_file; /* what write_inputs adds to the folder */
+    void (*print_commands)(FILE *stream, const BugReport *report, Arena *arena);
+    bool (*write_inputs)(const char *folder, const Case *subject, Arena *arena, Status *status);
+};
+
 /* Fails if a file of the report would replace one in the folder. */
 bool bug_report_check_names(const char *folder, const TargetRecord *target, Status *status);
 
-/* Writes report.md and repro.py, and for TensorRT the input files of its tools. */
+/* Writes report.md and repro.py, and the input files of the target's own tools. */
 bool bug_report_write(const char *folder, BugReport report, Status *status);
 
 /* markdown.c */
@@ -28,8 +38,3 @@ void bug_report_print(FILE *stream, const BugReport *report, Arena *arena);
 /* repro.c */
 bool repro_check_names(const char *folder, const TargetRecord *target, Status *status);
 bool repro_write(const char *folder, const BugReport *report, Arena *arena, Status *status);
-
-/* tensorrt_tools.c */
-bool is_tensorrt(const TargetRecord *target);
-void print_tensorrt_commands(FILE *stream, const BugReport *report, Arena *arena);
-bool write_tensorrt_inputs(const char *folder, const Case *subject, Arena *arena, Status *status);

@@ -141,8 +141,8 @@ static void print_commands(FILE *stream, const BugReport *report, Arena *arena) 
     fputs("python3 repro.py\nopsieve replay .", capture_start(&block));
     print_target_flags(block.stream, report->target);
     fputc('\n', block.stream);
-    if (is_tensorrt(report->target))
-        print_tensorrt_commands(block.stream, report, arena);
+    if (report->target->tools)
+        report->target->tools->print_commands(block.stream, report, arena);
     print_indented(stream, &block);
 }
 

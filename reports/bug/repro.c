@@ -3,44 +3,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/base64.h"
+#include "base/embed.h"
 #include "graph/formats/case_json.h"
 #include "graph/formats/onnx.h"
 #include "reports/bug/bug_report.h"
-#include "reports/embed.h"
 #include "reports/out_folder.h"
+#include "reports/stored/format.h"
 
-EMBED_TEXT(repro_compare, "reports/bug/repro/compare.py");
-EMBED_TEXT(repro_on_ort, "reports/bug/repro/on_ort.py");
-EMBED_TEXT(repro_on_openvino, "reports/bug/repro/on_openvino.py");
-EMBED_TEXT(repro_on_worker, "reports/bug/repro/on_worker.py");
-EMBED_TEXT(repro_on_command, "reports/bug/repro/on_command.py");
-EMBED_TEXT(repro_on_opsieve, "reports/bug/repro/on_opsieve.py");
-
-typedef struct {
-    const char *kind;
-    const char *part;
-    const char *modules[3]; /* of our workers, to be copied beside it */
-} Flavour;
-
-static const Flavour flavours[] = {
-    {"ort", repro_on_ort},
-    {"openvino", repro_on_openvino},
-    {"tensorrt", repro_on_worker, {"protocol.py", "tensorrt_worker.py"}},
-    {"torch", repro_on_worker, {"protocol.py", "torch_worker.py", "torch_ops.py"}},
-    {"exec", repro_on_command},
-    {NULL, repro_on_opsieve},
-};
+EMBED_TEXT(repro_compare, "reports/bug/compare.py");
+EMBED_TEXT(repro_on_opsieve, "reports/bug/on_opsieve.py");
 
 static json_t *tensors_json(const Model *model, const ValueIds *ids, const TensorList *tensors,
                             Arena *arena) {
     json_t *list = json_array();
     for (size_t i = 0; i < tensors->count; i++)
-        json_array_append_new(list,
-                              json_string(base64_encode(
-                                  onnx_write_tensor(&tensors->items[i],
-                                                    model_value(model, ids->items[i])->name, arena),
-                                  arena)));
+        json_array_append_new(
+            list, json_base64(onnx_write_tensor(&tensors->items[i],
+                                                model_value(model, ids->items[i])->name, arena)));
     return list;
 }
 
@@ -65,51 +44,49 @@ static json_t *run_json(const BugReport *report, size_t run, Arena *arena) {
 /* It holds no true, false or null, so as ASCII it is a Python literal too. */
 static json_t *case_json(const BugReport *report, Arena *arena) {
     const TargetRecord *target = report->target;
-    json_t *root = json_object();
-    json_add_target(root, target);
+    TargetLabel label = target_label(target, arena);
+    json_t *root = codec_write(target_codec, &label);
     json_t *runs = json_array();
     for (size_t run = 0; run < case_run_count(report->subject); run++)
         json_array_append_new(runs, run_json(report, run, arena));
     json_t *profile =
         report->subject->states_profile ? case_profile_json(report->subject) : json_object();
     char *profile_text = json_dumps(profile, JSON_ENSURE_ASCII);
-    json_object_update_new(
-        root, json_pack("{s:s, s:o, s:s, s:s, s:o}", "kind", target->kind, "argument",
-                        json_text(target->argument), "profile", profile_text, "model",
-                        base64_encode(onnx_write_model(&report->subject->model, arena), arena),
-                        "runs", runs));
+    json_object_update_new(root,
+                           json_pack("{s:s, s:o, s:s, s:o, s:o}", "kind", target->kind, "argument",
+                                     json_text(target->argument), "profile", profile_text, "model",
+                                     json_base64(onnx_write_model(&report->subject->model, arena)),
+                                     "runs", runs));
     free(profile_text);
     json_decref(profile);
     return root;
 }
 
-static const Flavour *flavour_of(const TargetRecord *target) {
-    const Flavour *flavour = flavours;
-    while (flavour->kind && strcmp(flavour->kind, target->kind) != 0)
-        flavour++;
-    return flavour;
+static const ReproRecipe *recipe_of(const TargetRecord *target) {
+    static const ReproRecipe through_opsieve = {repro_on_opsieve};
+    return target->repro ? target->repro : &through_opsieve;
 }
 
 bool repro_check_names(const char *folder, const TargetRecord *target, Status *status) {
-    const Flavour *flavour = flavour_of(target);
-    for (size_t i = 0; i < COUNT_OF(flavour->modules) && flavour->modules[i]; i++)
-        if (!out_folder_check_name(folder, flavour->modules[i], status))
+    const ReproRecipe *recipe = recipe_of(target);
+    for (size_t i = 0; i < COUNT_OF(recipe->modules) && recipe->modules[i]; i++)
+        if (!out_folder_check_name(folder, recipe->modules[i], status))
             return false;
     return out_folder_check_name(folder, "repro.py", status);
 }
 
 bool repro_write(const char *folder, const BugReport *report, Arena *arena, Status *status) {
-    const Flavour *flavour = flavour_of(report->target);
-    for (size_t i = 0; i < COUNT_OF(flavour->modules) && flavour->modules[i]; i++) {
+    const ReproRecipe *recipe = recipe_of(report->target);
+    for (size_t i = 0; i < COUNT_OF(recipe->modules) && recipe->modules[i]; i++) {
         Bytes module;
-        if (!file_read(path_join(arena, report->workers, flavour->modules[i]), arena, &module,
+        if (!file_read(path_join(arena, report->workers, recipe->modules[i]), arena, &module,
                        status) ||
-            !file_write(path_join(arena, folder, flavour->modules[i]), module, status))
+            !file_write(path_join(arena, folder, recipe->modules[i]), module, status))
             return false;
     }
     Capture script;
     FILE *stream = capture_start(&script);
-    fprintf(stream, "#!/usr/bin/env python3\n%s\n\n%s\n\nCASE = ", repro_compare, flavour->part);
+    fprintf(stream, "#!/usr/bin/env python3\n%s\n\n%s\n\nCASE = ", repro_compare, recipe->runner);
     json_t *literal = case_json(report, arena);
     json_dumpf(literal, stream, JSON_INDENT(4) | JSON_ENSURE_ASCII);
     json_decref(literal);

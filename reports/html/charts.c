@@ -6,7 +6,6 @@
 
 #include "graph/ops.h"
 #include "reports/html/html.h"
-#include "reports/stored/fields.h"
 
 enum { CHART_LEFT = 48, CHART_TOP = 10, CHART_WIDTH = 380, CHART_HEIGHT = 120 };
 
@@ -67,19 +66,19 @@ static int compare_times(const void *left, const void *right) {
            (*(const double *)left < *(const double *)right);
 }
 
-void html_progress(FILE *stream, const json_t *summary) {
-    double seconds = field_number(summary, "seconds");
+void html_progress(FILE *stream, const Summary *summary) {
+    double seconds = summary->seconds;
     fputs("<h2 id=\"progress\">Progress</h2><div class=\"panels charts\">", stream);
-    Chart chart = chart_start(stream, "Cases", "cases", seconds, field_number(summary, "cases"));
-    FIELD_EACH (point, summary, "progress")
-        chart_line_to(&chart, field_number(point, "seconds"), field_number(point, "cases"));
-    chart_end(&chart, field_number(summary, "cases"));
+    Chart chart = chart_start(stream, "Cases", "cases", seconds, (double)summary->tally.cases);
+    LIST_EACH (point, summary->progress)
+        chart_line_to(&chart, point->seconds, (double)point->cases);
+    chart_end(&chart, (double)summary->tally.cases);
 
     Arena arena = {0};
     size_t count = 0;
-    double *times = ARENA_NEW(&arena, double, field_size(summary, "findings"));
-    FIELD_EACH (entry, summary, "findings")
-        times[count++] = field_number(entry, "found_after");
+    double *times = ARENA_NEW(&arena, double, summary->findings.count);
+    LIST_EACH (entry, summary->findings)
+        times[count++] = entry->found_after;
     qsort(times, count, sizeof *times, compare_times);
     chart = chart_start(stream, "Distinct findings", count > 0 ? "new" : "fixed", seconds,
                         (double)count);
@@ -92,10 +91,9 @@ void html_progress(FILE *stream, const json_t *summary) {
     arena_free(&arena);
 }
 
-static bool is_lacking(const json_t *summary, const char *op, const char *dtype) {
-    FIELD_EACH (item, json_object_get(summary, "lacks"), "operators")
-        if (strcmp(field_text(item, "op"), op) == 0 &&
-            strcmp(field_text(item, "dtype"), dtype) == 0)
+static bool is_unsupported(const Summary *summary, const char *op, const char *dtype) {
+    LIST_EACH (item, summary->unsupported.operators)
+        if (strcmp(item->op, op) == 0 && strcmp(item->dtype, dtype) == 0)
             return true;
     return false;
 }
@@ -113,22 +111,30 @@ static Columns order_columns(DTypeSet reached, Arena *arena) {
     return columns;
 }
 
-static void print_row(FILE *stream, const json_t *summary, const char *op, Columns columns) {
-    const json_t *counts = json_object_get(json_object_get(summary, "operators"), op);
+static uint64_t count_in(const OperatorRow *row, DType dtype) {
+    LIST_EACH (nodes, row->dtypes)
+        if (strcmp(nodes->dtype, dtype_name(dtype)) == 0)
+            return nodes->count;
+    return 0;
+}
+
+static void print_row(FILE *stream, const Summary *summary, const OperatorRow *row,
+                      Columns columns) {
+    const char *op = row->op;
     DTypeSet allowed = op_named(op) == OP_UNKNOWN ? 0 : op_dtypes(op_named(op), NEWEST_OPSET);
     size_t findings = 0;
-    FIELD_EACH (entry, summary, "findings")
-        FIELD_EACH (name, entry, "ops")
-            findings += strcmp(text_of(name), op) == 0;
+    LIST_EACH (entry, summary->findings)
+        LIST_EACH (name, entry->ops)
+            findings += strcmp(*name, op) == 0;
     markup(stream, "<tr><th>%s<td class=\"new\">%s", op,
            findings > 0 ? count_text(findings).text : "");
     LIST_EACH (column, columns) {
         DType dtype = *column;
-        double count = field_number(counts, dtype_name(dtype));
+        double count = (double)count_in(row, dtype);
         if (count > 0)
             markup(stream, "<td class=\"heat%d\">%s", (int)fmin(4, 1 + log10(count)),
                    short_count(count).text);
-        else if (is_lacking(summary, op, dtype_name(dtype)))
+        else if (is_unsupported(summary, op, dtype_name(dtype)))
             fputs("<td class=\"dim\">lacks", stream);
         else
             fputs(dtype_in(dtype, allowed) ? "<td class=\"known\">0" : "<td>", stream);
@@ -136,47 +142,34 @@ static void print_row(FILE *stream, const json_t *summary, const char *op, Colum
     fputc('\n', stream);
 }
 
-static void print_never_reached(FILE *stream, const json_t *summary) {
-    static const char *const parts[][2] = {
-        {"operators", "types, sizes or attributes of an operator"},
-        {"pairs", "pairs of operators"},
-        {"fusions", "fusions of opsieve's own engine"}};
+static void print_never_reached(FILE *stream, const Strings *missing, const char *what) {
     const size_t most_listed = 200;
-    const json_t *missing = json_object_get(summary, "never_reached");
-    for (size_t part = 0; part < COUNT_OF(parts); part++) {
-        size_t count = field_size(missing, parts[part][0]);
-        if (count == 0)
-            continue;
-        markup(stream, "<details><summary>Never reached: %s %s</summary><p class=\"dim\">",
-               count_text(count).text, parts[part][1]);
-        for (size_t i = 0; i < count && i < most_listed; i++)
-            markup(stream, "%s%s", i > 0 ? "; " : "",
-                   text_of(json_array_get(json_object_get(missing, parts[part][0]), i)));
-        markup(stream, "%s</p></details>\n",
-               count > most_listed ? "; the rest are in summary.json." : "");
-    }
+    if (missing->count == 0)
+        return;
+    markup(stream, "<details><summary>Never reached: %s %s</summary><p class=\"dim\">",
+           count_text(missing->count).text, what);
+    for (size_t i = 0; i < missing->count && i < most_listed; i++)
+        markup(stream, "%s%s", i > 0 ? "; " : "", missing->items[i]);
+    markup(stream, "%s</p></details>\n",
+           missing->count > most_listed ? "; the rest are in summary.json." : "");
 }
 
-static int compare_names(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
+static int compare_rows(const void *left, const void *right) {
+    return strcmp(((const OperatorRow *)left)->op, ((const OperatorRow *)right)->op);
 }
 
-void html_coverage(FILE *stream, const json_t *summary) {
+void html_coverage(FILE *stream, const Summary *summary) {
     Arena arena = {0};
-    json_t *operators = json_object_get(summary, "operators");
-    const char **names = ARENA_NEW(&arena, const char *, json_object_size(operators));
-    size_t count = 0;
+    size_t count = summary->operators.count;
+    OperatorRow *rows = arena_copy(&arena, summary->operators.items, count * sizeof *rows);
     size_t reached = 0;
     DTypeSet dtypes = 0;
-    const char *name;
-    json_t *counts;
-    json_object_foreach (operators, name, counts) {
-        names[count++] = name;
-        reached += json_object_size(counts) > 0;
+    LIST_EACH (row, summary->operators) {
+        reached += row->dtypes.count > 0;
         for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
-            dtypes |= json_object_get(counts, dtype_name(dtype)) ? DTYPE_BIT(dtype) : 0;
+            dtypes |= count_in(row, dtype) > 0 ? DTYPE_BIT(dtype) : 0;
     }
-    qsort(names, count, sizeof *names, compare_names);
+    qsort(rows, count, sizeof *rows, compare_rows);
     markup(
         stream,
         "<h2 id=\"coverage\">Coverage</h2><p class=\"dim\">%zu of %zu operators ran. A cell counts "
@@ -188,8 +181,11 @@ void html_coverage(FILE *stream, const json_t *summary) {
         markup(stream, "<th>%s", dtype_name(*dtype));
     fputs("<tbody>\n", stream);
     for (size_t i = 0; i < count; i++)
-        print_row(stream, summary, names[i], columns);
+        print_row(stream, summary, &rows[i], columns);
     fputs("</table></div><p></p>\n", stream);
-    print_never_reached(stream, summary);
+    const NeverReached *missing = &summary->never_reached;
+    print_never_reached(stream, &missing->operators, "types, sizes or attributes of an operator");
+    print_never_reached(stream, &missing->pairs, "pairs of operators");
+    print_never_reached(stream, &missing->fusions, "fusions of opsieve's own engine");
     arena_free(&arena);
 }

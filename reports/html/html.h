@@ -1,19 +1,14 @@
 /* The parts of index.html, a page that needs no other file and no network. */
 #pragma once
+#include "reports/html/numbers.h"
 #include "reports/markup.h"
 #include "reports/stored/summary.h"
 
 /* page.c: the whole page of the campaign in `folder`. */
-void html_page(FILE *stream, const char *folder, const json_t *summary);
-
-/* page.c: writes "1,204,000". */
-Phrase count_text(uint64_t count);
-
-/* page.c: writes "4.2 s", "12 min" or "7.5 h". */
-Phrase duration_text(double seconds);
+void html_page(FILE *stream, const char *folder, const Summary *summary);
 
 /* finding.c: one finding, from its entry and its folder. */
-void html_finding(FILE *stream, const char *folder, const json_t *entry, bool is_open);
+void html_finding(FILE *stream, const char *folder, const FindingEntry *entry, bool is_open);
 
 /* graph.c: a drawing of a checked case, with the shapes of one run. */
 void html_graph(FILE *stream, const Case *subject, size_t run, Arena *arena);
@@ -23,7 +18,7 @@ size_t html_elements(FILE *stream, const char *folder, const Case *subject, Prec
                      Arena *arena);
 
 /* charts.c: cases and findings over time. */
-void html_progress(FILE *stream, const json_t *summary);
+void html_progress(FILE *stream, const Summary *summary);
 
 /* charts.c: what was run, by operator and type. */
-void html_coverage(FILE *stream, const json_t *summary);
+void html_coverage(FILE *stream, const Summary *summary);

@@ -10,9 +10,6 @@
 #include "graph/formats/case_files.h"
 #include "graph/ops.h"
 #include "props/property.h"
-#include "reports/markup.h"
-#include "reports/stored/fields.h"
-#include "reports/text/result.h"
 
 static uint64_t hash_text(const char *text, uint64_t seed) {
     return XXH3_64bits_withSeed(text, strlen(text), seed);
@@ -109,7 +106,7 @@ static void name_finding(Finding *finding, const Case *subject, const NodeSites 
         hash_text(judgement->site, hash_text(symptom_of(subject, sites, judgement), nodes));
     snprintf(finding->id, sizeof finding->id, "%s-%s-%08x", verdict_name(judgement->verdict),
              op_schema(main_op)->name, (unsigned)(hash & UINT32_MAX));
-    /* Several operators share a kernel, and its defect is one whichever of them led there. */
+    /* Several operators share a kernel, and its bug is one whichever of them led there. */
     const char *kernel = strrchr(judgement->site, ' ');
     if (judgement->verdict == VERDICT_UNSAFE && kernel)
         snprintf(finding->id, sizeof finding->id, "unsafe-%s-%08x", kernel + 1,
@@ -124,7 +121,6 @@ Finding finding_describe(const Case *subject, const Judgement *judgement) {
         .property = judgement->property,
         .nodes = graph_node_count(&subject->model.graph),
         .input_elements = case_input_elements(subject),
-        .count = 1,
     };
     memcpy(finding.message, judgement->message, sizeof finding.message);
     memcpy(finding.site, judgement->site, sizeof finding.site);
@@ -146,131 +142,9 @@ void finding_name_by_cause(Finding *finding, const char *word, const char *cause
              (unsigned)(hash_text(cause, 0) & UINT32_MAX));
 }
 
-void json_add_diagnosis(json_t *object, const Explanation *explanation, Repeats repeats) {
-    char text[MESSAGE_BYTES];
-    explanation_text(explanation, text);
-    json_object_set_new(object, "explanation", json_text(text));
-    if (repeats.attempts == 0)
-        return;
-    json_t *variants = json_object();
-    for (Variant variant = 0; variant < VARIANT_COUNT; variant++)
-        if (explanation->passes[variant] || explanation->fails[variant])
-            json_object_set_new(variants, variant_name(variant),
-                                json_string(explanation->passes[variant] ? "passes" : "fails"));
-    json_object_set_new(object, "variants", variants);
-    if (*explanation->optimizer)
-        json_object_set_new(object, "optimizer", json_text(explanation->optimizer));
-    json_object_set_new(
-        object, "reproduced",
-        json_pack("{s:i, s:i}", "times", repeats.reproduced, "of", repeats.attempts));
-}
-
-json_t *finding_json(const Finding *finding, const char *dir) {
-    json_t *ops = json_array();
-    for (size_t i = 0; i < finding->op_count; i++)
-        json_array_append_new(ops, json_string(op_schema(finding->ops[i])->name));
-    json_t *entry =
-        json_pack("{s:s, s:o, s:s, s:s?, s:o}", "id", finding->id, "dir", json_text(dir), "verdict",
-                  verdict_name(finding->verdict), "property", finding->property, "ops", ops);
-    json_object_set_new(entry, "nodes", json_integer((json_int_t)finding->nodes));
-    json_object_set_new(entry, "input_elements", json_integer(finding->input_elements));
-    json_object_set_new(entry, "count", json_integer((json_int_t)finding->count));
-    json_object_set_new(entry, "first_case", json_integer((json_int_t)finding->first_case));
-    field_set_seconds(entry, "found_after", finding->found_after);
-    json_object_set_new(entry, "message", json_text(finding->message));
-    json_object_set_new(entry, "site", json_text(finding->site));
-    json_add_diagnosis(entry, &finding->explanation, finding->repeats);
-    if (finding->is_from_a_model)
-        json_object_set_new(entry, "original",
-                            json_pack("{s:b, s:b, s:o}", "names", finding->has_original_names,
-                                      "values", *finding->original_values != '\0', "tensors",
-                                      json_text(finding->original_values)));
-    return entry;
-}
-
-void json_add_target(json_t *object, const TargetRecord *target) {
-    json_t *settings = json_object();
-    LIST_EACH (setting, target->settings) {
-        size_t key_length = strcspn(*setting, "=");
-        json_object_setn_new(settings, *setting, key_length, json_text(*setting + key_length + 1));
-    }
-    json_t *faults = json_array();
-    LIST_EACH (fault, target->faults)
-        json_array_append_new(faults, json_text(*fault));
-    json_object_set_new(object, "target", json_text(target->identity.name));
-    json_object_set_new(object, "kind", json_text(target->kind));
-    json_object_set_new(object, "version", json_text(target->identity.version));
-    json_object_set_new(object, "device", json_text(target->identity.device));
-    json_object_set_new(object, "precision",
-                        json_string(precision_name(target->identity.traits.precision)));
-    json_object_set_new(object, "settings", settings);
-    json_object_set_new(object, "inject", faults);
-    Arena arena = {0};
-    Capture flags;
-    print_target_flags(capture_start(&flags), target);
-    json_object_set_new(object, "target_flags", json_text(capture_end(&flags, &arena) + 1));
-    arena_free(&arena);
-}
-
-json_t *finding_file_json(const Finding *finding, const char *dir, const TargetRecord *target) {
-    json_t *root = json_pack("{s:i}", "format", REPORT_FORMAT);
-    json_object_update_new(root, finding_json(finding, dir));
-    json_add_target(root, target);
-    return root;
-}
-
 bool finding_write_case(const char *folder, const Case *subject, const Judgement *judgement,
                         Status *status) {
     return case_write(folder, subject, status) &&
            case_write_outputs(folder, subject, "output", judgement->expected, status) &&
            case_write_outputs(folder, subject, "actual", judgement->actual, status);
-}
-
-bool finding_write_json(const char *folder, const Finding *finding, const char *dir,
-                        const TargetRecord *target, Status *status) {
-    Arena arena = {0};
-    json_t *root = finding_file_json(finding, dir, target);
-    bool written = json_write_file(path_join(&arena, folder, "finding.json"), root, status);
-    json_decref(root);
-    arena_free(&arena);
-    return written;
-}
-
-json_t *finding_read_json(const char *folder) {
-    Arena arena = {0};
-    Status ignored;
-    Bytes text;
-    json_t *root = file_read(path_join(&arena, folder, "finding.json"), &arena, &text, &ignored)
-                       ? json_parse(text, &ignored)
-                       : NULL;
-    arena_free(&arena);
-    return root;
-}
-
-json_t *finding_read(const char *folder, Status *status) {
-    Arena arena = {0};
-    const char *path = path_join(&arena, folder, "finding.json");
-    json_t *root = report_file_read(path, status);
-    if (root && !finding_id_is_sound(field_text(root, "id"))) {
-        status_set(status, STATUS_INVALID, "%s: has no \"id\" of small letters, digits and hyphens",
-                   path);
-        json_decref(root);
-        root = NULL;
-    }
-    arena_free(&arena);
-    return root;
-}
-
-Repeats finding_repeats(const json_t *entry) {
-    const json_t *reproduced = json_object_get(entry, "reproduced");
-    return (Repeats){(int)field_count(reproduced, "of"), (int)field_count(reproduced, "times")};
-}
-
-Phrase finding_dir(const char *id) {
-    return phrase("findings/%s", id);
-}
-
-bool finding_id_is_sound(const char *id) {
-    return isalpha((unsigned char)*id) && strlen(id) < FINDING_ID_BYTES &&
-           id[strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
 }

@@ -3,8 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "reports/stored/fields.h"
-
 static const char *const state_names[KNOWN_STATES] = {"not seen", "not judged", "fixed",
                                                       "still fails"};
 
@@ -15,19 +13,17 @@ static bool version_fits(const char *wanted, const char *version) {
            (version[length] == '\0' || strchr(".-+ ", version[length]));
 }
 
-bool known_applies(const KnownEntry *entry, const json_t *target) {
-    static const char *const keys[] = {"target", "kind"};
+bool known_applies(const KnownEntry *entry, const TargetLabel *target) {
+    const char *const names[] = {target->name, target->kind};
     size_t length = strcspn(entry->target, "@");
     bool is_named = length == 0;
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const char *name = field_text(target, keys[i]);
-        is_named |= strlen(name) == length && strncasecmp(name, entry->target, length) == 0;
-    }
-    return is_named && (!entry->target[length] ||
-                        version_fits(entry->target + length + 1, field_text(target, "version")));
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        is_named |= strlen(names[i]) == length && strncasecmp(names[i], entry->target, length) == 0;
+    return is_named &&
+           (!entry->target[length] || version_fits(entry->target + length + 1, target->version));
 }
 
-KnownEntry *known_find(const KnownList *list, const char *id, const json_t *target) {
+KnownEntry *known_find(const KnownList *list, const char *id, const TargetLabel *target) {
     LIST_EACH (entry, list->entries)
         if (strcasecmp(entry->id, id) == 0 && known_applies(entry, target))
             return entry;
@@ -40,59 +36,57 @@ KnownState known_state_after(Verdict verdict) {
                                          : KNOWN_UNJUDGED;
 }
 
-void known_take_states(KnownList *list, const json_t *summary) {
+void known_take_states(KnownList *list, const Summary *summary) {
     LIST_EACH (entry, list->entries)
-        FIELD_EACH (row, summary, "known") {
-            if (strcasecmp(field_text(row, "id"), entry->id) != 0 ||
-                strcasecmp(field_text(row, "target"), entry->target) != 0)
+        LIST_EACH (row, summary->known) {
+            if (strcasecmp(row->id, entry->id) != 0 || strcasecmp(row->target, entry->target) != 0)
                 continue;
             for (KnownState state = entry->state; state < KNOWN_STATES; state++)
-                if (strcmp(state_names[state], field_text(row, "state")) == 0)
+                if (strcmp(state_names[state], row->state) == 0)
                     entry->state = state;
         }
 }
 
 /* In a merge, a finding must be accepted on every target that it came from. */
-static const KnownEntry *find_acceptance(const KnownList *list, const json_t *finding) {
-    const char *id = field_text(finding, "id");
-    FIELD_EACH (target, finding, "also_on")
-        if (!known_find(list, id, target))
+static const KnownEntry *find_acceptance(const KnownList *list, const FindingEntry *finding) {
+    LIST_EACH (target, finding->also_on)
+        if (!known_find(list, finding->id, target))
             return NULL;
-    return known_find(list, id, finding);
+    return known_find(list, finding->id, &finding->target);
 }
 
-/* `key` lists the other targets that an object is of. */
-static bool applies_to_any(const KnownEntry *entry, const json_t *object, const char *key) {
-    bool applies = known_applies(entry, object);
-    FIELD_EACH (target, object, key)
+static bool applies_to_summary(const KnownEntry *entry, const Summary *summary) {
+    bool applies = known_applies(entry, &summary->setup.target);
+    LIST_EACH (part, summary->parts)
+        applies |= known_applies(entry, &part->setup.target);
+    return applies;
+}
+
+static bool applies_to_finding(const KnownEntry *entry, const FindingEntry *finding) {
+    bool applies = known_applies(entry, &finding->target);
+    LIST_EACH (target, finding->also_on)
         applies |= known_applies(entry, target);
     return applies;
 }
 
-void known_apply(const KnownList *list, json_t *summary) {
-    FIELD_EACH (finding, summary, "findings") {
+void known_apply(const KnownList *list, Summary *summary, Arena *arena) {
+    LIST_EACH (finding, summary->findings) {
         const KnownEntry *entry = find_acceptance(list, finding);
-        json_object_set_new(finding, "known", json_boolean(entry));
-        json_object_del(finding, "comment");
-        if (entry && *entry->comment)
-            json_object_set_new(finding, "comment", json_text(entry->comment));
+        finding->is_known = entry != NULL;
+        finding->comment = entry ? entry->comment : "";
     }
-    json_t *rows = json_array();
-    json_t *fixed = json_array();
+    summary->known.count = summary->fixed.count = 0;
     LIST_EACH (entry, list->entries) {
-        if (!applies_to_any(entry, summary, "campaigns"))
+        if (!applies_to_summary(entry, summary))
             continue;
-        const json_t *finding = item_with(json_object_get(summary, "findings"), "id", entry->id);
+        const FindingEntry *finding = entries_find(&summary->findings, entry->id);
         /* What was found again is not fixed, whatever its stored case does. */
-        bool is_found = finding && applies_to_any(entry, finding, "also_on");
-        json_array_append_new(
-            rows, json_pack("{s:o, s:o, s:o, s:s, s:o?}", "id", json_text(entry->id), "target",
-                            json_text(entry->target), "comment", json_text(entry->comment), "state",
-                            is_found ? "found" : state_names[entry->state], "case",
-                            entry->folder ? json_text(entry->folder) : NULL));
+        bool is_found = finding && applies_to_finding(entry, finding);
+        LIST_PUSH(arena, summary->known,
+                  ((KnownRow){entry->id, entry->target, entry->comment,
+                              is_found ? "found" : state_names[entry->state],
+                              entry->folder ? entry->folder : ""}));
         if (!is_found && entry->state == KNOWN_FIXED)
-            json_array_append_new(fixed, json_text(entry->id));
+            LIST_PUSH(arena, summary->fixed, entry->id);
     }
-    json_object_set_new(summary, "known", rows);
-    json_object_set_new(summary, "fixed", fixed);
 }

@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "base/encoding.h"
-#include "reports/stored/fields.h"
 #include "reports/stored/known.h"
+#include <glib.h>
 
 static const char separators[] = " \t,;|";
 
@@ -61,11 +61,10 @@ static bool read_id(const Reader *reader, char *word, KnownEntry *entry, Status 
     if (slash) {
         const char *beside = *word == '/' ? word : path_join(reader->arena, reader->folder, word);
         const char *folder = path_is_folder(beside) ? beside : word;
-        json_t *stored = finding_read_json(folder);
+        FindingEntry stored;
+        entry_peek(folder, reader->arena, &stored);
         entry->folder = path_is_folder(folder) ? folder : NULL;
-        word = arena_format(reader->arena, "%s",
-                            *field_text(stored, "id") ? field_text(stored, "id") : slash + 1);
-        json_decref(stored);
+        word = arena_format(reader->arena, "%s", *stored.id ? stored.id : slash + 1);
     }
     entry->id = word;
     if (entry->folder)
@@ -119,16 +118,16 @@ static bool read_line(const Reader *reader, const char *line, Status *status) {
 /* Deep enough for NIGHT/findings/ID, and no deeper, since the file may lie in a home folder. */
 static void find_stored(const Reader *reader, const char *folder, int depth) {
     const int most_depth = 3;
-    json_t *stored = finding_read_json(folder);
-    LIST_EACH (entry, reader->list->entries)
-        if (!entry->folder && strcasecmp(entry->id, field_text(stored, "id")) == 0)
-            entry->folder = arena_format(reader->arena, "%s", folder);
     Arena scratch = {0};
+    FindingEntry stored;
+    bool is_finding = entry_peek(folder, &scratch, &stored);
+    LIST_EACH (entry, reader->list->entries)
+        if (!entry->folder && strcasecmp(entry->id, stored.id) == 0)
+            entry->folder = arena_format(reader->arena, "%s", folder);
     Strings names = {0};
     Status ignored;
-    if (!stored && depth < most_depth)
+    if (!is_finding && depth < most_depth)
         folder_list(folder, &scratch, &names, &ignored);
-    json_decref(stored);
     LIST_EACH (name, names) {
         const char *inner = path_join(&scratch, folder, *name);
         if (**name != '.' && path_is_folder(inner))
@@ -137,20 +136,29 @@ static void find_stored(const Reader *reader, const char *folder, int depth) {
     arena_free(&scratch);
 }
 
+/* What cannot be seen means nothing. Files that were joined have a mark at each one's start. */
+static char **split_lines(const char *text) {
+    static const char *const swaps[][2] = {
+        {"\r\n", "\n"}, {BYTE_ORDER_MARK, ""}, {"\u200b", ""}, {"\u00a0", " "}, {"\x1a", ""}};
+    g_autoptr(GString) plain = g_string_new(text);
+    for (size_t i = 0; i < COUNT_OF(swaps); i++)
+        g_string_replace(plain, swaps[i][0], swaps[i][1], 0);
+    return g_strsplit_set(plain->str, "\r\n", -1);
+}
+
 bool known_read(const char *path, const char *corpus, const Strings *kinds, Arena *arena,
                 KnownList *list, Status *status) {
     Reader reader = {path_folder(path, arena), kinds, arena, list};
     Bytes bytes;
-    char *text;
     if (!file_read(path, arena, &bytes, status))
         return false;
-    if (!text_decode(bytes, arena, &text, status))
+    g_autofree char *text = text_decode(bytes, status);
+    if (!text)
         return FAIL_IN(status, "%s", path);
-    for (size_t number = 1; text; number++) {
-        const char *line = strsep(&text, "\n");
-        if (!read_line(&reader, line, status))
-            return FAIL_IN(status, "%s, line %zu", path, number);
-    }
+    g_auto(GStrv) lines = split_lines(text);
+    for (size_t i = 0; lines[i]; i++)
+        if (!read_line(&reader, lines[i], status))
+            return FAIL_IN(status, "%s, line %zu", path, i + 1);
     if (list->entries.count == 0)
         return true;
     find_stored(&reader, reader.folder, 0);

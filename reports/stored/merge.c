@@ -1,220 +1,188 @@
 #include "reports/stored/merge.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "reports/stored/fields.h"
-
-static void combine_fields(json_t *total, json_t *part);
-
-/* The lists of what a target lacks have one item an operator and type. */
-static json_t *find_item(const json_t *array, const json_t *wanted) {
-    ITEM_EACH (item, array)
-        if (json_equal(item, wanted) ||
-            (json_equal(json_object_get(item, "op"), json_object_get(wanted, "op")) &&
-             json_equal(json_object_get(item, "dtype"), json_object_get(wanted, "dtype"))))
-            return item;
-    return NULL;
+static void add_number(Numbers *numbers, uint64_t number, Arena *arena) {
+    LIST_EACH (own, *numbers)
+        if (*own == number)
+            return;
+    LIST_PUSH(arena, *numbers, number);
 }
 
-/* Counts are summed, and lists united. */
-static void combine(json_t *total, const char *key, json_t *value) {
-    json_t *own = json_object_get(total, key);
-    if (!own) {
-        json_object_set_new(total, key, json_deep_copy(value));
-    } else if (json_is_integer(own)) {
-        field_set_count(total, key, field_count(total, key) + (uint64_t)json_integer_value(value));
-    } else if (json_is_object(own)) {
-        combine_fields(own, value);
-    } else {
-        ITEM_EACH (item, value) {
-            json_t *match = find_item(own, item);
-            if (!match)
-                json_array_append_new(own, json_deep_copy(item));
-            else if (json_object_get(item, "op"))
-                combine_fields(match, item);
-        }
+static void unite(Numbers *numbers, const Numbers *others, Arena *arena) {
+    LIST_EACH (number, *others)
+        add_number(numbers, *number, arena);
+}
+
+static UnsupportedOperator *unsupported_operator(UnsupportedReport *report,
+                                                 const UnsupportedOperator *like, Arena *arena) {
+    LIST_EACH (own, report->operators)
+        if (strcmp(own->op, like->op) == 0 && strcmp(own->dtype, like->dtype) == 0)
+            return own;
+    LIST_PUSH(arena, report->operators, ((UnsupportedOperator){like->op, like->dtype}));
+    return &report->operators.items[report->operators.count - 1];
+}
+
+static void add_unsupported(UnsupportedReport *report, const UnsupportedReport *part,
+                            Arena *arena) {
+    LIST_EACH (row, part->operators)
+        unite(&unsupported_operator(report, row, arena)->opsets, &row->opsets, arena);
+    unite(&report->opsets, &part->opsets, arena);
+    unite(&report->ir_versions, &part->ir_versions, arena);
+    report->cases_skipped += part->cases_skipped;
+}
+
+static Strings intersection(const Strings *texts, const Strings *others, Arena *arena) {
+    g_autoptr(GHashTable) set = g_hash_table_new(g_str_hash, g_str_equal);
+    LIST_EACH (text, *others)
+        g_hash_table_add(set, (char *)*text);
+    Strings shared = {0};
+    LIST_EACH (text, *texts)
+        if (g_hash_table_contains(set, *text))
+            LIST_PUSH(arena, shared, *text);
+    return shared;
+}
+
+void summary_add_error(Summary *summary, ReportedError error, Arena *arena) {
+    LIST_EACH (own, summary->errors)
+        if (strcmp(own->message, error.message) == 0 &&
+            (own->number && error.number ? *own->number == *error.number
+                                         : own->number == error.number))
+            return;
+    LIST_PUSH(arena, summary->errors, error);
+}
+
+void summary_add_counts(Summary *summary, const Summary *part, Arena *arena) {
+    tally_merge(&summary->tally, &part->tally);
+    summary->cases_steered_from += part->cases_steered_from;
+    LIST_EACH (error, part->errors)
+        summary_add_error(summary, *error, arena);
+    LIST_EACH (row, part->operators) {
+        OperatorRow *own = summary_operator(summary, row->op, arena);
+        LIST_EACH (nodes, row->dtypes)
+            operator_row_add(own, *nodes, arena);
     }
-}
-
-static void combine_fields(json_t *total, json_t *part) {
-    const char *key;
-    json_t *value;
-    json_object_foreach (part, key, value)
-        combine(total, key, value);
-}
-
-/* What was never reached is what no part reached. */
-static void intersect(json_t *total, const json_t *part) {
-    const char *key;
-    json_t *list;
-    json_object_foreach (total, key, list) {
-        json_t *missing = json_object();
-        json_t *kept = json_array();
-        FIELD_EACH (item, part, key)
-            json_object_set(missing, text_of(item), item);
-        ITEM_EACH (item, list)
-            if (json_object_get(missing, text_of(item)))
-                json_array_append(kept, item);
-        json_array_clear(list);
-        json_array_extend(list, kept);
-        json_decref(kept);
-        json_decref(missing);
-    }
-}
-
-void summary_add_counts(json_t *summary, const json_t *part) {
-    static const char *const keys[] = {
-        "cases",  "verdicts",  "elements", "tight", "cases_steered_from",
-        "errors", "operators", "lacks"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (json_object_get(part, keys[i]))
-            combine(summary, keys[i], json_object_get(part, keys[i]));
-    json_t *missing = json_object_get(part, "never_reached");
-    if (json_object_get(summary, "never_reached"))
-        intersect(json_object_get(summary, "never_reached"), missing);
-    else
-        json_object_set_new(summary, "never_reached", json_deep_copy(missing));
+    add_unsupported(&summary->unsupported, &part->unsupported, arena);
+    /* What was never reached is what no part reached. */
+    NeverReached *ours = &summary->never_reached;
+    const NeverReached *theirs = &part->never_reached;
+    *ours = (NeverReached){intersection(&ours->operators, &theirs->operators, arena),
+                           intersection(&ours->pairs, &theirs->pairs, arena),
+                           intersection(&ours->fusions, &theirs->fusions, arena)};
 }
 
 /* The cases that had run by some time, between the points that were kept. */
-static double cases_after(const json_t *summary, double seconds) {
+static double cases_after(const Summary *summary, double seconds) {
     double earlier = 0;
     double cases = 0;
-    FIELD_EACH (point, summary, "progress") {
-        double later = field_number(point, "seconds");
-        if (later > seconds)
-            return cases +
-                   (field_number(point, "cases") - cases) * (seconds - earlier) / (later - earlier);
-        earlier = later;
-        cases = field_number(point, "cases");
+    LIST_EACH (point, summary->progress) {
+        if (point->seconds > seconds)
+            return cases + ((double)point->cases - cases) * (seconds - earlier) /
+                               (point->seconds - earlier);
+        earlier = point->seconds;
+        cases = (double)point->cases;
     }
-    return field_number(summary, "cases");
+    return (double)summary->tally.cases;
 }
 
 /* The parts are taken to have run side by side. */
-static void add_time(json_t *summary, const json_t *part) {
+static void add_time(Summary *summary, const Summary *part, Arena *arena) {
     const int points = 100;
-    double seconds = fmax(field_number(summary, "seconds"), field_number(part, "seconds"));
-    json_t *progress = json_array();
+    double seconds = fmax(summary->seconds, part->seconds);
+    ProgressPoints progress = {0};
     for (int i = 1; i <= points; i++) {
         double then = i == points ? seconds : seconds * i / points;
-        progress_add(
-            progress, then,
-            (uint64_t)fmax(0, fmin(0x1p62, cases_after(summary, then) + cases_after(part, then))));
+        double cases = cases_after(summary, then) + cases_after(part, then);
+        progress_add(&progress, (ProgressPoint){then, (uint64_t)fmax(0, fmin(0x1p62, cases))},
+                     arena);
     }
-    json_object_set_new(summary, "progress", progress);
-    field_set_seconds(summary, "seconds", seconds);
+    summary->progress = progress;
+    summary->seconds = seconds;
 }
 
-static json_t *pick(const json_t *object, const char *const *keys, size_t count) {
-    json_t *picked = json_object();
-    for (size_t i = 0; i < count; i++)
-        json_object_set(picked, keys[i], json_object_get(object, keys[i]));
-    return picked;
-}
-
-void summary_add_part(json_t *summary, const json_t *part, const char *folder) {
-    static const char *const common[] = {"target",    "kind",     "version",  "device",
-                                         "precision", "settings", "inject",   "target_flags",
-                                         "engine",    "seed",     "generator"};
-    static const char *const listed[] = {"campaign", "target", "kind",    "version",
-                                         "device",   "engine", "seed",    "shard",
-                                         "started",  "state",  "seconds", "cases"};
-    bool is_first = !json_object_get(summary, "campaigns");
-    json_t *name = json_text(folder);
-    /* What the parts do not agree on is null. */
-    for (size_t i = 0; i < COUNT_OF(common); i++) {
-        json_t *value = json_object_get(part, common[i]);
-        json_object_set(summary, common[i],
-                        value &&
-                                (is_first || json_equal(value, json_object_get(summary, common[i])))
-                            ? value
-                            : json_null());
+void summary_add_part(Summary *summary, const Summary *part, const char *folder, Arena *arena) {
+    if (summary->parts.count == 0) {
+        summary->setup = part->setup;
+        summary->setup.shard = (Shard){0};
+        summary->started = part->started;
+        summary->state = part->state;
+        summary->never_reached = part->never_reached;
     }
-    if (is_first || strcmp(field_text(part, "started"), field_text(summary, "started")) < 0)
-        json_object_set(summary, "started", json_object_get(part, "started"));
-    if (is_first || strcmp(field_text(part, "state"), "finished") != 0)
-        json_object_set(summary, "state", json_object_get(part, "state"));
+    setup_intersect(&summary->setup, &part->setup, arena);
+    if (strcmp(part->started, summary->started) < 0)
+        summary->started = part->started;
+    if (strcmp(part->state, "finished") != 0)
+        summary->state = part->state;
     /* A campaign that broke off must not pass for one that found nothing. */
-    json_t *failure = json_pack("[{s:o}]", "message",
-                                json_sprintf("%s: %s", text_of(name), field_text(part, "failure")));
-    if (*field_text(part, "failure"))
-        combine(summary, "errors", failure);
-    json_decref(failure);
-    add_time(summary, part);
-    summary_add_counts(summary, part);
-    if (is_first)
-        json_object_set_new(summary, "campaigns", json_array());
-    json_t *campaigns = json_object_get(summary, "campaigns");
-    json_t *row = pick(part, listed, COUNT_OF(listed));
-    json_object_set_new(row, "dir", name);
-    if (json_array_extend(campaigns, json_object_get(part, "campaigns")) != 0)
-        json_array_append(campaigns, row);
-    json_decref(row);
+    if (*part->failure)
+        summary_add_error(
+            summary, (ReportedError){NULL, arena_format(arena, "%s: %s", folder, part->failure)},
+            arena);
+    add_time(summary, part, arena);
+    summary_add_counts(summary, part, arena);
+    LIST_EACH (inner, part->parts)
+        LIST_PUSH(arena, summary->parts, *inner);
+    if (part->parts.count == 0)
+        LIST_PUSH(arena, summary->parts,
+                  ((MergedPart){part->name, part->setup, part->started, part->state, part->seconds,
+                                part->tally.cases, folder}));
 }
 
-void summary_finish_merge(json_t *summary, json_t *errors) {
-    combine(summary, "errors", errors);
-    json_t *by_seed = json_object();
-    FIELD_EACH (row, summary, "campaigns") {
-        const json_t *shard = json_object_get(row, "shard");
-        Phrase split = phrase("%" PRIu64 " shards of seed %" PRIu64, field_count(shard, "count"),
-                              field_count(row, "seed"));
-        if (!json_object_get(by_seed, split.text))
-            json_object_set_new(
-                by_seed, split.text,
-                json_pack("{s:O?, s:[]}", "of", json_object_get(shard, "count"), "there"));
-        json_t *there = json_object_get(json_object_get(by_seed, split.text), "there");
-        if (!find_item(there, json_object_get(shard, "index")))
-            json_array_append(there, json_object_get(shard, "index"));
+void summary_note_missing_shards(Summary *summary, Arena *arena) {
+    LIST_EACH (part, summary->parts) {
+        const CampaignSetup *setup = &part->setup;
+        Numbers there = {0};
+        LIST_EACH (other, summary->parts)
+            if (other->setup.seed == setup->seed && other->setup.shard.count == setup->shard.count)
+                add_number(&there, other->setup.shard.index, arena);
+        Phrase note = phrase("only %zu of the %" PRIu64 " shards of seed %" PRIu64 " are here",
+                             there.count, setup->shard.count, setup->seed);
+        if (there.count < setup->shard.count && !strings_contain(&summary->notes, note.text))
+            LIST_PUSH(arena, summary->notes, arena_format(arena, "%s", note.text));
     }
-    json_t *notes = json_array();
-    const char *name;
-    json_t *split;
-    json_object_foreach (by_seed, name, split)
-        if (field_size(split, "there") < field_count(split, "of"))
-            json_array_append_new(notes, json_sprintf("only %zu of the %s are here",
-                                                      field_size(split, "there"), name));
-    json_object_set_new(summary, "notes", notes);
-    json_decref(by_seed);
 }
 
-size_t summary_part_count(const json_t *summary) {
-    return field_size(summary, "campaigns") > 0 ? field_size(summary, "campaigns") : 1;
+size_t summary_part_count(const Summary *summary) {
+    return summary->parts.count > 0 ? summary->parts.count : 1;
 }
 
 /* A copy of a campaign's folder that was resumed apart has the same name, and is not told from it.
  */
-static bool has_campaign(const json_t *merged, const json_t *row) {
-    return *field_text(row, "campaign") &&
-           item_with(json_object_get(merged, "campaigns"), "campaign", field_text(row, "campaign"));
+static bool has_campaign(const Summary *merged, const char *name) {
+    LIST_EACH (part, merged->parts)
+        if (*name && strcmp(part->name, name) == 0)
+            return true;
+    return false;
 }
 
-size_t summary_parts_within(const json_t *summary, const json_t *merged) {
-    size_t count = has_campaign(merged, summary);
-    FIELD_EACH (row, summary, "campaigns")
-        count += has_campaign(merged, row);
+size_t summary_parts_within(const Summary *summary, const Summary *merged) {
+    size_t count = has_campaign(merged, summary->name);
+    LIST_EACH (part, summary->parts)
+        count += has_campaign(merged, part->name);
     return count;
 }
 
-void finding_absorb(json_t *entry, const json_t *other) {
-    static const char *const keys[] = {"target", "kind", "version"};
-    field_set_count(entry, "count", field_count(entry, "count") + field_count(other, "count"));
-    if (field_count(other, "first_case") < field_count(entry, "first_case"))
-        field_set_count(entry, "first_case", field_count(other, "first_case"));
-    field_set_seconds(entry, "found_after",
-                      fmin(field_number(entry, "found_after"), field_number(other, "found_after")));
-    json_t *own = pick(entry, keys, COUNT_OF(keys));
-    json_t *theirs = json_pack("[o]", pick(other, keys, COUNT_OF(keys)));
-    json_array_extend(theirs, json_object_get(other, "also_on"));
-    ITEM_EACH (target, theirs) {
-        json_t *one = json_pack("[O]", target);
-        if (!json_equal(target, own))
-            combine(entry, "also_on", one);
-        json_decref(one);
-    }
-    json_decref(theirs);
-    json_decref(own);
+static bool is_same_target(const TargetLabel *one, const TargetLabel *other) {
+    return strcmp(one->name, other->name) == 0 && strcmp(one->kind, other->kind) == 0 &&
+           strcmp(one->version, other->version) == 0;
+}
+
+static void add_target(FindingEntry *entry, const TargetLabel *target, Arena *arena) {
+    bool is_listed = is_same_target(&entry->target, target);
+    LIST_EACH (own, entry->also_on)
+        is_listed |= is_same_target(own, target);
+    if (!is_listed)
+        LIST_PUSH(arena, entry->also_on, *target);
+}
+
+void entry_absorb(FindingEntry *entry, const FindingEntry *other, Arena *arena) {
+    entry->count += other->count;
+    entry->first_case = MIN(entry->first_case, other->first_case);
+    entry->found_after = fmin(entry->found_after, other->found_after);
+    add_target(entry, &other->target, arena);
+    LIST_EACH (target, other->also_on)
+        add_target(entry, target, arena);
 }

@@ -1,127 +1,72 @@
 #include "reports/stored/summary.h"
 
-#include <inttypes.h>
-#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "graph/node.h"
-#include "graph/ops.h"
-#include "reports/stored/fields.h"
+#include "reports/stored/format.h"
 
-void tally_add(Tally *tally, const Judgement *judgement) {
-    tally->cases++;
-    tally->verdicts[judgement->verdict]++;
-    tally->passed_in_part +=
-        judgement->verdict == VERDICT_PASS && judgement->pieces.lacks_an_operator;
-    if (judgement->verdict == VERDICT_UNSUPPORTED)
+Summary summary_new(Arena *arena) {
+    Summary summary = {0};
+    codec_read(summary_codec, NULL, arena, &summary);
+    summary.opsieve = OPSIEVE_VERSION;
+    return summary;
+}
+
+OperatorRow *summary_operator(Summary *summary, const char *op, Arena *arena) {
+    LIST_EACH (row, summary->operators)
+        if (strcmp(row->op, op) == 0)
+            return row;
+    LIST_PUSH(arena, summary->operators, (OperatorRow){op});
+    return &summary->operators.items[summary->operators.count - 1];
+}
+
+void operator_row_add(OperatorRow *row, NodeCount nodes, Arena *arena) {
+    LIST_EACH (own, row->dtypes) {
+        if (strcmp(own->dtype, nodes.dtype) != 0)
+            continue;
+        own->count += nodes.count;
         return;
-    tally->elements += judgement->elements;
-    tally->tight += judgement->tight;
-}
-
-double tight_share(int64_t tight, int64_t elements) {
-    return elements > 0 ? (double)tight / (double)elements : 1;
-}
-
-Phrase tally_text(const Tally *tally) {
-    Phrase counts = {""};
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        if (tally->verdicts[verdict] > 0)
-            counts = phrase("%s%s%" PRIu64 " %s", counts.text, *counts.text ? ", " : "",
-                            tally->verdicts[verdict], verdict_name(verdict));
-    if (tally->elements == 0)
-        return *counts.text ? counts : phrase("none judged");
-    return phrase("%s; %.1f%% of elements tight", counts.text, tight_percent(tally));
-}
-
-double tight_percent(const Tally *tally) {
-    return floor(1000 * tight_share(tally->tight, tally->elements)) / 10;
-}
-
-void tally_merge(Tally *tally, const Tally *other) {
-    tally->cases += other->cases;
-    tally->elements += other->elements;
-    tally->tight += other->tight;
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        tally->verdicts[verdict] += other->verdicts[verdict];
-}
-
-void operator_counts_add(OperatorCounts *counts, const Case *subject, Arena *arena) {
-    NodeSites sites = graph_all_nodes(&subject->model.graph, arena);
-    LIST_EACH (site, sites)
-        counts->nodes[site->node->op][node_data_dtype(&subject->model, site->node)]++;
-}
-
-void operator_counts_put(const OperatorCounts *counts, json_t *operators) {
-    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
-        for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++) {
-            if (counts->nodes[op][dtype] == 0)
-                continue;
-            if (!json_object_get(operators, op_schema(op)->name))
-                json_object_set_new(operators, op_schema(op)->name, json_object());
-            json_t *row = json_object_get(operators, op_schema(op)->name);
-            field_set_count(row, dtype_name(dtype),
-                            field_count(row, dtype_name(dtype)) + counts->nodes[op][dtype]);
-        }
+    }
+    LIST_PUSH(arena, row->dtypes, nodes);
 }
 
 /* The points stay about evenly spread: each new one drops those that have come to lie too close. */
-void progress_add(json_t *progress, double seconds, uint64_t cases) {
+void progress_add(ProgressPoints *progress, ProgressPoint now, Arena *arena) {
     const double most_points = 200;
     double earlier = 0;
-    for (size_t i = 0; i < json_array_size(progress);) {
-        double then = field_number(json_array_get(progress, i), "seconds");
-        if (then - earlier <= seconds / most_points) {
-            json_array_remove(progress, i);
+    size_t kept = 0;
+    LIST_EACH (point, *progress) {
+        if (point->seconds - earlier <= now.seconds / most_points)
             continue;
-        }
-        earlier = then;
-        i++;
+        earlier = point->seconds;
+        progress->items[kept++] = *point;
     }
-    json_t *point = json_object();
-    field_set_seconds(point, "seconds", seconds);
-    field_set_count(point, "cases", cases);
-    json_array_append_new(progress, point);
+    progress->count = kept;
+    LIST_PUSH(arena, *progress, now);
 }
 
-json_t *summary_new(void) {
-    return json_pack("{s:i, s:s}", "format", REPORT_FORMAT, "opsieve", OPSIEVE_VERSION);
+void summary_take_findings(Summary *summary, const FindingEntries *found, Arena *arena) {
+    LIST_EACH (listed, summary->findings)
+        if (!entries_find(found, listed->id))
+            LIST_PUSH(arena, summary->notes,
+                      arena_format(arena, "the finding %s is no longer listed: its folder was gone",
+                                   listed->id));
+    summary->findings = *found;
 }
 
-Tally summary_tally(const json_t *summary) {
-    Tally tally = {field_count(summary, "cases"),
-                   .elements = (int64_t)field_count(summary, "elements"),
-                   .tight = (int64_t)field_count(summary, "tight")};
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        tally.verdicts[verdict] =
-            field_count(json_object_get(summary, "verdicts"), verdict_name(verdict));
-    return tally;
-}
-
-void summary_set_tally(json_t *summary, const Tally *tally) {
-    json_t *verdicts = json_object();
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        if (tally->verdicts[verdict] > 0)
-            field_set_count(verdicts, verdict_name(verdict), tally->verdicts[verdict]);
-    field_set_count(summary, "cases", tally->cases);
-    json_object_set_new(summary, "verdicts", verdicts);
-    field_set_count(summary, "elements", (uint64_t)tally->elements);
-    field_set_count(summary, "tight", (uint64_t)tally->tight);
-}
-
-size_t summary_new_findings(const json_t *summary) {
+size_t summary_new_findings(const Summary *summary) {
     size_t count = 0;
-    FIELD_EACH (entry, summary, "findings")
-        count += !field_flag(entry, "known");
+    LIST_EACH (entry, summary->findings)
+        count += !entry->is_known;
     return count;
 }
 
-const char *summary_trouble(const json_t *summary) {
-    if (*field_text(summary, "failure"))
-        return field_text(summary, "failure");
-    if (field_size(summary, "errors") > 0)
-        return field_text(json_array_get(json_object_get(summary, "errors"), 0), "message");
-    return summary_tally(summary).verdicts[VERDICT_PASS] == 0 &&
-                   field_size(summary, "findings") == 0
+const char *summary_trouble(const Summary *summary) {
+    if (*summary->failure)
+        return summary->failure;
+    if (summary->errors.count > 0)
+        return summary->errors.items[0].message;
+    return summary->tally.verdicts[VERDICT_PASS] == 0 && summary->findings.count == 0
                ? "no case passed"
                : NULL;
 }
@@ -133,22 +78,88 @@ bool summary_exists(const char *folder) {
     return exists;
 }
 
-json_t *summary_read(const char *folder, Status *status) {
-    Arena arena = {0};
-    json_t *summary = report_file_read(path_join(&arena, folder, "summary.json"), status);
-    arena_free(&arena);
-    if (!summary || (json_is_array(json_object_get(summary, "findings")) &&
-                     json_is_integer(json_object_get(summary, "cases"))))
-        return summary;
-    status_set(status, STATUS_INVALID, "%s: its summary.json lacks \"cases\" or \"findings\"",
-               folder);
-    json_decref(summary);
-    return NULL;
+/* A mixed field is stored as null. */
+static void read_mixed(const json_t *object, CampaignSetup *setup, Arena *arena) {
+    json_t *fields = codec_write(setup_codec, setup);
+    const char *key;
+    json_t *value;
+    setup->mixed = (Strings){0};
+    json_object_foreach (fields, key, value)
+        if (json_is_null(json_object_get(object, key)))
+            LIST_PUSH(arena, setup->mixed, arena_format(arena, "%s", key));
+    json_decref(fields);
 }
 
-bool summary_write(const char *folder, const json_t *summary, Status *status) {
+static json_t *with_mixed(json_t *object, const CampaignSetup *setup) {
+    LIST_EACH (key, setup->mixed)
+        json_object_set_new(object, *key, json_null());
+    return object;
+}
+
+bool summary_read(const char *folder, Arena *arena, Summary *summary, Status *status) {
+    json_t *root = format_read(path_join(arena, folder, "summary.json"), status);
+    if (!root)
+        return false;
+    bool is_whole = json_is_array(json_object_get(root, "findings")) &&
+                    json_is_integer(json_object_get(root, "cases"));
+    *summary = (Summary){0};
+    codec_read(summary_codec, root, arena, summary);
+    read_mixed(root, &summary->setup, arena);
+    json_decref(root);
+    return is_whole || FAIL(status, STATUS_INVALID,
+                            "%s: its summary.json lacks \"cases\" or \"findings\"", folder);
+}
+
+bool summary_write(const char *folder, const Summary *summary, Status *status) {
     Arena arena = {0};
-    bool written = json_write_file(path_join(&arena, folder, "summary.json"), summary, status);
+    json_t *root = with_mixed(format_write(summary_codec, summary), &summary->setup);
+    bool written = json_write_file(path_join(&arena, folder, "summary.json"), root, status);
+    json_decref(root);
     arena_free(&arena);
     return written;
+}
+
+void summary_print_json(FILE *stream, const Summary *summary) {
+    json_print_line(stream, with_mixed(format_write(summary_codec, summary), &summary->setup));
+}
+
+void setup_intersect(CampaignSetup *setup, const CampaignSetup *other, Arena *arena) {
+    json_t *ours = with_mixed(codec_write(setup_codec, setup), setup);
+    json_t *theirs = with_mixed(codec_write(setup_codec, other), other);
+    const char *key;
+    json_t *value;
+    json_object_foreach (ours, key, value)
+        if (!json_equal(value, json_object_get(theirs, key)))
+            json_object_set_new(ours, key, json_null());
+    codec_read(setup_codec, ours, arena, setup);
+    read_mixed(ours, setup, arena);
+    json_decref(ours);
+    json_decref(theirs);
+}
+
+static Phrase value_text(const json_t *value) {
+    char *text = json_dumps(value, JSON_ENCODE_ANY);
+    Phrase result = phrase("%s", text ? text : "not set");
+    free(text);
+    return result;
+}
+
+bool setup_check_same(const CampaignSetup *before, const CampaignSetup *now, Status *status) {
+    static const char *const keys[] = {"target", "version", "settings", "inject",
+                                       "engine", "seed",    "shard",    "generator"};
+    json_t *earlier = codec_write(setup_codec, before);
+    json_t *later = codec_write(setup_codec, now);
+    bool is_same = true;
+    for (size_t i = 0; is_same && i < COUNT_OF(keys); i++) {
+        const json_t *was = json_object_get(earlier, keys[i]);
+        const json_t *is = json_object_get(later, keys[i]);
+        is_same =
+            json_equal(was, is) ||
+            FAIL(status, STATUS_INVALID,
+                 "its \"%s\" was %s and is now %s; use the same flags, or name another folder",
+                 keys[i], value_text(was).text, value_text(is).text);
+    }
+    json_decref(earlier);
+    json_decref(later);
+    return is_same;
 }

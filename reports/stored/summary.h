@@ -1,64 +1,173 @@
-/* The totals of a campaign or of a replay, and summary.json. */
+/* summary.json: all that is known of a campaign, or of a merge of several. No text is NULL. */
 #pragma once
-#include "reports/stored/finding.h"
+#include "reports/stored/entry.h"
+#include "reports/stored/tally.h"
 
+typedef LIST(uint64_t) Numbers;
+
+/* Takes the cases whose numbers leave `index` when they are divided by `count`. */
+typedef struct {
+    uint64_t index;
+    uint64_t count;
+} Shard;
+
+/* The first limit to be reached ends a campaign; 0 is no limit. */
 typedef struct {
     uint64_t cases;
-    uint64_t verdicts[VERDICT_COUNT];
-    int64_t elements;
-    int64_t tight;
-    uint64_t passed_in_part; /* with a node that could not be judged */
-} Tally;
+    double seconds;
+    uint64_t findings;
+} CampaignLimits;
 
-/* How many nodes were run, by operator and by the type of their data. Plain data. */
+/* Operators and types are left out where they are the default, which grows with each version. */
 typedef struct {
-    uint64_t nodes[OP_COUNT][DTYPE_LIMIT];
-} OperatorCounts;
+    Strings ops;
+    Strings dtypes;
+    int opset; /* 0 for any */
+    int max_nodes;
+    int large_cases;
+} GeneratorFlags;
 
-/* Counts one case. */
-void tally_add(Tally *tally, const Judgement *judgement);
+/* What makes a campaign the one that it is. */
+typedef struct {
+    TargetLabel target;
+    const char *engine;
+    uint64_t seed;
+    Shard shard;
+    GeneratorFlags generator;
+    Strings mixed; /* the keys that a merge's parts disagree on; those fields are empty */
+} CampaignSetup;
 
-/* Counts all the cases of another. */
-void tally_merge(Tally *tally, const Tally *other);
+typedef struct {
+    uint64_t next_case;
+    Numbers pending; /* cases that were begun and never finished */
+    CampaignLimits limits;
+    double stop_at;
+} ResumePosition;
 
-/* The share of elements that were tight, from 0 to 1; 1 if there were none. */
-double tight_share(int64_t tight, int64_t elements);
+/* What opsieve itself failed on. */
+typedef struct {
+    const uint64_t *number; /* of the case, or NULL */
+    const char *message;
+} ReportedError;
 
-/* That share in percent, rounded down so that 100.0 means all. */
-double tight_percent(const Tally *tally);
+/* What became of a line of the known file. */
+typedef struct {
+    const char *id;
+    const char *target;
+    const char *comment;
+    const char *state;
+    const char *folder;
+} KnownRow;
 
-/* Writes "51990 pass, 10 wrong; 95.6% of elements tight". */
-Phrase tally_text(const Tally *tally);
+typedef struct {
+    const char *dtype;
+    uint64_t count;
+} NodeCount;
 
-/* Counts the nodes of a checked case. */
-void operator_counts_add(OperatorCounts *counts, const Case *subject, Arena *arena);
+typedef struct {
+    const char *op;
+    LIST(NodeCount) dtypes;
+} OperatorRow;
 
-/* Adds the counts to a summary's `operators`. */
-void operator_counts_put(const OperatorCounts *counts, json_t *operators);
+typedef struct {
+    const char *op;
+    const char *dtype;
+    Numbers opsets;
+} UnsupportedOperator;
 
-/* Adds the present point to a summary's `progress`, thinning it so that it never grows long. */
-void progress_add(json_t *progress, double seconds, uint64_t cases);
+typedef struct {
+    LIST(UnsupportedOperator) operators;
+    Numbers opsets;
+    Numbers ir_versions;
+    uint64_t cases_skipped;
+} UnsupportedReport;
 
-/* A summary that has only its format and the version of opsieve. The caller owns it. */
-json_t *summary_new(void);
+typedef struct {
+    Strings operators; /* with a type, a size or an attribute */
+    Strings pairs;
+    Strings fusions;
+} NeverReached;
 
-/* The totals in a summary; none for NULL. */
-Tally summary_tally(const json_t *summary);
+typedef struct {
+    double seconds;
+    uint64_t cases;
+} ProgressPoint;
 
-/* Sets those. */
-void summary_set_tally(json_t *summary, const Tally *tally);
+typedef LIST(ProgressPoint) ProgressPoints;
+
+/* One campaign of a merge. */
+typedef struct {
+    const char *name;
+    CampaignSetup setup; /* without its generator, and its target's settings */
+    const char *started;
+    const char *state;
+    double seconds;
+    uint64_t cases;
+    const char *dir;
+} MergedPart;
+
+typedef struct {
+    const char *opsieve; /* the version that wrote it */
+    CampaignSetup setup;
+    int jobs;
+    const char *name; /* random, to tell campaigns apart; empty for a merge */
+    const char *started;
+    const char *state; /* "running", "finished", "stopped" or "failed" */
+    double seconds;
+    Tally tally;
+    uint64_t cases_steered_from;
+    const char *failure; /* what ended it */
+    LIST(ReportedError) errors;
+    Strings notes;
+    const ResumePosition *resume; /* NULL for a merge */
+    FindingEntries findings;
+    LIST(KnownRow) known;
+    Strings fixed;
+    LIST(OperatorRow) operators;
+    UnsupportedReport unsupported;
+    NeverReached never_reached;
+    ProgressPoints progress;
+    LIST(MergedPart) parts;
+    const char *other_fields; /* as JSON, or NULL */
+} Summary;
+
+/* An empty summary of this version of opsieve. */
+Summary summary_new(Arena *arena);
+
+/* An operator's row, which is added if it is new. */
+OperatorRow *summary_operator(Summary *summary, const char *op, Arena *arena);
+
+/* Counts nodes of one type in a row. */
+void operator_row_add(OperatorRow *row, NodeCount nodes, Arena *arena);
+
+/* Adds the present point, thinning the list so that it never grows long. */
+void progress_add(ProgressPoints *progress, ProgressPoint now, Arena *arena);
+
+/* Puts the findings that a folder holds in the place of those that its summary lists. A note tells
+ * of each that is gone. */
+void summary_take_findings(Summary *summary, const FindingEntries *found, Arena *arena);
 
 /* How many of a summary's findings are not known. */
-size_t summary_new_findings(const json_t *summary);
+size_t summary_new_findings(const Summary *summary);
 
 /* The first error of a campaign, or that it judged too little, or NULL. */
-const char *summary_trouble(const json_t *summary);
+const char *summary_trouble(const Summary *summary);
 
 /* Whether a folder has a summary.json. */
 bool summary_exists(const char *folder);
 
-/* A folder's summary, or NULL. The caller owns it. */
-json_t *summary_read(const char *folder, Status *status);
+/* Reads it. */
+bool summary_read(const char *folder, Arena *arena, Summary *summary, Status *status);
 
-/* Writes a folder's summary.json, whole or not at all. */
-bool summary_write(const char *folder, const json_t *summary, Status *status);
+/* Writes it, whole or not at all. */
+bool summary_write(const char *folder, const Summary *summary, Status *status);
+
+/* Prints the same on one line. */
+void summary_print_json(FILE *stream, const Summary *summary);
+
+/* Keeps of a setup what another one shares, and lists the rest as mixed. */
+void setup_intersect(CampaignSetup *setup, const CampaignSetup *other, Arena *arena);
+
+/* Fails, naming the field, unless a campaign may go on with another setup. The device may differ:
+ * a requeued task often lands on another machine. */
+bool setup_check_same(const CampaignSetup *before, const CampaignSetup *now, Status *status);

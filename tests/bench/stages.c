@@ -11,6 +11,7 @@
 
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/jobs.h"
+#include "fuzz/targets/registry.h"
 #include "fuzz/targets/worker/worker.h"
 #include "graph/formats/onnx.h"
 
@@ -109,7 +110,7 @@ static bool timed_build(void *target, const Case *subject, const BuildOptions *o
     double start = process_seconds();
     onnx_write_model(&subject->model, arena);
     double encoded = process_seconds();
-    bool built = ort_target.build(target, subject, options, arena, status);
+    bool built = target_named("ort")->build(target, subject, options, arena, status);
     *library_seconds += process_seconds() - encoded - (encoded - start);
     return built;
 }
@@ -117,14 +118,14 @@ static bool timed_build(void *target, const Case *subject, const BuildOptions *o
 static bool timed_run(void *target, const TensorList *inputs, Arena *arena, TensorList *outputs,
                       Status *status) {
     double start = process_seconds();
-    bool ran = ort_target.run(target, inputs, arena, outputs, status);
+    bool ran = target_named("ort")->run(target, inputs, arena, outputs, status);
     *library_seconds += process_seconds() - start;
     return ran;
 }
 
 static void timed_release(void *target) {
     double start = process_seconds();
-    ort_target.release(target);
+    target_named("ort")->release(target);
     *library_seconds += process_seconds() - start;
 }
 
@@ -133,7 +134,7 @@ static _Noreturn void call_directly(const TargetConfig *config, const GeneratorO
     static TargetIdentity identity;
     Status status;
     double start = process_seconds();
-    void *target = ort_target.open(config, &identity, &status);
+    void *target = target_named("ort")->open(config, &identity, &status);
     *library_seconds += process_seconds() - start;
     while (target && *next < sample->small.count) {
         Arena arena = {0};
@@ -165,19 +166,19 @@ int main(int count, char **words) {
     Arena arena = {0};
     TargetConfig config = {count > 3 ? words[3] : NULL, .run_timeout = 10, .build_timeout = 60};
     GeneratorOptions options = generator_defaults();
-    TargetKind timed_ort = ort_target;
+    TargetKind timed_ort = *target_named("ort");
     timed_ort.build = timed_build;
     timed_ort.run = timed_run;
     timed_ort.release = timed_release;
-    const TargetKind *kind = strcmp(words[1], "sim") == 0   ? &sim_target
+    const TargetKind *kind = strcmp(words[1], "sim") == 0   ? target_named("sim")
                              : strcmp(words[1], "ort") == 0 ? &timed_ort
                                                             : NULL;
     if (strncmp(words[1], "ort", 3) == 0)
-        options.large_cases = ort_target.large_cases;
+        options.large_cases = target_named("ort")->large_cases;
     Worker worker;
     Status status;
     library_seconds = shared_memory_new(sizeof *library_seconds, &status);
-    if (kind == &sim_target && worker_open(&worker, kind, &config, &status)) {
+    if (kind == target_named("sim") && worker_open(&worker, kind, &config, &status)) {
         generator_fit_target(&options, &worker.record.identity);
         worker_close(&worker);
     }

@@ -95,7 +95,7 @@ for kind, x in [
     ((y,),) = on_openvino.run(case, model.SerializeToString(), [{"x": x}])
     assert (y.dtype, y.shape, y.tobytes()) == (x.dtype, x.shape, x.tobytes()), kind
 """
-    subprocess.run([PYTHON, "-B", "-c", program], cwd=ROOT / "reports/bug/repro", check=True)
+    subprocess.run([PYTHON, "-B", "-c", program], cwd=ROOT / "fuzz/targets/openvino", check=True)
 
 
 def test_ggml_without_the_reshape_gives_the_incidents_figures(plain, shared_cases, tmp_path):

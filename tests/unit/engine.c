@@ -164,7 +164,7 @@ static void generated_cases_pass_and_reach_every_kernel(void **state) {
     (void)state;
     GeneratorOptions options = generator_defaults();
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
-        options.lacking[op] = ~kernel_dtypes(op);
+        options.unsupported[op] = ~kernel_dtypes(op);
     Spy spy = new_spy();
     for (uint64_t number = 0; number < 3000; number++) {
         Arena arena = {0};

@@ -103,7 +103,7 @@ static void a_type_that_the_target_lacks_is_left_out(void **state) {
     (void)state;
     GeneratorOptions options = generator_defaults();
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
-        options.lacking[op] = op == OP_TRANSPOSE ? DTYPES_ALL : DTYPE_BIT(DTYPE_FLOAT16);
+        options.unsupported[op] = op == OP_TRANSPOSE ? DTYPES_ALL : DTYPE_BIT(DTYPE_FLOAT16);
     for (uint64_t number = 0; number < 300; number++) {
         Arena arena = {0};
         Case subject = valid_case(&options, tape_from_seed(1, number), &arena);

@@ -21,7 +21,7 @@ int test_operators(void);
 int test_worker(void);
 int test_steering(void);
 int test_hangs(void);
-int test_doubts(void);
+int test_refusable(void);
 
 /* Fails the test with the status's message unless `call` is true. */
 #define assert_succeeds(call, status)                                                              \

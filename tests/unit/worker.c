@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "fuzz/campaign/campaign.h"
-#include "reports/stored/fields.h"
+#include "fuzz/targets/registry.h"
 #include "tests/unit/support.h"
 
 static bool (*misbehave)(Status *status);
@@ -22,7 +22,7 @@ static TargetIdentity *own_identity;
 static void *open_noting_identity(const TargetConfig *config, TargetIdentity *identity,
                                   Status *status) {
     own_identity = identity;
-    return sim_target.open(config, identity, status);
+    return target_named("sim")->open(config, identity, status);
 }
 
 /* `sim`, until a model has a Sigmoid. */
@@ -32,7 +32,7 @@ static bool build_noting_sigmoid(void *target, const Case *subject, const BuildO
     has_sigmoid = false;
     LIST_EACH (site, sites)
         has_sigmoid |= site->node->op == OP_SIGMOID;
-    bool built = sim_target.build(target, subject, options, arena, status);
+    bool built = target_named("sim")->build(target, subject, options, arena, status);
     /* As a runtime, which nothing keeps from spoiling its own memory. */
     own_identity->stops_illegal_access = false;
     return built;
@@ -49,13 +49,13 @@ static bool run_badly(void *target, const TensorList *inputs, Arena *arena, Tens
     if (is_spoiled && !has_sigmoid)
         die(status);
     return (!has_sigmoid || misbehave(status)) &&
-           sim_target.run(target, inputs, arena, outputs, status);
+           target_named("sim")->run(target, inputs, arena, outputs, status);
 }
 
 static void release_badly(void *target) {
     if (dies_at_release)
         die(NULL);
-    sim_target.release(target);
+    target_named("sim")->release(target);
 }
 
 static bool die_at_release(Status *status) {
@@ -89,17 +89,25 @@ static bool lack(Status *status) {
     return FAIL(status, STATUS_UNSUPPORTED, "no kernel");
 }
 
-/* Returns the summary. */
-static json_t *run_campaign(bool (*behaviour)(Status *status), uint64_t cases, double timeout) {
+/* Holds the summaries. */
+static Arena arena_of_results;
+
+static int free_results(void **state) {
+    (void)state;
+    arena_free(&arena_of_results);
+    return 0;
+}
+
+static Summary run_campaign(bool (*behaviour)(Status *status), uint64_t cases, double timeout) {
     char folder[] = "/tmp/opsieve-test-XXXXXX";
     assert_non_null(mkdtemp(folder));
     misbehave = behaviour;
-    TargetKind kind = sim_target;
+    TargetKind kind = *target_named("sim");
     kind.open = open_noting_identity;
     kind.build = build_noting_sigmoid;
     kind.run = run_badly;
     kind.release = release_badly;
-    kind.flags &= ~(unsigned)TARGET_IS_DEFAULT;
+    kind.flags &= ~(unsigned)TARGET_IS_BUILT_IN;
     Status status;
     Campaign campaign = {
         .folder = folder,
@@ -118,25 +126,26 @@ static json_t *run_campaign(bool (*behaviour)(Status *status), uint64_t cases, d
                         campaign_start_target(&campaign, &status) &&
                         campaign_run(&campaign, &status),
                     status);
-    json_t *summary = json_incref(campaign.summary);
     campaign_close(&campaign);
+    Summary summary;
+    assert_succeeds(summary_read(folder, &arena_of_results, &summary, &status), status);
     assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
     assert_succeeds(folder_remove(folder, &status), status);
-    assert_int_equal(summary_tally(summary).cases, cases);
-    assert_true(summary_tally(summary).verdicts[VERDICT_PASS] > 0);
+    assert_int_equal(summary.tally.cases, cases);
+    assert_true(summary.tally.verdicts[VERDICT_PASS] > 0);
     return summary;
 }
 
-static void assert_one_finding(json_t *summary, Verdict verdict, const char *words) {
-    assert_int_equal(field_size(summary, "findings"), 1);
-    const json_t *finding = json_array_get(json_object_get(summary, "findings"), 0);
-    assert_string_equal(field_text(finding, "verdict"), verdict_name(verdict));
-    assert_int_equal(field_count(finding, "count"), summary_tally(summary).verdicts[verdict]);
-    assert_int_equal(field_count(finding, "nodes"), 1);
-    assert_string_equal(value_text(json_object_get(finding, "ops")).text, "[\"Sigmoid\"]");
-    assert_int_equal(field_count(finding, "input_elements"), 1);
-    assert_non_null(strstr(field_text(finding, "message"), words));
-    json_decref(summary);
+static void assert_one_finding(Summary summary, Verdict verdict, const char *words) {
+    assert_int_equal(summary.findings.count, 1);
+    const FindingEntry *finding = summary.findings.items;
+    assert_string_equal(finding->verdict, verdict_name(verdict));
+    assert_int_equal(finding->count, summary.tally.verdicts[verdict]);
+    assert_int_equal(finding->nodes, 1);
+    assert_int_equal(finding->ops.count, 1);
+    assert_string_equal(finding->ops.items[0], "Sigmoid");
+    assert_int_equal(finding->input_elements, 1);
+    assert_non_null(strstr(finding->message, words));
 }
 
 static void a_crash_is_a_finding_and_the_campaign_goes_on(void **state) {
@@ -166,20 +175,19 @@ static void no_case_is_blamed_for_what_a_failure_left_behind(void **state) {
 
 static void a_case_that_passes_is_blamed_for_the_crash_that_it_causes(void **state) {
     (void)state;
-    json_t *summary = run_campaign(spoil_and_pass, 20, 30);
-    assert_int_equal(field_size(summary, "findings"), 1);
-    const json_t *finding = json_array_get(json_object_get(summary, "findings"), 0);
-    assert_string_equal(value_text(json_object_get(finding, "ops")).text, "[\"Sigmoid\"]");
-    assert_true(field_count(json_object_get(finding, "reproduced"), "times") > 0);
-    json_decref(summary);
+    Summary summary = run_campaign(spoil_and_pass, 20, 30);
+    assert_int_equal(summary.findings.count, 1);
+    const FindingEntry *finding = summary.findings.items;
+    assert_int_equal(finding->ops.count, 1);
+    assert_string_equal(finding->ops.items[0], "Sigmoid");
+    assert_true(finding->diagnosis.repeats.reproduced > 0);
 }
 
 static void a_missing_kernel_is_no_finding(void **state) {
     (void)state;
-    json_t *summary = run_campaign(lack, 8, 60);
-    assert_int_equal(field_size(summary, "findings"), 0);
-    assert_true(summary_tally(summary).verdicts[VERDICT_UNSUPPORTED] > 0);
-    json_decref(summary);
+    Summary summary = run_campaign(lack, 8, 60);
+    assert_int_equal(summary.findings.count, 0);
+    assert_true(summary.tally.verdicts[VERDICT_UNSUPPORTED] > 0);
 }
 
 int test_worker(void) {
@@ -192,5 +200,5 @@ int test_worker(void) {
         cmocka_unit_test(a_case_that_passes_is_blamed_for_the_crash_that_it_causes),
         cmocka_unit_test(a_missing_kernel_is_no_finding),
     };
-    return cmocka_run_group_tests(worker, NULL, NULL);
+    return cmocka_run_group_tests(worker, NULL, free_results);
 }

@@ -5,10 +5,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "fuzz/campaign/checkpoint.h"
+#include "fuzz/campaign/resume.h"
 #include "fuzz/cli/commands.h"
 #include "fuzz/engines/guided.h"
-#include "reports/stored/fields.h"
 #include "reports/text/result.h"
 
 typedef struct {
@@ -37,16 +36,15 @@ static void draw_status_line(const Display *display, const CampaignProgress *pro
 
 /* A terminal has one line redrawn. A log gets a new one now and then. */
 static void show_progress(void *context, const CampaignProgress *progress,
-                          const json_t *new_finding) {
+                          const FindingEntry *new_finding) {
     const double terminal_interval = 0.2;
     const double log_interval = 300;
     Display *display = context;
     if (new_finding) {
         clear_status_line(display);
-        fprintf(display->stream, "found %s at case %" PRIu64 ", after %.1f s%s\n",
-                field_text(new_finding, "id"), field_count(new_finding, "first_case"),
-                field_number(new_finding, "found_after"),
-                field_flag(new_finding, "known") ? " (known)" : "");
+        fprintf(display->stream, "found %s at case %" PRIu64 ", after %.1f s%s\n", new_finding->id,
+                new_finding->first_case, new_finding->found_after,
+                new_finding->is_known ? " (known)" : "");
         fflush(display->stream);
     } else if (progress->seconds - display->last_shown >=
                (display->on_terminal ? terminal_interval : log_interval)) {
@@ -57,16 +55,16 @@ static void show_progress(void *context, const CampaignProgress *progress,
 
 /* Flags that are left out of a --resume are as they were. A target never is, since it may be a
  * command. */
-static void inherit_flags(const json_t *previous, Options *options) {
+static void inherit_flags(const CampaignSetup *previous, Options *options) {
     Options before = {0};
-    checkpoint_read_flags(previous, &before.seed, &before.shard, &before.generator);
+    resume_read_flags(previous, &before.seed, &before.shard, &before.generator);
     GeneratorOptions *generator = &options->generator;
     if (!options_have(options, "--seed"))
         options->seed = before.seed;
     if (!options_have(options, "--shard"))
         options->shard = before.shard;
     if (!options_have(options, "--engine"))
-        options->engine = engine_named(field_text(previous, "engine"));
+        options->engine = engine_named(previous->engine);
     if (!options_have(options, "--ops"))
         memcpy(generator->ops, before.generator.ops, sizeof generator->ops);
     if (!options_have(options, "--dtypes"))
@@ -112,7 +110,7 @@ static Phrase plan_text(const Campaign *campaign) {
         text = phrase("%s on %d GPUs", text.text, campaign->devices);
     return !campaign->previous ? text
                                : phrase("%s, resuming after %" PRIu64 " cases", text.text,
-                                        field_count(campaign->previous, "cases"));
+                                        campaign->previous->tally.cases);
 }
 
 static bool start_campaign(Options *options, Campaign *campaign, Status *status) {
@@ -122,7 +120,7 @@ static bool start_campaign(Options *options, Campaign *campaign, Status *status)
         !campaign_open(campaign, options->resume, status))
         return false;
     if (campaign->previous)
-        inherit_flags(campaign->previous, options);
+        inherit_flags(&campaign->previous->setup, options);
     if (options->resume && !check_flags(options, status))
         return false;
     campaign->source = options->engine ? guided_source(options->engine) : random_source;
@@ -161,7 +159,7 @@ ExitCode command_fuzz(const Options *given) {
     if (display.last_shown > 0)
         clear_status_line(&display);
     ExitCode code =
-        campaign.summary && (finished || options.json || field_count(campaign.summary, "cases") > 0)
+        campaign.summary && (finished || options.json || campaign.summary->tally.cases > 0)
             ? conclude_campaign(&options, campaign.summary)
             : EXIT_CLEAN;
     if (!finished)

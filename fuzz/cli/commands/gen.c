@@ -4,7 +4,7 @@
 #include "fuzz/cli/commands.h"
 #include "graph/formats/case_files.h"
 #include "reports/out_folder.h"
-#include "reports/text/result.h"
+#include "reports/text/rows.h"
 
 static const char *case_path(const Options *options, uint64_t number, Arena *arena) {
     return path_join(arena, options->out, phrase("case_%06" PRIu64, number).text);
@@ -45,9 +45,7 @@ ExitCode command_gen(const Options *options) {
         return report_failure(&status);
     }
     if (options->json) {
-        print_json_line(stdout, json_pack("{s:o, s:I, s:I}", "dir", json_text(options->out), "seed",
-                                          (json_int_t)options->seed, "cases",
-                                          (json_int_t)options->limits.cases));
+        row_print_generated(stdout, options->out, options->seed, options->limits.cases);
     } else {
         print_clean(stdout, "wrote %" PRIu64 " cases of seed %" PRIu64 " to %s",
                     options->limits.cases, options->seed, options->out);

@@ -2,23 +2,15 @@
 #include <string.h>
 
 #include "fuzz/cli/commands.h"
+#include "fuzz/targets/registry.h"
 #include "graph/ops.h"
 #include "kernels/faults.h"
 #include "kernels/launchers.h"
 #include "props/property.h"
-#include "reports/text/result.h"
+#include "reports/text/rows.h"
 
-/* Takes over `more`, which may be NULL. */
-static void print_item(const Options *options, const char *name, const char *description,
-                       json_t *more) {
-    json_t *item = json_pack("{s:s, s:o}", "name", name, "description", json_text(description));
-    json_object_update_new(item, more);
-    if (options->json) {
-        print_json_line(stdout, item);
-        return;
-    }
+static void print_item(const char *name, const char *description) {
     printf("%-26s%s\n", name, description);
-    json_decref(item);
 }
 
 /* Names whole families of types where it can. */
@@ -43,37 +35,6 @@ static Phrase dtypes_text(DTypeSet dtypes) {
     return text;
 }
 
-static json_t *opsets_json(int since, int before) {
-    return json_pack("[i, i]", since, before ? before - 1 : NEWEST_OPSET);
-}
-
-/* Each type and attribute has the first and the last opset that allow it. */
-static json_t *op_json(OpKind op) {
-    const OpSchema *schema = op_schema(op);
-    json_t *dtypes = json_object();
-    json_t *kernels = json_array();
-    json_t *attributes = json_object();
-    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++) {
-        int since = schema->since;
-        while (since <= NEWEST_OPSET && !dtype_in(dtype, op_dtypes(op, since)))
-            since++;
-        int before = since;
-        while (before <= NEWEST_OPSET && dtype_in(dtype, op_dtypes(op, before)))
-            before++;
-        if (since == before)
-            continue;
-        json_object_set_new(dtypes, dtype_name(dtype), opsets_json(since, before));
-        if (dtype_in(dtype, kernel_dtypes(op)))
-            json_array_append_new(kernels, json_string(dtype_name(dtype)));
-    }
-    for (const AttributeSpec *spec = schema->attributes; spec && spec->name; spec++)
-        json_object_set_new(
-            attributes, spec->name,
-            opsets_json(spec->since > schema->since ? spec->since : schema->since, spec->before));
-    return json_pack("{s:i, s:o, s:o, s:o}", "since", schema->since, "dtypes", dtypes, "kernels",
-                     kernels, "attributes", attributes);
-}
-
 /* As text, this is the table of docs/operators.md. */
 static void list_ops(const Options *options) {
     const char *const row = "| %-25s | %-8s | %-51s | %-23s |\n";
@@ -92,9 +53,9 @@ static void list_ops(const Options *options) {
                          : lacking         ? phrase("all but %s", dtypes_text(lacking).text)
                                            : phrase("all");
         if (options->json)
-            print_item(options, schema->name,
-                       phrase("opsets %s in %s", opsets.text, dtypes_text(dtypes).text).text,
-                       op_json(op));
+            row_print_operator(
+                stdout, op, phrase("opsets %s in %s", opsets.text, dtypes_text(dtypes).text).text,
+                kernel_dtypes(op));
         else
             printf(row, schema->name, opsets.text, dtypes_text(dtypes).text, kernels.text);
     }
@@ -102,7 +63,10 @@ static void list_ops(const Options *options) {
 
 static void list_props(const Options *options) {
     for (size_t i = 0; i < property_count; i++)
-        print_item(options, properties[i].name, properties[i].description, NULL);
+        if (options->json)
+            row_print_property(stdout, properties[i].name, properties[i].description);
+        else
+            print_item(properties[i].name, properties[i].description);
 }
 
 static void list_targets(const Options *options) {
@@ -117,9 +81,11 @@ static void list_targets(const Options *options) {
                                                worker.record.identity.device)
                                       : phrase("%s", status.message);
         Arena arena = {0};
-        print_item(options, (*kind)->name,
-                   arena_format(&arena, "%s (%s)", (*kind)->description, state.text),
-                   json_pack("{s:b}", "available", available || needs_argument));
+        const char *description = arena_format(&arena, "%s (%s)", (*kind)->description, state.text);
+        if (options->json)
+            row_print_target(stdout, (*kind)->name, description, available || needs_argument);
+        else
+            print_item((*kind)->name, description);
         arena_free(&arena);
         if (available)
             worker_close(&worker);
@@ -128,8 +94,10 @@ static void list_targets(const Options *options) {
 
 static void list_faults(const Options *options) {
     for (const FaultInfo *fault = fault_infos; fault < fault_infos + FAULT_COUNT; fault++)
-        print_item(options, fault->name, fault->description,
-                   json_pack("{s:s, s:s?}", "class", fault->kind, "report", fault->report));
+        if (options->json)
+            row_print_fault(stdout, fault->name, fault->description, fault->kind, fault->report);
+        else
+            print_item(fault->name, fault->description);
 }
 
 ExitCode command_list(const Options *options) {

@@ -16,7 +16,7 @@ static void take_result(const Batch *batch, size_t index, const Result *result, 
     replay->has_own_failure |= options->bisect && is_own_failure(path, &result->judgement);
     bool is_invalid = result->judgement.verdict == VERDICT_INVALID;
     if (options->json)
-        print_json_line(stdout, gate_json(&replay->gate, path, result, acceptance));
+        row_print_result(stdout, path, result, options->known ? &acceptance : NULL, NULL);
     if (!options->json || is_invalid)
         result_print(is_invalid ? stderr : stdout, path, result);
     if (!options->json && acceptance.entry) {

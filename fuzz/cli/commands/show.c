@@ -3,25 +3,27 @@
 #include "graph/formats/case_files.h"
 #include "graph/model_check.h"
 #include "reports/text/case_text.h"
-#include "reports/text/result.h"
+#include "reports/text/rows.h"
 #include <string.h>
 
-static void print_finding(const json_t *finding) {
-    static const char *const keys[] = {"id", "target", "property", "message"};
+static void print_finding(const FindingEntry *finding) {
+    const char *const lines[][2] = {{"id", finding->id},
+                                    {"target", finding->target.name},
+                                    {"property", finding->property},
+                                    {"message", finding->message}};
     puts("finding");
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const char *text = json_string_value(json_object_get(finding, keys[i]));
-        if (!text)
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        if (!*lines[i][1])
             continue;
-        print_clean(stdout, "  %s: %s", keys[i], text);
+        print_clean(stdout, "  %s: %s", lines[i][0], lines[i][1]);
         putchar('\n');
     }
 }
 
 /* A model with no runs, or with an operator that we lack, still has a graph to show. */
-static bool read_to_show(const char *path, const FeedWishes *feed, Arena *arena, Case *subject,
+static bool read_to_show(const char *path, const InputOptions *feed, Arena *arena, Case *subject,
                          Status *status) {
-    if (feed_is_wished(feed))
+    if (input_options_given(feed))
         return case_load(path, feed, arena, subject, status);
     if (case_read(path, arena, subject, status))
         return true;
@@ -54,22 +56,20 @@ static ExitCode show_path(const Options *options, Arena *arena) {
     if (!find_one_case(options->arguments.items[0], arena, &path, &status) ||
         !read_to_show(path, &options->feed, arena, &subject, &status))
         return report_failure(&status);
-    json_t *finding = finding_read_json(case_folder(path, arena));
+    FindingEntry finding;
+    bool is_finding = entry_peek(case_folder(path, arena), arena, &finding);
     if (options->json) {
-        json_t *description = json_pack("{s:o, s:O?}", "case", json_text(path), "finding", finding);
-        json_object_update_new(description, case_description_json(&subject, arena));
-        print_json_line(stdout, description);
-    } else if (!finding || !print_report(case_folder(path, arena), arena)) {
+        row_print_case(stdout, path, &subject, arena);
+    } else if (!is_finding || !print_report(case_folder(path, arena), arena)) {
         if (case_run_count(&subject) > 0)
             case_print(stdout, &subject, arena);
         else
             model_print(stdout, &subject.model, NULL);
         if (case_run_count(&subject) == 0 && status.code == STATUS_UNSUPPORTED)
             printf("unsupported: %s\n", status.message);
-        if (finding)
-            print_finding(finding);
+        if (is_finding)
+            print_finding(&finding);
     }
-    json_decref(finding);
     return EXIT_CLEAN;
 }
 

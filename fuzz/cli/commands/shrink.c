@@ -10,7 +10,7 @@
 #include "graph/formats/case_files.h"
 #include "reports/bug/bug_report.h"
 #include "reports/out_folder.h"
-#include "reports/text/result.h"
+#include "reports/text/rows.h"
 
 static bool write_finding(const char *out, const Shrunk *shrunk, Finding *finding,
                           const Runner *runner, const TargetRecord *target, Status *status) {
@@ -45,19 +45,17 @@ static ExitCode shrink_failure(const Options *options, Worker *worker, const Cas
     Phrase telling = shrunk.subject.model.has_foreign_ops
                          ? phrase("all")
                          : case_telling_values(&shrunk.subject, &shrunk.arena);
-    snprintf(finding.original_values, sizeof finding.original_values, "%s", telling.text);
-    finding.is_from_a_model = true;
-    finding.has_original_names = !shrunk.is_renamed;
+    Original original = {!shrunk.is_renamed, *telling.text != '\0', telling.text};
+    finding.original = &original;
     bool written =
         write_finding(options->out, &shrunk, &finding, &runner, &worker->record, &status);
+    FindingEntry entry = entry_of(&finding, options->out, &worker->record, &shrunk.arena);
+    if (written && options->json)
+        row_print_finding(stdout, &entry);
+    else if (written)
+        finding_print(stdout, &entry, options->out);
     arena_free(&shrunk.arena);
-    if (!written)
-        return report_failure(&status);
-    if (options->json)
-        print_json_line(stdout, finding_file_json(&finding, options->out, &worker->record));
-    else
-        finding_print(stdout, &finding, options->out, &worker->record);
-    return EXIT_FINDING;
+    return written ? EXIT_FINDING : report_failure(&status);
 }
 
 static ExitCode shrink_path(const Options *options, Arena *arena) {
@@ -85,7 +83,7 @@ static ExitCode shrink_path(const Options *options, Arena *arena) {
         code = shrink_failure(options, &worker, &subject, &judgement);
     } else {
         if (options->json)
-            print_json_line(stdout, result_json(path, &(Result){judgement}));
+            row_print_result(stdout, path, &(Result){judgement}, NULL, NULL);
         result_print(text_stream(options), path, &(Result){judgement});
         fputs("there is no failure to shrink\n", text_stream(options));
     }

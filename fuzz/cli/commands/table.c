@@ -34,12 +34,9 @@ static void take_cell(const Batch *batch, size_t index, const Result *result, do
     if (result->judgement.verdict == VERDICT_INVALID &&
         batch->choice == batch->options->targets.items)
         result_print(stderr, path, result);
-    if (!batch->options->json)
-        return;
-    json_t *row = gate_json(column->gate, path, result, acceptance);
-    if (batch->has_target)
-        json_add_target(row, &batch->target);
-    print_json_line(stdout, row);
+    if (batch->options->json)
+        row_print_result(stdout, path, result, batch->options->known ? &acceptance : NULL,
+                         batch->has_target ? &batch->target : NULL);
 }
 
 /* One target at a time, so that they do not share a device's memory. */

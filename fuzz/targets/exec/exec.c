@@ -5,11 +5,13 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "base/embed.h"
 #include "base/json.h"
 #include "fuzz/resources.h"
 #include "fuzz/targets/exec/child.h"
 #include "fuzz/targets/refusal.h"
 #include "fuzz/targets/settings.h"
+#include "fuzz/targets/trtexec.h"
 #include "graph/formats/case_files.h"
 #include "graph/formats/onnx.h"
 
@@ -238,6 +240,19 @@ static void *open_python(const TargetConfig *config, TargetIdentity *identity, S
                         status);
 }
 
+static const VendorTools *nvidia_tools(const TargetConfig *config) {
+    (void)config;
+    return &tensorrt_tools;
+}
+
+EMBED_TEXT(repro_on_command, "fuzz/targets/exec/on_command.py");
+EMBED_TEXT(repro_on_worker, "fuzz/targets/exec/on_worker.py");
+
+static const ReproRecipe exec_repro = {repro_on_command};
+static const ReproRecipe torch_repro = {repro_on_worker,
+                                        {"protocol.py", "torch_worker.py", "torch_ops.py"}};
+static const ReproRecipe tensorrt_repro = {repro_on_worker, {"protocol.py", "tensorrt_worker.py"}};
+
 const TargetKind exec_target = {"exec",
                                 "COMMAND",
                                 "a program that speaks the worker protocol",
@@ -246,7 +261,8 @@ const TargetKind exec_target = {"exec",
                                 build,
                                 run,
                                 release,
-                                close_command};
+                                close_command,
+                                .repro = &exec_repro};
 const TargetKind torch_target = {"torch",
                                  "PYTHON",
                                  "PyTorch's operators, on the CPU or CUDA",
@@ -256,7 +272,8 @@ const TargetKind torch_target = {"torch",
                                  run,
                                  release,
                                  close_command,
-                                 .large_cases = 20};
+                                 .large_cases = 20,
+                                 .repro = &torch_repro};
 const TargetKind tensorrt_target = {"tensorrt",
                                     "PYTHON",
                                     "TensorRT, through Polygraphy",
@@ -266,4 +283,6 @@ const TargetKind tensorrt_target = {"tensorrt",
                                     run,
                                     release,
                                     close_command,
-                                    .large_cases = 250};
+                                    .large_cases = 250,
+                                    .repro = &tensorrt_repro,
+                                    .vendor_tools = nvidia_tools};

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/embed.h"
 #include "fuzz/targets/foreign.h"
 #include "fuzz/targets/library.h"
 #include "fuzz/targets/openvino/api.h"
@@ -242,6 +243,8 @@ static void *open_openvino(const TargetConfig *config, TargetIdentity *identity,
     return kept;
 }
 
+EMBED_TEXT(repro_on_openvino, "fuzz/targets/openvino/on_openvino.py");
+
 /* The library stays loaded, with its core: it has threads of its own. */
 const TargetKind openvino_target = {"openvino",
                                     "LIBRARY",
@@ -252,4 +255,5 @@ const TargetKind openvino_target = {"openvino",
                                     run,
                                     release,
                                     free,
-                                    .large_cases = 60};
+                                    .large_cases = 60,
+                                    .repro = &(const ReproRecipe){repro_on_openvino}};

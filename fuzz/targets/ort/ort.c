@@ -6,30 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/embed.h"
 #include "fuzz/targets/foreign.h"
 #include "fuzz/targets/library.h"
 #include "fuzz/targets/refusal.h"
+#include "fuzz/targets/trtexec.h"
 #include "graph/formats/onnx.h"
 #include "graph/ops.h"
-
-/* An operator with no kernel is replaced by its function, whose unnamed nodes may lack the type. */
-static bool is_function_without_type(const char *message) {
-    char op[64];
-    const char *place = strstr(message, ") of operator (");
-    return place && strstr(place, ") in node () is invalid") &&
-           sscanf(place, ") of operator (%63[^)]", op) == 1 && op_named(op) != OP_UNKNOWN;
-}
-
-bool ort_succeeded(const OrtTarget *target, OrtStatus *result, Status *status) {
-    if (!result)
-        return true;
-    refusal_set(status, target->api.GetErrorMessage(result));
-    if (target->api.GetErrorCode(result) == ORT_CODE_NOT_IMPLEMENTED ||
-        is_function_without_type(target->api.GetErrorMessage(result)))
-        status->code = STATUS_UNSUPPORTED;
-    target->api.ReleaseStatus(result);
-    return false;
-}
 
 static bool load_api(OrtTarget *target, Status *status) {
     static const LibraryName name = {"libonnxruntime.so", "onnxruntime", "capi",
@@ -61,46 +44,46 @@ static bool load_api(OrtTarget *target, Status *status) {
     return true;
 }
 
-static bool configure(OrtTarget *target, const Case *subject, const BuildOptions *wishes,
+static bool configure(OrtTarget *target, const Case *subject, const BuildOptions *wanted,
                       OrtSessionOptions *options, Arena *arena, Status *status) {
     Pairs entries = settings_under(target->config, "config.", arena);
-    if (*wishes->without)
-        pairs_set(&entries, "optimization.disable_specified_optimizers", wishes->without, arena);
+    if (*wanted->without)
+        pairs_set(&entries, "optimization.disable_specified_optimizers", wanted->without, arena);
     for (size_t i = 0; i < entries.keys.count; i++)
         if (!ORT_CALL(target, status, AddSessionConfigEntry, options, entries.keys.items[i],
                       entries.values.items[i]))
             return false;
     const char *custom_ops = setting_text(target->config, "custom_ops", NULL);
     int severity = target->log.provider       ? ORT_LOG_ALL
-                   : wishes->lists_optimizers ? ORT_LOG_INFO
+                   : wanted->lists_optimizers ? ORT_LOG_INFO
                                               : ORT_LOG_FATAL;
     return ORT_CALL(target, status, SetSessionLogSeverityLevel, options, severity) &&
            ORT_CALL(target, status, SetIntraOpNumThreads, options, target->threads) &&
            ORT_CALL(target, status, SetSessionGraphOptimizationLevel, options,
-                    wishes->unoptimized ? ORT_OPTIMIZE_NONE : target->level) &&
+                    wanted->unoptimized ? ORT_OPTIMIZE_NONE : target->level) &&
            (!custom_ops || ORT_CALL(target, status, RegisterCustomOpsLibrary_V2, options,
                                     library_path(custom_ops, arena))) &&
            ort_add_provider(target, subject, options, arena, status);
 }
 
-static bool start_session(OrtTarget *target, const Case *subject, const BuildOptions *wishes,
+static bool start_session(OrtTarget *target, const Case *subject, const BuildOptions *wanted,
                           Arena *arena, Status *status) {
     Bytes model = onnx_write_model(&subject->model, arena);
     OrtSessionOptions *options = NULL;
     target->model = &subject->model;
-    ort_start_log(&target->log, wishes->lists_optimizers ? &target->identity->traits : NULL);
+    ort_start_log(&target->log, wanted->lists_optimizers ? &target->identity->traits : NULL);
     bool started = ORT_CALL(target, status, CreateSessionOptions, &options) &&
-                   configure(target, subject, wishes, options, arena, status) &&
+                   configure(target, subject, wanted, options, arena, status) &&
                    ORT_CALL(target, status, CreateSessionFromArray, target->env, model.data,
                             model.size, options, &target->session);
     target->api.ReleaseSessionOptions(options);
     return started;
 }
 
-static bool build(void *state, const Case *subject, const BuildOptions *wishes, Arena *arena,
+static bool build(void *state, const Case *subject, const BuildOptions *options, Arena *arena,
                   Status *status) {
     OrtTarget *target = state;
-    return start_session(target, subject, wishes, arena, status) &&
+    return start_session(target, subject, options, arena, status) &&
            ort_check_placement(&target->log, &subject->model, arena, status);
 }
 
@@ -204,6 +187,13 @@ static void *open_ort(const TargetConfig *config, TargetIdentity *identity, Stat
     return opened ? target : NULL;
 }
 
+static const VendorTools *provider_tools(const TargetConfig *config) {
+    const char *provider = setting_text(config, "provider", "");
+    return strncasecmp(provider, "tensorrt", strlen("tensorrt")) == 0 ? &tensorrt_tools : NULL;
+}
+
+EMBED_TEXT(repro_on_ort, "fuzz/targets/ort/on_ort.py");
+
 const TargetKind ort_target = {"ort",
                                "LIBRARY",
                                "ONNX Runtime, 1.15 or later",
@@ -213,4 +203,6 @@ const TargetKind ort_target = {"ort",
                                run,
                                release,
                                close_ort,
-                               .large_cases = 8};
+                               .large_cases = 8,
+                               .repro = &(const ReproRecipe){repro_on_ort},
+                               .vendor_tools = provider_tools};

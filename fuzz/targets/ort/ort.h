@@ -29,7 +29,7 @@ typedef struct {
     OrtSession *session;
 } OrtTarget;
 
-/* Takes over a call's result. A failure becomes unsupported or rejected. */
+/* errors.c: takes over a call's result. A failure becomes unsupported or rejected. */
 bool ort_succeeded(const OrtTarget *target, OrtStatus *result, Status *status);
 
 #define ORT_CALL(target, status, function, ...)                                                    \

@@ -27,7 +27,7 @@ static void request_start(Request *request) {
                                       .msg_controllen = sizeof request->control};
 }
 
-bool template_is_possible(void) {
+bool fork_server_is_possible(void) {
     /* The folder has a link for each thread, besides the two of any folder. */
     struct stat threads;
     return stat("/proc/self/task", &threads) == 0 && threads.st_nlink == 3;
@@ -44,7 +44,7 @@ static int receive_socket(int lifeline) {
     return socket;
 }
 
-bool template_make_copies(int lifeline) {
+bool fork_server_run(int lifeline) {
     pid_t parent = getppid();
     for (int socket; (socket = receive_socket(lifeline)) >= 0;) {
         /* As fork, but the process that watches workers can wait for this one too. */
@@ -62,7 +62,7 @@ bool template_make_copies(int lifeline) {
     return false;
 }
 
-pid_t template_request_copy(int control, int socket) {
+pid_t fork_server_request(int control, int socket) {
     Request request;
     request_start(&request);
     struct cmsghdr *rights = CMSG_FIRSTHDR(&request.header);

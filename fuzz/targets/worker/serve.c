@@ -74,7 +74,7 @@ static void serve_case(Server *server, Message *request) {
 
 /* A library that fails an assertion says so each time that the case is shrunk. */
 static void print_into_log(const TargetKind *kind, const char *path) {
-    if (!path || kind->flags & (TARGET_IS_COMMAND | TARGET_IS_DEFAULT))
+    if (!path || kind->flags & (TARGET_IS_COMMAND | TARGET_IS_BUILT_IN))
         return;
     struct stat facts;
     bool is_full = stat(path, &facts) == 0 && facts.st_size > LOG_FILE_BYTES;
@@ -93,12 +93,12 @@ void serve_cases(const TargetKind *kind, const TargetConfig *config) {
     Server server = {kind, .socket = config->lifeline, .activity = config->activity};
     snprintf(server.identity.name, sizeof server.identity.name, "%s", kind->name);
     server.target = kind->open(config, &server.identity, &status);
-    server.identity.may_be_copied &= template_is_possible();
+    server.identity.may_be_copied &= fork_server_is_possible();
     Message message = start_answer(&server, &arena, server.target ? NULL : &status);
     message_send(server.socket, &message, INFINITY);
     bool serves = server.target != NULL;
     if (serves && server.identity.may_be_copied) {
-        serves = template_make_copies(server.socket);
+        serves = fork_server_run(server.socket);
         print_into_log(kind, config->log);
     }
     while (serves && message_receive(server.socket, INFINITY, &arena, &message) == RECEIVED) {

@@ -16,6 +16,7 @@
 
 #include "base/clock.h"
 #include "fuzz/targets/refusal.h"
+#include "fuzz/targets/registry.h"
 #include "fuzz/targets/worker/channel.h"
 #include "fuzz/targets/worker/fork_server.h"
 #include "fuzz/targets/worker/serve.h"
@@ -158,36 +159,36 @@ static bool start_afresh(Worker *worker, Status *status) {
     return false;
 }
 
-static void end_template(Worker *worker) {
-    close(worker->template_socket);
-    kill(worker->template_process, SIGKILL);
-    waitpid(worker->template_process, NULL, 0);
-    worker->template_process = 0;
+static void end_fork_server(Worker *worker) {
+    close(worker->fork_server_socket);
+    kill(worker->fork_server, SIGKILL);
+    waitpid(worker->fork_server, NULL, 0);
+    worker->fork_server = 0;
 }
 
 static bool start_copy(Worker *worker, Status *status) {
     int sockets[2];
     if (!prepare_start(worker, sockets, status))
         return false;
-    worker->process = template_request_copy(worker->template_socket, sockets[1]);
+    worker->process = fork_server_request(worker->fork_server_socket, sockets[1]);
     worker->socket = sockets[0];
     close(sockets[1]);
     if (worker->process)
         return true;
     close(sockets[0]);
-    end_template(worker);
+    end_fork_server(worker);
     return FAIL(status, STATUS_IO, "cannot copy the worker");
 }
 
 static bool start_process(Worker *worker, Status *status) {
-    if (worker->template_process && start_copy(worker, status))
+    if (worker->fork_server && start_copy(worker, status))
         return true;
     if (!start_afresh(worker, status))
         return false;
     if (!worker->record.identity.may_be_copied)
         return true;
-    worker->template_process = worker->process;
-    worker->template_socket = worker->socket;
+    worker->fork_server = worker->process;
+    worker->fork_server_socket = worker->socket;
     return start_copy(worker, status);
 }
 
@@ -205,7 +206,7 @@ static bool note_missing(const Worker *worker, Status *status) {
 
 bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *config,
                  Status *status) {
-    *worker = (Worker){kind, *config, target_record(kind, config)};
+    *worker = (Worker){kind, *config};
     if (kind && config->faults.count > 0 && !(kind->flags & TARGET_TAKES_FAULTS))
         return FAIL(status, STATUS_INVALID, "--inject: the target %s has no faults to switch on",
                     kind->name);
@@ -215,7 +216,7 @@ bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *con
         return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
     for (const TargetKind *const *next = target_kinds; (*next)->flags & TARGET_IS_DEFAULT; next++) {
         worker->kind = kind ? kind : *next;
-        worker->record.kind = worker->kind->name;
+        worker->record = target_record(worker->kind, config);
         if (start_timed(worker, status))
             return true;
         /* A setting that one default lacks may be the next one's. */
@@ -242,7 +243,7 @@ static double patience(const Worker *worker, const BuildOptions *options, double
     double usual = worker->seconds_answering / (double)worker->cases_answered;
     if (options->patience)
         return fmin(timeout, options->patience * fmax(least_case, usual));
-    return worker->config.adapts_timeouts && !(worker->kind->flags & TARGET_IS_DEFAULT)
+    return worker->config.adapts_timeouts && !(worker->kind->flags & TARGET_IS_BUILT_IN)
                ? fmin(timeout, ceil(fmax(5, 1000 * usual)))
                : timeout;
 }
@@ -306,14 +307,14 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
  * keeps nothing from case to case. */
 static void restart(void *context) {
     Worker *worker = context;
-    if (worker->process && !(worker->kind->flags & (TARGET_IS_COMMAND | TARGET_IS_DEFAULT)) &&
+    if (worker->process && !(worker->kind->flags & (TARGET_IS_COMMAND | TARGET_IS_BUILT_IN)) &&
         !worker->record.identity.stops_illegal_access)
         end_process(worker, 0);
 }
 
 void worker_refresh(Worker *worker) {
     const double quick_start = 1;
-    if (worker->template_process || worker->seconds_to_start < quick_start)
+    if (worker->fork_server || worker->seconds_to_start < quick_start)
         restart(worker);
 }
 
@@ -325,7 +326,7 @@ void worker_close(Worker *worker) {
     const double time_to_close = 5;
     if (worker->process)
         end_process(worker, time_to_close);
-    if (worker->template_process)
-        end_template(worker);
+    if (worker->fork_server)
+        end_fork_server(worker);
     munmap(worker->config.activity, ACTIVITY_BYTES);
 }

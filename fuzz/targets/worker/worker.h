@@ -12,8 +12,8 @@ typedef struct {
     TargetRecord record;
     pid_t process; /* 0 while there is none; the next case starts one */
     int socket;
-    pid_t template_process; /* 0 unless each process is a copy of this one */
-    int template_socket;
+    pid_t fork_server; /* 0 unless each process is a copy of this one */
+    int fork_server_socket;
     uint64_t cases_answered;
     double seconds_answering;
     double seconds_to_start; /* the last time */

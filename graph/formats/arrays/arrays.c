@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graph/formats/arrays/npy.h"
+#include "graph/formats/arrays/polygraphy.h"
 #include "graph/formats/onnx.h"
 
 static bool starts_with(Bytes bytes, const char *start) {
@@ -30,12 +31,8 @@ bool arrays_decode(Bytes bytes, const char *path, Arena *arena, Recordings *reco
     *recordings = (Recordings){0};
     if (bytes.size == 0)
         return FAIL(status, STATUS_INVALID, "is empty");
-    if (is_json(bytes)) {
-        json_t *root = json_parse(bytes, status);
-        bool read = root && polygraphy_read(root, path, arena, recordings, status);
-        json_decref(root);
-        return read;
-    }
+    if (is_json(bytes))
+        return polygraphy_read(bytes, path, arena, recordings, status);
     NamedTensor only = {"", path};
     if (npy_is(bytes) ? !npy_read(bytes, arena, &only.tensor, status)
                       : !onnx_read_tensor(bytes, arena, &only.tensor, &only.name, status))

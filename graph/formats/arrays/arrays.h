@@ -1,6 +1,6 @@
 /* Files of named tensors, as users have them: .npy, .npz, .pb, and Polygraphy's JSON. */
 #pragma once
-#include "base/json.h"
+#include "base/files.h"
 #include "graph/tensor.h"
 
 typedef struct {
@@ -28,10 +28,3 @@ bool arrays_decode(Bytes bytes, const char *path, Arena *arena, Recordings *reco
 
 /* npz.c */
 bool npz_read(const char *path, Arena *arena, NamedTensors *tensors, Status *status);
-
-/* polygraphy.c: what --save-inputs or --save-outputs wrote. */
-bool polygraphy_read(json_t *root, const char *path, Arena *arena, Recordings *recordings,
-                     Status *status);
-
-/* polygraphy.c: one array as --load-inputs takes it. The caller owns it. */
-json_t *polygraphy_array(const Tensor *tensor, Arena *arena);

@@ -1,20 +1,22 @@
-/* Polygraphy's JSON, in which each array is an .npy file in base64. */
+#include "graph/formats/arrays/polygraphy.h"
+
 #include <string.h>
 
-#include "base/base64.h"
-#include "graph/formats/arrays/arrays.h"
+#include "base/json.h"
 #include "graph/formats/arrays/npy.h"
+#include <glib.h>
 
 /* A result wraps its array once more than an input does. */
 static bool read_array(const json_t *entry, Arena *arena, Tensor *tensor, Status *status) {
     const json_t *array =
         json_object_get(entry, "values") ? json_object_get(entry, "values") : entry;
     const char *text = json_string_value(json_object_get(array, "array"));
-    Bytes bytes;
     if (json_object_get(array, "tensor"))
         return FAIL(status, STATUS_INVALID, "is a pickled PyTorch tensor; save NumPy arrays");
-    if (!text || !base64_decode(text, arena, &bytes))
+    if (!text)
         return FAIL(status, STATUS_INVALID, "is not an array as Polygraphy saves them");
+    Bytes bytes;
+    bytes.data = g_base64_decode_inplace(arena_format(arena, "%-2s", text), &bytes.size);
     return npy_read(bytes, arena, tensor, status);
 }
 
@@ -49,8 +51,8 @@ static bool read_runs(json_t *iterations, const char *runner, const char *path, 
     return recording.runs.count > 0 || FAIL(status, STATUS_INVALID, "holds no iteration");
 }
 
-bool polygraphy_read(json_t *root, const char *path, Arena *arena, Recordings *recordings,
-                     Status *status) {
+static bool read_root(json_t *root, const char *path, Arena *arena, Recordings *recordings,
+                      Status *status) {
     if (json_is_array(root))
         return read_runs(root, NULL, path, arena, recordings, status);
     const json_t *runners = json_object_get(root, "lst");
@@ -66,7 +68,28 @@ bool polygraphy_read(json_t *root, const char *path, Arena *arena, Recordings *r
            FAIL(status, STATUS_INVALID, "is neither Polygraphy's inputs nor its results");
 }
 
-json_t *polygraphy_array(const Tensor *tensor, Arena *arena) {
-    return json_pack("{s:s, s:s}", "array", base64_encode(npy_write(tensor, arena), arena),
-                     "polygraphy_class", "ndarray");
+bool polygraphy_read(Bytes bytes, const char *path, Arena *arena, Recordings *recordings,
+                     Status *status) {
+    json_t *root = json_parse(bytes, status);
+    bool read = root && read_root(root, path, arena, recordings, status);
+    json_decref(root);
+    return read;
+}
+
+bool polygraphy_write_inputs(const char *path, const Recording *inputs, Status *status) {
+    Arena arena = {0};
+    json_t *runs = json_array();
+    LIST_EACH (run, inputs->runs) {
+        json_t *feed = json_object();
+        LIST_EACH (named, *run)
+            json_object_set_new(feed, named->name,
+                                json_pack("{s:o, s:s}", "array",
+                                          json_base64(npy_write(&named->tensor, &arena)),
+                                          "polygraphy_class", "ndarray"));
+        json_array_append_new(runs, feed);
+    }
+    bool written = json_write_file(path, runs, status);
+    json_decref(runs);
+    arena_free(&arena);
+    return written;
 }

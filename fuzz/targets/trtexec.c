@@ -1,18 +1,13 @@
-/* The Polygraphy and trtexec commands for a finding, and the input files that they read. */
+#include "fuzz/targets/trtexec.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-#include "graph/formats/arrays/arrays.h"
+#include "graph/formats/arrays/polygraphy.h"
 #include "graph/profile.h"
-#include "reports/bug/bug_report.h"
 #include "reports/text/result.h"
 
-bool is_tensorrt(const TargetRecord *target) {
-    LIST_EACH (setting, target->settings)
-        if (strncasecmp(*setting, "provider=tensorrt", strlen("provider=tensorrt")) == 0)
-            return true;
-    return strcmp(target->kind, "tensorrt") == 0;
-}
+#define INPUTS_FILE "inputs.json"
 
 static const char *input_name(const Case *subject, size_t input) {
     return model_value(&subject->model, subject->model.graph.inputs.items[input])->name;
@@ -46,7 +41,7 @@ static bool is_dynamic(const Case *subject, size_t input) {
 }
 
 static void print_polygraphy(FILE *stream, const Case *subject, Precision precision, Arena *arena) {
-    fputs("polygraphy run model.onnx --trt --onnxrt --load-inputs inputs.json", stream);
+    fputs("polygraphy run model.onnx --trt --onnxrt --load-inputs " INPUTS_FILE, stream);
     if (precision != PRECISION_FULL)
         fprintf(stream, " --%s",
                 precision_name(precision == PRECISION_FP16_SUMS ? PRECISION_FP16 : precision));
@@ -81,7 +76,7 @@ static void print_trtexec_list(FILE *stream, const Case *subject, const char *fl
         print_shell_word(stream, arena_format(arena, "%s=%s", flag, list));
 }
 
-void print_tensorrt_commands(FILE *stream, const BugReport *report, Arena *arena) {
+static void print_commands(FILE *stream, const BugReport *report, Arena *arena) {
     static const char *const precision_flags[PRECISION_COUNT] = {[PRECISION_FULL] = " --noTF32",
                                                                  [PRECISION_TF32] = "",
                                                                  [PRECISION_FP16] = " --fp16",
@@ -100,20 +95,20 @@ void print_tensorrt_commands(FILE *stream, const BugReport *report, Arena *arena
     fputc('\n', stream);
 }
 
-bool write_tensorrt_inputs(const char *folder, const Case *subject, Arena *arena, Status *status) {
-    json_t *runs = json_array();
-    bool written = true;
+static bool write_inputs(const char *folder, const Case *subject, Arena *arena, Status *status) {
+    Recording inputs = {0};
     for (size_t run = 0; run < case_run_count(subject); run++) {
-        json_t *feed = json_object();
-        for (size_t input = 0; written && input < subject->model.graph.inputs.count; input++) {
+        NamedTensors feed = {0};
+        for (size_t input = 0; input < subject->model.graph.inputs.count; input++) {
             const Tensor *tensor = case_input(subject, FIRST_RUN_LANE + run, input);
-            json_object_set_new(feed, input_name(subject, input), polygraphy_array(tensor, arena));
-            written = file_write(path_join(arena, folder, raw_file(run, input).text),
-                                 (Bytes){tensor->data, tensor_bytes(tensor)}, status);
+            LIST_PUSH(arena, feed, ((NamedTensor){input_name(subject, input), .tensor = *tensor}));
+            if (!file_write(path_join(arena, folder, raw_file(run, input).text),
+                            (Bytes){tensor->data, tensor_bytes(tensor)}, status))
+                return false;
         }
-        json_array_append_new(runs, feed);
+        LIST_PUSH(arena, inputs.runs, feed);
     }
-    written = written && json_write_file(path_join(arena, folder, "inputs.json"), runs, status);
-    json_decref(runs);
-    return written;
+    return polygraphy_write_inputs(path_join(arena, folder, INPUTS_FILE), &inputs, status);
 }
+
+const VendorTools tensorrt_tools = {INPUTS_FILE, print_commands, write_inputs};

@@ -17,15 +17,15 @@ static ValueId add_constant(Model *model, const char *name, Tensor value, Arena 
     return model_add_initializer(model, &model->graph, arena, name, value);
 }
 
-static size_t doubts(Case *subject, Arena *arena) {
+static size_t refusable(Case *subject, Arena *arena) {
     finish_case(subject, arena);
     case_declare(subject, arena);
     declare_missing_ranks(subject, arena);
-    return case_count_doubts(subject, arena);
+    return case_count_refusable(subject, arena);
 }
 
 /* The input has the shape [2], and the branch that is never taken gives `other`. */
-static size_t doubts_of_if(int opset, Shape other) {
+static size_t refusable_of_if(int opset, Shape other) {
     Arena arena = {0};
     Case subject = case_with_input(&arena, random_tensor(&arena, SHAPE(2), 1));
     Model *model = &subject.model;
@@ -37,17 +37,17 @@ static size_t doubts_of_if(int opset, Shape other) {
     node->inputs.items[0] = never;
     node_set_graph(node, &arena, "then_branch", passing_on(model, unused, "t", &arena));
     node_set_graph(node, &arena, "else_branch", passing_on(model, 0, "e", &arena));
-    size_t count = doubts(&subject, &arena);
+    size_t count = refusable(&subject, &arena);
     arena_free(&arena);
     return count;
 }
 
 static void a_branch_that_is_never_taken_must_fit_the_other(void **state) {
     (void)state;
-    assert_int_equal(doubts_of_if(9, SHAPE(2)), 0);
-    assert_int_equal(doubts_of_if(9, SHAPE(3)), 1);
-    assert_int_equal(doubts_of_if(11, SHAPE(3)), 0);
-    assert_int_equal(doubts_of_if(11, SHAPE(2, 1)), 1);
+    assert_int_equal(refusable_of_if(9, SHAPE(2)), 0);
+    assert_int_equal(refusable_of_if(9, SHAPE(3)), 1);
+    assert_int_equal(refusable_of_if(11, SHAPE(3)), 0);
+    assert_int_equal(refusable_of_if(11, SHAPE(2, 1)), 1);
 }
 
 /* Scans the input for as long as a condition holds, so inference does not know how often. */
@@ -78,47 +78,47 @@ static void what_a_loop_scans_is_declared_with_its_rank(void **state) {
     (void)state;
     Arena arena = {0};
     Case subject = scanning_case(&arena);
-    assert_int_equal(doubts(&subject, &arena), 0);
+    assert_int_equal(refusable(&subject, &arena), 0);
     const Model *model = &subject.model;
     assert_int_equal(model_value(model, model->graph.outputs.items[0])->declared->shape.rank, 2);
     arena_free(&arena);
 }
 
-static size_t doubts_of_einsum(Shape other) {
+static size_t refusable_of_einsum(Shape other) {
     Arena arena = {0};
     Case subject = case_with_input(&arena, random_tensor(&arena, SHAPE(3, 2), 1));
     Tensor second = random_tensor(&arena, other, 2);
     node_set_text(append_node(&subject, &arena, OP_EINSUM, &second), &arena, "equation",
                   "...i,...i->...");
-    size_t count = doubts(&subject, &arena);
+    size_t count = refusable(&subject, &arena);
     arena_free(&arena);
     return count;
 }
 
 static void only_ellipses_of_one_rank_broadcast(void **state) {
     (void)state;
-    assert_int_equal(doubts_of_einsum(SHAPE(1, 2)), 0);
-    assert_int_equal(doubts_of_einsum(SHAPE(2)), 1);
-    assert_int_equal(doubts_of_einsum(SHAPE(3, 1)), 1);
+    assert_int_equal(refusable_of_einsum(SHAPE(1, 2)), 0);
+    assert_int_equal(refusable_of_einsum(SHAPE(2)), 1);
+    assert_int_equal(refusable_of_einsum(SHAPE(3, 1)), 1);
 }
 
-static size_t doubts_of_quantizing(Shape input) {
+static size_t refusable_of_quantizing(Shape input) {
     Arena arena = {0};
     Case subject = case_with_input(&arena, random_tensor(&arena, input, 1));
     Tensor scale = random_tensor(&arena, SHAPE(1), 2);
     append_node(&subject, &arena, OP_QUANTIZE, &scale);
-    size_t count = doubts(&subject, &arena);
+    size_t count = refusable(&subject, &arena);
     arena_free(&arena);
     return count;
 }
 
 static void a_vector_of_scales_needs_its_axis(void **state) {
     (void)state;
-    assert_int_equal(doubts_of_quantizing(SHAPE(2, 1)), 0);
-    assert_int_equal(doubts_of_quantizing(SHAPE(2)), 1);
+    assert_int_equal(refusable_of_quantizing(SHAPE(2, 1)), 0);
+    assert_int_equal(refusable_of_quantizing(SHAPE(2)), 1);
 }
 
-int test_doubts(void) {
+int test_refusable(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_branch_that_is_never_taken_must_fit_the_other),
         cmocka_unit_test(what_a_loop_scans_is_declared_with_its_rank),

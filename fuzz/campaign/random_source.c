@@ -1,0 +1,102 @@
+/* The cases of a seed, in order. */
+#include "base/clock.h"
+#include "fuzz/campaign/spoiler.h"
+#include "fuzz/campaign/steering.h"
+#include "graph/case_check.h"
+
+/* Cases that were not run, in a row. */
+typedef struct {
+    uint64_t unsupported;
+    uint64_t steered;
+} Skips;
+
+/* Shrinking and replay run thoroughly, and the simulator's checker often sees the cause of what was
+ * only a wrong value. */
+static void judge_again(const Job *job, const Case *subject, Arena *arena, Judgement *failure) {
+    Judgement again;
+    judge_run(subject, &job->runner, arena, &again);
+    if (verdict_is_finding(again.verdict))
+        *failure = again;
+}
+
+/* With no judgement, the case was skipped; with an `error`, opsieve itself failed on it. */
+static bool settle(const Job *job, const Judgement *judgement, const char *error) {
+    state_lock(job->state);
+    if (error)
+        state_settle_error(job->state, job->slot, error);
+    else
+        state_settle(job->state, job->slot, judgement);
+    /* A worker may tell what it is only with its first answer. */
+    if (job->index == 0 && judgement && job->slot->tally.verdicts[VERDICT_PASS] <= 1)
+        job->state->identity = job->worker.record.identity;
+    state_unlock(job->state);
+    return true;
+}
+
+static bool judge_case(Job *job, Case *subject, Suspects *suspects, Arena *arena, Status *status) {
+    JobSlot *slot = job->slot;
+    double start = clock_seconds();
+    Judgement judgement;
+    Runner runner = job->runner;
+    /* Hashed, so that every shard has its part of the thorough ones. */
+    runner.options.quick = random_next(&(uint64_t){slot->number}) % CASES_A_THOROUGH_ONE != 0;
+    judge_run(subject, &runner, arena, &judgement);
+    if (!judgement_kept_target(&judgement, status))
+        return false;
+    unsupported_learn(&slot->unsupported, subject, judgement.verdict, &runner, arena);
+    if (judgement.verdict != VERDICT_UNSUPPORTED) {
+        coverage_add(job->state->coverage, subject, NULL, arena);
+        operator_counts_add(&slot->operators, subject, arena);
+    }
+    slot->holds_failure = verdict_is_finding(judgement.verdict);
+    bool left_out_checks = runner.options.quick && job->worker.record.is_built_in;
+    if (left_out_checks && slot->holds_failure && judgement.verdict != VERDICT_TIMEOUT)
+        judge_again(job, subject, arena, &judgement);
+    if (judgement.verdict == VERDICT_INVALID && !case_check(subject, arena, status))
+        return settle(job, NULL, status->message);
+    /* It is valid, so it was only past the memory limit. */
+    if (judgement.verdict == VERDICT_INVALID)
+        judgement.verdict = VERDICT_UNSUPPORTED;
+    suspects_add(suspects, slot->number);
+    if (!slot->holds_failure)
+        return settle(job, &judgement, NULL);
+    Failure failure = {subject, &judgement, slot->number, clock_seconds() - start};
+    blame_spoiler(job, suspects, arena, &failure);
+    suspects->count = 0;
+    return triage_failure(job, &failure, status);
+}
+
+static bool run_case(Job *job, Skips *skips, Suspects *suspects, Arena *arena, Status *status) {
+    const uint64_t most_unsupported = 20000;
+    /* Where nearly every case looks like the costly one, skipping would only idle. */
+    const uint64_t most_steered = 32;
+    Tape tape = tape_from_seed(job->campaign->seed, job->slot->number);
+    Case subject;
+    if (!generate_case(&job->state->generator, &tape, arena, &subject, status))
+        return false;
+    if (unsupported_skip(&job->slot->unsupported, &subject, arena))
+        return ++skips->unsupported < most_unsupported
+                   ? settle(job, NULL, NULL)
+                   : FAIL(status, STATUS_MISSING,
+                          "the target lacks all that these operators, types and opsets allow");
+    if (++skips->steered <= most_steered && steering_skips(job->state, &subject, arena))
+        return settle(job, NULL, NULL);
+    *skips = (Skips){0};
+    /* The limit comes after generation, which it must not steer. */
+    arena->limit = job->campaign->memory_limit;
+    return judge_case(job, &subject, suspects, arena, status);
+}
+
+static bool run_random(Job *job, Status *status) {
+    Skips skips = {0};
+    Suspects suspects = {0};
+    bool working = true;
+    while (working && state_claim(job->state, job->slot)) {
+        Arena arena = {0};
+        working = run_case(job, &skips, &suspects, &arena, status);
+        arena_free(&arena);
+    }
+    return working;
+}
+
+const CaseSource random_source = {"random", .run = run_random};

@@ -1,0 +1,89 @@
+#include "reports/stored/entry.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "graph/ops.h"
+#include "reports/stored/format.h"
+
+Diagnosis diagnosis_of(const Explanation *explanation, Repeats repeats, Arena *arena) {
+    char *text = arena_take(arena, MESSAGE_BYTES);
+    explanation_text(explanation, text);
+    VariantOutcomes *variants = repeats.attempts > 0 ? ARENA_NEW(arena, VariantOutcomes, 1) : NULL;
+    for (Variant variant = 0; variants && variant < VARIANT_COUNT; variant++)
+        if (explanation->passes[variant] || explanation->fails[variant])
+            LIST_PUSH(arena, *variants,
+                      ((VariantOutcome){variant_name(variant),
+                                        explanation->passes[variant] ? "passes" : "fails"}));
+    return (Diagnosis){text, variants, explanation->optimizer, repeats};
+}
+
+FindingEntry entry_of(const Finding *finding, const char *dir, const TargetRecord *target,
+                      Arena *arena) {
+    FindingEntry entry = {
+        .id = finding->id,
+        .dir = dir,
+        .verdict = verdict_name(finding->verdict),
+        .property = finding->property ? finding->property : "",
+        .nodes = finding->nodes,
+        .input_elements = (uint64_t)finding->input_elements,
+        .count = 1,
+        .first_case = finding->first_case,
+        .found_after = finding->found_after,
+        .message = finding->message,
+        .site = finding->site,
+        .diagnosis = diagnosis_of(&finding->explanation, finding->repeats, arena),
+        .original = finding->original,
+        .target = target_label(target, arena),
+        .comment = "",
+    };
+    for (size_t i = 0; i < finding->op_count; i++)
+        LIST_PUSH(arena, entry.ops, op_schema(finding->ops[i])->name);
+    return entry;
+}
+
+bool entry_write(const char *folder, const FindingEntry *entry, Status *status) {
+    Arena arena = {0};
+    json_t *root = format_write(finding_codec, entry);
+    bool written = json_write_file(path_join(&arena, folder, "finding.json"), root, status);
+    json_decref(root);
+    arena_free(&arena);
+    return written;
+}
+
+/* Takes over `root`, which may be NULL. */
+static bool decode(json_t *root, Arena *arena, FindingEntry *entry) {
+    bool is_there = root != NULL;
+    codec_read(finding_codec, root, arena, entry);
+    json_decref(root);
+    return is_there;
+}
+
+bool entry_read(const char *folder, Arena *arena, FindingEntry *entry, Status *status) {
+    const char *path = path_join(arena, folder, "finding.json");
+    return decode(format_read(path, status), arena, entry) &&
+           (finding_id_is_sound(entry->id) ||
+            FAIL(status, STATUS_INVALID, "%s: has no \"id\" of small letters, digits and hyphens",
+                 path));
+}
+
+bool entry_peek(const char *folder, Arena *arena, FindingEntry *entry) {
+    Status ignored;
+    return decode(format_parse(path_join(arena, folder, "finding.json"), &ignored), arena, entry);
+}
+
+FindingEntry *entries_find(const FindingEntries *entries, const char *id) {
+    LIST_EACH (entry, *entries)
+        if (strcmp(entry->id, id) == 0)
+            return entry;
+    return NULL;
+}
+
+Phrase finding_dir(const char *id) {
+    return phrase("findings/%s", id);
+}
+
+bool finding_id_is_sound(const char *id) {
+    return isalpha((unsigned char)*id) && strlen(id) < FINDING_ID_BYTES &&
+           id[strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
+}
