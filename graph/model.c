@@ -1,4 +1,5 @@
 #include "graph/model.h"
+#include "graph/ops.h"
 
 ValueId model_add_value(Model *model, Arena *arena, const char *name, DType dtype) {
     LIST_PUSH(arena, model->values, ((Value){.name = name, .dtype = dtype}));
@@ -61,7 +62,7 @@ ValueIds node_reads(const Node *node, Arena *arena) {
 size_t graph_node_count(const Graph *graph) {
     size_t count = 0;
     LIST_EACH (node, graph->nodes) {
-        count += node->op != OP_CONSTANT;
+        count += !op_has(node->op, TRAIT_LITERAL);
         LIST_EACH (attribute, node->attributes)
             if (attribute->graph)
                 count += graph_node_count(attribute->graph);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "graph/ops.h"
 #include "graph/ops/control.h"
 
 static bool check_implemented(DType dtype, const char *name, Status *status) {
@@ -154,7 +155,7 @@ static bool check_graph(Model *model, const Graph *graph, Status *status) {
         !check_sources(model, &graph->initializers, status))
         return false;
     LIST_EACH (node, graph->nodes) {
-        if (node->op == OP_LOOP)
+        if (op_has(node->op, TRAIT_ITERATES))
             loop_type_body_inputs(model, node);
         LIST_EACH (attribute, node->attributes)
             if (attribute->graph && !check_graph(model, attribute->graph, status))
@@ -232,13 +233,14 @@ static bool check_form(Model *model, const Graph *graph, Status *status) {
                 continue;
             if (!check_form(model, attribute->graph, status))
                 return false;
-            if (node->op == OP_IF && attribute->graph->outputs.count != node->outputs.count)
+            if (op_has(node->op, TRAIT_BRANCHES) &&
+                attribute->graph->outputs.count != node->outputs.count)
                 return FAIL(status, STATUS_INVALID, "%s: a branch has another number of outputs",
                             node_label(model, node).text);
         }
         if (node->op == OP_UNKNOWN)
             continue;
-        if (node->op == OP_CONSTANT || model->opset < op_schema(node->op)->since) {
+        if (op_has(node->op, TRAIT_LITERAL) || model->opset < op_schema(node->op)->since) {
             if (!node_check(model, node, status))
                 return false;
         } else if (!check_arity(model, node, status) ||

@@ -11,7 +11,23 @@ typedef enum {
     OPERAND_VARIADIC = 2, /* the last operand, one or more times */
     OPERAND_SHAPE = 4,    /* its contents decide the output's shape */
     OPERAND_SELECTS = 8, /* with OPERAND_SHAPE: it is data, and only which elements are 0 decides */
+    OPERAND_MOVED = 16,  /* the outputs' elements are picked from its own, unchanged */
+    OPERAND_MAY_MOVE = 32,     /* the same under some attributes, such as a nearest Resize */
+    OPERAND_INDEXES_AXIS = 64, /* positions in the first input, along the attribute `axis` */
+    OPERAND_INDEXES_ALL = 128, /* tuples of positions in the first input */
 } OperandFlags;
+
+/* What code outside ops/ may ask of an operator, in the place of its name. */
+typedef enum {
+    TRAIT_LITERAL = 1,     /* its one attribute is its result */
+    TRAIT_PASSES_ON = 2,   /* its result is its input */
+    TRAIT_CONVERTS = 4,    /* its result is its first input in another type */
+    TRAIT_READS_SHAPE = 8, /* and no element */
+    TRAIT_BRANCHES = 16,   /* it runs one of two subgraphs, which node_branch gives */
+    TRAIT_ITERATES = 32,   /* it runs a subgraph again and again, which node_body gives */
+    TRAITS_IDLE = TRAIT_LITERAL | TRAIT_PASSES_ON,
+    TRAITS_CONTROL = TRAIT_BRANCHES | TRAIT_ITERATES,
+} OpTraits;
 
 /* Types that are allowed in some opsets. */
 typedef struct {
@@ -69,10 +85,21 @@ typedef struct {
 
     /* Optional. Sets the contents of a small output, if those of the inputs allow it. */
     void (*fold)(const Inference *inference, const Node *node);
+
+    unsigned traits;
 } OpSchema;
 
 /* The schema of any operator but OP_UNKNOWN. */
 const OpSchema *op_schema(OpKind op);
+
+/* Whether an operator has any of some traits. OP_UNKNOWN has none. */
+bool op_has(OpKind op, unsigned traits);
+
+/* The first operator of the table with a trait. */
+OpKind op_first_with(OpTraits trait);
+
+/* Whether an operator has an input at a position, with any of some flags. */
+bool op_operand_has(OpKind op, size_t position, unsigned flags);
 
 /* The operator with exactly this name, or OP_UNKNOWN. */
 OpKind op_named(const char *name);

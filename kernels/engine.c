@@ -23,9 +23,9 @@ static bool has_elements(const Call *call, const Node *node) {
 static bool run_step(Call *call, const Step *step) {
     const Chain *chain = &step->chain;
     const Node *last = chain->nodes[chain->length - 1];
-    if (last->op == OP_IF)
+    if (op_has(last->op, TRAIT_BRANCHES))
         return run_if(call, step);
-    if (last->op == OP_LOOP)
+    if (op_has(last->op, TRAIT_ITERATES))
         return run_loop(call, step);
     for (int k = 0; k < chain->length; k++)
         if (!infer_on_host(call, chain->nodes[k]))

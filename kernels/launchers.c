@@ -1,4 +1,5 @@
 #include "kernels/launchers.h"
+#include "graph/ops.h"
 
 static const KernelOp kernel_ops[OP_COUNT] = {
     [OP_ABS] = {launch_elementwise, .function = FUNCTION_ABS},
@@ -152,7 +153,7 @@ const KernelOp *kernel_op(OpKind op) {
 
 DTypeSet kernel_dtypes(OpKind op) {
     bool on_host =
-        op == OP_CONSTANT || op == OP_SHAPE || op == OP_SIZE || op == OP_IF || op == OP_LOOP;
+        op_has(op, TRAIT_LITERAL) || op == OP_SHAPE || op == OP_SIZE || op_has(op, TRAITS_CONTROL);
     /* All kernels but one compute in float and int64_t, which hold neither of these. */
     DTypeSet too_wide = DTYPE_BIT(DTYPE_FLOAT64) | DTYPE_BIT(DTYPE_UINT64);
     static const bool has_doubles[OP_COUNT] = {

@@ -1,4 +1,5 @@
 #include "kernels/plan.h"
+#include "graph/ops.h"
 
 typedef struct {
     const Inference *opt;
@@ -64,10 +65,10 @@ static Plan plan_graph(const Planner *planner, const Graph *graph);
 static Step plan_step(const Planner *planner, const Chain *chain, const Fusion *fusion) {
     const Node *node = chain->nodes[0];
     Step step = {*chain, fusion};
-    if (node->op == OP_IF) {
+    if (op_has(node->op, TRAIT_BRANCHES)) {
         step.branches[true] = plan_graph(planner, node_branch(node, true));
         step.branches[false] = plan_graph(planner, node_branch(node, false));
-    } else if (node->op == OP_LOOP) {
+    } else if (op_has(node->op, TRAIT_ITERATES)) {
         step.branches[true] = plan_graph(planner, node_body(node));
     } else {
         ValueId output = node_output(node, 0);

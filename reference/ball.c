@@ -120,6 +120,7 @@ void ball_tensor_move(BallTensor *to, int64_t to_element, const BallTensor *from
     to->balls[to_element] = from->balls[from_element];
     if (to->integers)
         to->integers[to_element] = from->integers[from_element];
+    origin_forget(&to->origin, to_element);
     origin_move(&to->origin, to_element, &from->origin, from_element);
 }
 

@@ -72,7 +72,8 @@ BallTensor *evaluation_new_moved(Evaluation *evaluation, const Node *node, size_
     BallTensor *output = evaluation_new_output(evaluation, node, position);
     output->origin = origin_of_nothing();
     for (size_t operand = 0; operand < node->inputs.count; operand++)
-        if (reference_op_moves(node->op, operand) && node_input(node, operand) != NO_VALUE)
+        if (op_operand_has(node->op, operand, OPERAND_MOVED | OPERAND_MAY_MOVE) &&
+            node_input(node, operand) != NO_VALUE)
             ball_tensor_join(output, evaluation_input(evaluation, node, operand),
                              evaluation->inference.arena);
     return output;
@@ -157,11 +158,17 @@ static bool infer_outputs(const Evaluation *evaluation, const Node *node) {
     return infer_shapes(&evaluation->inference, node);
 }
 
+/* As a Min of one operand does, whose sizes are then shared too. */
+static bool shares_elements(const Evaluation *evaluation, const Node *node) {
+    return evaluation->values[node_output(node, 0)].balls ==
+           evaluation_input(evaluation, node, 0)->balls;
+}
+
 static void record_clamps(const Evaluation *evaluation, const Node *node) {
     LIST_EACH (input, node->inputs)
         if (*input != NO_VALUE)
             record_clamp(evaluation_value(evaluation, *input),
-                         &evaluation->values[node_output(node, 0)]);
+                         &evaluation->values[node_output(node, 0)], evaluation->inference.arena);
 }
 
 /* An optimizer folds a node that reads only constants, and may then compute with its results. */
@@ -194,8 +201,11 @@ bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
     }
     if (!evaluation_admit(evaluation, (double)elements) || !row->evaluate(evaluation, node))
         return FAIL_IN(inference->status, "%s", node_label(inference->model, node).text);
-    if (row->clamps)
+    if (row->clamps && !shares_elements(evaluation, node))
         record_clamps(evaluation, node);
+    if (op_operand_has(node->op, 0, OPERAND_MOVED | OPERAND_MAY_MOVE) ||
+        op_operand_has(node->op, 1, OPERAND_MOVED))
+        record_padding(&evaluation->values[node_output(node, 0)]);
     record_folding(evaluation, node);
     return true;
 }

@@ -72,7 +72,7 @@ bool evaluation_afford(Evaluation *evaluation, double operations);
 BallTensor *evaluation_new_output(Evaluation *evaluation, const Node *node, size_t position);
 
 /* The same for an operator that moves data. The output takes on the origins of the operands that
- * its row names as moved. */
+ * its schema names as moved. */
 BallTensor *evaluation_new_moved(Evaluation *evaluation, const Node *node, size_t position);
 
 /* Notes that an output comes from a sum of so many roundings, whose sizes are yet to be set. */

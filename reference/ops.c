@@ -8,9 +8,6 @@
 #define COMPARING (FUNCTION_COMPOSITE | FUNCTION_NAN_IS_OPEN)
 #define WITH_CONSTANTS (FUNCTION_COMPOSITE | FUNCTION_FLOAT32_CONSTANTS)
 
-enum { FIRST = 1, SECOND = 2, THIRD = 4 };
-#define EVERY_OPERAND (~0U)
-
 static const ReferenceOp reference_ops[OP_COUNT] = {
     [OP_ADD] = {evaluate_arithmetic, .arithmetic = {OPERATION_ADD, ball_add, add_integers}},
     [OP_SUB] = {evaluate_arithmetic,
@@ -35,9 +32,9 @@ static const ReferenceOp reference_ops[OP_COUNT] = {
     [OP_GROUP_NORM] = {evaluate_norm},
     [OP_INSTANCE_NORM] = {evaluate_norm},
     [OP_LAYER_NORM] = {evaluate_norm},
-    [OP_TRANSPOSE] = {evaluate_transpose, .moved = FIRST},
+    [OP_TRANSPOSE] = {evaluate_transpose},
     [OP_RESHAPE] = {evaluate_same_elements},
-    [OP_CONCAT] = {evaluate_concat, .moved = EVERY_OPERAND},
+    [OP_CONCAT] = {evaluate_concat},
     [OP_SHAPE] = {evaluate_constant},
     [OP_RESIZE] = {evaluate_resize},
     [OP_IF] = {evaluate_if, .sets_shapes = true},
@@ -92,7 +89,7 @@ static const ReferenceOp reference_ops[OP_COUNT] = {
     [OP_MAX] = {evaluate_extreme, .extreme = GREATEST, .clamps = true},
     [OP_SUM] = {evaluate_sum},
     [OP_MEAN] = {evaluate_mean},
-    [OP_WHERE] = {evaluate_where, .moved = SECOND | THIRD},
+    [OP_WHERE] = {evaluate_where},
     [OP_EQUAL] = {evaluate_pairs, .combine = combine_comparison, .orders = ORDER_EQUAL},
     [OP_LESS] = {evaluate_pairs, .combine = combine_comparison, .orders = ORDER_BELOW},
     [OP_LESS_OR_EQUAL] = {evaluate_pairs, .combine = combine_comparison,
@@ -129,7 +126,7 @@ static const ReferenceOp reference_ops[OP_COUNT] = {
     [OP_GLOBAL_AVERAGE_POOL] = {evaluate_window, .slide = slide_average},
     [OP_GLOBAL_MAX_POOL] = {evaluate_window, .slide = slide_max},
     [OP_GLOBAL_LP_POOL] = {evaluate_window, .slide = slide_norm},
-    [OP_GRID_SAMPLE] = {evaluate_grid_sample, .moved = FIRST},
+    [OP_GRID_SAMPLE] = {evaluate_grid_sample},
     [OP_BATCH_NORM] = {evaluate_batch_norm},
     [OP_RMS_NORM] = {evaluate_rms_norm},
     [OP_LP_NORM] = {evaluate_lp_norm},
@@ -139,31 +136,31 @@ static const ReferenceOp reference_ops[OP_COUNT] = {
     [OP_FLATTEN] = {evaluate_same_elements},
     [OP_SQUEEZE] = {evaluate_same_elements},
     [OP_UNSQUEEZE] = {evaluate_same_elements},
-    [OP_EXPAND] = {evaluate_strided, .strided_form = expand_form, .moved = FIRST},
-    [OP_TILE] = {evaluate_pad, .moved = FIRST},
-    [OP_SLICE] = {evaluate_strided, .strided_form = slice_form, .moved = FIRST},
-    [OP_SPLIT] = {evaluate_split, .moved = FIRST},
-    [OP_PAD] = {evaluate_pad, .moved = FIRST | THIRD},
-    [OP_DEPTH_TO_SPACE] = {evaluate_strided, .strided_form = blocks_form, .moved = FIRST},
-    [OP_SPACE_TO_DEPTH] = {evaluate_strided, .strided_form = blocks_form, .moved = FIRST},
-    [OP_TRILU] = {evaluate_trilu, .moved = FIRST},
+    [OP_EXPAND] = {evaluate_strided, .strided_form = expand_form},
+    [OP_TILE] = {evaluate_pad},
+    [OP_SLICE] = {evaluate_strided, .strided_form = slice_form},
+    [OP_SPLIT] = {evaluate_split},
+    [OP_PAD] = {evaluate_pad},
+    [OP_DEPTH_TO_SPACE] = {evaluate_strided, .strided_form = blocks_form},
+    [OP_SPACE_TO_DEPTH] = {evaluate_strided, .strided_form = blocks_form},
+    [OP_TRILU] = {evaluate_trilu},
     [OP_SIZE] = {evaluate_constant},
     [OP_RANGE] = {evaluate_range},
     [OP_CONSTANT_OF_SHAPE] = {evaluate_constant_of_shape},
     [OP_EYE_LIKE] = {evaluate_eye_like},
-    [OP_GATHER] = {evaluate_gather, .locate = locate_slices, .moved = FIRST},
-    [OP_GATHER_ELEMENTS] = {evaluate_gather, .locate = locate_elements, .moved = FIRST},
-    [OP_GATHER_ND] = {evaluate_gather, .locate = locate_tuples, .moved = FIRST},
-    [OP_SCATTER_ELEMENTS] = {evaluate_scatter, .locate = locate_elements, .moved = FIRST | THIRD},
-    [OP_SCATTER_ND] = {evaluate_scatter, .locate = locate_tuples, .moved = FIRST | THIRD},
-    [OP_ONE_HOT] = {evaluate_one_hot, .moved = THIRD},
+    [OP_GATHER] = {evaluate_gather, .locate = locate_slices},
+    [OP_GATHER_ELEMENTS] = {evaluate_gather, .locate = locate_elements},
+    [OP_GATHER_ND] = {evaluate_gather, .locate = locate_tuples},
+    [OP_SCATTER_ELEMENTS] = {evaluate_scatter, .locate = locate_elements},
+    [OP_SCATTER_ND] = {evaluate_scatter, .locate = locate_tuples},
+    [OP_ONE_HOT] = {evaluate_one_hot},
     [OP_NON_ZERO] = {evaluate_non_zero},
-    [OP_COMPRESS] = {evaluate_compress, .moved = FIRST},
+    [OP_COMPRESS] = {evaluate_compress},
     [OP_QUANTIZE] = {evaluate_quantize},
     [OP_DEQUANTIZE] = {evaluate_dequantize},
     [OP_DYNAMIC_QUANTIZE] = {evaluate_dynamic_quantize},
     [OP_MATMUL_INTEGER] = {evaluate_matmul_integer},
-    [OP_EINSUM] = {evaluate_einsum, .moved = FIRST},
+    [OP_EINSUM] = {evaluate_einsum},
     [OP_ATTENTION] = {evaluate_attention},
     [OP_ROTARY_EMBEDDING] = {evaluate_rotary},
     [OP_LOOP] = {evaluate_loop, .sets_shapes = true},
@@ -171,11 +168,6 @@ static const ReferenceOp reference_ops[OP_COUNT] = {
 
 const ReferenceOp *reference_op(OpKind op) {
     return &reference_ops[op];
-}
-
-bool reference_op_moves(OpKind op, size_t operand) {
-    unsigned moved = reference_ops[op].moved;
-    return moved == EVERY_OPERAND || (operand < 3 && moved >> operand & 1);
 }
 
 BallTensor ball_tensor_scalar(Ball *ball) {

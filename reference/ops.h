@@ -26,7 +26,6 @@ typedef struct {
     bool (*evaluate)(Evaluation *evaluation, const Node *node);
     bool sets_shapes; /* it is called without inference */
     bool clamps;
-    unsigned moved; /* a bit for each operand whose elements evaluation_new_moved may receive */
     Function function;
     Arithmetic arithmetic;
     bool (*combine)(const Pair *pair); /* false where a processor may trap */
@@ -41,9 +40,6 @@ typedef struct {
 
 /* The row of any operator but OP_UNKNOWN. */
 const ReferenceOp *reference_op(OpKind op);
-
-/* Whether an operator moves the elements of one of its operands to its output. */
-bool reference_op_moves(OpKind op, size_t operand);
 
 /* A scalar operand that refers to a ball. To an operator on integers, it is 0. */
 BallTensor ball_tensor_scalar(Ball *ball);

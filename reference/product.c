@@ -14,6 +14,7 @@ static Product factors_of(const BallTensor *tensor, int64_t element) {
         part.least = size > 0 ? size : INFINITY;
     } else if (x.value == 0 && x.radius == 0) {
         part.has_zero = true;
+        part.peak = size;
     } else {
         part.peak = greater(size, fabs(x.value) + x.radius);
         /* The factors below 1 are what is left without those above it. */
@@ -41,8 +42,11 @@ void product_divide(Product *product, const BallTensor *tensor, int64_t element,
                     const Format *format) {
     Product part = factors_of(tensor, element);
     double error = roundings_error(format, 4) + format->storage_error;
-    combine(product, (Product){(1 + error) / part.least, (1 - error) / part.peak, part.factors,
-                               part.unrounded, isinf(tensor->balls[element].value)});
+    /* Two small divisors flush to 0 at a quarter of the size at which their reciprocal overflows.
+     */
+    double margin = part.least < 1 ? 2 : 1;
+    combine(product, (Product){margin * (1 + error) / part.least, (1 - error) / part.peak,
+                               part.factors, part.unrounded, isinf(tensor->balls[element].value)});
 }
 
 void product_add_term(Product *sum, const Product *term) {

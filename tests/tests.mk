@@ -12,7 +12,7 @@ $(UNIT_OBJECTS): | packages-test
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libopsieve.a
 	@echo "link $@"
-	@$(LINK) $^ $(LIBRARIES) -lcmocka -o $@
+	@$(LINK) $^ $(LIBRARIES) -lcmocka -lmpfr -o $@
 
 $(BUILD)/test-driver/libcuda.so.1: $(BUILD)/objects/tests/driver/libcuda.o $(BUILD)/libopsieve.a
 	@mkdir -p $(@D)

@@ -220,7 +220,7 @@ NeverReached coverage_gaps(const Coverage *coverage, const GeneratorOptions *opt
             DTypeSet given = op_schema(op)->output_types[0]
                                  ? DTYPE_BIT(op_schema(op)->output_types[0])
                                  : generated_dtypes(options, op);
-            if (reader != OP_CONSTANT && (given & generated_dtypes(options, reader)) &&
+            if (op_operand(reader, 0) && (given & generated_dtypes(options, reader)) &&
                 !coverage->adjacent[op][reader])
                 LIST_PUSH(arena, gaps.pairs,
                           arena_format(arena, "%s into %s", op_schema(op)->name,

@@ -128,7 +128,7 @@ void cause_narrow(Cause *cause, const FindingEntry *entry) {
     bool shared[OP_COUNT] = {0};
     LIST_EACH (name, entry->ops) {
         OpKind op = op_named(*name);
-        shared[op] = cause->ops[op] && op != OP_IDENTITY;
+        shared[op] = cause->ops[op] && !op_has(op, TRAIT_PASSES_ON);
         cause->main_op = shared[op] ? op : cause->main_op;
     }
     if (shared[cause->main_op])

@@ -54,7 +54,8 @@ static bool isolates(Unsupported *unsupported, const Model *probe, const Support
     bool holds_it = false;
     LIST_EACH (site, sites) {
         const Support *support = support_of(unsupported, probe, site->node);
-        if (support != undecided && *support != SUPPORT_SEEN && site->node->op != OP_CONSTANT)
+        if (support != undecided && *support != SUPPORT_SEEN &&
+            !op_has(site->node->op, TRAIT_LITERAL))
             return false;
         holds_it |= support == undecided;
     }

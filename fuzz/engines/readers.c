@@ -7,6 +7,7 @@
 #include "graph/formats/onnx.h"
 #include "graph/model_check.h"
 #include "graph/ops.h"
+#include "graph/ops/nodes.h"
 #include "graph/profile.h"
 #include "reference/evaluate.h"
 
@@ -87,9 +88,8 @@ static void read_as_profile(Bytes bytes, Arena *arena) {
     LIST_PUSH(arena, model->graph.inputs, model_add_value(model, arena, "x", DTYPE_FLOAT32));
     LIST_PUSH(arena, model->graph.inputs, model_add_value(model, arena, "size", DTYPE_INT64));
     LIST_PUSH(arena, model->graph.outputs, output);
-    Node reshape = node_new(arena, OP_RESHAPE, NO_VALUE, output);
-    reshape.inputs = model->graph.inputs;
-    LIST_PUSH(arena, model->graph.nodes, reshape);
+    const ValueId *inputs = model->graph.inputs.items;
+    LIST_PUSH(arena, model->graph.nodes, reshape_node(arena, inputs[0], inputs[1], output));
     if (!model_check(model, &status) || !add_run(&subject, arena, &status))
         return;
     *case_input(&subject, FIRST_RUN_LANE, 1) =

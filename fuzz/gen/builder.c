@@ -137,7 +137,7 @@ static bool has_open_shape(const Node *node) {
     for (size_t position = 0; position < node->inputs.count; position++)
         if (op_operand(node->op, position)->flags & OPERAND_SELECTS)
             return true;
-    return node->op == OP_IF || node->op == OP_LOOP;
+    return op_has(node->op, TRAITS_CONTROL);
 }
 
 static bool outputs_fit(const Builder *builder, const Node *node, int lane, bool may_be_unknown) {
@@ -219,7 +219,7 @@ ValueId builder_emit_helper(Builder *builder, Node node) {
         works = values_work(builder, &node, lane);
     /* An If's branches may differ in the profile where they agree in the runs. */
     LIST_EACH (id, node.outputs)
-        if (works && *id != NO_VALUE && node.op != OP_IF &&
+        if (works && *id != NO_VALUE && !op_has(node.op, TRAIT_BRANCHES) &&
             !builder->lane[LANE_OPT].inference.facts[*id].known)
             works = span_runs(builder, *id);
     builder->failed = !works;

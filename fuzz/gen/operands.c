@@ -65,34 +65,6 @@ ValueId new_operand(Builder *builder, DType dtype, const LaneShape *shape, Role 
     return constant_operand(builder, filled_tensor(builder, dtype, shape, &fill, FIRST_RUN_LANE));
 }
 
-Node constant_draft(Builder *builder, Tensor tensor) {
-    Node node = {OP_CONSTANT};
-    bool is_float = tensor.dtype == DTYPE_FLOAT32;
-    bool has_short_form = builder->model->opset >= 12 && tensor.shape.rank <= 1 &&
-                          (is_float || tensor.dtype == DTYPE_INT64) && tensor.data &&
-                          tensor_count(&tensor) > 0;
-    if (!has_short_form || !tape_chance(builder->tape, 40))
-        node_set_tensor(&node, builder->arena, "value", ATTRIBUTE_TENSOR, tensor);
-    else if (tensor.shape.rank == 1)
-        node_set_tensor(&node, builder->arena, is_float ? "value_floats" : "value_ints",
-                        is_float ? ATTRIBUTE_FLOATS : ATTRIBUTE_INTS, tensor);
-    else if (is_float)
-        node_set_float(&node, builder->arena, "value_float", (float)tensor_real(&tensor, 0));
-    else
-        node_set_int(&node, builder->arena, "value_int", tensor_integer(&tensor, 0));
-    return node;
-}
-
-ValueId constant_operand(Builder *builder, Tensor tensor) {
-    const int nodes_to_spare = 4;
-    if (tape_chance(builder->tape, 8) && builder->nodes_left >= nodes_to_spare &&
-        dtype_in(tensor.dtype,
-                 op_generated_dtypes(builder->options, OP_CONSTANT, builder->model->opset)) &&
-        tensor.data && tensor_count(&tensor) > 0)
-        return builder_emit_helper(builder, constant_draft(builder, tensor));
-    return builder_initializer(builder, tensor);
-}
-
 ValueId fixed_input(Builder *builder, Tensor tensor, bool steers_shape) {
     Tensor lanes[MAX_LANES];
     for (int lane = 0; lane < MAX_LANES; lane++) {
@@ -124,16 +96,10 @@ static bool suits(const Builder *builder, ValueId id, DTypeSet dtypes, Need need
            rank <= need.most_rank && lies_in_range(builder, id, need.role);
 }
 
-ValueId cast_operand(Builder *builder, ValueId id, DType dtype) {
-    Node cast = DRAFT(builder, OP_CAST, id);
-    node_set_int(&cast, builder->arena, "to", dtype);
-    return builder_emit_helper(builder, cast);
-}
-
 /* In the place of a value that does not suit: a Cast of it, or an older one, or NO_VALUE. */
 static ValueId substitute(Builder *builder, ValueId unsuited, DTypeSet dtypes, Need need) {
-    if (builder->options->ops[OP_CAST] && builder->nodes_left >= 2 &&
-        suits(builder, unsuited, ~dtypes, need) && tape_chance(builder->tape, 50)) {
+    if (may_cast(builder) && suits(builder, unsuited, ~dtypes, need) &&
+        tape_chance(builder->tape, 50)) {
         ValueId id = cast_operand(builder, unsuited, draw_dtype(builder, dtypes));
         /* A Cast that was refused has no shape, and the step goes on to its end all the same. */
         if (builder->failed)

@@ -65,6 +65,9 @@ ValueId scalar_operand(Builder *builder, DType dtype, double value, bool steers_
 /* A Cast that only feeds another node. */
 ValueId cast_operand(Builder *builder, ValueId id, DType dtype);
 
+/* Whether the options allow a Cast, and there is room for one before the next node. */
+bool may_cast(const Builder *builder);
+
 static inline int rank_of(const Builder *builder, ValueId id) {
     return builder->lane[0].inference.facts[id].tensor.shape.rank;
 }

@@ -52,8 +52,8 @@ static void measure_input(const Case *subject, const Source *source, CaseSize *s
 }
 
 static void measure_node(const Node *node, CaseSize *size) {
-    size->of[SIZE_NODES] += node->op != OP_CONSTANT;
-    size->of[SIZE_COMPUTING_NODES] += node->op != OP_IDENTITY;
+    size->of[SIZE_NODES] += !op_has(node->op, TRAIT_LITERAL);
+    size->of[SIZE_COMPUTING_NODES] += !op_has(node->op, TRAIT_PASSES_ON);
     LIST_EACH (id, node->inputs)
         size->of[SIZE_OPERANDS] += *id != NO_VALUE;
     size->of[SIZE_OPERANDS] += (double)node->outputs.count;

@@ -4,6 +4,7 @@
 #include "graph/edit/edit.h"
 #include "graph/model_check.h"
 #include "graph/names.h"
+#include "graph/ops/nodes.h"
 #include "graph/profile.h"
 #include "props/judge/judge.h"
 
@@ -26,7 +27,7 @@ static void own_outputs(Model *model, Graph *graph, Arena *arena) {
         if (defines(graph, id) && !value_ids_contain(&earlier, id))
             continue;
         graph->outputs.items[i] = model_add_value(model, arena, "y", model_value(model, id)->dtype);
-        LIST_PUSH(arena, graph->nodes, node_new(arena, OP_IDENTITY, id, graph->outputs.items[i]));
+        LIST_PUSH(arena, graph->nodes, identity_node(arena, id, graph->outputs.items[i]));
     }
 }
 

@@ -4,6 +4,7 @@
 #include "fuzz/shrink/tidy.h"
 #include "graph/case_check.h"
 #include "graph/edit/edit.h"
+#include "graph/ops.h"
 
 /* How many nodes have the operator. `from_last` gets the place of one, as cut_node counts. */
 static size_t count_nodes(const Case *subject, OpKind op, Arena *arena, size_t *from_last) {
@@ -24,7 +25,8 @@ static void expose_operands(Case *subject, OpKind op, Arena *arena) {
     LIST_EACH (node, graph->nodes)
         LIST_EACH (id, node->inputs)
             if (node->op == op && *id != NO_VALUE && producers[*id] && producers[*id]->op != op &&
-                producers[*id]->op != OP_CONSTANT && !value_ids_contain(&graph->outputs, *id))
+                !op_has(producers[*id]->op, TRAIT_LITERAL) &&
+                !value_ids_contain(&graph->outputs, *id))
                 LIST_PUSH(arena, graph->outputs, *id);
 }
 

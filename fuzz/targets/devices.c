@@ -6,7 +6,8 @@
 
 int devices_count(const TargetKind *kind, const TargetConfig *config, int most) {
     int count = 1;
-    bool spreads = kind->flags & TARGET_HAS_DEVICES && !setting_text(config, "device", NULL);
+    bool spreads =
+        kind && kind->flags & TARGET_HAS_DEVICES && !setting_text(config, "device", NULL);
     /* A process that has touched CUDA cannot fork workers that use it, so workers do the asking. */
     while (spreads && count < most) {
         Arena arena = {0};

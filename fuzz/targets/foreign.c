@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "graph/edit/edit.h"
+#include "graph/ops/nodes.h"
 #include "graph/profile.h"
 
 bool foreign_add_output(int dtype, size_t rank, const int64_t *dims, const void *data, Arena *arena,
@@ -31,7 +32,7 @@ Case foreign_plainest_case(Arena *arena) {
     ValueId output = model_add_value(model, arena, "y", DTYPE_FLOAT32);
     LIST_PUSH(arena, model->graph.inputs, input);
     LIST_PUSH(arena, model->graph.outputs, output);
-    LIST_PUSH(arena, model->graph.nodes, node_new(arena, OP_RELU, input, output));
+    LIST_PUSH(arena, model->graph.nodes, relu_node(arena, input, output));
     TensorList lane = {0};
     LIST_PUSH(arena, lane, tensor_new(arena, DTYPE_FLOAT32, &(Shape){1, {1}}));
     for (size_t i = 0; i <= FIRST_RUN_LANE; i++)

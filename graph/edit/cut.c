@@ -3,6 +3,7 @@
 #include "graph/case_check.h"
 #include "graph/edit/edit.h"
 #include "graph/model_check.h"
+#include "graph/ops.h"
 #include "graph/ops/layout.h"
 #include "graph/profile.h"
 
@@ -35,7 +36,7 @@ static void survey_node(const Observation *observation, size_t index, bool *in_s
         observation->producer[*id] = (int64_t)index;
         observation->constant[*id] = constant;
     }
-    if (node->op == OP_CONSTANT)
+    if (op_has(node->op, TRAIT_LITERAL))
         see_in_all_runs(observation, node_output(node, 0),
                         tensor_copy(arena, (Tensor[]){constant_value(node)}));
 }
@@ -94,7 +95,7 @@ Case case_expose(const Case *subject, Arena *arena) {
         returned[*id] = true;
     LIST_EACH (node, graph->nodes)
         LIST_EACH (id, node->outputs)
-            if (node->op != OP_CONSTANT && *id != NO_VALUE && !returned[*id])
+            if (!op_has(node->op, TRAIT_LITERAL) && *id != NO_VALUE && !returned[*id])
                 LIST_PUSH(arena, graph->outputs, *id);
     if (!subject->model.has_foreign_ops)
         case_declare(&exposed, arena);
@@ -171,7 +172,7 @@ static bool feed_operands(const Cutter *cutter, const ValueIds *operands, Piece 
         int64_t producer = observation->producer[original];
         piece->computed[*id] =
             producer != NO_NODE &&
-            observation->subject->model.graph.nodes.items[producer].op != OP_CONSTANT;
+            !op_has(observation->subject->model.graph.nodes.items[producer].op, TRAIT_LITERAL);
         if (observation->constant[original] ||
             (shape_values[*id] && is_same_in_all_runs(observation, original))) {
             model_value(model, *id)->initializer = first;

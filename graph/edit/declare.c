@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "graph/edit/edit.h"
+#include "graph/ops.h"
 #include "graph/ops/control.h"
 
 /* A symbolic extent, by the input axis that first had it. */
@@ -98,7 +99,7 @@ static Declaration *declare_output(const Case *subject, ValueId id, const Infere
 static void take_rank_from_branches(const Model *model, const Graph *graph, ValueId id,
                                     Declaration *declared) {
     LIST_EACH (node, graph->nodes) {
-        for (size_t i = 0; node->op == OP_IF && i < node->outputs.count; i++) {
+        for (size_t i = 0; op_has(node->op, TRAIT_BRANCHES) && i < node->outputs.count; i++) {
             const Declaration *first =
                 model_value(model, node_branch(node, true)->outputs.items[i])->declared;
             const Declaration *second =

@@ -1,4 +1,5 @@
 #include "graph/edit/edit.h"
+#include "graph/ops.h"
 
 static void replace_in(ValueIds *ids, ValueId from, ValueId to) {
     LIST_EACH (id, *ids)
@@ -45,7 +46,7 @@ static void prune_graph(Model *model, Graph *graph, bool *live) {
         Node node = graph->nodes.items[i];
         if (!has_live_output(&node, live))
             continue;
-        if (node.op == OP_IF)
+        if (op_has(node.op, TRAIT_BRANCHES))
             drop_dead_branch_outputs(&node, live);
         LIST_EACH (attribute, node.attributes)
             if (attribute->graph)

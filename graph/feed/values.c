@@ -22,13 +22,12 @@ Tensor tensor_random(Arena *arena, DType dtype, const Shape *shape, double low, 
 
 /* The operators whose second input indexes their first. */
 static int64_t index_limit(const Node *node, const Shape *data) {
-    static const bool spans_axes[OP_COUNT] = {[OP_GATHER_ND] = true, [OP_SCATTER_ND] = true};
-    static const bool takes_axis[OP_COUNT] = {
-        [OP_GATHER] = true, [OP_GATHER_ELEMENTS] = true, [OP_SCATTER_ELEMENTS] = true};
     int64_t limit = INT64_MAX;
-    int64_t chosen = takes_axis[node->op] ? node_int(node, "axis", 0) : MAX_RANK;
+    int64_t chosen =
+        op_operand_has(node->op, 1, OPERAND_INDEXES_AXIS) ? node_int(node, "axis", 0) : MAX_RANK;
     for (int axis = 0; axis < data->rank; axis++)
-        if ((spans_axes[node->op] || axis == chosen || axis - data->rank == chosen) &&
+        if ((op_operand_has(node->op, 1, OPERAND_INDEXES_ALL) || axis == chosen ||
+             axis - data->rank == chosen) &&
             data->dims[axis] < limit)
             limit = data->dims[axis];
     return limit;
@@ -38,11 +37,6 @@ static int64_t index_limit(const Node *node, const Shape *data) {
  * arithmetic, nothing says how its values map to indices, so it keeps to the fewest. */
 static int64_t count_indices(const Inference *inference, const NodeSites *sites, ValueId input) {
     enum { UNRELATED, COPIED, COMPUTED };
-    static const bool copies[OP_COUNT] = {
-        [OP_IDENTITY] = true, [OP_CAST] = true,      [OP_RESHAPE] = true,   [OP_FLATTEN] = true,
-        [OP_SQUEEZE] = true,  [OP_UNSQUEEZE] = true, [OP_TRANSPOSE] = true, [OP_EXPAND] = true,
-        [OP_TILE] = true,     [OP_SLICE] = true,     [OP_SPLIT] = true,     [OP_CONCAT] = true,
-        [OP_GATHER] = true};
     char *relation = arena_zeroed(inference->arena, inference->model->values.count);
     relation[input] = COPIED;
     int64_t count = INT64_MAX;
@@ -60,13 +54,13 @@ static int64_t count_indices(const Inference *inference, const NodeSites *sites,
             count = limit < count ? limit : count;
         }
         char result = UNRELATED;
-        LIST_EACH (id, node->inputs)
-            if (*id != NO_VALUE && relation[*id] != UNRELATED && node->op != OP_SHAPE &&
-                result != COMPUTED)
-                result = (char)(relation[*id] == COPIED && copies[node->op] &&
-                                        (*id == data || node->op == OP_CONCAT)
-                                    ? COPIED
-                                    : COMPUTED);
+        for (size_t i = 0; i < node->inputs.count && !op_has(node->op, TRAIT_READS_SHAPE); i++) {
+            ValueId id = node_input(node, i);
+            bool copies = op_operand_has(node->op, i, OPERAND_MOVED) ||
+                          (i == 0 && op_has(node->op, TRAIT_CONVERTS));
+            if (id != NO_VALUE && relation[id] != UNRELATED && result != COMPUTED)
+                result = (char)(relation[id] == COPIED && copies ? COPIED : COMPUTED);
+        }
         LIST_EACH (id, node->outputs)
             if (*id != NO_VALUE && !dtype_is_float(model_value(inference->model, *id)->dtype))
                 relation[*id] = result;

@@ -5,6 +5,7 @@
 #include "graph/edit/edit.h"
 #include "graph/feed/feed.h"
 #include "graph/model_check.h"
+#include "graph/ops.h"
 #include "props/explain/explain.h"
 #include "props/explain/mistakes.h"
 #include "props/judge/pieces.h"
@@ -112,7 +113,8 @@ static MistakeResult try_mistake(Inquiry *inquiry, Mistake mistake, size_t node,
                       &arena,
                       name_among(model, &sites, sites.items[node].node),
                       &text};
-    MistakeResult result = at.site.node->op == OP_CONSTANT ? NO_MORE_MISTAKES : mistake(&at, index);
+    MistakeResult result =
+        op_has(at.site.node->op, TRAIT_LITERAL) ? NO_MORE_MISTAKES : mistake(&at, index);
     Status ignored;
     if (result == MISTAKE_MADE && model_check(model, &ignored))
         weigh(inquiry, model, (ReferenceOptions){inquiry->precision}, text);

@@ -5,6 +5,7 @@
 
 #include "graph/edit/edit.h"
 #include "graph/ops.h"
+#include "graph/ops/nodes.h"
 
 static const Tensor *operand_of(const MistakeSite *at, size_t position) {
     ValueId id = node_input(at->site.node, position);
@@ -116,7 +117,7 @@ static MistakeResult change_attribute(const MistakeSite *at, size_t index) {
 
 static MistakeResult take_other_branch(const MistakeSite *at, size_t index) {
     Node *node = at->site.node;
-    if (index > 0 || node->op != OP_IF)
+    if (index > 0 || !op_has(node->op, TRAIT_BRANCHES))
         return NO_MORE_MISTAKES;
     Graph first = *node_branch(node, true);
     *node_branch(node, true) = *node_branch(node, false);
@@ -129,12 +130,12 @@ static MistakeResult skip_node(const MistakeSite *at, size_t index) {
     Node *node = at->site.node;
     if (index >= node->inputs.count || node->outputs.count > 1)
         return NO_MORE_MISTAKES;
-    if (node_input(node, index) == NO_VALUE || node->op == OP_IDENTITY)
+    if (node_input(node, index) == NO_VALUE || op_has(node->op, TRAIT_PASSES_ON))
         return MISTAKE_NOT_APPLICABLE;
     *at->text = index == 0
                     ? phrase("the graph with %s skipped", at->name.text)
                     : phrase("the graph with %s passing on its input %zu", at->name.text, index);
-    *node = node_new(at->arena, OP_IDENTITY, node_input(node, index), node_output(node, 0));
+    *node = identity_node(at->arena, node_input(node, index), node_output(node, 0));
     return MISTAKE_MADE;
 }
 
@@ -153,7 +154,7 @@ static MistakeResult swap_operands(const MistakeSite *at, size_t index) {
 static MistakeResult use_sibling(const MistakeSite *at, size_t index) {
     Node *node = at->site.node;
     OpKind sibling = (OpKind)(OP_FIRST + index);
-    if (sibling >= OP_COUNT || node->op == OP_IF || node->op == OP_LOOP)
+    if (sibling >= OP_COUNT || op_has(node->op, TRAITS_CONTROL))
         return NO_MORE_MISTAKES;
     if (sibling == node->op || !op_operand(sibling, 0))
         return MISTAKE_NOT_APPLICABLE;
@@ -163,16 +164,6 @@ static MistakeResult use_sibling(const MistakeSite *at, size_t index) {
     node->op = sibling;
     *at->text = phrase("%s in place of %s", op_schema(sibling)->name, at->name.text);
     return MISTAKE_MADE;
-}
-
-static Node transposition(const MistakeSite *at, ValueId from, ValueId to, int rank, int one,
-                          int other) {
-    int64_t order[MAX_RANK];
-    for (int axis = 0; axis < rank; axis++)
-        order[axis] = axis == one ? other : axis == other ? one : axis;
-    Node node = node_new(at->arena, OP_TRANSPOSE, from, to);
-    node_set_ints(&node, at->arena, "perm", order, rank);
-    return node;
 }
 
 static void insert_node(const MistakeSite *at, size_t position, Node node) {
@@ -208,9 +199,11 @@ static MistakeResult swap_axes(const MistakeSite *at, size_t index) {
         ValueId result = node->outputs.items[0];
         ValueId inner = node->outputs.items[0] =
             model_add_value(at->model, at->arena, "inner", DTYPE_NONE);
-        insert_node(at, place + 1, transposition(at, inner, result, input->shape.rank, one, other));
+        insert_node(at, place + 1,
+                    transposition_node(at->arena, inner, result, input->shape.rank, one, other));
     }
-    insert_node(at, place, transposition(at, source, swapped, input->shape.rank, one, other));
+    insert_node(at, place,
+                transposition_node(at->arena, source, swapped, input->shape.rank, one, other));
     return MISTAKE_MADE;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "graph/model_check.h"
+#include "graph/ops.h"
 #include "props/judge/pieces.h"
 
 /* An alarm must hold with this many layers of producers taken in, since a runtime may merge a node
@@ -36,7 +37,7 @@ static NodeIndices cone_of(const NodeJudge *judge, size_t last, int layers, Aren
                 int64_t producer = observation->producer[*id];
                 if (producer == NO_NODE || judge->taken[producer])
                     continue;
-                bool widens = i < earlier && nodes[producer].op != OP_CONSTANT &&
+                bool widens = i < earlier && !op_has(nodes[producer].op, TRAIT_LITERAL) &&
                               !node_is_foreign(&nodes[producer]);
                 if (!widens && observation_has(observation, *id))
                     continue;
@@ -183,7 +184,7 @@ void judge_nodes(const Observation *observation, Precision precision, const Runn
     Pieces *pieces = &judgement->pieces;
     for (size_t index = 0; index < graph->nodes.count; index++) {
         const Node *node = &graph->nodes.items[index];
-        if (node->op == OP_CONSTANT || !has_seen_result(observation, node))
+        if (op_has(node->op, TRAIT_LITERAL) || !has_seen_result(observation, node))
             continue;
         progress_report(runner->progress, "node", index, graph->nodes.count);
         Arena scratch = {.limit = arena->limit};

@@ -1,5 +1,6 @@
 #include "props/judge/overflow.h"
 
+#include "graph/ops.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -55,7 +56,7 @@ static bool describe(const Evaluation *full, const Format *format, const char *s
     LIST_EACH (site, sites) {
         double written = greatest_excess(full, &site->node->outputs, format->largest);
         double read = greatest_excess(full, &site->node->inputs, format->largest);
-        if (site->node->op == OP_CONSTANT || (written == 0 && read == 0))
+        if (op_has(site->node->op, TRAIT_LITERAL) || (written == 0 && read == 0))
             continue;
         Phrase label = node_label(model, site->node);
         if (!cause) {

@@ -4,6 +4,7 @@
 #include "graph/edit/edit.h"
 #include "graph/feed/feed.h"
 #include "graph/model_check.h"
+#include "graph/ops.h"
 #include "graph/profile.h"
 
 static bool is_declared_whole(const Value *value) {
@@ -52,7 +53,7 @@ bool case_known_part(const Case *subject, Arena *arena, Case *part) {
     }
     LIST_EACH (node, graph->nodes)
         LIST_EACH (id, node->outputs)
-            if (*id != NO_VALUE && node->op != OP_CONSTANT &&
+            if (*id != NO_VALUE && !op_has(node->op, TRAIT_LITERAL) &&
                 (!is_read[*id] || value_ids_contain(&whole.outputs, *id)))
                 LIST_PUSH(arena, graph->outputs, *id);
     Status ignored;

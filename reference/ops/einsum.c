@@ -86,7 +86,7 @@ static void sum_reals(Factor *factors, int count, int64_t terms, Operation *oper
         sum.carried = INFINITY;
     sum_store(&sum, terms + 2 * (int64_t)count, output, element);
     output->balls[element] = operation_widen(operation, output->balls[element]);
-    if (count > 1 && terms == 1)
+    if (terms == 1)
         output->origin.sizes[FROM_PRODUCT][element] =
             product_size(&operation->product, output->balls[element]);
 }
@@ -99,14 +99,28 @@ static void record_product(const Factor *factors, int count, BallTensor *output,
     origin_add(&output->origin, FROM_PRODUCT, steps, shape_count(&output->shape), arena);
 }
 
+/* A runtime may still add each element to a 0, which takes a zero's sign away. */
+static bool move_elements(Evaluation *evaluation, const Node *node, const EinsumForm *form) {
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    BallTensor *output = evaluation_new_moved(evaluation, node, 0);
+    Walk walk = walk_strided(&form->output, form->output_strides[0]);
+    int64_t count = shape_count(&output->shape);
+    for (int64_t i = 0; i < count; i++, walk_next(&walk)) {
+        ball_tensor_move(output, i, input, walk.offset[0]);
+        if (!output->integers && output->balls[i].value == 0)
+            output->balls[i].radius += output->format->flush;
+    }
+    return true;
+}
+
 bool evaluate_einsum(Evaluation *evaluation, const Node *node) {
     EinsumForm form;
     if (!einsum_form(&evaluation->inference, node, &form))
         return false;
     int64_t terms = shape_count(&form.summed);
-    bool only_moves = form.operands == 1 && terms == 1;
-    BallTensor *output =
-        (only_moves ? evaluation_new_moved : evaluation_new_output)(evaluation, node, 0);
+    if (form.operands == 1 && terms == 1)
+        return move_elements(evaluation, node, &form);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
     int64_t count = shape_count(&output->shape);
     if (!evaluation_afford(evaluation, (double)count * (double)terms * form.operands))
         return false;
@@ -122,15 +136,14 @@ bool evaluate_einsum(Evaluation *evaluation, const Node *node) {
     if (!output->integers && has_several_orders(&form, factors))
         operation = evaluation_operation(evaluation, OPERATION_PRODUCT, NULL, NULL, output);
     for (int64_t element = 0; element < count; element++) {
-        int64_t first = current_element(&factors[0]);
         if (output->integers)
             sum_integers(factors, form.operands, terms, output, element);
         else
             sum_reals(factors, form.operands, terms, &operation, output, element);
-        if (only_moves)
-            origin_move(&output->origin, element, &factors[0].tensor->origin, first);
         for (int i = 0; i < form.operands; i++)
             walk_next(&factors[i].output);
     }
+    for (int i = 1; i < form.operands; i++)
+        evaluation_widen_dots(evaluation, factors[i - 1].tensor, factors[i].tensor, output);
     return true;
 }

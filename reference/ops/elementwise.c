@@ -112,6 +112,8 @@ bool evaluate_sum(Evaluation *evaluation, const Node *node) {
 }
 
 bool evaluate_mean(Evaluation *evaluation, const Node *node) {
+    if (node->inputs.count == 1)
+        return evaluate_same_elements(evaluation, node);
     if (!evaluate_sum(evaluation, node))
         return false;
     BallTensor total = evaluation->values[node_output(node, 0)];

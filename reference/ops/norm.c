@@ -84,10 +84,11 @@ Ball scale_and_shift(Ball normal, Ball scale, Ball bias, const Format *format) {
         fabs(scale.value) * normal.radius + (fabs(normal.value) + normal.radius) * scale.radius;
     if (!(fabs(scaled) + carried <= format->largest))
         return BALL_UNDECIDED;
-    return ball_rounded(scaled + bias.value,
-                        carried + bias.radius +
-                            norm_affine_error(fabs(scaled) + carried, bias.value, format),
-                        format);
+    return ball_rounded(
+        scaled + bias.value,
+        carried + bias.radius +
+            norm_affine_error(fabs(scaled) + carried, fabs(bias.value) + bias.radius, format),
+        format);
 }
 
 static void store_statistics(const Moments *moments, BallTensor *mean, BallTensor *inverse,

@@ -9,7 +9,7 @@
 typedef enum {
     FROM_SUM,         /* sums and scalings; a size is that of the terms */
     FROM_PRODUCT,     /* multiplications and divisions; a size is what product_size gives */
-    FROM_CLAMPED_SUM, /* one addition and then clamps; a size is that of the terms */
+    FROM_CLAMPED_SUM, /* a sum and then clamps; a size is that of the terms */
     SIZED_SOURCES,
     FROM_CONSTANTS = SIZED_SOURCES, /* nothing but what the model holds */
     FROM_CONSTANT_SCALE, /* a product with a constant that would round what is divided by it */
@@ -45,6 +45,13 @@ void origin_join(TensorOrigin *whole, const TensorOrigin *part, int64_t count, A
 /* The origin of a tensor that has no parts yet, and so holds only constants. */
 static inline TensorOrigin origin_of_nothing(void) {
     return (TensorOrigin){.steps[FROM_CONSTANTS] = 1};
+}
+
+/* Clears the sizes of an element that is replaced. */
+static inline void origin_forget(TensorOrigin *origin, int64_t element) {
+    for (OriginSource source = 0; source < SIZED_SOURCES; source++)
+        if (origin->sizes[source])
+            origin->sizes[source][element] = 0;
 }
 
 /* Passes on the sizes of an element that is moved, or may be, to a tensor that joined `from`. */

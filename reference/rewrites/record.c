@@ -59,11 +59,33 @@ void record_element(const Operation *operation, BallTensor *output, int64_t elem
         sizes[FROM_PRODUCT][element] = product_size(&operation->product, output->balls[element]);
 }
 
-void record_clamp(const BallTensor *input, BallTensor *output) {
-    OriginSource source = input->origin.steps[FROM_SUM] == 1 ? FROM_SUM : FROM_CLAMPED_SUM;
-    if (!origin_has(&input->origin, source) || origin_has(&output->origin, FROM_CLAMPED_SUM) ||
+void record_clamp(const BallTensor *input, BallTensor *output, Arena *arena) {
+    const TensorOrigin *from = &input->origin;
+    if (!(origin_has(from, FROM_SUM) || origin_has(from, FROM_CLAMPED_SUM)) ||
         !shape_equal(&input->shape, &output->shape))
         return;
-    output->origin.steps[FROM_CLAMPED_SUM] = 1;
-    output->origin.sizes[FROM_CLAMPED_SUM] = input->origin.sizes[source];
+    int64_t count = shape_count(&output->shape);
+    origin_add(&output->origin, FROM_CLAMPED_SUM, 1, count, arena);
+    double *sizes = output->origin.sizes[FROM_CLAMPED_SUM];
+    for (int64_t i = 0; i < count; i++)
+        sizes[i] = greater(origin_size(from, FROM_SUM, i),
+                           greater(origin_size(from, FROM_CLAMPED_SUM, i), sizes[i]));
+}
+
+void record_padding(BallTensor *output) {
+    double *sizes = output->origin.sizes[FROM_PRODUCT];
+    int64_t count = sizes ? shape_count(&output->shape) : 0;
+    double largest = 0;
+    bool has_infinity = false;
+    for (int64_t i = 0; i < count; i++) {
+        bool is_infinite = isinf(output->balls[i].value);
+        has_infinity |= is_infinite;
+        largest = is_infinite ? largest : greater(sizes[i], largest);
+    }
+    /* An infinite product keeps no trace of its largest factor. */
+    if (has_infinity && largest == 0)
+        largest = INFINITY;
+    for (int64_t i = 0; i < count; i++)
+        if (sizes[i] == 0 && output->balls[i].value == 0)
+            sizes[i] = largest;
 }

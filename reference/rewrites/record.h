@@ -10,4 +10,8 @@ void record_arithmetic(const Operation *operation, BallTensor *output, Arena *ar
 void record_element(const Operation *operation, BallTensor *output, int64_t element);
 
 /* Notes that `output` is `input` held within bounds. */
-void record_clamp(const BallTensor *input, BallTensor *output);
+void record_clamp(const BallTensor *input, BallTensor *output, Arena *arena);
+
+/* Gives the zeros that a move put among products the largest size of those, since a scale that is
+ * moved past it multiplies them too. */
+void record_padding(BallTensor *output);

@@ -74,16 +74,16 @@ static void name_finding(Finding *finding, const Case *subject, const NodeSites 
                          const Judgement *judgement) {
     size_t computing = 0;
     LIST_EACH (site, *sites)
-        computing += site->node->op != OP_CONSTANT && site->node->op != OP_IDENTITY;
+        computing += !op_has(site->node->op, TRAITS_IDLE);
     /* Where several operators must meet, a mode that is left only makes the error show. A
      * rejection's wording tells it from others, and an unstable formula is so in any mode. */
     bool is_worded = judgement->verdict == VERDICT_REJECTED && *judgement->site;
     bool modes_matter = computing == 1 && judgement->verdict != VERDICT_UNSTABLE && !is_worded;
     bool is_counted[OP_COUNT] = {0};
     uint64_t nodes = 0;
-    OpKind main_op = OP_IDENTITY;
+    OpKind main_op = op_first_with(TRAIT_PASSES_ON);
     LIST_EACH (site, *sites) {
-        if (site->node->op == OP_CONSTANT || site->node->op == OP_IDENTITY)
+        if (op_has(site->node->op, TRAITS_IDLE))
             continue;
         if (!is_worded || !is_counted[site->node->op])
             nodes += modes_matter ? finding_hash_node(site->node)
@@ -98,9 +98,12 @@ static void name_finding(Finding *finding, const Case *subject, const NodeSites 
     if (judgement->op != OP_UNKNOWN)
         main_op = judgement->op;
     /* A subgraph that could not be inlined is what was refused, whatever it holds. */
-    if (is_worded && (is_counted[OP_IF] || is_counted[OP_LOOP])) {
-        main_op = is_counted[OP_IF] ? OP_IF : OP_LOOP;
-        nodes = hash_text(op_schema(main_op)->name, 0);
+    for (OpKind op = OP_FIRST; is_worded && op < OP_COUNT; op++) {
+        if (!is_counted[op] || !op_has(op, TRAITS_CONTROL))
+            continue;
+        main_op = op;
+        nodes = hash_text(op_schema(op)->name, 0);
+        break;
     }
     uint64_t hash =
         hash_text(judgement->site, hash_text(symptom_of(subject, sites, judgement), nodes));
@@ -126,9 +129,9 @@ Finding finding_describe(const Case *subject, const Judgement *judgement) {
     memcpy(finding.site, judgement->site, sizeof finding.site);
     Arena arena = {0};
     NodeSites sites = graph_all_nodes(&subject->model.graph, &arena);
-    bool listed[OP_COUNT] = {[OP_UNKNOWN] = true, [OP_CONSTANT] = true};
+    bool listed[OP_COUNT] = {[OP_UNKNOWN] = true};
     LIST_EACH (site, sites) {
-        if (!listed[site->node->op])
+        if (!listed[site->node->op] && !op_has(site->node->op, TRAIT_LITERAL))
             finding.ops[finding.op_count++] = site->node->op;
         listed[site->node->op] = true;
     }

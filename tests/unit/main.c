@@ -11,7 +11,8 @@ static const struct {
     {"graph", test_graph},         {"reference", test_reference}, {"simulator", test_simulator},
     {"engine", test_engine},       {"generator", test_generator}, {"motifs", test_motifs},
     {"operators", test_operators}, {"worker", test_worker},       {"steering", test_steering},
-    {"hangs", test_hangs},         {"refusable", test_refusable},
+    {"hangs", test_hangs},         {"refusable", test_refusable}, {"origins", test_origins},
+    {"rewrites", test_rewrites},   {"balls", test_balls},
 };
 static const size_t SUITE_COUNT = sizeof SUITES / sizeof *SUITES;
 

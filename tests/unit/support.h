@@ -22,6 +22,9 @@ int test_worker(void);
 int test_steering(void);
 int test_hangs(void);
 int test_refusable(void);
+int test_origins(void);
+int test_rewrites(void);
+int test_balls(void);
 
 /* Fails the test with the status's message unless `call` is true. */
 #define assert_succeeds(call, status)                                                              \

@@ -14,7 +14,7 @@ static int64_t plainer(int64_t value, size_t how) {
 static Proposal change(Node *node, size_t position, size_t how) {
     Attribute *attribute = &node->attributes.items[position];
     const AttributeSpec *spec = op_attribute(node->op, attribute->name);
-    if (node->op == OP_CONSTANT || attribute->graph)
+    if (op_has(node->op, TRAIT_LITERAL) || attribute->graph)
         return NOT_APPLICABLE;
     if (how == REMOVE)
         LIST_REMOVE(node->attributes, position);
@@ -56,7 +56,8 @@ Proposal simplify_list_attribute(const Edit *edit, size_t index) {
     NodeSites sites = graph_all_nodes(&edit->candidate->model.graph, edit->arena);
     LIST_EACH (site, sites)
         LIST_EACH (attribute, site->node->attributes)
-            if (attribute->type == ATTRIBUTE_INTS && site->node->op != OP_CONSTANT && index-- == 0)
+            if (attribute->type == ATTRIBUTE_INTS && !op_has(site->node->op, TRAIT_LITERAL) &&
+                index-- == 0)
                 return change_place(own_tensor(&attribute->tensor, edit->arena), place, how,
                                     edit->arena)
                            ? PROPOSED

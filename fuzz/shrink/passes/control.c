@@ -3,6 +3,7 @@
 
 #include "fuzz/shrink/passes/passes.h"
 #include "graph/edit/edit.h"
+#include "graph/ops.h"
 
 /* Puts a subgraph's nodes in its node's place. `results` stand for the first `count` outputs. */
 static void splice(const Edit *edit, NodeSite site, const Graph *inner, const ValueId *results,
@@ -29,7 +30,7 @@ Proposal inline_branch(const Edit *edit, size_t index) {
     NodeSite site;
     if (!find_node(edit, index, &site))
         return NO_MORE;
-    if (site.node->op != OP_IF)
+    if (!op_has(site.node->op, TRAIT_BRANCHES))
         return NOT_APPLICABLE;
     const Graph *branch = node_branch(site.node, condition);
     splice(edit, site, branch, branch->outputs.items, site.node->outputs.count);
@@ -51,7 +52,7 @@ Proposal inline_body(const Edit *edit, size_t index) {
     NodeSite site;
     if (!find_node(edit, index, &site))
         return NO_MORE;
-    if (site.node->op != OP_LOOP)
+    if (!op_has(site.node->op, TRAIT_ITERATES))
         return NOT_APPLICABLE;
     Graph *body = node_body(site.node);
     for (size_t i = 0; i < body->inputs.count; i++)
@@ -76,7 +77,8 @@ Proposal drop_carried(const Edit *edit, size_t index) {
     if (!find_node(edit, index, &site))
         return NO_MORE;
     Node *node = site.node;
-    if (node->op != OP_LOOP || position >= node->outputs.count || node->outputs.count == 1)
+    if (!op_has(node->op, TRAIT_ITERATES) || position >= node->outputs.count ||
+        node->outputs.count == 1)
         return NOT_APPLICABLE;
     Graph *body = node_body(node);
     ValueId output = node_output(node, position);

@@ -50,7 +50,7 @@ static Slots list_slots(const Narrowing *narrowing) {
     for (size_t i = 0; i < narrowing->sites.count; i++) {
         const Node *node = narrowing->sites.items[i].node;
         LIST_EACH (attribute, node->attributes) {
-            bool is_list = attribute->type == ATTRIBUTE_INTS && node->op != OP_CONSTANT;
+            bool is_list = attribute->type == ATTRIBUTE_INTS && !op_has(node->op, TRAIT_LITERAL);
             for (int64_t place = 0; place < (is_list ? tensor_count(attribute->tensor) : 1);
                  place++)
                 if ((is_list ? tensor_integer(attribute->tensor, place) : attribute->integer) > 1 &&

@@ -26,7 +26,7 @@ Proposal keep_one_value(const Edit *edit, size_t index) {
             index -= node->outputs.count;
             continue;
         }
-        if (node->outputs.items[index] == NO_VALUE || node->op == OP_CONSTANT)
+        if (node->outputs.items[index] == NO_VALUE || op_has(node->op, TRAIT_LITERAL))
             return NOT_APPLICABLE;
         graph->outputs.items[0] = node->outputs.items[index];
         graph->outputs.count = 1;
@@ -101,7 +101,8 @@ Proposal cut_node(const Edit *edit, size_t index) {
     LIST_EACH (id, site.node->outputs) {
         if (*id == NO_VALUE)
             continue;
-        bool constant_first = site.node->op == OP_CONSTANT || known_as_shape_value(edit->best, *id);
+        bool constant_first =
+            op_has(site.node->op, TRAIT_LITERAL) || known_as_shape_value(edit->best, *id);
         ValueId replacement =
             constant_first != second_try ? constant_for(edit, *id) : input_for(edit, *id);
         if (replacement == NO_VALUE)

@@ -49,7 +49,7 @@ static void shorten_lists(const Edit *edit, const Sources *sources, int rank, in
     LIST_EACH (site, sites) {
         const Node *node = site->node;
         LIST_EACH (attribute, node->attributes)
-            if (attribute->type == ATTRIBUTE_INTS && node->op != OP_CONSTANT)
+            if (attribute->type == ATTRIBUTE_INTS && !op_has(node->op, TRAIT_LITERAL))
                 shorten_list(own_tensor(&attribute->tensor, edit->arena), attribute->name, rank,
                              from_end, edit->arena);
         for (size_t position = 0; position < node->inputs.count; position++)

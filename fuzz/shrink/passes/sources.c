@@ -1,4 +1,5 @@
 #include "fuzz/shrink/passes/passes.h"
+#include "graph/ops.h"
 
 Tensor *own_tensor(const Tensor **shared, Arena *arena) {
     Tensor *own = arena_copy(arena, *shared, sizeof **shared);
@@ -20,7 +21,7 @@ Sources case_sources(Case *candidate, Arena *arena) {
             add_constant(&sources, id, &model_value(model, id)->initializer, arena);
     NodeSites sites = graph_all_nodes(&model->graph, arena);
     LIST_EACH (site, sites)
-        if (site->node->op == OP_CONSTANT && site->node->attributes.items[0].tensor)
+        if (op_has(site->node->op, TRAIT_LITERAL) && site->node->attributes.items[0].tensor)
             add_constant(&sources, node_output(site->node, 0),
                          &site->node->attributes.items[0].tensor, arena);
     return sources;

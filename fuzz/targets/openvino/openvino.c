@@ -11,6 +11,7 @@
 #include "fuzz/targets/refusal.h"
 #include "fuzz/targets/settings.h"
 #include "graph/formats/onnx.h"
+#include "graph/ops/nodes.h"
 
 typedef struct {
     OpenVinoFunctions api;
@@ -137,7 +138,8 @@ static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList 
 /* Releases number their element types differently, so this one is asked. */
 static bool learn_type(OpenVino *target, DType dtype, Arena *arena, Status *status) {
     Model model = foreign_plainest_case(arena).model;
-    model.graph.nodes.items[0].op = OP_IDENTITY;
+    model.graph.nodes.items[0] =
+        identity_node(arena, model.graph.inputs.items[0], model.graph.outputs.items[0]);
     LIST_EACH (value, model.values)
         value->dtype = dtype;
     ov_model_t *read;

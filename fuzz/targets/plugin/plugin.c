@@ -114,23 +114,23 @@ static bool run_if(const PluginTarget *target, const Inference *inference, const
 
 /* opsieve itself takes branches, computes shapes, and passes values on. */
 static bool run_node(const PluginTarget *target, const Inference *inference, const Node *node) {
-    if (node->op == OP_IF)
+    if (op_has(node->op, TRAIT_BRANCHES))
         return run_if(target, inference, node);
     bool is_declared =
         dtype_in(node_data_dtype(target->model, node), target->identity->dtypes[node->op]);
-    if (node->op != OP_LOOP && !infer_shapes(inference, node))
+    if (!op_has(node->op, TRAIT_ITERATES) && !infer_shapes(inference, node))
         return false;
     ValueId first = node_output(node, 0);
-    if (first != NO_VALUE && node->op != OP_LOOP) {
+    if (first != NO_VALUE && !op_has(node->op, TRAIT_ITERATES)) {
         Tensor *result = &inference->facts[first].tensor;
-        if (node->op == OP_IDENTITY && !is_declared)
+        if (op_has(node->op, TRAIT_PASSES_ON) && !is_declared)
             *result = *inference_input(inference, node, 0);
         else if (target->shape_values[first] || (!is_declared && !dtype_is_float(result->dtype)))
             infer_contents(inference, node);
         if (result->data)
             return true;
     }
-    if (!is_declared || node->op == OP_LOOP)
+    if (!is_declared || op_has(node->op, TRAIT_ITERATES))
         return FAIL(inference->status, STATUS_UNSUPPORTED, "%s has no %s in %s",
                     target->identity->name, node_op_name(node),
                     dtype_name(node_data_dtype(target->model, node)));
