@@ -20,13 +20,15 @@ static bool has_elements(const Call *call, const Node *node) {
     return false;
 }
 
+static PlanRunner run_plan;
+
 static bool run_step(Call *call, const Step *step) {
     const Chain *chain = &step->chain;
     const Node *last = chain->nodes[chain->length - 1];
     if (op_has(last->op, TRAIT_BRANCHES))
-        return run_if(call, step);
+        return run_if(call, step, run_plan);
     if (op_has(last->op, TRAIT_ITERATES))
-        return run_loop(call, step);
+        return run_loop(call, step, run_plan);
     for (int k = 0; k < chain->length; k++)
         if (!infer_on_host(call, chain->nodes[k]))
             return false;
@@ -43,7 +45,7 @@ static bool run_step(Call *call, const Step *step) {
     return true;
 }
 
-bool engine_run_plan(Call *call, const Plan *plan) {
+static bool run_plan(Call *call, const Plan *plan) {
     LIST_EACH (step, *plan) {
         bool done = run_step(call, step);
         call_end_step(call);
@@ -114,7 +116,7 @@ bool engine_run(Engine *engine, const TensorList *inputs, Arena *arena, TensorLi
             return FAIL(status, STATUS_REJECTED,
                         "input %zu is outside the profile that the engine was built for", i);
     Call call = start_call(engine, inputs, arena, status);
-    bool done = engine_run_plan(&call, &engine->plan);
+    bool done = run_plan(&call, &engine->plan);
     engine->runs++;
     *outputs = (TensorList){0};
     LIST_EACH (id, subject->model.graph.outputs) {

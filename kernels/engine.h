@@ -24,8 +24,5 @@ bool engine_build(Engine *engine, Device *device, const Case *subject, FaultSet 
 bool engine_run(Engine *engine, const TensorList *inputs, Arena *arena, TensorList *outputs,
                 Status *status);
 
-/* Runs the steps of a graph or a subgraph, within a run. */
-bool engine_run_plan(Call *call, const Plan *plan);
-
 /* Gives the engine's device memory back. */
 void engine_release(Engine *engine);

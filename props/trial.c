@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "graph/model_check.h"
+#include "graph/check/model_check.h"
 
 Evaluation *reference_runs(const Case *subject, ReferenceOptions options, Arena *arena,
                            Status *status) {

@@ -1,8 +1,8 @@
 /* Generates, judges and shrinks in several jobs until told to stop, keeping the results in a
  * folder. The calling process supervises: it runs no case, and writes the reports. */
 #pragma once
+#include "fuzz/campaign/folder/store.h"
 #include "fuzz/campaign/state.h"
-#include "fuzz/campaign/store.h"
 #include "reports/stored/known.h"
 
 /* The rest run without the target's costly checks. */

@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "fuzz/campaign/spoiler.h"
 #include "fuzz/campaign/steering.h"
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
 
 /* Cases that were not run, in a row. */
 typedef struct {

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "fuzz/campaign/coverage.h"
-#include "fuzz/campaign/rank.h"
+#include "fuzz/campaign/folder/rank.h"
 #include "fuzz/campaign/unsupported.h"
 #include "fuzz/jobs.h"
 #include "fuzz/targets/target.h"

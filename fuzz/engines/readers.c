@@ -1,11 +1,11 @@
 /* A fuzz target for the readers: the same raw bytes as a model, a tensor and a case.json. */
 #include <stdlib.h>
 
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
+#include "graph/check/model_check.h"
 #include "graph/feed/feed.h"
 #include "graph/formats/case_json.h"
 #include "graph/formats/onnx.h"
-#include "graph/model_check.h"
 #include "graph/ops.h"
 #include "graph/ops/nodes.h"
 #include "graph/profile.h"

@@ -1,6 +1,6 @@
 #include "fuzz/gen/builder.h"
 
-#include "graph/model_check.h"
+#include "graph/check/model_check.h"
 #include "graph/ops.h"
 #include "graph/profile.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
 #include "graph/ops.h"
 
 /* Runtimes have paths of their own for one group, or a block of one. */

@@ -1,8 +1,8 @@
 #include "fuzz/shrink/tidy.h"
 
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
+#include "graph/check/model_check.h"
 #include "graph/edit/edit.h"
-#include "graph/model_check.h"
 #include "graph/names.h"
 #include "graph/ops/nodes.h"
 #include "graph/profile.h"

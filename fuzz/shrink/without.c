@@ -2,7 +2,7 @@
 
 #include "fuzz/shrink/passes/passes.h"
 #include "fuzz/shrink/tidy.h"
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
 #include "graph/edit/edit.h"
 #include "graph/ops.h"
 

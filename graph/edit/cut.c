@@ -1,8 +1,8 @@
 #include "graph/edit/cut.h"
 
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
+#include "graph/check/model_check.h"
 #include "graph/edit/edit.h"
-#include "graph/model_check.h"
 #include "graph/ops.h"
 #include "graph/ops/layout.h"
 #include "graph/profile.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
 #include "graph/profile.h"
 
 static bool read_integer(const json_t *number, int64_t *result) {

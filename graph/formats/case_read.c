@@ -1,11 +1,11 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
+#include "graph/check/model_check.h"
 #include "graph/formats/case_files.h"
 #include "graph/formats/case_json.h"
 #include "graph/formats/onnx.h"
-#include "graph/model_check.h"
 #include "graph/profile.h"
 
 static const char run_prefix[] = "test_data_set_";

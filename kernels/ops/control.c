@@ -1,7 +1,6 @@
 #include "kernels/ops/control.h"
 
 #include "graph/ops/control.h"
-#include "kernels/engine.h"
 
 /* A value that outlives the subgraph that made it, as one user of its buffer. */
 typedef struct {
@@ -52,7 +51,7 @@ static bool read_scalar(Call *call, const Node *node, ValueId id, int64_t *numbe
     return true;
 }
 
-bool run_if(Call *call, const Step *step) {
+bool run_if(Call *call, const Step *step, PlanRunner *run_plan) {
     const Node *node = step->chain.nodes[0];
     int64_t condition = 0;
     if (!read_scalar(call, node, node_input(node, 0), &condition))
@@ -61,7 +60,7 @@ bool run_if(Call *call, const Step *step) {
     if (INJECTED(call->faults, FAULT_IF_STALE_BRANCH) && call->run >= 2)
         taken = call->last_branch[node_input(node, 0)];
     call->last_branch[node_input(node, 0)] = taken;
-    if (!engine_run_plan(call, &step->branches[taken]))
+    if (!run_plan(call, &step->branches[taken]))
         return false;
 
     const Graph *branch = node_branch(node, taken);
@@ -113,7 +112,7 @@ static bool stack_scans(Call *call, const Node *node, size_t position, const Hel
     return true;
 }
 
-bool run_loop(Call *call, const Step *step) {
+bool run_loop(Call *call, const Step *step, PlanRunner *run_plan) {
     const Node *node = step->chain.nodes[0];
     const Graph *body = node_body(node);
     Arena *arena = call->inference.arena;
@@ -136,7 +135,7 @@ bool run_loop(Call *call, const Step *step) {
         set_scalar(call, body->inputs.items[1], condition);
         for (size_t i = 0; i < carried_count; i++)
             hand_over(call, carried[i], body->inputs.items[LOOP_OWN_INPUTS + i]);
-        if (!engine_run_plan(call, &step->branches[true]) ||
+        if (!run_plan(call, &step->branches[true]) ||
             !read_scalar(call, node, body->outputs.items[0], &condition))
             return false;
         for (size_t i = 0; i < node->outputs.count; i++) {

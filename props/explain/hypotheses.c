@@ -2,9 +2,9 @@
 #include <math.h>
 #include <time.h>
 
+#include "graph/check/model_check.h"
 #include "graph/edit/edit.h"
 #include "graph/feed/feed.h"
-#include "graph/model_check.h"
 #include "graph/ops.h"
 #include "props/explain/explain.h"
 #include "props/explain/mistakes.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
 #include "graph/edit/cut.h"
 #include "graph/edit/edit.h"
 #include "graph/profile.h"

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "graph/model_check.h"
+#include "graph/check/model_check.h"
 #include "props/judge/partial.h"
 #include "props/judge/pieces.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "graph/model_check.h"
+#include "graph/check/model_check.h"
 #include "graph/ops.h"
 #include "props/judge/pieces.h"
 

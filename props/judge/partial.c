@@ -1,9 +1,9 @@
 #include "props/judge/partial.h"
 
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
+#include "graph/check/model_check.h"
 #include "graph/edit/edit.h"
 #include "graph/feed/feed.h"
-#include "graph/model_check.h"
 #include "graph/ops.h"
 #include "graph/profile.h"
 

@@ -1,6 +1,6 @@
 #include "props/judge/recorded.h"
 
-#include "graph/model_check.h"
+#include "graph/check/model_check.h"
 #include "graph/names.h"
 #include "props/judge/pieces.h"
 

@@ -2,7 +2,7 @@
  * seen values have been judged already, so the reference is spent only where a window strays. */
 #include <math.h>
 
-#include "graph/model_check.h"
+#include "graph/check/model_check.h"
 #include "props/judge/pieces.h"
 
 /* Windows overlap, so that a pattern of up to 16 nodes lies whole within one. */

@@ -52,13 +52,12 @@ def named_operators(path, text):
 
 
 def named_targets(path, text):
-    if path == "fuzz/targets/registry.c":
-        return
-    kinds = re.findall(r"&(\w+)_target\b", SOURCES["fuzz/targets/registry.c"])
-    for kind in kinds:
-        homes = [p for p, t in SOURCES.items() if f"const TargetKind {kind}_target =" in t]
-        if Path(path).parent not in (Path(homes[0]).parent, Path("fuzz/targets", kind)):
-            yield from re.findall(rf'\b{kind}_target\b|"{kind}"', text)
+    registry = "fuzz/targets/registry.c"
+    kinds = "|".join(re.findall(r"&(\w+)_target\b", SOURCES[registry]))
+    folder = Path(path).parent
+    is_a_target = folder.parent == Path("fuzz/targets") and folder.name != "worker"
+    if path != registry and not is_a_target:
+        yield from re.findall(rf'\b(?:{kinds})_target\b|"(?:{kinds})"', text)
 
 
 def json_inside(path, text):

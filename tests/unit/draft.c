@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "graph/model_check.h"
+#include "graph/check/model_check.h"
 
 int random_below(uint64_t *random, int bound) {
     return (int)(random_next(random) % (uint64_t)bound);

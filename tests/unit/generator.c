@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
 #include "graph/ops.h"
 #include "reference/evaluate.h"
 #include "tests/unit/support.h"

@@ -1,8 +1,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "graph/check/model_check.h"
 #include "graph/formats/onnx.h"
-#include "graph/model_check.h"
 #include "tests/unit/support.h"
 
 static void every_half_survives_a_round_trip(void **state) {

@@ -1,6 +1,6 @@
 /* Models that ONNX's checker refuses though they run, which shrinking must not make. */
 #include "fuzz/shrink/tidy.h"
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
 #include "graph/edit/edit.h"
 #include "tests/unit/support.h"
 

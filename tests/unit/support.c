@@ -1,7 +1,7 @@
 #include "tests/unit/support.h"
 
-#include "graph/case_check.h"
-#include "graph/model_check.h"
+#include "graph/check/case_check.h"
+#include "graph/check/model_check.h"
 #include "graph/profile.h"
 
 Tensor random_tensor(Arena *arena, Shape shape, uint64_t seed) {

@@ -1,7 +1,7 @@
 /* `opsieve report`, and the closing words of any campaign. */
 #include <inttypes.h>
 
-#include "fuzz/campaign/merge.h"
+#include "fuzz/campaign/folder/merge.h"
 #include "fuzz/cli/commands.h"
 #include "fuzz/targets/registry.h"
 #include "reports/text/result.h"

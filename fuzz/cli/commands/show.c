@@ -1,7 +1,7 @@
 /* `opsieve show`. */
 #include "fuzz/cli/commands.h"
+#include "graph/check/model_check.h"
 #include "graph/formats/case_files.h"
-#include "graph/model_check.h"
 #include "reports/text/case_text.h"
 #include "reports/text/rows.h"
 #include <string.h>

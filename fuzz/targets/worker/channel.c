@@ -7,8 +7,8 @@
 #include <sys/socket.h>
 
 #include "base/clock.h"
+#include "graph/check/model_check.h"
 #include "graph/formats/onnx.h"
-#include "graph/model_check.h"
 
 typedef uint64_t Length;
 

@@ -9,7 +9,7 @@
 
 #include "fuzz/targets/worker/channel.h"
 #include "fuzz/targets/worker/fork_server.h"
-#include "graph/model_check.h"
+#include "graph/check/model_check.h"
 
 typedef struct {
     const TargetKind *kind;

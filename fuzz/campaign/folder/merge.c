@@ -1,10 +1,10 @@
-#include "fuzz/campaign/merge.h"
+#include "fuzz/campaign/folder/merge.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-#include "fuzz/campaign/rank.h"
-#include "fuzz/campaign/store.h"
+#include "fuzz/campaign/folder/rank.h"
+#include "fuzz/campaign/folder/store.h"
 #include "reports/out_folder.h"
 #include "reports/publish.h"
 #include "reports/stored/merge.h"

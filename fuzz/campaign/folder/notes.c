@@ -1,4 +1,4 @@
-#include "fuzz/campaign/notes.h"
+#include "fuzz/campaign/folder/notes.h"
 
 #include <errno.h>
 #include <glib.h>

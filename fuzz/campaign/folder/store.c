@@ -1,4 +1,4 @@
-#include "fuzz/campaign/store.h"
+#include "fuzz/campaign/folder/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "fuzz/campaign/notes.h"
+#include "fuzz/campaign/folder/notes.h"
 #include "fuzz/jobs.h"
 #include "reports/out_folder.h"
 

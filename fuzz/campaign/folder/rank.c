@@ -1,4 +1,4 @@
-#include "fuzz/campaign/rank.h"
+#include "fuzz/campaign/folder/rank.h"
 
 #include <math.h>
 #include <string.h>

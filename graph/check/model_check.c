@@ -1,4 +1,4 @@
-#include "graph/model_check.h"
+#include "graph/check/model_check.h"
 
 #include <stdio.h>
 #include <string.h>

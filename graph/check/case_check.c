@@ -1,6 +1,6 @@
-#include "graph/case_check.h"
+#include "graph/check/case_check.h"
 
-#include "graph/model_check.h"
+#include "graph/check/model_check.h"
 #include "graph/profile.h"
 
 static bool fits_shape(const Shape *shape, const Shape *declared) {
