@@ -111,7 +111,7 @@ build/kernels.fatbin: $(shell find gpu/limits.h kernels graph/ops -name '*.cu*' 
 
 $(BUILD)/objects/kernels/compiled/fatbin.o: kernels/compiled/fatbin.S $(FATBIN) $(BUILD)/settings
 	@mkdir -p $(@D)
-	@$(CC) $(FATBIN:%=-DFATBIN='"%"') -c $< -o $@
+	@$(CC) $(CFLAGS) $(FATBIN:%=-DFATBIN='"%"') -c $< -o $@
 
 $(BUILD)/libopsieve.a: $(OBJECTS) $(BUILD)/settings
 	@rm -f $@

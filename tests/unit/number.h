@@ -23,14 +23,13 @@ Number number(double value);
 bool ball_holds_number(Ball ball, Number x);
 
 /* Each has its name in libm and in MPFR. */
+/* clang-format off */
 #define UNARY_FUNCTIONS(X)                                                                         \
-    X(sqrt, sqrt)                                                                                  \
-    X(exp, exp)                                                                                    \
-    X(expm1, expm1)                                                                                \
-    X(log, log) X(log1p, log1p) X(erf, erf) X(sin, sin) X(cos, cos) X(tan, tan) X(asin, asin)      \
-        X(acos, acos) X(atan, atan) X(sinh, sinh) X(cosh, cosh) X(tanh, tanh) X(asinh, asinh)      \
-            X(acosh, acosh) X(atanh, atanh) X(fabs, abs) X(rint, rint) X(ceil, rint_ceil)          \
-                X(floor, rint_floor) X(cbrt, cbrt)
+    X(sqrt, sqrt) X(exp, exp) X(expm1, expm1) X(log, log) X(log1p, log1p) X(erf, erf) X(sin, sin)  \
+    X(cos, cos) X(tan, tan) X(asin, asin) X(acos, acos) X(atan, atan) X(sinh, sinh) X(cosh, cosh)  \
+    X(tanh, tanh) X(asinh, asinh) X(acosh, acosh) X(atanh, atanh) X(fabs, abs) X(rint, rint)       \
+    X(ceil, rint_ceil) X(floor, rint_floor) X(cbrt, cbrt)
+/* clang-format on */
 
 #define DECLARE_UNARY(name, in_mpfr) Number number_##name(Number x);
 UNARY_FUNCTIONS(DECLARE_UNARY)
