@@ -1,13 +1,18 @@
 #include "base/arena.h"
 
+#include <glib.h>
 #include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 struct ArenaBlock {
     ArenaBlock *previous;
+    void *mapping; /* or NULL */
+    size_t mapping_size;
     _Alignas(16) char bytes[];
 };
 
@@ -22,7 +27,7 @@ static char *add_block(Arena *arena, size_t size) {
     ArenaBlock *block = malloc(sizeof *block + size);
     if (!block)
         abort();
-    block->previous = arena->blocks;
+    *block = (ArenaBlock){arena->blocks};
     arena->blocks = block;
     return block->bytes;
 }
@@ -40,6 +45,16 @@ void *arena_take(Arena *arena, size_t size) {
     arena->next += size;
     arena->room -= size;
     return start;
+}
+
+void *arena_map(Arena *arena, int file, size_t size) {
+    void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    add_block(arena, 0);
+    arena->blocks->mapping = mapping;
+    arena->blocks->mapping_size = size;
+    return mapping;
 }
 
 void *arena_zeroed(Arena *arena, size_t size) {
@@ -73,15 +88,29 @@ bool arena_admit(const Arena *arena, size_t count, size_t size, Status *status) 
     if (arena->limit == 0 || wanted <= (double)arena->limit)
         return true;
     const double mebibyte = 1 << 20;
-    return FAIL(status, STATUS_INVALID,
-                "needs at least %.1f MiB, past the memory limit of %.1f MiB", wanted / mebibyte,
-                (double)arena->limit / mebibyte);
+    status_set(status, STATUS_INVALID,
+               "needs at least %.1f MiB, past the memory limit of %.1f MiB; raise it with --memory",
+               wanted / mebibyte, (double)arena->limit / mebibyte);
+    memcpy(status->site, MEMORY_LIMIT_SITE, sizeof MEMORY_LIMIT_SITE);
+    return false;
+}
+
+void arena_adopt(Arena *arena, Arena *other) {
+    ArenaBlock **end = &other->blocks;
+    while (*end)
+        end = &(*end)->previous;
+    *end = arena->blocks;
+    arena->blocks = other->blocks;
+    arena->used += other->used;
+    *other = (Arena){.limit = other->limit};
 }
 
 void arena_free(Arena *arena) {
     while (arena->blocks) {
         ArenaBlock *block = arena->blocks;
         arena->blocks = block->previous;
+        if (block->mapping)
+            munmap(block->mapping, block->mapping_size);
         free(block);
     }
     *arena = (Arena){.limit = arena->limit};
@@ -95,6 +124,19 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size
     if (count > 0)
         memcpy(larger, items, count * item_size);
     return larger;
+}
+
+size_t machine_memory(void) {
+    static const char *const limits[] = {"/sys/fs/cgroup/memory.max",
+                                         "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
+    size_t bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        g_autofree char *text = NULL;
+        size_t limit =
+            g_file_get_contents(limits[i], &text, NULL, NULL) ? strtoull(text, NULL, 10) : 0;
+        bytes = limit > 0 && limit < bytes ? limit : bytes;
+    }
+    return bytes;
 }
 
 void keep_freed_memory(void) {

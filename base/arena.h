@@ -27,11 +27,18 @@ void *arena_zeroed(Arena *arena, size_t size) __attribute__((returns_nonnull));
 /* Returns a copy of `size` bytes. */
 void *arena_copy(Arena *arena, const void *source, size_t size) __attribute__((returns_nonnull));
 
+/* Maps the first `size` bytes of an open file to be read, or returns NULL with the cause in errno.
+ * They do not count toward the limit, since the system can drop them. */
+void *arena_map(Arena *arena, int file, size_t size);
+
 /* Returns a formatted string. */
 char *arena_format(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Fails, as STATUS_INVALID, if `count` items of `size` bytes would pass the arena's limit. */
 bool arena_admit(const Arena *arena, size_t count, size_t size, Status *status);
+
+/* Takes over all that `other` holds, which is then empty. */
+void arena_adopt(Arena *arena, Arena *other);
 
 /* Frees everything. The arena stays usable and keeps its limit. */
 void arena_free(Arena *arena);
@@ -78,6 +85,9 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size
 #define LIST_EACH(item, list)                                                                      \
     for (__typeof__(*(list).items) *item = (list).items;                                           \
          (list).count > 0 && (item) < (list).items + (list).count; (item)++)
+
+/* The bytes of memory that the machine has, or the container if that has less. */
+size_t machine_memory(void);
 
 /* For a program's start. Each case frees all its memory, which glibc would otherwise hand back and
  * fault in again. */

@@ -6,7 +6,6 @@
 #include <fnmatch.h>
 #include <ftw.h>
 #include <glib.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,27 +15,31 @@
 
 #define FAIL_ERRNO(status, path) FAIL(status, STATUS_IO, "%s: %s", path, strerror(errno))
 
-/* A `size` of SIZE_MAX stands for all of it. */
-static bool read_open_file(int file, const char *path, uint64_t offset, size_t size, Arena *arena,
-                           Bytes *contents, Status *status) {
+/* Returns -1 on failure. */
+static int open_regular(const char *path, size_t *size, Status *status) {
+    /* Opening a named pipe must not wait for a writer. */
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat facts;
-    if (fstat(file, &facts) != 0)
-        return FAIL_ERRNO(status, path);
-    if (!S_ISREG(facts.st_mode))
-        return FAIL(status, STATUS_IO, "%s: not a regular file", path);
-    uint64_t whole = (uint64_t)facts.st_size;
-    if (size != SIZE_MAX && (offset > whole || size > whole - offset))
-        return FAIL(status, STATUS_INVALID,
-                    "%s: truncated: it has %" PRIu64 " bytes, and %zu from %" PRIu64 " are needed",
-                    path, whole, size, offset);
-    if (size == SIZE_MAX && (size = whole) > MAX_FILE_BYTES)
+    if (file >= 0 && fstat(file, &facts) == 0 && S_ISREG(facts.st_mode)) {
+        *size = (size_t)facts.st_size;
+        return file;
+    }
+    status_set(status, STATUS_IO, "%s: %s", path,
+               file < 0 ? strerror(errno) : "not a regular file");
+    if (file >= 0)
+        close(file);
+    return -1;
+}
+
+static bool read_open_file(int file, const char *path, size_t size, Arena *arena, Bytes *contents,
+                           Status *status) {
+    if (size > MAX_FILE_BYTES)
         return FAIL(status, STATUS_INVALID, "%s: past the limit of 2 GiB a file", path);
     if (!arena_admit(arena, size, 1, status))
         return FAIL_IN(status, "%s", path);
     *contents = (Bytes){arena_take(arena, size), 0};
     while (contents->size < size) {
-        ssize_t got = pread(file, contents->data + contents->size, size - contents->size,
-                            (off_t)(offset + contents->size));
+        ssize_t got = read(file, contents->data + contents->size, size - contents->size);
         if (got < 0 && errno != EINTR)
             return FAIL_ERRNO(status, path);
         if (got == 0)
@@ -46,19 +49,25 @@ static bool read_open_file(int file, const char *path, uint64_t offset, size_t s
     return true;
 }
 
-bool file_read_part(const char *path, uint64_t offset, size_t size, Arena *arena, Bytes *contents,
-                    Status *status) {
-    /* Opening a named pipe must not wait for a writer. */
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status) {
+    size_t size;
+    int file = open_regular(path, &size, status);
     if (file < 0)
-        return FAIL_ERRNO(status, path);
-    bool done = read_open_file(file, path, offset, size, arena, contents, status);
+        return false;
+    bool done = read_open_file(file, path, size, arena, contents, status);
     close(file);
     return done;
 }
 
-bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status) {
-    return file_read_part(path, 0, SIZE_MAX, arena, contents, status);
+bool file_map(const char *path, Arena *arena, Bytes *contents, Status *status) {
+    int file = open_regular(path, &contents->size, status);
+    if (file < 0)
+        return false;
+    contents->data =
+        contents->size > 0 ? arena_map(arena, file, contents->size) : arena_take(arena, 0);
+    bool done = contents->data || FAIL_ERRNO(status, path);
+    close(file);
+    return done;
 }
 
 /* Closes the file, which may be -1 with the cause in errno. */

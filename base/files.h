@@ -18,9 +18,8 @@ typedef LIST(const char *) Strings;
 /* Reads a regular file of at most MAX_FILE_BYTES. */
 bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status);
 
-/* Reads `size` bytes from `offset` of a regular file of any size. */
-bool file_read_part(const char *path, uint64_t offset, size_t size, Arena *arena, Bytes *contents,
-                    Status *status);
+/* Maps a regular file of any size to be read, for as long as the arena lasts. */
+bool file_map(const char *path, Arena *arena, Bytes *contents, Status *status);
 
 /* The name of a file that is being written. Only a process that was killed leaves one behind. */
 #define PARTIAL_FILE(unique) ".opsieve-" unique ".partial"

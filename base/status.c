@@ -27,3 +27,7 @@ void status_prefix(Status *status, const char *format, ...) {
     snprintf(status->message, sizeof status->message, "%s: %s", context, cause);
     text_clean(status->message);
 }
+
+bool status_is_past_memory_limit(const Status *status) {
+    return strcmp(status->site, MEMORY_LIMIT_SITE) == 0;
+}

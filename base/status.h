@@ -32,6 +32,11 @@ void status_set(Status *status, StatusCode code, const char *format, ...)
 /* Puts "CONTEXT: " before the message. */
 void status_prefix(Status *status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+#define MEMORY_LIMIT_SITE "the memory limit"
+
+/* Whether a STATUS_INVALID says only that, and nothing against the input itself. */
+bool status_is_past_memory_limit(const Status *status);
+
 /* Both are false, for use as `return FAIL(...)`. */
 #define FAIL(status, code, ...) (status_set(status, code, __VA_ARGS__), false)
 #define FAIL_IN(status, ...) (status_prefix(status, __VA_ARGS__), false)

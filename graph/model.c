@@ -1,5 +1,6 @@
 #include "graph/model.h"
 #include "graph/ops.h"
+#include <string.h>
 
 ValueId model_add_value(Model *model, Arena *arena, const char *name, DType dtype) {
     LIST_PUSH(arena, model->values, ((Value){.name = name, .dtype = dtype}));
@@ -84,4 +85,11 @@ bool value_ids_contain(const ValueIds *ids, ValueId id) {
         if (*item == id)
             return true;
     return false;
+}
+
+ValueId model_find_named(const Model *model, const ValueIds *ids, const char *name) {
+    LIST_EACH (id, *ids)
+        if (strcmp(model_value(model, *id)->name, name) == 0)
+            return *id;
+    return NO_VALUE;
 }

@@ -20,6 +20,7 @@ typedef struct {
     bool has_shape;
     Shape shape;                   /* may hold DYNAMIC_EXTENT */
     const char *symbols[MAX_RANK]; /* the names of dynamic extents; NULL where unnamed */
+    bool is_minus_one[MAX_RANK];   /* some exporters write a dynamic extent so */
 } Declaration;
 
 typedef struct {
@@ -61,6 +62,7 @@ typedef struct {
     ValueIds inputs;
     ValueIds outputs;
     LIST(Attribute) attributes;
+    const char *name; /* as the user's model has it, or NULL */
 } Node;
 
 struct Graph {
@@ -70,6 +72,15 @@ struct Graph {
     LIST(Node) nodes; /* each after the nodes that it reads */
 };
 
+/* The file that a model was read from. A target is given its very bytes. */
+typedef struct {
+    const char *path;
+    Bytes bytes;
+    Strings data_files; /* the locations of its external data */
+    size_t outputs;     /* how many it has; the model may have more after them */
+    bool has_calls;     /* of local functions, whose inner values it cannot return */
+} ModelFile;
+
 typedef struct {
     int opset;
     int64_t ir_version;
@@ -77,7 +88,8 @@ typedef struct {
     Graph graph;
     /* Such a model is checked only in form, and most of its values have no type. */
     bool has_foreign_ops;
-    Bytes other_opsets; /* a packed model that holds only the imports of other domains */
+    Bytes other_opsets;    /* a packed model that holds only the imports of other domains */
+    const ModelFile *file; /* NULL for one that was generated, or edited in any other way */
 } Model;
 
 /* A node, and the graph that holds it. Stale once that graph's nodes change. */
@@ -112,6 +124,9 @@ int64_t ir_version_for_opset(int opset);
 
 /* Whether a list holds a value. */
 bool value_ids_contain(const ValueIds *ids, ValueId id);
+
+/* The first value of a list that has a name, or NO_VALUE. */
+ValueId model_find_named(const Model *model, const ValueIds *ids, const char *name);
 
 static inline Value *model_value(const Model *model, ValueId id) {
     return &model->values.items[id];

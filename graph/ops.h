@@ -25,6 +25,8 @@ typedef enum {
     TRAIT_READS_SHAPE = 8, /* and no element */
     TRAIT_BRANCHES = 16,   /* it runs one of two subgraphs, which node_branch gives */
     TRAIT_ITERATES = 32,   /* it runs a subgraph again and again, which node_body gives */
+    TRAIT_STEPS = 64, /* it ranks or rounds, so a last bit can change its result by any amount */
+    TRAIT_QUANTIZED = 128, /* it makes or reads quantized levels */
     TRAITS_IDLE = TRAIT_LITERAL | TRAIT_PASSES_ON,
     TRAITS_CONTROL = TRAIT_BRANCHES | TRAIT_ITERATES,
 } OpTraits;

@@ -10,6 +10,11 @@ typedef union {
     uint32_t bits;
 } FloatBits;
 
+/* Weights are read where they lie in a model's file, at any address. */
+#define ELEMENT(Type, tensor, element)                                                             \
+    (((const struct __attribute__((packed, may_alias)) { Type value; } *)(tensor)->data)[element]  \
+         .value)
+
 Tensor tensor_new(Arena *arena, DType dtype, const Shape *shape) {
     Tensor tensor = {dtype, *shape, NULL};
     tensor.data = arena_zeroed(arena, tensor_bytes(&tensor));
@@ -71,15 +76,15 @@ bool tensor_holds_beyond(const Tensor *tensor, double limit) {
 double tensor_real(const Tensor *tensor, int64_t element) {
     switch (tensor->dtype) {
     case DTYPE_FLOAT32:
-        return ((const float *)tensor->data)[element];
+        return ELEMENT(float, tensor, element);
     case DTYPE_FLOAT64:
-        return ((const double *)tensor->data)[element];
+        return ELEMENT(double, tensor, element);
     case DTYPE_FLOAT16:
-        return half_to_double(((const uint16_t *)tensor->data)[element]);
+        return half_to_double(ELEMENT(uint16_t, tensor, element));
     case DTYPE_BFLOAT16:
-        return (FloatBits){.bits = (uint32_t)((const uint16_t *)tensor->data)[element] << 16}.value;
+        return (FloatBits){.bits = (uint32_t)ELEMENT(uint16_t, tensor, element) << 16}.value;
     case DTYPE_UINT64:
-        return (double)((const uint64_t *)tensor->data)[element];
+        return (double)ELEMENT(uint64_t, tensor, element);
     default:
         return (double)tensor_integer(tensor, element);
     }
@@ -89,17 +94,17 @@ int64_t tensor_integer(const Tensor *tensor, int64_t element) {
     switch (tensor->dtype) {
     case DTYPE_INT64:
     case DTYPE_UINT64:
-        return ((const int64_t *)tensor->data)[element];
+        return ELEMENT(int64_t, tensor, element);
     case DTYPE_INT32:
-        return ((const int32_t *)tensor->data)[element];
+        return ELEMENT(int32_t, tensor, element);
     case DTYPE_UINT32:
-        return ((const uint32_t *)tensor->data)[element];
+        return ELEMENT(uint32_t, tensor, element);
     case DTYPE_INT16:
-        return ((const int16_t *)tensor->data)[element];
+        return ELEMENT(int16_t, tensor, element);
     case DTYPE_UINT16:
-        return ((const uint16_t *)tensor->data)[element];
+        return ELEMENT(uint16_t, tensor, element);
     default:
-        return dtype_wrap(tensor->dtype, ((const uint8_t *)tensor->data)[element]);
+        return dtype_wrap(tensor->dtype, ELEMENT(uint8_t, tensor, element));
     }
 }
 

@@ -44,6 +44,10 @@ typedef struct {
     const Progress *progress;
     /* Optional. Gives later cases a new process, since a failure may have spoiled this one. */
     void (*restart)(void *context);
+    /* Only for a tool that rewrites models: gives what it makes of one. `run` then gives the
+     * reference's outputs for that. */
+    bool (*rewrite)(void *context, const Case *subject, const BuildOptions *options, Arena *arena,
+                    Bytes *after, Status *status);
 } Runner;
 
 static inline void runner_restart(const Runner *runner) {

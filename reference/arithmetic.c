@@ -1,27 +1,52 @@
 #include "reference/arithmetic.h"
 
-/* Whether every implementation gives exactly `value`. A zero is left out, since its sign depends on
- * the order of evaluation. */
+/* Whether every implementation gives exactly `value`, which is not 0. */
 static bool is_exact(Ball x, Ball y, double value, const Format *format) {
-    return x.radius + y.radius == 0 && fabs(value) >= format->least_normal &&
+    return ball_is_exact(x) && ball_is_exact(y) && fabs(value) >= format->least_normal &&
            dtype_round(format->stored_as, value) == value;
+}
+
+/* The bound of a result that may overflow to -inf. Far below 0, an error of a sixteenth, which
+ * covers any rewrite, does not matter. */
+static Ball bounded_above(double bound, double terms, const Format *format) {
+    return ball_far_below(greater(bound + terms / 16, -format->largest));
+}
+
+static Ball sum_far_below(Ball x, Ball y, const Format *format) {
+    double left = ball_upper_bound(x);
+    double right = ball_upper_bound(y);
+    if (!(left < format->largest / 8 && right < format->largest / 8))
+        return BALL_UNDECIDED;
+    return isinf(left + right) ? (Ball){-INFINITY, 0}
+                               : bounded_above(left + right, fabs(left) + fabs(right), format);
+}
+
+static Ball product_far_below(Ball x, Ball y, const Format *format) {
+    Ball factor = x.value < 0 ? y : x;
+    double bound = ball_upper_bound(x.value < 0 ? x : y) * (factor.value - factor.radius);
+    return ball_is_finite(factor) && factor.value > factor.radius && isfinite(bound)
+               ? bounded_above(bound, fabs(bound), format)
+               : BALL_UNDECIDED;
 }
 
 Ball ball_add(Ball x, Ball y, const Format *format) {
     if (!ball_is_decided(x) || !ball_is_decided(y))
-        return BALL_UNDECIDED;
+        return sum_far_below(x, y, format);
     double value = x.value + y.value;
     if (!isfinite(value))
         return isfinite(x.value) && isfinite(y.value) ? BALL_UNDECIDED : (Ball){value, 0};
+    if (value == 0 && ball_is_exact(x) && ball_is_exact(y))
+        return BALL_EITHER_ZERO;
     /* The subtractions show that the sum did not round in double either. */
     if (is_exact(x, y, value, format) && value - x.value == y.value && value - y.value == x.value)
         return (Ball){value, 0};
     double carried = x.radius + y.radius;
-    return ball_rounded(value, carried + format->unit * (fabs(value) + carried), format);
+    Ball sum = ball_rounded(value, carried + format->unit * (fabs(value) + carried), format);
+    return ball_is_decided(sum) ? sum : sum_far_below(x, y, format);
 }
 
 Ball ball_subtract(Ball x, Ball y, const Format *format) {
-    return ball_add(x, (Ball){-y.value, y.radius}, format);
+    return ball_is_decided(y) ? ball_add(x, (Ball){-y.value, y.radius}, format) : BALL_UNDECIDED;
 }
 
 /* A product or a quotient that IEEE makes infinite or NaN. */
@@ -35,19 +60,24 @@ static Ball special_result(Ball x, Ball y, double value) {
 
 Ball ball_multiply(Ball x, Ball y, const Format *format) {
     if (!ball_is_decided(x) || !ball_is_decided(y))
-        return BALL_UNDECIDED;
+        return product_far_below(x, y, format);
     double value = x.value * y.value;
     if (!isfinite(value))
         return special_result(x, y, value);
+    if ((x.value == 0 && ball_is_exact(x)) || (y.value == 0 && ball_is_exact(y)))
+        return BALL_EITHER_ZERO;
     if (is_exact(x, y, value, format) &&
         (format->stored_as != DTYPE_FLOAT64 || fma(x.value, y.value, -value) == 0))
         return (Ball){value, 0};
     double carried = fabs(x.value) * y.radius + fabs(y.value) * x.radius + x.radius * y.radius;
-    return ball_rounded(value, carried + format->unit * (fabs(value) + carried), format);
+    Ball product = ball_rounded(value, carried + format->unit * (fabs(value) + carried), format);
+    return ball_is_decided(product) ? product : product_far_below(x, y, format);
 }
 
 /* A runtime may multiply by the reciprocal, rounded or approximate. */
 Ball ball_divide(Ball x, Ball y, const Format *format) {
+    if (ball_is_far_below(x) && ball_is_finite(y) && y.value > y.radius)
+        return product_far_below(x, (Ball){1 / (y.value + y.radius), 0}, format);
     if (!ball_is_decided(x) || !ball_is_decided(y))
         return BALL_UNDECIDED;
     double value = x.value / y.value;

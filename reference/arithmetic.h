@@ -9,8 +9,8 @@ static inline bool is_power_of_two(double value) {
     return fabs(frexp(value, &exponent)) == 0.5;
 }
 
-/* The four operations. Exact operands give an exact result where the type holds it, unless it is 0
- * or a quotient by other than a power of two. */
+/* The four operations. Exact operands give an exact result where the type holds it, unless it is
+ * a quotient by other than a power of two. A zero may have either sign. */
 Ball ball_add(Ball x, Ball y, const Format *format);
 Ball ball_subtract(Ball x, Ball y, const Format *format);
 Ball ball_multiply(Ball x, Ball y, const Format *format);

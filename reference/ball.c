@@ -14,8 +14,11 @@ Ball ball_stored(Ball ball, DType dtype, const Format *format) {
         return ball;
     double low = ball.value - ball.radius;
     double high = ball.value + ball.radius;
-    return ball_between(fmin(low, dtype_round(format->stored_as, low)), ball.value,
-                        fmax(high, dtype_round(format->stored_as, high)));
+    low = fmin(low, dtype_round(format->stored_as, low));
+    high = fmax(high, dtype_round(format->stored_as, high));
+    /* A conversion may also stop at the type's lowest value. */
+    return low == -INFINITY ? ball_far_below(fmax(high, -format->largest))
+                            : ball_between(low, ball.value, high);
 }
 
 Ball ball_between(double low, double value, double high) {
@@ -56,10 +59,7 @@ BallTensor ball_tensor_exact(Arena *arena, const Tensor *tensor, Precision preci
     BallTensor exact = ball_tensor_new(arena, tensor->dtype, format, &tensor->shape);
     int64_t count = tensor_count(tensor);
     for (int64_t i = 0; i < count; i++) {
-        double value = tensor_real(tensor, i);
-        exact.balls[i] = (Ball){value, fabs(value) < format->least_normal ? fabs(value) : 0};
-        if (format->stored_as != tensor->dtype)
-            exact.balls[i] = ball_stored(exact.balls[i], tensor->dtype, format);
+        exact.balls[i] = ball_of_element(tensor, i, format);
         if (exact.integers)
             exact.integers[i] = tensor_integer(tensor, i);
     }
@@ -90,7 +90,8 @@ void ball_tensor_set_integer(BallTensor *tensor, int64_t element, Wide value, bo
 
 void ball_tensor_set_truncated(BallTensor *tensor, int64_t element, Ball x) {
     if (tensor->dtype == DTYPE_BOOL) {
-        ball_tensor_set_integer(tensor, element, x.value != 0, !ball_sign_is_open(x));
+        ball_tensor_set_integer(tensor, element, x.value != 0,
+                                ball_is_exact(x) || !ball_sign_is_open(x));
         return;
     }
     bool decided = fabs(x.value) + x.radius < 0x1p64 &&
@@ -117,7 +118,7 @@ void ball_tensor_join(BallTensor *whole, const BallTensor *part, Arena *arena) {
 
 void ball_tensor_move(BallTensor *to, int64_t to_element, const BallTensor *from,
                       int64_t from_element) {
-    to->balls[to_element] = from->balls[from_element];
+    to->balls[to_element] = ball_tensor_at(from, from_element);
     if (to->integers)
         to->integers[to_element] = from->integers[from_element];
     origin_forget(&to->origin, to_element);

@@ -7,14 +7,21 @@
 #include "reference/format.h"
 #include "reference/rewrites/origin.h"
 
-/* An infinite radius means undecided, and the value is then 0 or a likely one. A NaN or infinite
- * value is exact, with radius 0. */
+/* An infinite radius means undecided, and the value is then 0, a likely one or the bound of
+ * ball_far_below. A NaN or infinite value is exact, with radius 0. */
 typedef struct {
     double value;
     double radius;
 } Ball;
 
 #define BALL_UNDECIDED ((Ball){0, INFINITY})
+
+/* Exactly zero, with a sign that depends on the order of evaluation. No rounding gives that radius.
+ */
+#define BALL_EITHER_ZERO ((Ball){0, 0x1.5555p-600})
+
+/* At or below this, a score is masked: its exponential is 0 in every type. */
+enum { FAR_BELOW = -1024 };
 
 /* As fmax and fmin where only `first` may be NaN, without their calls into the library. */
 static inline double greater(double first, double second) {
@@ -32,6 +39,35 @@ static inline bool ball_is_decided(Ball ball) {
 /* Decided, and neither NaN nor infinite. */
 static inline bool ball_is_finite(Ball ball) {
     return fabs(ball.value) + ball.radius < INFINITY;
+}
+
+static inline bool ball_is_either_zero(Ball ball) {
+    return ball.radius == BALL_EITHER_ZERO.radius && ball.value == 0;
+}
+
+/* Whether it holds one number, if the two zeros count as one. */
+static inline bool ball_is_exact(Ball ball) {
+    return ball.radius == 0 || ball_is_either_zero(ball);
+}
+
+/* A value that may or may not have overflowed to -inf, and is at most `bound`. It is undecided, but
+ * Softmax and Max give the same for any such value. */
+static inline Ball ball_far_below(double bound) {
+    return bound <= FAR_BELOW && isfinite(bound) ? (Ball){bound, INFINITY} : BALL_UNDECIDED;
+}
+
+static inline bool ball_is_far_below(Ball ball) {
+    return ball.radius == INFINITY && ball.value <= FAR_BELOW;
+}
+
+/* Undecided, with a likely value unless that could be taken for a bound. */
+static inline Ball ball_likely(double value) {
+    return (Ball){isfinite(value) && value > FAR_BELOW ? value : 0, INFINITY};
+}
+
+/* The most that it can be; infinite or NaN if nothing is known. */
+static inline double ball_upper_bound(Ball ball) {
+    return ball_is_far_below(ball) ? ball.value : ball.value + ball.radius;
 }
 
 /* Whether rounding could have put it on either side of zero. */
@@ -69,13 +105,26 @@ typedef struct {
     Ball *balls;
     int64_t *integers; /* the exact values, for a type that is not a float; else NULL */
     TensorOrigin origin;
+    const Tensor *stored; /* for weights that are read where they lie, in the place of `balls` */
 } BallTensor;
+
+/* An element of a stored tensor. A runtime may flush a subnormal, or round to its precision. */
+static inline Ball ball_of_element(const Tensor *tensor, int64_t element, const Format *format) {
+    double value = tensor_real(tensor, element);
+    Ball ball = {value, fabs(value) < format->least_normal ? fabs(value) : 0};
+    return format->stored_as == tensor->dtype ? ball : ball_stored(ball, tensor->dtype, format);
+}
+
+/* An element of a tensor that may be `stored`. */
+static inline Ball ball_tensor_at(const BallTensor *tensor, int64_t element) {
+    return tensor->stored ? ball_of_element(tensor->stored, element, tensor->format)
+                          : tensor->balls[element];
+}
 
 /* A tensor whose elements are yet to be set. */
 BallTensor ball_tensor_new(Arena *arena, DType dtype, const Format *format, const Shape *shape);
 
-/* A stored tensor as balls, exact except that a runtime may flush a subnormal, or round it all to
- * its precision. */
+/* A stored tensor as balls. */
 BallTensor ball_tensor_exact(Arena *arena, const Tensor *tensor, Precision precision);
 
 /* The values, rounded to the type. */

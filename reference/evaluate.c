@@ -12,7 +12,7 @@ static void undo_rounding(BallTensor *value) {
     int64_t count = value->integers ? 0 : shape_count(&value->shape);
     for (Ball *ball = value->balls; count-- > 0; ball++) {
         if (isinf(ball->value))
-            *ball = BALL_UNDECIDED;
+            *ball = ball->value < 0 ? ball_far_below(-format->largest) : BALL_UNDECIDED;
         else if (ball_is_finite(*ball))
             ball->radius +=
                 fabs(ball->value) * (format->storage_error + format->unit) + format->storage_step;
@@ -31,6 +31,24 @@ const BallTensor *evaluation_value(const Evaluation *evaluation, ValueId id) {
             undo_rounding(value);
     }
     return value->balls ? value : NULL;
+}
+
+static bool is_constant(const Evaluation *evaluation, ValueId id) {
+    return model_value(evaluation->inference.model, id)->initializer ||
+           origin_has(&evaluation->values[id].origin, FROM_CONSTANTS);
+}
+
+const BallTensor *evaluation_weights(const Evaluation *evaluation, const Node *node,
+                                     size_t position) {
+    ValueId id = node_input(node, position);
+    const Tensor *tensor = &evaluation->inference.facts[id].tensor;
+    if (evaluation->values[id].balls || !tensor->data || !dtype_is_float(tensor->dtype) ||
+        (evaluation->options.rounded && evaluation->options.rounded[id]))
+        return evaluation_value(evaluation, id);
+    BallTensor weights = {
+        tensor->dtype, format_of(tensor->dtype, evaluation->options.precision), tensor->shape,
+        .origin.steps[FROM_CONSTANTS] = is_constant(evaluation, id), .stored = tensor};
+    return arena_copy(evaluation->inference.arena, &weights, sizeof weights);
 }
 
 const BallTensor *evaluation_input(const Evaluation *evaluation, const Node *node,
@@ -74,7 +92,7 @@ BallTensor *evaluation_new_moved(Evaluation *evaluation, const Node *node, size_
     for (size_t operand = 0; operand < node->inputs.count; operand++)
         if (op_operand_has(node->op, operand, OPERAND_MOVED | OPERAND_MAY_MOVE) &&
             node_input(node, operand) != NO_VALUE)
-            ball_tensor_join(output, evaluation_input(evaluation, node, operand),
+            ball_tensor_join(output, evaluation_weights(evaluation, node, operand),
                              evaluation->inference.arena);
     return output;
 }
@@ -174,12 +192,26 @@ static void record_clamps(const Evaluation *evaluation, const Node *node) {
 /* An optimizer folds a node that reads only constants, and may then compute with its results. */
 static void record_folding(const Evaluation *evaluation, const Node *node) {
     LIST_EACH (input, node->inputs)
-        if (*input != NO_VALUE &&
-            !origin_has(&evaluation_value(evaluation, *input)->origin, FROM_CONSTANTS))
+        if (*input != NO_VALUE && !is_constant(evaluation, *input))
             return;
     LIST_EACH (output, node->outputs)
         if (*output != NO_VALUE)
             evaluation->values[*output].origin.steps[FROM_CONSTANTS] = 1;
+}
+
+/* The elements of the stored operands that a node will turn into balls. */
+static double count_unconverted(const Evaluation *evaluation, const Node *node) {
+    double count = 0;
+    for (size_t position = 0; position < node->inputs.count; position++) {
+        ValueId id = node_input(node, position);
+        if (id == NO_VALUE || evaluation->values[id].balls)
+            continue;
+        const Tensor *tensor = &evaluation->inference.facts[id].tensor;
+        if (!dtype_is_float(tensor->dtype) || position >= 2 ||
+            !reference_op(node->op)->reads_weights[position])
+            count += (double)tensor_count(tensor);
+    }
+    return count;
 }
 
 bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
@@ -199,7 +231,8 @@ bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
             evaluation_new_output(evaluation, node, position);
         return true;
     }
-    if (!evaluation_admit(evaluation, (double)elements) || !row->evaluate(evaluation, node))
+    if (!evaluation_admit(evaluation, (double)elements + count_unconverted(evaluation, node)) ||
+        !row->evaluate(evaluation, node))
         return FAIL_IN(inference->status, "%s", node_label(inference->model, node).text);
     if (row->clamps && !shares_elements(evaluation, node))
         record_clamps(evaluation, node);
@@ -217,14 +250,14 @@ bool evaluate_graph(Evaluation *evaluation, const Graph *graph) {
     return true;
 }
 
+Evaluation evaluation_start(const Model *model, const TensorList *inputs, ReferenceOptions options,
+                            Arena *arena, Status *status) {
+    return (Evaluation){inference_start(model, inputs, arena, status),
+                        ARENA_NEW(arena, BallTensor, model->values.count), options};
+}
+
 bool reference_evaluate(const Model *model, const TensorList *inputs, ReferenceOptions options,
                         Arena *arena, Evaluation *evaluation, Status *status) {
-    *evaluation = (Evaluation){inference_start(model, inputs, arena, status),
-                               ARENA_NEW(arena, BallTensor, model->values.count), options};
-    int64_t stored = 0;
-    for (size_t id = 0; id < model->values.count; id++)
-        if (evaluation->inference.facts[id].known)
-            stored += tensor_count(&evaluation->inference.facts[id].tensor);
-    return evaluation_admit(evaluation, (double)stored) &&
-           evaluate_graph(evaluation, &model->graph);
+    *evaluation = evaluation_start(model, inputs, options, arena, status);
+    return evaluate_graph(evaluation, &model->graph);
 }

@@ -36,6 +36,10 @@ typedef struct {
 bool reference_evaluate(const Model *model, const TensorList *inputs, ReferenceOptions options,
                         Arena *arena, Evaluation *evaluation, Status *status);
 
+/* An evaluation that has done no node yet. */
+Evaluation evaluation_start(const Model *model, const TensorList *inputs, ReferenceOptions options,
+                            Arena *arena, Status *status);
+
 /* Evaluates one more node, for a caller that builds a model as it goes. */
 bool reference_evaluate_node(Evaluation *evaluation, const Node *node);
 
@@ -44,6 +48,11 @@ const BallTensor *evaluation_value(const Evaluation *evaluation, ValueId id);
 
 /* A node's input, or NULL if it is left out. */
 const BallTensor *evaluation_input(const Evaluation *evaluation, const Node *node, size_t position);
+
+/* An input that is there, for an operator that reads it only with ball_tensor_at or
+ * ball_tensor_move. Stored floats then take no memory as balls. */
+const BallTensor *evaluation_weights(const Evaluation *evaluation, const Node *node,
+                                     size_t position);
 
 /* The branch that an evaluated If took. */
 const Graph *evaluation_branch(const Evaluation *evaluation, const Node *node);

@@ -6,6 +6,10 @@ unsigned elements_order(const BallTensor *left, int64_t left_element, const Ball
     Ball y = right->balls[right_element];
     if (isnan(x.value) || isnan(y.value))
         return ORDER_NAN;
+    if (ball_is_far_below(x) && x.value < y.value - y.radius)
+        return ORDER_BELOW;
+    if (ball_is_far_below(y) && y.value < x.value - x.radius)
+        return ORDER_ABOVE;
     if (!ball_is_decided(x) || !ball_is_decided(y))
         return ORDER_BELOW | ORDER_EQUAL | ORDER_ABOVE | ORDER_NAN;
     if (left->integers) {
@@ -14,7 +18,7 @@ unsigned elements_order(const BallTensor *left, int64_t left_element, const Ball
         return gap < 0 ? ORDER_BELOW : gap > 0 ? ORDER_ABOVE : ORDER_EQUAL;
     }
     double gap = x.value == y.value ? 0 : x.value - y.value;
-    double reach = x.radius + y.radius;
+    double reach = ball_is_exact(x) && ball_is_exact(y) ? 0 : x.radius + y.radius;
     return (gap < reach ? ORDER_BELOW : 0) | (fabs(gap) <= reach ? ORDER_EQUAL : 0) |
            (gap > -reach ? ORDER_ABOVE : 0);
 }
@@ -23,7 +27,13 @@ void keep_extreme(BallTensor *best, int64_t element, const BallTensor *other, in
                   Extreme extreme) {
     unsigned order = elements_order(other, other_element, best, element);
     if (order & ORDER_NAN) {
+        Ball first = best->balls[element];
+        Ball second = other->balls[other_element];
         ball_tensor_set_undecided(best, element);
+        /* A masked score that is held at the type's lowest value stays masked. */
+        if (ball_upper_bound(first) <= FAR_BELOW && ball_upper_bound(second) <= FAR_BELOW)
+            best->balls[element] =
+                ball_far_below(fmax(ball_upper_bound(first), ball_upper_bound(second)));
         return;
     }
     if (order == order_of_winner(extreme))

@@ -26,6 +26,7 @@ typedef struct {
     bool (*evaluate)(Evaluation *evaluation, const Node *node);
     bool sets_shapes; /* it is called without inference */
     bool clamps;
+    bool reads_weights[2]; /* by position: whether it takes that input with evaluation_weights */
     Function function;
     Arithmetic arithmetic;
     bool (*combine)(const Pair *pair); /* false where a processor may trap */

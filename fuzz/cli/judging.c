@@ -4,6 +4,7 @@
 
 #include "fuzz/cli/progress.h"
 #include "graph/formats/case_files.h"
+#include "props/judge/deep.h"
 
 /* Says so when a finding came from another target or version, or from a fault that is now off. */
 static void note_origin(const LazyTarget *target, const char *path, Arena *arena) {
@@ -32,6 +33,7 @@ static void judge_on_target(LazyTarget *target, const Case *subject, Arena *aren
     runner.progress = progress_line_start(&line);
     Judgement *judgement = &result->judgement;
     judge_run(subject, &runner, arena, judgement);
+    judge_locate(subject, &runner, arena, judgement);
     progress_line_end(&line);
     runner.progress = NULL;
     if (!verdict_is_finding(judgement->verdict))

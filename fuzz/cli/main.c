@@ -27,6 +27,8 @@ static const Command commands[] = {
      "judge the outputs stored in cases; runs no target", command_check},
     {"shrink", FOR_SHRINK, "PATH --out DIR", 1, 1,
      "minimize a failing case into a finding", command_shrink},
+    {"compare", FOR_COMPARE, "BEFORE AFTER", 2, 2,
+     "judge whether a rewritten model computes what the original does", command_compare},
     {"show", FOR_SHOW, "PATH", 1, 1,
      "print a case: graph, shapes, profile and values", command_show},
     {"report", FOR_REPORT, "DIR... --out DIR", 1, SIZE_MAX, "merge campaigns into one, with duplicates joined", command_report},

@@ -237,17 +237,17 @@ enum {
     FOR_RUNNING = FOR_FUZZ | FOR_REPLAY | FOR_SHRINK,
     FOR_GENERATING = FOR_FUZZ | FOR_GEN,
     FOR_JUDGING = FOR_REPLAY | FOR_CHECK,
-    FOR_MODELS = FOR_REPLAY | FOR_CHECK | FOR_SHRINK | FOR_SHOW,
-    FOR_ALL = 0xff,
+    FOR_MODELS = FOR_REPLAY | FOR_CHECK | FOR_SHRINK | FOR_SHOW | FOR_COMPARE,
+    FOR_ALL = 0xffff,
 };
 
 #define SWITCH(field) .switch_offset = offsetof(Options, field)
 
 /* clang-format off */
 static const Flag flags[] = {
-    {"--out", "DIR", FOR_GENERATING | FOR_SHRINK | FOR_REPORT, "a folder that holds no results yet", read_out},
+    {"--out", "DIR", FOR_GENERATING | FOR_SHRINK | FOR_REPORT | FOR_COMPARE, "a folder that holds no results yet", read_out},
     {"--target", "NAME", FOR_RUNNING, "see `opsieve list targets` (default: cuda if a GPU answers, else sim)", read_target},
-    {"--precision", "TYPE", FOR_RUNNING | FOR_CHECK, "tf32, fp16 or bf16: what the target computes a float32 model in", read_precision},
+    {"--precision", "TYPE", FOR_RUNNING | FOR_CHECK | FOR_COMPARE, "tf32, fp16 or bf16: what the target computes a float32 model in", read_precision},
     {"--set", "KEY=VALUE", FOR_RUNNING, "a setting of the target; repeats", read_set},
     {"--inject", "FAULT", FOR_RUNNING, "switch on a fault in our kernels; repeats", read_inject},
     {"--time", "TIME", FOR_FUZZ | FOR_SHRINK, "stop after this long: 30s, 10m, 8h", read_time},
@@ -278,12 +278,12 @@ static const Flag flags[] = {
      read_timeout},
     {"--build-timeout", "TIME", FOR_RUNNING, "the same for start-up and builds (default: 4 times that, from 10s)",
      read_build_timeout},
-    {"--memory", "SIZE", FOR_RUNNING | FOR_CHECK | FOR_SHOW,
-     "the most that a case and its reference may take (default: 4G)", read_memory},
+    {"--memory", "SIZE", FOR_RUNNING | FOR_CHECK | FOR_SHOW | FOR_COMPARE,
+     "the most that a case and its reference may take (default: half of the machine's)", read_memory},
     {"--strict", NULL, FOR_JUDGING, "exit 3 if any case is unsupported or undecided",
      SWITCH(strict)},
     {"--bisect", NULL, FOR_REPLAY, "exit 1 for the finding's own failure, 0 for a pass, else 125", SWITCH(bisect)},
-    {"--min-tight", "SHARE", FOR_JUDGING, "exit 3 if a smaller share of elements is tight",
+    {"--min-tight", "SHARE", FOR_JUDGING | FOR_COMPARE, "exit 3 if a smaller share of elements is tight",
      read_min_tight},
     {"--json", NULL, FOR_ALL, "print only JSON, one object a line", SWITCH(json)},
     {"--help", NULL, FOR_ALL, "print this", SWITCH(help)},
@@ -306,7 +306,6 @@ static Options default_options(void) {
     return (Options){
 
         .generator = generator_defaults(),
-        .memory = (size_t)4 << 30,
         .seed = seed,
         .shard = {0, 1},
         .jobs = 1,
@@ -324,6 +323,9 @@ static bool finish_options(Options *options, CommandBit command, Status *status)
     const double least_build_timeout = 10;
     TargetConfig *config = &options->target_config;
     const double usual_timeout = 30;
+    const double least_memory = 1 << 30;
+    if (!options_have(options, "--memory"))
+        options->memory = (size_t)fmax(least_memory, (double)machine_memory() / 2 / options->jobs);
     config->adapts_timeouts =
         command == FOR_FUZZ && config->run_timeout == 0 && config->build_timeout == 0;
     if (config->run_timeout == 0)

@@ -18,6 +18,7 @@ typedef enum {
     FOR_SHOW = 1 << 5,
     FOR_LIST = 1 << 6,
     FOR_REPORT = 1 << 7,
+    FOR_COMPARE = 1 << 8,
 } CommandBit;
 
 typedef struct {

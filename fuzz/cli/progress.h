@@ -6,6 +6,9 @@ typedef struct {
     Progress progress;
     double last_shown;
     bool is_drawn;
+    const char *step;
+    double step_started;
+    size_t done_then;
 } ProgressLine;
 
 /* Shows nothing until the work has taken a moment. `line` must outlive the result. */

@@ -5,6 +5,7 @@
 #include "fuzz/shrink/passes/passes.h"
 #include "fuzz/shrink/tidy.h"
 #include "graph/edit/edit.h"
+#include <string.h>
 
 typedef enum { ROLE_INPUT, ROLE_CONSTANT, ROLE_INNER, ROLE_OUTPUT, ROLES } Role;
 
@@ -39,17 +40,24 @@ static void rename_graph(Namer *namer, const Graph *graph) {
 
 void case_rename_plainly(Case *subject, Arena *arena) {
     Model *model = &subject->model;
+    model->other_opsets = (Bytes){0};
     rename_graph(&(Namer){model, arena}, &model->graph);
     LIST_EACH (id, model->graph.inputs) {
         Value *value = model_value(model, *id);
-        if (value->declared)
-            value->declared = arena_copy(
-                arena,
-                &(Declaration){value->dtype, value->declared->has_shape, value->declared->shape},
-                sizeof(Declaration));
+        if (!value->declared)
+            continue;
+        Declaration *declared = arena_copy(arena, value->declared, sizeof *declared);
+        memset(declared->symbols, 0, sizeof declared->symbols);
+        value->declared = declared;
     }
     case_declare(subject, arena);
     declare_missing_ranks(subject, arena);
+}
+
+void case_drop_node_names(Case *subject, Arena *arena) {
+    NodeSites sites = graph_all_nodes(&subject->model.graph, arena);
+    LIST_EACH (site, sites)
+        site->node->name = NULL;
 }
 
 bool tensor_is_plain(const Tensor *tensor) {

@@ -5,6 +5,9 @@
 /* Renames a checked case's values x0, w0, v0, y0 and so on, and its symbolic extents n0. */
 void case_rename_plainly(Case *subject, Arena *arena);
 
+/* No finding keeps the names of nodes. */
+void case_drop_node_names(Case *subject, Arena *arena);
+
 /* Names the stored tensors, other than shapes, that hold more than small whole numbers. */
 Phrase case_telling_values(Case *subject, Arena *arena);
 

@@ -13,6 +13,8 @@
 #include "fuzz/shrink/tidy.h"
 #include "fuzz/shrink/tried.h"
 #include "graph/edit/edit.h"
+#include "graph/ops.h"
+#include "props/judge/deep.h"
 #include "props/property.h"
 
 /* Biggest cuts first. */
@@ -94,6 +96,8 @@ static void keep(Search *search, const Case *subject, const Judgement *judgement
     best->subject = case_copy(subject, &best->arena);
     best->judgement = *judgement;
     best->judgement.witness = NULL;
+    best->judgement.after.data =
+        arena_copy(&best->arena, judgement->after.data, judgement->after.size);
     best->judgement.expected =
         copy_outputs(judgement->expected, case_run_count(subject), &best->arena);
     best->judgement.actual = copy_outputs(judgement->actual, case_run_count(subject), &best->arena);
@@ -107,8 +111,8 @@ static Judgement judge_candidate(const Search *search, const Case *candidate, Ar
     Judgement judgement;
     int tries = 0;
     do {
-        (search->in_pieces ? judge_run : judge_end_to_end)(candidate, search->runner, arena,
-                                                           &judgement);
+        (search->in_pieces ? judge_run : judge_plainly)(candidate, search->runner, arena,
+                                                        &judgement);
         search->best->candidates++;
     } while (judgement.verdict == VERDICT_PASS && ++tries < search->tries);
     return judgement;
@@ -213,6 +217,7 @@ static bool rename_plainly(Search *search) {
     Arena arena = {.limit = search->best->arena.limit};
     Case candidate = case_fork(&search->best->subject, &arena);
     case_rename_plainly(&candidate, &arena);
+    case_drop_node_names(&candidate, &arena);
     Judgement judgement = judge_candidate(search, &candidate, &arena);
     bool still_fails = fails_the_same_way(&search->best->judgement, &judgement);
     if (still_fails)
@@ -241,6 +246,20 @@ static void run_all_passes(Search *search) {
         continue;
 }
 
+/* A node that has no name is known by its result, as long as that has the user's name. */
+static void note_nodes(Shrunk *result) {
+    const Model *model = &result->subject.model;
+    NodeSites sites = graph_all_nodes(&model->graph, &result->arena);
+    Judgement listed = {0};
+    LIST_EACH (site, sites) {
+        Phrase label = node_label(model, site->node);
+        if (!op_has(site->node->op, TRAITS_IDLE))
+            judgement_note_node(&listed,
+                                site->node->name ? site->node : &(Node){.name = label.text});
+    }
+    result->nodes = listed.nodes;
+}
+
 /* Returns false, with the case as it came, if there is nothing to shrink. `patience` is as in
  * BuildOptions. The result is confirmed with the full wait. */
 static bool shrink_with_patience(const Case *subject, const Judgement *failure,
@@ -259,6 +278,7 @@ static bool shrink_with_patience(const Case *subject, const Judgement *failure,
     if (repeats->reproduced < repeats->attempts)
         search.tries = (int)fmin(MOST_TRIES, 2.0 * repeats->attempts / repeats->reproduced);
     run_all_passes(&search);
+    note_nodes(result);
     result->is_renamed = rename_plainly(&search);
     runner_restart(runner);
     *repeats = failure_repeat(&result->subject, &result->judgement, runner, memory_limit);
@@ -291,4 +311,8 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
         shrink_hang(subject, failure, runner, deadline, result);
     else
         shrink_with_patience(subject, failure, runner, 0, deadline, result);
+    judge_locate(&result->subject, runner, &result->arena, &result->judgement);
+    if (!*result->nodes.text)
+        result->nodes = failure->nodes;
+    case_drop_node_names(&result->subject, &result->arena);
 }

@@ -9,6 +9,7 @@ typedef struct {
     Judgement judgement;
     Repeats repeats; /* of the smallest case */
     bool is_renamed; /* whether none of the first case's names is left */
+    Phrase nodes;    /* those of the first case that are left, for the user's eyes alone */
     long candidates; /* how many were run on the target */
 } Shrunk;
 

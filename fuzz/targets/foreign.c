@@ -1,8 +1,11 @@
 #include "fuzz/targets/foreign.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "graph/edit/edit.h"
+#include "graph/formats/onnx.h"
 #include "graph/ops/nodes.h"
 #include "graph/profile.h"
 
@@ -40,4 +43,28 @@ Case foreign_plainest_case(Arena *arena) {
     profile_span_runs(&plainest, arena);
     case_declare(&plainest, arena);
     return plainest;
+}
+
+ModelHandover handover_start(const Model *model) {
+    const ModelFile *file = model->file;
+    ModelHandover handover = {.former_folder = -1};
+    if (file && file->outputs == model->graph.outputs.count) {
+        handover.path = file->path;
+        return handover;
+    }
+    handover.bytes = onnx_write_model(model, &handover.arena);
+    if (file && file->data_files.count > 0) {
+        handover.former_folder = open(".", O_PATH | O_CLOEXEC);
+        /* If this fails, the runtime says what it cannot find. */
+        (void)!chdir(path_folder(file->path, &handover.arena));
+    }
+    return handover;
+}
+
+void handover_end(ModelHandover *handover) {
+    if (handover->former_folder >= 0) {
+        (void)!fchdir(handover->former_folder);
+        close(handover->former_folder);
+    }
+    arena_free(&handover->arena);
 }

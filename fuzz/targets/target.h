@@ -32,6 +32,8 @@ typedef enum {
     TARGET_IS_BUILT_IN = 1 << 5,
     TARGET_HAS_DEVICES = 1 << 6,     /* numbered by the setting `device`, over which jobs spread */
     TARGET_IS_INSTRUMENTED = 1 << 7, /* in a fuzzing harness, which runs it in its own process */
+    /* It rewrites models. `run` is called once, and gives the new model as one tensor of bytes. */
+    TARGET_REWRITES = 1 << 8,
 } TargetFlags;
 
 typedef struct {

@@ -41,6 +41,7 @@ static void detach_graph(Copier copier, Graph *graph) {
     LIST_DETACH(copier.arena, graph->initializers);
     LIST_DETACH(copier.arena, graph->nodes);
     LIST_EACH (node, graph->nodes) {
+        node->name = copy_text(copier, node->name);
         node->foreign_name = copy_text(copier, node->foreign_name);
         LIST_DETACH(copier.arena, node->inputs);
         LIST_DETACH(copier.arena, node->outputs);
@@ -60,6 +61,7 @@ static void detach_graph(Copier copier, Graph *graph) {
 
 static Case copy_case(Copier copier, const Case *source) {
     Case copy = *source;
+    copy.model.file = NULL;
     copy.model.other_opsets = copy_bytes(copier, copy.model.other_opsets);
     LIST_DETACH(copier.arena, copy.model.values);
     LIST_EACH (value, copy.model.values)
@@ -80,4 +82,11 @@ Case case_fork(const Case *source, Arena *arena) {
 
 Case case_copy(const Case *source, Arena *arena) {
     return copy_case((Copier){arena, true}, source);
+}
+
+Case case_with_one_run(const Case *subject, size_t run, Arena *arena) {
+    Case single = case_fork(subject, arena);
+    *case_run(&single, 0) = *case_run(&single, run);
+    single.lanes.count = FIRST_RUN_LANE + 1;
+    return single;
 }

@@ -37,8 +37,7 @@ static void survey_node(const Observation *observation, size_t index, bool *in_s
         observation->constant[*id] = constant;
     }
     if (op_has(node->op, TRAIT_LITERAL))
-        see_in_all_runs(observation, node_output(node, 0),
-                        tensor_copy(arena, (Tensor[]){constant_value(node)}));
+        see_in_all_runs(observation, node_output(node, 0), constant_value(node));
 }
 
 Observation observation_start(const Case *subject, Arena *arena) {
@@ -80,6 +79,12 @@ void observation_add(const Observation *observation, const ValueIds *ids, const 
             observation->seen[run][ids->items[i]] = runs[run].items[i];
 }
 
+void observation_forget(const Observation *observation, const ValueIds *ids) {
+    for (size_t run = 0; run < case_run_count(observation->subject); run++)
+        LIST_EACH (id, *ids)
+            observation->seen[run][*id] = (Tensor){0};
+}
+
 bool observation_has(const Observation *observation, ValueId id) {
     for (size_t run = 0; run < case_run_count(observation->subject); run++)
         if (id == NO_VALUE || !observation->seen[run][id].data)
@@ -87,19 +92,36 @@ bool observation_has(const Observation *observation, ValueId id) {
     return true;
 }
 
-Case case_expose(const Case *subject, Arena *arena) {
+Case case_expose_values(const Case *subject, const ValueIds *ids, Arena *arena) {
     Case exposed = case_fork(subject, arena);
     Graph *graph = &exposed.model.graph;
     bool *returned = ARENA_NEW(arena, bool, exposed.model.values.count);
     LIST_EACH (id, graph->outputs)
         returned[*id] = true;
+    LIST_EACH (id, *ids) {
+        if (!returned[*id])
+            LIST_PUSH(arena, graph->outputs, *id);
+        returned[*id] = true;
+    }
+    if (!subject->model.has_foreign_ops)
+        case_declare_missing(&exposed, arena);
+    const ModelFile *file = subject->model.file;
+    exposed.model.file = file && !file->has_calls ? file : NULL;
+    return exposed;
+}
+
+ValueIds graph_computed_values(const Graph *graph, Arena *arena) {
+    ValueIds ids = {0};
     LIST_EACH (node, graph->nodes)
         LIST_EACH (id, node->outputs)
-            if (!op_has(node->op, TRAIT_LITERAL) && *id != NO_VALUE && !returned[*id])
-                LIST_PUSH(arena, graph->outputs, *id);
-    if (!subject->model.has_foreign_ops)
-        case_declare(&exposed, arena);
-    return exposed;
+            if (!op_has(node->op, TRAIT_LITERAL) && *id != NO_VALUE)
+                LIST_PUSH(arena, ids, *id);
+    return ids;
+}
+
+Case case_expose(const Case *subject, Arena *arena) {
+    ValueIds ids = graph_computed_values(&subject->model.graph, arena);
+    return case_expose_values(subject, &ids, arena);
 }
 
 /* A piece has a table of values of its own, so that its cost does not grow with the model's. */
@@ -153,6 +175,24 @@ static bool is_same_in_all_runs(const Observation *observation, ValueId id) {
         if (!tensor_identical(&observation->seen[run][id], &observation->seen[0][id]))
             return false;
     return true;
+}
+
+/* An exporter may have left a stale shape, which runtimes only warn of. */
+static void drop_stale_declarations(const Cutter *cutter) {
+    const Observation *observation = cutter->observation;
+    for (size_t id = 0; id < cutter->originals.count; id++) {
+        Value *value = &cutter->model->values.items[id];
+        for (size_t run = 0; value->declared && run < case_run_count(observation->subject); run++) {
+            const Tensor *seen = &observation->seen[run][cutter->originals.items[id]];
+            Status ignored;
+            if (seen->data &&
+                (!value->declared->has_shape ||
+                 !tensor_fits_declaration(
+                     seen, &(Value){value->name, value->declared->dtype, value->declared},
+                     &ignored)))
+                value->declared = NULL;
+        }
+    }
 }
 
 /* Weights and fixed shapes stay constants, as runtimes need them to be to fuse. */
@@ -222,7 +262,9 @@ static void choose_outputs(const Cutter *cutter, const int *readers, Piece *piec
 bool case_cut(const Observation *observation, NodeIndices nodes, Arena *arena, Piece *piece,
               Status *status) {
     const Model *whole = &observation->subject->model;
-    *piece = (Piece){.subject.model = {.opset = whole->opset, .ir_version = whole->ir_version}};
+    *piece = (Piece){.subject.model = {.opset = whole->opset,
+                                       .ir_version = whole->ir_version,
+                                       .other_opsets = whole->other_opsets}};
     Model *model = &piece->subject.model;
     Cutter cutter = {observation, model, arena};
     ValueIds operands = {0};
@@ -232,7 +274,8 @@ bool case_cut(const Observation *observation, NodeIndices nodes, Arena *arena, P
                 continue;
             ValueId operand = rename_value(&cutter, *id);
             *model_value(model, operand) =
-                (Value){model_value(whole, *id)->name, observation->seen[0][*id].dtype};
+                (Value){model_value(whole, *id)->name, observation->seen[0][*id].dtype,
+                        model_value(whole, *id)->declared};
             LIST_PUSH(arena, operands, operand);
         }
         Node node = rename_node(&cutter, whole->graph.nodes.items[*index]);
@@ -241,6 +284,7 @@ bool case_cut(const Observation *observation, NodeIndices nodes, Arena *arena, P
     choose_outputs(&cutter, count_readers(&cutter, nodes), piece);
     LIST_EACH (id, cutter.originals)
         observation->renamed[*id] = NO_VALUE;
+    drop_stale_declarations(&cutter);
     model->graph.inputs = operands;
     if (!model_check(model, status))
         return false;
@@ -248,6 +292,6 @@ bool case_cut(const Observation *observation, NodeIndices nodes, Arena *arena, P
     if (!feed_operands(&cutter, &operands, piece, status))
         return false;
     profile_span_runs(&piece->subject, arena);
-    case_declare(&piece->subject, arena);
+    case_declare_missing(&piece->subject, arena);
     return case_check(&piece->subject, arena, status);
 }

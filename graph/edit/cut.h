@@ -25,10 +25,19 @@ Observation observation_start(const Case *subject, Arena *arena);
 /* Notes one list a run of the values `ids`. */
 void observation_add(const Observation *observation, const ValueIds *ids, const TensorList *runs);
 
+/* Forgets values whose memory is about to go. */
+void observation_forget(const Observation *observation, const ValueIds *ids);
+
 /* Whether a value was seen in every run. */
 bool observation_has(const Observation *observation, ValueId id);
 
-/* The same case with every computed value of the main graph as an output. */
+/* The results of a graph's nodes, other than Constants, in order. */
+ValueIds graph_computed_values(const Graph *graph, Arena *arena);
+
+/* The same case with some values as outputs too, after its own. */
+Case case_expose_values(const Case *subject, const ValueIds *ids, Arena *arena);
+
+/* The same with every computed value of the main graph. */
 Case case_expose(const Case *subject, Arena *arena);
 
 typedef struct {
@@ -38,6 +47,7 @@ typedef struct {
 } Piece;
 
 /* Makes a checked case of some nodes, all of whose other operands were seen. Its outputs are the
- * seen results that the rest of the graph reads, or that none of its own nodes does. */
+ * seen results that the rest of the graph reads, or that none of its own nodes does. Names,
+ * declarations and opsets stay as they are. */
 bool case_cut(const Observation *observation, NodeIndices nodes, Arena *arena, Piece *piece,
               Status *status);

@@ -62,6 +62,9 @@ static const Declaration *declare_input(const Case *subject, size_t input, Symbo
         if (!was_symbolic && !varies(subject, input, axis))
             continue;
         declared.shape.dims[axis] = DYNAMIC_EXTENT;
+        declared.is_minus_one[axis] = was_symbolic && old->is_minus_one[axis];
+        if (declared.is_minus_one[axis])
+            continue;
         Symbol wanted = {input, axis, was_symbolic ? old->symbols[axis] : NULL};
         declared.symbols[axis] = symbol_for(subject, symbols, wanted, arena);
     }
@@ -104,8 +107,8 @@ static void take_rank_from_branches(const Model *model, const Graph *graph, Valu
                 model_value(model, node_branch(node, true)->outputs.items[i])->declared;
             const Declaration *second =
                 model_value(model, node_branch(node, false)->outputs.items[i])->declared;
-            if (node->outputs.items[i] != id || !first->has_shape || !second->has_shape ||
-                first->shape.rank != second->shape.rank)
+            if (node->outputs.items[i] != id || !first || !second || !first->has_shape ||
+                !second->has_shape || first->shape.rank != second->shape.rank)
                 continue;
             declared->has_shape = true;
             declared->shape.rank = first->shape.rank;
@@ -137,6 +140,16 @@ static void declare_outputs(Case *subject, const Graph *graph, const Inference *
     }
 }
 
+/* A lane that fails leaves its outputs unknown; case_check is what reports it. */
+static Inference *infer_lanes(const Case *subject, Arena *arena) {
+    Inference *lanes = ARENA_NEW(arena, Inference, subject->lanes.count);
+    Status *ignored = ARENA_NEW(arena, Status, 1);
+    for (size_t lane = subject->states_profile ? 0 : FIRST_RUN_LANE; lane < subject->lanes.count;
+         lane++)
+        case_infer(subject, lane, arena, &lanes[lane], ignored);
+    return lanes;
+}
+
 void case_declare(Case *subject, Arena *arena) {
     Model *model = &subject->model;
     Symbols symbols = {0};
@@ -147,12 +160,39 @@ void case_declare(Case *subject, Arena *arena) {
         value->declared = NULL;
     for (size_t i = 0; i < model->graph.inputs.count; i++)
         model_value(model, model->graph.inputs.items[i])->declared = inputs[i];
+    declare_outputs(subject, &model->graph, infer_lanes(subject, arena), arena);
+}
 
-    /* A lane that fails leaves its outputs unknown; case_check is what reports it. */
-    Inference *lanes = ARENA_NEW(arena, Inference, subject->lanes.count);
-    Status ignored;
-    for (size_t lane = subject->states_profile ? 0 : FIRST_RUN_LANE; lane < subject->lanes.count;
-         lane++)
-        case_infer(subject, lane, arena, &lanes[lane], &ignored);
-    declare_outputs(subject, &model->graph, lanes, arena);
+void case_declare_missing(Case *subject, Arena *arena) {
+    Model *model = &subject->model;
+    Symbols symbols = {0};
+    for (size_t i = 0; i < model->graph.inputs.count; i++) {
+        const Declaration *declared = model_value(model, model->graph.inputs.items[i])->declared;
+        for (int axis = 0; declared && axis < declared->shape.rank; axis++)
+            if (declared->symbols[axis])
+                LIST_PUSH(arena, symbols, ((Symbol){i, axis, declared->symbols[axis]}));
+    }
+    bool has_open_extents = false;
+    for (size_t i = 0; i < model->graph.inputs.count; i++) {
+        Value *input = model_value(model, model->graph.inputs.items[i]);
+        bool is_given = input->declared != NULL;
+        if (!is_given)
+            input->declared = declare_input(subject, i, &symbols, arena);
+        has_open_extents |= !input->declared->has_shape;
+        for (int axis = 0; is_given && axis < input->declared->shape.rank; axis++)
+            has_open_extents |=
+                input->declared->shape.dims[axis] == DYNAMIC_EXTENT && !varies(subject, i, axis);
+    }
+    const Inference *lanes = infer_lanes(subject, arena);
+    LIST_EACH (id, model->graph.outputs) {
+        if (model_value(model, *id)->declared)
+            continue;
+        Declaration *declared = declare_output(subject, *id, lanes, arena);
+        if (!declared->has_shape)
+            take_rank_from_branches(model, &model->graph, *id, declared);
+        /* The runs do not show which extents follow one that the model leaves open. */
+        for (int axis = 0; has_open_extents && axis < declared->shape.rank; axis++)
+            declared->shape.dims[axis] = DYNAMIC_EXTENT;
+        model_value(model, *id)->declared = declared;
+    }
 }

@@ -9,6 +9,9 @@ Case case_fork(const Case *source, Arena *arena);
 /* A copy that shares nothing with `source`. */
 Case case_copy(const Case *source, Arena *arena);
 
+/* A fork with one of the runs, and the same profile. */
+Case case_with_one_run(const Case *source, size_t run, Arena *arena);
+
 /* Makes every reader of `from`, and every graph that returns it, use `to` instead. */
 void graph_replace_uses(Graph *graph, ValueId from, ValueId to);
 
@@ -19,3 +22,6 @@ void case_prune(Case *subject, Arena *arena);
  * between lanes become symbolic, and those that were symbolic stay so. Outputs are declared as far
  * as all lanes agree, and nothing else is declared. */
 void case_declare(Case *subject, Arena *arena);
+
+/* Declares the inputs and outputs that are not declared, and leaves the rest as it is. */
+void case_declare_missing(Case *subject, Arena *arena);

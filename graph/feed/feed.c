@@ -8,7 +8,7 @@
 
 typedef struct {
     const InputOptions *options;
-    const Model *model;
+    Model *model;
     const bool *shape_values;
     Arena *arena;
     Status *status;
@@ -122,6 +122,7 @@ static bool replace_initializer(const Feeder *feeder, Value *value, const Tensor
         return FAIL(feeder->status, STATUS_INVALID, "%s is %s, and the initializer is %s",
                     value->name, tensor_type_text(given).text,
                     tensor_type_text(value->initializer).text);
+    feeder->model->file = NULL;
     if (is_first_run)
         value->initializer = arena_copy(feeder->arena, given, sizeof *given);
     return tensor_identical(given, value->initializer) ||
@@ -262,7 +263,7 @@ static bool state_profile(const Feeder *feeder, const Lanes profile[FIRST_RUN_LA
 }
 
 bool feed_case(const InputOptions *options, Arena *arena, Case *subject, Status *status) {
-    const Model *model = &subject->model;
+    Model *model = &subject->model;
     Feeder feeder = {options, model, model_shape_values(model, arena), arena, status};
     Lanes runs = {0};
     Lanes profile[FIRST_RUN_LANE] = {0};

@@ -66,12 +66,7 @@ static const char *model_path(const char *path, Arena *arena) {
 }
 
 bool case_read_model(const char *path, Arena *arena, Model *model, Status *status) {
-    const char *file = model_path(path, arena);
-    Bytes bytes;
-    if (!file_read(file, arena, &bytes, status))
-        return false;
-    return onnx_read_model_in(case_folder(path, arena), bytes, arena, model, status) ||
-           FAIL_IN(status, "%s", file);
+    return onnx_read_model_file(model_path(path, arena), (Bytes){0}, arena, model, status);
 }
 
 static bool list_runs(const char *path, Arena *arena, Strings *runs, Status *status) {

@@ -29,9 +29,25 @@ static bool write_profile(const char *path, const Case *subject, Status *status)
     return written;
 }
 
+/* Copies, since ONNX's own loader refuses external data behind a link of either kind. */
+static bool copy_external_data(const char *folder, const ModelFile *file, Arena *arena,
+                               Status *status) {
+    LIST_EACH (location, file->data_files) {
+        const char *copy = path_join(arena, folder, *location);
+        Bytes data;
+        if (!file_map(path_join(arena, path_folder(file->path, arena), *location), arena, &data,
+                      status) ||
+            !folder_make(path_folder(copy, arena), status) || !file_write(copy, data, status))
+            return false;
+    }
+    return true;
+}
+
 bool case_write(const char *folder, const Case *subject, Status *status) {
     Arena arena = {0};
-    bool written = folder_make(folder, status) &&
+    const ModelFile *file = subject->model.file;
+    bool written = onnx_can_write(&subject->model, status) && folder_make(folder, status) &&
+                   (!file || copy_external_data(folder, file, &arena, status)) &&
                    file_write(path_join(&arena, folder, "model.onnx"),
                               onnx_write_model(&subject->model, &arena), status) &&
                    (!subject->states_profile ||

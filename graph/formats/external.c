@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "graph/formats/in_place.h"
+
 static bool read_entry(const Wire__Tensor *message, const char *key, Arena *arena,
                        const char **value, Status *status) {
     *value = NULL;
@@ -33,29 +35,64 @@ static bool read_number(const Wire__Tensor *message, const char *key, Arena *are
            FAIL(status, STATUS_INVALID, "its external data has the %s \"%s\"", key, text);
 }
 
+/* A Hugging Face cache has a model and its data as links into one folder of blobs. */
+static bool lies_beside_linked_model(const char *model, const char *file, Arena *arena) {
+    char target[PATH_MAX];
+    return realpath(model, target) &&
+           strcmp(path_folder(target, arena), path_folder(file, arena)) == 0;
+}
+
 /* Links are followed first, so that none leads out. */
-static bool resolve(const char *folder, const char *location, Arena *arena, const char **path,
-                    Status *status) {
+static bool map_data_file(WeightFiles *files, const char *location, Arena *arena, Bytes *data,
+                          Status *status) {
+    Strings *known = &files->model.data_files;
+    for (size_t i = known->count; i-- > 0;) {
+        *data = files->data.items[i];
+        if (strcmp(known->items[i], location) == 0)
+            return true;
+    }
     char home[PATH_MAX];
     char file[PATH_MAX];
+    const char *folder = path_folder(files->model.path, arena);
     const char *given = path_join(arena, folder, location);
     bool climbs = *location == '/' || strstr(arena_format(arena, "/%s/", location), "/../");
     if (!climbs && (!realpath(folder, home) || !realpath(given, file)))
         return FAIL(status, STATUS_IO, "its external data, %s: %s", given, strerror(errno));
     const char *inside = climbs ? NULL : path_join(arena, home, "");
-    if (!inside || strncmp(file, inside, strlen(inside)) != 0)
+    if (!inside || (strncmp(file, inside, strlen(inside)) != 0 &&
+                    !lies_beside_linked_model(files->model.path, file, arena)))
         return FAIL(status, STATUS_INVALID,
                     "its external data, %s, lies outside the model's folder", location);
-    *path = arena_format(arena, "%s", file);
+    if (!file_map(file, arena, data, status))
+        return false;
+    LIST_PUSH(arena, *known, location);
+    LIST_PUSH(arena, files->data, *data);
     return true;
 }
 
-bool wire_load_external(Wire__Tensor *message, const char *folder, Arena *arena, Status *status) {
-    if (message->data_location == 0 || !folder)
+/* A small tensor is copied, since shapes are read as arrays and must be aligned. */
+static bool take_part(Wire__Tensor *message, Bytes file, const char *name, uint64_t offset,
+                      uint64_t length, Arena *arena, Status *status) {
+    if (offset > file.size || length > file.size - offset)
+        return FAIL(status, STATUS_INVALID,
+                    "%s: truncated: it has %zu bytes, and %" PRIu64 " from %" PRIu64 " are needed",
+                    name, file.size, length, offset);
+    uint8_t *data = file.data ? file.data + offset : NULL;
+    if (length < LEAST_BYTES_IN_PLACE && !arena_admit(arena, length, 1, status))
+        return false;
+    message->raw_data = (ProtobufCBinaryData){
+        length, length < LEAST_BYTES_IN_PLACE ? arena_copy(arena, data, length) : data};
+    return true;
+}
+
+bool wire_find_data(Wire__Tensor *message, WeightFiles *files, Arena *arena, Status *status) {
+    if (message->data_location == 0 && message->has_raw_size)
+        return take_part(message, files->model.bytes, "the model", message->raw_offset,
+                         message->raw_size, arena, status);
+    if (message->data_location == 0 || !files->model.path)
         return true;
     Tensor tensor;
     const char *location;
-    const char *path;
     if (!wire_read_tensor_type(message, &tensor, status) ||
         !read_entry(message, "location", arena, &location, status))
         return false;
@@ -74,9 +111,6 @@ bool wire_load_external(Wire__Tensor *message, const char *folder, Arena *arena,
                     "has the wrong size: %s needs %zu bytes, and its external data has %" PRIu64,
                     tensor_type_text(&tensor).text, tensor_bytes(&tensor), length);
     Bytes data;
-    if (!resolve(folder, location, arena, &path, status) ||
-        !file_read_part(path, offset, length, arena, &data, status))
-        return false;
-    message->raw_data = (ProtobufCBinaryData){data.size, data.data};
-    return true;
+    return map_data_file(files, location, arena, &data, status) &&
+           take_part(message, data, location, offset, length, arena, status);
 }

@@ -1,7 +1,12 @@
-/* Tensors whose data lies in a file beside the model. */
+/* Tensors whose data lies in a file of its own, or was left in the model's. */
 #pragma once
 #include "graph/formats/onnx_wire.h"
 
-/* Gives a message its external data as raw data, if it has any. The file must be inside `folder`,
- * which is NULL for a model that did not come from one. */
-bool wire_load_external(Wire__Tensor *message, const char *folder, Arena *arena, Status *status);
+typedef struct {
+    ModelFile model;  /* its path is NULL for a model that came from no file */
+    LIST(Bytes) data; /* the mapped contents of model.data_files */
+} WeightFiles;
+
+/* Points such a tensor's raw_data at its data. A file must lie within the model's folder, or beside
+ * the file that the model's own path is a link to. */
+bool wire_find_data(Wire__Tensor *message, WeightFiles *files, Arena *arena, Status *status);

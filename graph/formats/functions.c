@@ -105,6 +105,7 @@ static bool copy_node(const Call *call, const Wire__Node *source, int depth, Wir
     if (!arena_admit(functions->arena, 1, sizeof *source, functions->status))
         return false;
     Wire__Node *node = *copy = arena_copy(functions->arena, source, sizeof *source);
+    node->name = (Text){0};
     node->input = rename_all(call, source->input, source->n_input);
     node->output = rename_all(call, source->output, source->n_output);
     node->attribute = ARENA_NEW(functions->arena, Wire__Attribute *, source->n_attribute);

@@ -4,6 +4,7 @@
 #include "graph/edit/order.h"
 #include "graph/formats/external.h"
 #include "graph/formats/functions.h"
+#include "graph/formats/in_place.h"
 #include "graph/formats/onnx_wire.h"
 #include "graph/names.h"
 #include "graph/ops.h"
@@ -17,7 +18,7 @@ typedef struct Scope {
     NameMap names;
     const struct Scope *outer;
     int depth;
-    const char *folder;
+    WeightFiles *files;
     Functions *functions;
 } Scope;
 
@@ -53,9 +54,9 @@ static bool read_declared_shape(const Scope *scope, const Wire__Shape *message,
     declared->shape.rank = (int)message->n_dim;
     for (size_t axis = 0; axis < message->n_dim; axis++) {
         const Wire__Dimension *dimension = message->dim[axis];
-        /* Some exporters write -1 for a dynamic extent. */
         bool fixed = dimension->has_dim_value && dimension->dim_value >= 0;
         declared->shape.dims[axis] = fixed ? dimension->dim_value : DYNAMIC_EXTENT;
+        declared->is_minus_one[axis] = dimension->has_dim_value && !fixed;
         if (!fixed && dimension->dim_param.len > 0 &&
             !read_text(scope, dimension->dim_param, &declared->symbols[axis]))
             return false;
@@ -81,7 +82,7 @@ static bool read_declaration(const Scope *scope, const Wire__Type *type, ValueId
 }
 
 static bool read_tensor(const Scope *scope, Wire__Tensor *message, Tensor *tensor) {
-    return wire_load_external(message, scope->folder, scope->arena, scope->status) &&
+    return wire_find_data(message, scope->files, scope->arena, scope->status) &&
            wire_read_tensor(message, scope->arena, tensor, scope->status);
 }
 
@@ -120,14 +121,10 @@ static bool read_subgraph(const Scope *scope, ProtobufCBinaryData bytes, Attribu
     Wire__Graph *message = wire_unpack(&wire__graph__descriptor, (Bytes){bytes.data, bytes.len},
                                        "an ONNX model", scope->arena, scope->status);
     attribute->graph = ARENA_NEW(scope->arena, Graph, 1);
-    Scope inner = {scope->model,
-                   scope->arena,
-                   scope->status,
-                   attribute->graph,
-                   .outer = scope,
-                   .depth = scope->depth + 1,
-                   .folder = scope->folder,
-                   .functions = scope->functions};
+    Scope inner = {scope->model,          scope->arena,
+                   scope->status,         attribute->graph,
+                   .outer = scope,        .depth = scope->depth + 1,
+                   .files = scope->files, .functions = scope->functions};
     return message && read_graph(message, &inner);
 }
 
@@ -183,6 +180,8 @@ static bool define_node(Scope *scope, const Wire__Node *message) {
     if (node.op == OP_UNKNOWN)
         node.foreign_name =
             is_default_domain(domain) ? name : arena_format(scope->arena, "%s.%s", domain, name);
+    if (message->name.len > 0)
+        node.name = arena_format(scope->arena, "%.*s", (int)message->name.len, message->name.data);
     for (size_t i = 0; i < message->n_output; i++) {
         ValueId id = NO_VALUE;
         if (!read_text(scope, message->output[i], &name) || (*name && !define(scope, name, &id)))
@@ -299,12 +298,8 @@ static bool read_opsets(const Scope *scope, const Wire__Model *message) {
     return read;
 }
 
-bool onnx_read_model(Bytes bytes, Arena *arena, Model *model, Status *status) {
-    return onnx_read_model_in(NULL, bytes, arena, model, status);
-}
-
-bool onnx_read_model_in(const char *folder, Bytes bytes, Arena *arena, Model *model,
-                        Status *status) {
+static bool read_model(Bytes bytes, WeightFiles *files, Arena *arena, Model *model,
+                       Status *status) {
     const Wire__Model *message =
         wire_unpack(&wire__model__descriptor, bytes, "an ONNX model", arena, status);
     if (!message)
@@ -315,6 +310,30 @@ bool onnx_read_model_in(const char *folder, Bytes bytes, Arena *arena, Model *mo
                     message->graph ? "opset" : "graph");
     *model = (Model){.ir_version = message->ir_version};
     Functions functions = functions_start(message, arena, status);
-    Scope scope = {model, arena, status, &model->graph, .folder = folder, .functions = &functions};
-    return read_opsets(&scope, message) && read_graph(message->graph, &scope);
+    Scope scope = {model, arena, status, &model->graph, .files = files, .functions = &functions};
+    bool read = read_opsets(&scope, message) && read_graph(message->graph, &scope);
+    files->model.outputs = model->graph.outputs.count;
+    files->model.has_calls = functions.calls > 0;
+    return read;
+}
+
+bool onnx_read_model(Bytes bytes, Arena *arena, Model *model, Status *status) {
+    return read_model(bytes, &(WeightFiles){0}, arena, model, status);
+}
+
+bool onnx_read_model_file(const char *path, Bytes more_outputs, Arena *arena, Model *model,
+                          Status *status) {
+    WeightFiles *files = ARENA_NEW(arena, WeightFiles, 1);
+    files->model.path = path;
+    if (!file_map(path, arena, &files->model.bytes, status))
+        return false;
+    if (files->model.bytes.size > MAX_FILE_BYTES)
+        return FAIL(status, STATUS_INVALID, "%s: past the limit of 2 GiB a file", path);
+    Arena scratch = {.limit = arena->limit};
+    Bytes rest;
+    bool read = model_without_weights(files->model.bytes, more_outputs, &scratch, &rest, status) &&
+                read_model(rest, files, arena, model, status);
+    arena_free(&scratch);
+    model->file = &files->model;
+    return read || FAIL_IN(status, "%s", path);
 }

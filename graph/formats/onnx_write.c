@@ -25,8 +25,9 @@ static Wire__Shape *write_shape(const Declaration *declared, Arena *arena) {
     for (size_t axis = 0; axis < shape.n_dim; axis++) {
         Wire__Dimension dimension = WIRE__DIMENSION__INIT;
         dimension.dim_value = declared->shape.dims[axis];
-        dimension.has_dim_value = dimension.dim_value != DYNAMIC_EXTENT;
-        dimension.has_dim_param = declared->symbols[axis] != NULL;
+        dimension.has_dim_value =
+            dimension.dim_value != DYNAMIC_EXTENT || declared->is_minus_one[axis];
+        dimension.has_dim_param = !dimension.has_dim_value && declared->symbols[axis];
         if (dimension.has_dim_param)
             dimension.dim_param = wire_text(declared->symbols[axis]);
         shape.dim[axis] = KEEP(arena, dimension);
@@ -103,6 +104,8 @@ static ProtobufCBinaryData *write_names(const Model *model, const ValueIds *ids,
 
 static Wire__Node *write_node(const Model *model, const Node *node, Arena *arena) {
     Wire__Node message = WIRE__NODE__INIT;
+    message.has_name = node->name != NULL;
+    message.name = wire_text(node->name ? node->name : "");
     message.has_op_type = true;
     const char *name = node_op_name(node);
     const char *dot = strrchr(name, '.');
@@ -156,7 +159,40 @@ static Wire__Graph *write_graph(const Model *model, const Graph *graph, const ch
     return KEEP(arena, message);
 }
 
+Bytes onnx_write_more_outputs(const Model *model, Arena *arena) {
+    const ValueIds *outputs = &model->graph.outputs;
+    ValueIds more = {outputs->items + model->file->outputs, outputs->count - model->file->outputs};
+    Wire__Graph graph = WIRE__GRAPH__INIT;
+    graph.n_output = more.count;
+    graph.output = write_value_infos(model, &more, arena);
+    Wire__Model message = WIRE__MODEL__INIT;
+    message.graph = more.count > 0 ? &graph : NULL;
+    return wire_pack(&message.base, arena);
+}
+
+bool onnx_can_write(const Model *model, Status *status) {
+    size_t bytes = 0;
+    LIST_EACH (value, model->values)
+        bytes += value->initializer ? tensor_bytes(value->initializer) : 0;
+    return model->file || bytes < MAX_FILE_BYTES ||
+           FAIL(status, STATUS_UNSUPPORTED,
+                "a changed model with over 2 GiB of weights cannot be written");
+}
+
+static Bytes write_as_filed(const Model *model, Arena *arena) {
+    Bytes own = model->file->bytes;
+    Bytes more = onnx_write_more_outputs(model, arena);
+    if (more.size == 0)
+        return own;
+    uint8_t *both = arena_take(arena, own.size + more.size);
+    memcpy(both, own.data, own.size);
+    memcpy(both + own.size, more.data, more.size);
+    return (Bytes){both, own.size + more.size};
+}
+
 Bytes onnx_write_model(const Model *model, Arena *arena) {
+    if (model->file)
+        return write_as_filed(model, arena);
     Wire__OperatorSet opset = WIRE__OPERATOR_SET__INIT;
     opset.has_domain = true;
     opset.domain = wire_text("");
@@ -166,8 +202,9 @@ Bytes onnx_write_model(const Model *model, Arena *arena) {
     if (model->opset > 0)
         LIST_PUSH(arena, opsets, &opset);
     const Wire__Model *others =
-        model->has_foreign_ops ? unpack_own(&wire__model__descriptor, model->other_opsets, arena)
-                               : NULL;
+        model->other_opsets.size > 0
+            ? unpack_own(&wire__model__descriptor, model->other_opsets, arena)
+            : NULL;
     for (size_t i = 0; others && i < others->n_opset_import; i++)
         LIST_PUSH(arena, opsets, others->opset_import[i]);
 

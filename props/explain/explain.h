@@ -42,6 +42,3 @@ Phrase locate_errors(const Case *subject, const Judgement *failure, Arena *arena
 /* variants.c */
 void try_variants(const Case *subject, const Judgement *failure, const Runner *runner, Arena *arena,
                   Explanation *explanation);
-
-/* variants.c: a case with one of its runs, and the same profile. */
-Case case_with_one_run(const Case *subject, size_t run, Arena *arena);

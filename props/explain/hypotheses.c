@@ -6,6 +6,7 @@
 #include "graph/edit/edit.h"
 #include "graph/feed/feed.h"
 #include "graph/ops.h"
+#include "props/deviation.h"
 #include "props/explain/explain.h"
 #include "props/explain/mistakes.h"
 #include "props/judge/pieces.h"

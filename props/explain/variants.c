@@ -16,13 +16,6 @@ typedef struct {
     Arena *arena;
 } Attempt;
 
-Case case_with_one_run(const Case *subject, size_t run, Arena *arena) {
-    Case single = case_fork(subject, arena);
-    *case_run(&single, 0) = *case_run(&single, run);
-    single.lanes.count = FIRST_RUN_LANE + 1;
-    return single;
-}
-
 static bool switch_optimizations_off(Attempt *attempt) {
     attempt->runner.options.unoptimized = true;
     return attempt->runner.traits->optimizes;
@@ -126,7 +119,7 @@ const char *variant_name(Variant variant) {
 static Verdict verdict_of(const Case *subject, const Runner *runner, size_t memory_limit) {
     Arena arena = {.limit = memory_limit};
     Judgement judgement;
-    judge_end_to_end(subject, runner, &arena, &judgement);
+    judge_plainly(subject, runner, &arena, &judgement);
     arena_free(&arena);
     return judgement.verdict;
 }

@@ -3,8 +3,9 @@
 #include <stdio.h>
 
 #include "graph/check/model_check.h"
+#include "props/compare/rewriter.h"
+#include "props/judge/deep.h"
 #include "props/judge/partial.h"
-#include "props/judge/pieces.h"
 
 static bool is_worth_a_second_build(const Case *subject, const Runner *runner,
                                     const Judgement *judgement) {
@@ -31,16 +32,58 @@ static void judge_exposed(const Case *subject, const Runner *runner, Arena *aren
     judgement->witness = arena_copy(arena, &exposed, sizeof exposed);
 }
 
-/* A wrong output says little of where in a large model the error arose. */
+/* A wrong output says little of where in a model the error arose. */
 static void find_the_node(const Case *subject, const Runner *runner, Arena *arena,
                           Judgement *judgement) {
     Judgement pieces = {
         .elements = judgement->elements, .tight = judgement->tight, .actual = judgement->actual};
+    Piecewise piecewise = piecewise_start(subject, runner, judgement->precision, arena);
     Status ignored;
-    if (judge_in_pieces(subject, runner, arena, &pieces, &ignored) &&
-        verdict_is_finding(pieces.verdict) &&
+    if (judge_in_pieces(&piecewise, &pieces, &ignored) && verdict_is_finding(pieces.verdict) &&
         (pieces.witness || pieces.verdict == judgement->verdict))
         *judgement = pieces;
+}
+
+/* `scatters` is NULL unless the exact runs are at hand. */
+static void judge_loose(const Case *subject, const Runner *runner, Scatter *scatters, Arena *arena,
+                        Judgement *judgement) {
+    bool is_mostly_loose = 2 * judgement->tight < judgement->elements;
+    Piecewise piecewise = piecewise_start(subject, runner, runner->traits->precision, arena);
+    Status status;
+    bool has_pieces = judge_in_pieces(&piecewise, judgement, &status);
+    if (!has_pieces && judgement->actual && status.code != STATUS_UNSUPPORTED)
+        judge_exposed(subject, runner, arena, judgement);
+    if (verdict_is_finding(judgement->verdict) || !judgement->actual)
+        return;
+    bool has_strayed = has_pieces && piecewise.deviation > 1;
+    if (!scatters && (has_strayed || (is_mostly_loose && !runner->options.quick)))
+        scatters = scatters_start(subject, piecewise.precision, runner->progress, arena, &status);
+    if (scatters)
+        judge_by_scatter(scatters, has_pieces ? &piecewise : NULL, judgement);
+    else if (has_strayed)
+        judge_by_other_builds(&piecewise, judgement);
+}
+
+/* The reference goes first, so that a target is never blamed for a case that has no answer. */
+static void judge_large(const Case *subject, const Runner *runner, Arena *arena,
+                        Judgement *judgement) {
+    Status status;
+    *judgement = (Judgement){VERDICT_UNDECIDED};
+    Scatter *scatters =
+        scatters_start(subject, runner->traits->precision, runner->progress, arena, &status);
+    if (!scatters)
+        judgement_set_failure(judgement, &status);
+    if (judgement->verdict != VERDICT_UNDECIDED)
+        return;
+    if (scatters && !runner_run(runner, subject, arena, &judgement->actual, &status)) {
+        judgement_set_target_failure(judgement, subject, &status);
+        return;
+    }
+    /* A worker may tell its precision only with its first answer. */
+    if (scatters && scatters->precision != runner->traits->precision)
+        scatters =
+            scatters_start(subject, runner->traits->precision, runner->progress, arena, &status);
+    judge_loose(subject, runner, scatters, arena, judgement);
 }
 
 static void judge_known_part(const Case *subject, const Runner *runner, const Status *unsupported,
@@ -76,37 +119,60 @@ static void judge_partly(const Case *subject, const Runner *runner, Arena *arena
     model_check(&model, &unsupported);
     /* With no operator's rules to hold it to, nothing says that a refusal is the target's fault. */
     *judgement = (Judgement){VERDICT_UNSUPPORTED};
+    Piecewise piecewise = piecewise_start(subject, runner, runner->traits->precision, arena);
     Status status;
-    if (!judge_in_pieces(subject, runner, arena, judgement, &status) &&
-        (status.code == STATUS_MISSING || status.code == STATUS_IO)) {
-        judgement_set_failure(judgement, &status);
-        judgement->target_loss = status.code;
-    } else if (judgement->verdict == VERDICT_UNSUPPORTED) {
+    bool has_pieces = judge_in_pieces(&piecewise, judgement, &status);
+    if (has_pieces && piecewise.exposed_outputs && !verdict_is_finding(judgement->verdict))
+        judge_by_other_builds(&piecewise, judgement);
+    if (!has_pieces && (status.code == STATUS_MISSING || status.code == STATUS_IO))
+        judgement_set_target_failure(judgement, subject, &status);
+    else if (judgement->verdict == VERDICT_UNSUPPORTED)
         judge_known_part(subject, runner, &unsupported, arena, judgement);
+}
+
+static void judge_small(const Case *subject, const Runner *runner, Arena *arena,
+                        Judgement *judgement) {
+    const size_t most_nodes_to_read = 16;
+    judge_end_to_end(subject, runner, arena, judgement);
+    bool has_wrong_values =
+        judgement->verdict == VERDICT_WRONG || judgement->verdict == VERDICT_UNSTABLE;
+    const Graph *graph = &subject->model.graph;
+    bool has_names = graph->nodes.count > 0 && graph->nodes.items[graph->nodes.count - 1].name;
+    if (has_wrong_values && (has_names || graph_node_count(graph) > most_nodes_to_read))
+        find_the_node(subject, runner, arena, judgement);
+    else if (is_worth_a_second_build(subject, runner, judgement))
+        judge_loose(subject, runner, NULL, arena, judgement);
+}
+
+static TensorList *expected_outputs(const Case *subject, Arena *arena) {
+    TensorList *expected = ARENA_NEW(arena, TensorList, case_run_count(subject));
+    Status ignored;
+    if (case_is_large(subject)) {
+        const Scatter *scatters = scatters_start(subject, PRECISION_FULL, NULL, arena, &ignored);
+        for (size_t run = 0; scatters && run < case_run_count(subject); run++)
+            expected[run] = scatter_values(&scatters[run], arena);
+    } else if (!subject->model.has_foreign_ops) {
+        reference_outputs(subject, arena, &expected, &ignored);
     }
+    return expected;
 }
 
 void judge_run(const Case *subject, const Runner *runner, Arena *arena, Judgement *judgement) {
-    const size_t most_nodes_to_read = 16;
-    Status status;
-    if (subject->model.has_foreign_ops) {
+    if (runner->rewrite)
+        judge_rewriter(subject, runner, arena, judgement);
+    else if (subject->model.has_foreign_ops)
         judge_partly(subject, runner, arena, judgement);
-    } else {
-        judge_end_to_end(subject, runner, arena, judgement);
-        bool has_wrong_values =
-            judgement->verdict == VERDICT_WRONG || judgement->verdict == VERDICT_UNSTABLE;
-        if (has_wrong_values && graph_node_count(&subject->model.graph) > most_nodes_to_read)
-            find_the_node(subject, runner, arena, judgement);
-        else if (is_worth_a_second_build(subject, runner, judgement) &&
-                 !judge_in_pieces(subject, runner, arena, judgement, &status) &&
-                 judgement->actual && status.code != STATUS_UNSUPPORTED)
-            judge_exposed(subject, runner, arena, judgement);
-    }
+    else if (case_is_large(subject))
+        judge_large(subject, runner, arena, judgement);
+    else
+        judge_small(subject, runner, arena, judgement);
     if (!verdict_is_finding(judgement->verdict) || judgement->expected)
         return;
-    if (subject->model.has_foreign_ops ||
-        !reference_outputs(subject, arena, &judgement->expected, &status))
-        judgement->expected = ARENA_NEW(arena, TensorList, case_run_count(subject));
+    judgement->expected = expected_outputs(subject, arena);
     if (!judgement->actual)
         judgement->actual = ARENA_NEW(arena, TensorList, case_run_count(subject));
+}
+
+void judge_plainly(const Case *subject, const Runner *runner, Arena *arena, Judgement *judgement) {
+    (runner->rewrite ? judge_run : judge_end_to_end)(subject, runner, arena, judgement);
 }

@@ -11,22 +11,14 @@
  * into the one before even while it shows the value between them. */
 enum { CONFIRMING_LAYERS = 2 };
 
-typedef struct {
-    const Observation *observation;
-    Precision precision;
-    const Runner *runner;
-    bool *taken; /* by node; scratch for cone_of */
-    Arena *arena;
-} NodeJudge;
-
 static int compare_indices(const void *left, const void *right) {
     return (*(const size_t *)left > *(const size_t *)right) -
            (*(const size_t *)left < *(const size_t *)right);
 }
 
 /* A node with all that lies between it and seen values, and then `layers` more of producers. */
-static NodeIndices cone_of(const NodeJudge *judge, size_t last, int layers, Arena *arena) {
-    const Observation *observation = judge->observation;
+static NodeIndices cone_of(const Piecewise *judge, size_t last, int layers, Arena *arena) {
+    const Observation *observation = &judge->observation;
     const Node *nodes = observation->subject->model.graph.nodes.items;
     NodeIndices cone = {0};
     LIST_PUSH(arena, cone, last);
@@ -53,24 +45,43 @@ static NodeIndices cone_of(const NodeJudge *judge, size_t last, int layers, Aren
 }
 
 /* A runtime may show a 16-bit value and go on with the float32 that it came from. In float32 the
- * same happens within a fused multiply-add, which is allowed for only after an alarm. */
-static void judge_seen(const NodeJudge *judge, size_t last, int layers, Arena *arena,
-                       Judgement *judgement) {
+ * same happens within a fused multiply-add. Values of up to `rounded_size` bytes are allowed that.
+ */
+static void judge_seen(const Piecewise *judge, size_t last, int layers, size_t rounded_size,
+                       Arena *arena, Judgement *judgement) {
     Piece piece;
     Status status;
     *judgement = (Judgement){0};
-    if (!case_cut(judge->observation, cone_of(judge, last, layers, arena), arena, &piece,
+    if (!case_cut(&judge->observation, cone_of(judge, last, layers, arena), arena, &piece,
                   &status)) {
         judgement_set_failure(judgement, &status);
         return;
     }
     const Model *model = &piece.subject.model;
-    for (size_t id = 0; layers == 0 && id < model->values.count; id++)
-        piece.computed[id] &= dtype_info(model->values.items[id].dtype)->size == 2;
+    for (size_t id = 0; id < model->values.count; id++)
+        piece.computed[id] &= dtype_info(model->values.items[id].dtype)->size <= rounded_size;
     judge_outputs(&piece.subject, piece.seen,
                   (ReferenceOptions){judge->precision, .rounded = piece.computed}, arena,
                   judgement);
     judgement->witness = arena_copy(arena, &piece.subject, sizeof piece.subject);
+}
+
+static bool is_mostly_tight(const Judgement *judgement) {
+    return judgement->verdict == VERDICT_PASS && 2 * judgement->tight >= judgement->elements;
+}
+
+/* That allowance leaves a test of a 16-bit mask for 0 open, so a pass without it counts too. */
+static Judgement judge_alone(const Piecewise *judge, size_t index) {
+    Arena scratch = {.limit = judge->arena->limit};
+    Judgement own;
+    judge_seen(judge, index, 0, sizeof(uint16_t), &scratch, &own);
+    arena_free(&scratch);
+    if (verdict_is_finding(own.verdict) || is_mostly_tight(&own) || own.decided == own.elements)
+        return own;
+    Judgement strict;
+    judge_seen(judge, index, 0, 0, &scratch, &strict);
+    arena_free(&scratch);
+    return strict.verdict == VERDICT_PASS ? strict : own;
 }
 
 static void take_finding(Judgement *judgement, const Judgement *piece, const char *place) {
@@ -78,64 +89,108 @@ static void take_finding(Judgement *judgement, const Judgement *piece, const cha
     *judgement = *piece;
     judgement->elements = whole.elements;
     judgement->tight = whole.tight;
-    judgement->pieces = whole.pieces;
     snprintf(judgement->message, sizeof judgement->message, "%s: %.800s", place, piece->message);
     text_clean(judgement->message);
 }
 
-bool piece_fails_alone(const Observation *observation, NodeIndices nodes, const Runner *runner,
-                       Arena *arena, Judgement *judgement) {
+static void take_at_node(const Piecewise *judge, size_t index, const Judgement *alarm,
+                         Judgement *judgement) {
+    const Model *model = &judge->observation.subject->model;
+    take_finding(judgement, alarm,
+                 phrase("at %s", node_label(model, &model->graph.nodes.items[index]).text).text);
+    judgement_note_node(judgement, &model->graph.nodes.items[index]);
+}
+
+bool piece_fails_alone(const Piecewise *piecewise, NodeIndices nodes, Arena *arena,
+                       Judgement *judgement) {
     Piece piece;
     Status ignored;
     Judgement alone;
-    if (!case_cut(observation, nodes, arena, &piece, &ignored))
+    if (!case_cut(&piecewise->observation, nodes, arena, &piece, &ignored))
         return false;
-    judge_end_to_end(&piece.subject, runner, arena, &alone);
+    judge_end_to_end(&piece.subject, piecewise->runner, arena, &alone);
     if (!verdict_is_finding(alone.verdict))
         return false;
-    const Model *model = &observation->subject->model;
-    Phrase last = node_label(model, &model->graph.nodes.items[nodes.items[nodes.count - 1]]);
-    Phrase first = node_label(model, &model->graph.nodes.items[nodes.items[0]]);
-    take_finding(
-        judgement, &alone,
-        nodes.count == 1
-            ? phrase("at %s", last.text).text
-            : phrase("in the %zu nodes from %s to %s", nodes.count, first.text, last.text).text);
+    const Model *model = &piecewise->observation.subject->model;
+    const Node *first = &model->graph.nodes.items[nodes.items[0]];
+    const Node *last = &model->graph.nodes.items[nodes.items[nodes.count - 1]];
+    char place[3 * sizeof(Phrase)];
+    if (first == last)
+        snprintf(place, sizeof place, "at %s", node_label(model, last).text);
+    else
+        snprintf(place, sizeof place, "in the %zu nodes from %s to %s", nodes.count,
+                 node_label(model, first).text, node_label(model, last).text);
+    take_finding(judgement, &alone, place);
+    judgement_note_node(judgement, last);
+    LIST_EACH (index, nodes)
+        judgement_note_node(judgement, &model->graph.nodes.items[*index]);
     judgement->witness = arena_copy(arena, &piece.subject, sizeof piece.subject);
     return true;
 }
 
-/* Returns false if the alarm has an innocent cause, and then the wider judgement that excused it
- * takes its place. */
-static bool confirm_alarm(const NodeJudge *judge, size_t index, Judgement *alarm,
-                          Judgement *judgement) {
+typedef enum { ALARM_CONFIRMED, ALARM_CLEARED, ALARM_UNSETTLED } AlarmOutcome;
+
+/* Taking in a long sum loosens the bounds so far that any error would be excused. */
+static AlarmOutcome weigh_excuse(const Piecewise *judge, const Judgement *wider, int layers) {
+    bool has_target = judge->runner->run != NULL;
+    bool is_all_decided = wider->verdict == VERDICT_PASS && wider->decided == wider->elements;
+    if (is_all_decided &&
+        (is_mostly_tight(wider) || (layers == 1 && (wider->tight > 0 || has_target))))
+        return ALARM_CLEARED;
+    return !is_all_decided && !verdict_is_finding(wider->verdict) && layers <= (has_target ? 1 : 0)
+               ? ALARM_UNSETTLED
+               : ALARM_CONFIRMED;
+}
+
+static AlarmOutcome try_alarm(const Piecewise *judge, size_t index, Judgement *judgement) {
     Arena *arena = judge->arena;
     bool has_target = judge->runner->run != NULL;
-    for (int layers = 0; has_target && layers <= CONFIRMING_LAYERS; layers++)
-        if (piece_fails_alone(judge->observation, cone_of(judge, index, layers, arena),
-                              judge->runner, arena, judgement))
-            return true;
-    for (int layers = CONFIRMING_LAYERS; layers >= 0; layers--) {
-        judge_seen(judge, index, layers, arena, alarm);
-        /* Taking in a long sum loosens the bounds so far that any error would be excused. */
-        bool is_excused =
-            alarm->verdict == VERDICT_PASS && (layers == 1 || 2 * alarm->tight > alarm->elements);
-        bool is_open = has_target && layers == 1 && alarm->verdict == VERDICT_UNDECIDED;
-        if (is_open || (is_excused && (alarm->tight > 0 || has_target)))
-            return false;
+    Judgement alarm;
+    for (int layers = 0; has_target && layers <= CONFIRMING_LAYERS; layers++) {
+        Arena scratch = {.limit = arena->limit};
+        bool fails =
+            piece_fails_alone(judge, cone_of(judge, index, layers, &scratch), &scratch, judgement);
+        if (fails)
+            arena_adopt(arena, &scratch);
+        arena_free(&scratch);
+        if (fails)
+            return ALARM_CONFIRMED;
     }
-    const Model *model = &judge->observation->subject->model;
-    Judgement whole = *judgement;
-    take_finding(judgement, alarm,
-                 phrase("at %s", node_label(model, &model->graph.nodes.items[index]).text).text);
+    for (int layers = CONFIRMING_LAYERS; layers >= 0; layers--) {
+        Arena scratch = {.limit = arena->limit};
+        judge_seen(judge, index, layers, SIZE_MAX, &scratch, &alarm);
+        arena_free(&scratch);
+        AlarmOutcome outcome = weigh_excuse(judge, &alarm, layers);
+        if (outcome != ALARM_CONFIRMED)
+            return outcome;
+    }
+    judge_seen(judge, index, 0, SIZE_MAX, arena, &alarm);
+    if (!verdict_is_finding(alarm.verdict))
+        return ALARM_CLEARED;
+    TensorList *actual = judgement->actual;
+    take_at_node(judge, index, &alarm, judgement);
     /* It fails only within the whole, which therefore is the repro. */
     if (has_target) {
         judgement->witness = NULL;
         judgement->is_within_whole = true;
         judgement->expected = NULL;
-        judgement->actual = whole.actual;
+        judgement->actual = actual;
     }
-    return true;
+    return ALARM_CONFIRMED;
+}
+
+/* Returns false if the alarm is confirmed. */
+static bool settle_alarm(Piecewise *judge, size_t index, const Judgement *alarm,
+                         Judgement *judgement) {
+    AlarmOutcome outcome = try_alarm(judge, index, judgement);
+    judge->counts.has_failed_node = outcome == ALARM_CONFIRMED;
+    judge->counts.judged += outcome == ALARM_CLEARED;
+    if (outcome == ALARM_UNSETTLED && judge->alarm.verdict == VERDICT_PASS) {
+        take_at_node(judge, index, alarm, &judge->alarm);
+        judgement_add_to_message(&judge->alarm, "; that could be neither confirmed nor cleared");
+        judge->alarm.verdict = VERDICT_UNDECIDED;
+    }
+    return outcome != ALARM_CONFIRMED;
 }
 
 static bool has_seen_result(const Observation *observation, const Node *node) {
@@ -145,72 +200,105 @@ static bool has_seen_result(const Observation *observation, const Node *node) {
     return false;
 }
 
-void pieces_note_unjudged(Pieces *pieces, const Node *node) {
-    pieces->lacks_an_operator |= node_is_foreign(node);
-    Phrase name = phrase(", %s,", node_op_name(node));
-    if (!strstr(phrase(", %s,", pieces->unjudged.text).text, name.text))
-        pieces->unjudged = phrase("%s%s%s", pieces->unjudged.text,
-                                  *pieces->unjudged.text ? ", " : "", node_op_name(node));
-    text_clean(pieces->unjudged.text);
+Piecewise piecewise_start(const Case *subject, const Runner *runner, Precision precision,
+                          Arena *arena) {
+    size_t nodes = subject->model.graph.nodes.count;
+    return (Piecewise){observation_start(subject, arena),
+                       runner,
+                       precision,
+                       arena,
+                       .shares = ARENA_NEW(arena, double, nodes),
+                       .doubted = ARENA_NEW(arena, bool, nodes),
+                       .taken = ARENA_NEW(arena, bool, nodes)};
 }
 
-/* An output is as tight as its own node, times the mean of all the nodes. */
-static int64_t count_tight(const Observation *observation, const double *shares, double mean_share,
-                           int64_t *elements) {
+bool judge_nodes(Piecewise *piecewise, NodeRange range, Judgement *judgement) {
+    const Graph *graph = &piecewise->observation.subject->model.graph;
+    Pieces *counts = &piecewise->counts;
+    for (size_t index = range.first; index < range.end; index++) {
+        const Node *node = &graph->nodes.items[index];
+        if (op_has(node->op, TRAIT_LITERAL) || !has_seen_result(&piecewise->observation, node))
+            continue;
+        progress_report(piecewise->runner->progress, "node", index, graph->nodes.count);
+        Judgement own = judge_alone(piecewise, index);
+        counts->nodes++;
+        piecewise->doubted[index] = own.verdict != VERDICT_PASS;
+        if (verdict_is_finding(own.verdict)) {
+            if (!settle_alarm(piecewise, index, &own, judgement))
+                return false;
+        } else if (own.verdict != VERDICT_PASS) {
+            pieces_note_unjudged(counts, node);
+        } else {
+            piecewise->shares[index] =
+                own.elements > 0 ? (double)own.tight / (double)own.elements : 1;
+            counts->judged++;
+            counts->tight += piecewise->shares[index] > 0.5;
+        }
+        if (own.error > piecewise->roughest_error) {
+            piecewise->roughest = node;
+            piecewise->roughest_error = own.error;
+        }
+    }
+    return true;
+}
+
+bool *piecewise_doubts(const Piecewise *piecewise) {
+    const Model *model = &piecewise->observation.subject->model;
+    bool *doubts = ARENA_NEW(piecewise->arena, bool, model->values.count);
+    for (size_t index = 0; index < model->graph.nodes.count; index++) {
+        const Node *node = &model->graph.nodes.items[index];
+        bool is_doubted = piecewise->doubted[index];
+        LIST_EACH (id, piecewise->observation.reads[index])
+            is_doubted |= doubts[*id] && !op_has(node->op, TRAIT_READS_SHAPE);
+        LIST_EACH (id, node->outputs)
+            if (*id != NO_VALUE)
+                doubts[*id] = is_doubted;
+    }
+    return doubts;
+}
+
+/* An output is as tight as its own node, times the mean of all the nodes that passed. */
+static int64_t count_tight(const Piecewise *piecewise, int64_t *elements) {
+    const Observation *observation = &piecewise->observation;
+    const Graph *graph = &observation->subject->model.graph;
+    double mean_share = 0;
+    for (size_t index = 0; index < graph->nodes.count; index++)
+        mean_share += piecewise->shares[index] / (double)piecewise->counts.judged;
+    const bool *doubts = piecewise_doubts(piecewise);
     double tight = 0;
     *elements = 0;
-    LIST_EACH (id, observation->subject->model.graph.outputs) {
+    LIST_EACH (id, graph->outputs) {
         int64_t producer = observation->producer[*id];
+        double share = doubts[*id] ? 0
+                       : producer == NO_NODE || observation->constant[*id]
+                           ? 1
+                           : piecewise->shares[producer] * mean_share;
         for (size_t run = 0;
              observation_has(observation, *id) && run < case_run_count(observation->subject);
              run++) {
             int64_t count = tensor_count(&observation->seen[run][*id]);
             *elements += count;
-            tight += (double)count * (producer == NO_NODE || observation->constant[*id]
-                                          ? 1
-                                          : shares[producer] * mean_share);
+            tight += (double)count * share;
         }
     }
-    return (int64_t)tight;
+    return llround(floor(tight + 1e-6));
 }
 
-void judge_nodes(const Observation *observation, Precision precision, const Runner *runner,
-                 Arena *arena, Judgement *judgement) {
-    const Graph *graph = &observation->subject->model.graph;
-    NodeJudge judge = {observation, precision, runner, ARENA_NEW(arena, bool, graph->nodes.count),
-                       arena};
-    double *shares = ARENA_NEW(arena, double, graph->nodes.count);
-    double total_share = 0;
-    Pieces *pieces = &judgement->pieces;
-    for (size_t index = 0; index < graph->nodes.count; index++) {
-        const Node *node = &graph->nodes.items[index];
-        if (op_has(node->op, TRAIT_LITERAL) || !has_seen_result(observation, node))
-            continue;
-        progress_report(runner->progress, "node", index, graph->nodes.count);
-        Arena scratch = {.limit = arena->limit};
-        Judgement own;
-        judge_seen(&judge, index, 0, &scratch, &own);
-        arena_free(&scratch);
-        pieces->nodes++;
-        if (verdict_is_finding(own.verdict) && confirm_alarm(&judge, index, &own, judgement))
-            return;
-        if (own.verdict != VERDICT_PASS) {
-            pieces_note_unjudged(pieces, node);
-            continue;
-        }
-        shares[index] = own.elements > 0 ? (double)own.tight / (double)own.elements : 1;
-        total_share += shares[index];
-        pieces->judged++;
-        pieces->tight += shares[index] > 0.5;
+void piecewise_conclude(const Piecewise *piecewise, Judgement *judgement) {
+    judgement->pieces = piecewise->counts;
+    int64_t tight = piecewise->counts.judged > 0 ? count_tight(piecewise, &judgement->elements) : 0;
+    if (piecewise->alarm.verdict != VERDICT_PASS) {
+        judgement->verdict = VERDICT_UNDECIDED;
+        judgement->nodes = piecewise->alarm.nodes;
+        memcpy(judgement->message, piecewise->alarm.message, sizeof judgement->message);
+        return;
     }
-    if (pieces->judged == 0)
+    if (piecewise->counts.judged == 0 ||
+        (tight == 0 && judgement->elements > 0 && piecewise->counts.tight == 0))
         return;
-    int64_t tight =
-        count_tight(observation, shares, total_share / (double)pieces->nodes, &judgement->elements);
-    if (judgement->verdict != VERDICT_PASS && tight == 0 && judgement->elements > 0 &&
-        pieces->tight == 0)
-        return;
-    judgement->tight = tight > judgement->tight ? tight : judgement->tight;
+    /* What was judged in pieces vouches only for outputs that came out near it. */
+    if (piecewise->deviation <= 1 && tight > judgement->tight)
+        judgement->tight = tight;
     judgement->verdict = VERDICT_PASS;
     judgement->message[0] = '\0';
 }

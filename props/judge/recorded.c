@@ -2,7 +2,7 @@
 
 #include "graph/check/model_check.h"
 #include "graph/names.h"
-#include "props/judge/pieces.h"
+#include "props/judge/deep.h"
 
 static NameMap name_values(const Model *model, Arena *arena) {
     NameMap names = name_map_new(arena, model->values.count + model->graph.outputs.count);
@@ -50,30 +50,54 @@ static TensorList *whole_outputs(const Observation *observation, Arena *arena) {
     return outputs;
 }
 
+/* Returns the exact runs, if that is all that a large case gets from end to end. */
+static Scatter *judge_whole(const Case *subject, TensorList *outputs, Precision precision,
+                            const Progress *progress, Arena *arena, Judgement *judgement) {
+    if (!case_is_large(subject)) {
+        judge_outputs(subject, outputs, (ReferenceOptions){precision}, arena, judgement);
+        return NULL;
+    }
+    Status status;
+    Scatter *scatters = scatters_start(subject, precision, progress, arena, &status);
+    if (!scatters)
+        judgement_set_failure(judgement, &status);
+    judgement->actual = outputs;
+    return scatters;
+}
+
 void judge_recording(const Case *subject, const NamedTensors *runs, Precision precision,
                      const Progress *progress, Arena *arena, Judgement *judgement) {
-    Observation observation = observation_start(subject, arena);
+    Runner no_target = {.progress = progress};
+    Piecewise piecewise = piecewise_start(subject, &no_target, precision, arena);
     size_t intermediates = 0;
     Status status;
     *judgement = (Judgement){VERDICT_UNDECIDED,
                              .message = "no node can be decided from the recorded values"};
-    if (!observe(&observation, runs, arena, &intermediates, &status)) {
+    if (!observe(&piecewise.observation, runs, arena, &intermediates, &status)) {
         judgement_set_failure(judgement, &status);
         return;
     }
     Model model = subject->model;
-    TensorList *outputs = model.has_foreign_ops ? NULL : whole_outputs(&observation, arena);
-    if (outputs)
-        judge_outputs(subject, outputs, (ReferenceOptions){precision}, arena, judgement);
-    else if (model.has_foreign_ops && !model_check(&model, &status))
+    TensorList *outputs =
+        model.has_foreign_ops ? NULL : whole_outputs(&piecewise.observation, arena);
+    Scatter *scatters =
+        outputs ? judge_whole(subject, outputs, precision, progress, arena, judgement) : NULL;
+    if (model.has_foreign_ops && !model_check(&model, &status))
         judgement_set_failure(judgement, &status);
-    if ((outputs && intermediates == 0) || judgement->verdict == VERDICT_INVALID)
+    if (judgement->verdict == VERDICT_INVALID)
         return;
+    bool is_loose =
+        outputs && 2 * judgement->tight < judgement->elements && model.graph.nodes.count > 1;
+    bool has_pieces = !outputs || intermediates > 0;
     /* A node's own failure says more than the outputs'. */
-    Judgement whole = *judgement;
-    if (verdict_is_finding(whole.verdict))
-        *judgement = (Judgement){.elements = whole.elements, .tight = whole.tight};
-    judge_nodes(&observation, precision, &(Runner){.progress = progress}, arena, judgement);
-    if (verdict_is_finding(whole.verdict) && !verdict_is_finding(judgement->verdict))
-        *judgement = whole;
+    if (has_pieces && !judge_nodes(&piecewise, (NodeRange){0, model.graph.nodes.count}, judgement))
+        judgement->pieces = piecewise.counts;
+    if (verdict_is_finding(judgement->verdict))
+        return;
+    if (has_pieces)
+        piecewise_conclude(&piecewise, judgement);
+    if (!scatters && is_loose)
+        scatters = scatters_start(subject, precision, progress, arena, &status);
+    if (scatters)
+        judge_by_scatter(scatters, has_pieces ? &piecewise : NULL, judgement);
 }

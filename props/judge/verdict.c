@@ -1,5 +1,7 @@
 #include "props/judge/verdict.h"
 
+#include "graph/check/model_check.h"
+#include <stdio.h>
 #include <string.h>
 
 const char *verdict_name(Verdict verdict) {
@@ -47,4 +49,35 @@ Verdict verdict_named(const char *name) {
     while (verdict < VERDICT_INVALID && strcmp(verdict_name(verdict), name) != 0)
         verdict++;
     return verdict;
+}
+
+void judgement_set_target_failure(Judgement *judgement, const Case *subject, const Status *status) {
+    judgement_set_failure(judgement, status);
+    while (judgement->actual && judgement->run + 1 < case_run_count(subject) &&
+           judgement->actual[judgement->run].count > 0)
+        judgement->run++;
+    if (status->code == STATUS_MISSING || status->code == STATUS_IO)
+        judgement->target_loss = status->code;
+}
+
+void judgement_add_to_message(Judgement *judgement, const char *text) {
+    size_t length = strlen(judgement->message);
+    snprintf(judgement->message + length, sizeof judgement->message - length, "%s", text);
+    text_clean(judgement->message);
+}
+
+static void add_once(Phrase *list, const char *name) {
+    if (!strstr(phrase(", %s,", list->text).text, phrase(", %s,", name).text))
+        *list = phrase("%s%s%s", list->text, *list->text ? ", " : "", name);
+    text_clean(list->text);
+}
+
+void judgement_note_node(Judgement *judgement, const Node *node) {
+    if (node->name)
+        add_once(&judgement->nodes, node->name);
+}
+
+void pieces_note_unjudged(Pieces *pieces, const Node *node) {
+    pieces->lacks_an_operator |= node_is_foreign(node);
+    add_once(&pieces->unjudged, node_op_name(node));
 }

@@ -25,6 +25,7 @@ typedef struct {
     size_t judged;
     size_t tight; /* in most of their elements */
     bool lacks_an_operator;
+    bool has_failed_node;
     Phrase unjudged; /* the operators of the others */
 } Pieces;
 
@@ -40,16 +41,21 @@ typedef struct {
     Precision precision;
     int64_t elements;
     int64_t tight;
+    int64_t decided;
+    double error; /* of a piece: how far its outputs are from their exact values, by
+                     tensor_difference */
     Pieces pieces;
+    Phrase nodes; /* the user's own names for the nodes where it failed, if they have any */
     StatusCode target_loss; /* set if it could not be used, so no other case will fare better */
     /* If not NULL, a piece of the case that fails by itself. The two lists below are then its own.
      */
     const Case *witness;
-    bool is_within_whole; /* a node is wrong, and only where the whole model runs with it exposed */
+    bool is_within_whole; /* it is wrong only where the whole model runs, so no piece shows it */
 
     /* One list a run, in the judge's arena. A run that was not reached has an empty list. */
     TensorList *expected;
     TensorList *actual;
+    Bytes after; /* what a tool that rewrites models made of the case, if it gave anything */
 } Judgement;
 
 /* The verdict's name in output. */
@@ -63,6 +69,18 @@ bool verdict_is_finding(Verdict verdict);
 
 /* Gives a judgement the verdict and the message that a failure stands for. */
 void judgement_set_failure(Judgement *judgement, const Status *status);
+
+/* The same for a run of the target, whose `actual` has the runs that finished. */
+void judgement_set_target_failure(Judgement *judgement, const Case *subject, const Status *status);
+
+/* Adds to the end of the message. */
+void judgement_add_to_message(Judgement *judgement, const char *text);
+
+/* Adds a node's name, if it has one, to those where it failed. */
+void judgement_note_node(Judgement *judgement, const Node *node);
+
+/* Adds a node's operator to the list of those that were not judged. */
+void pieces_note_unjudged(Pieces *pieces, const Node *node);
 
 /* Fails with the cause if the target could not be used at all. */
 bool judgement_kept_target(const Judgement *judgement, Status *status);

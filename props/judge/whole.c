@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "props/deviation.h"
 #include "props/judge/overflow.h"
 #include "props/judge/truncation.h"
 #include "props/property.h"
@@ -106,7 +107,7 @@ static void judge_trial(const Trial *trial, Judgement *judgement) {
         judgement->excess =
             fmax(judgement->excess, largest_excess(&trial->runs[run], &trial->outputs[run]));
     }
-    int64_t decided = count_elements(trial->subject, trial->runs, judgement);
+    int64_t decided = judgement->decided = count_elements(trial->subject, trial->runs, judgement);
     Breach breach;
     if (!properties_hold(trial, &breach)) {
         set_breach(judgement, trial, &breach);
@@ -147,6 +148,19 @@ static void finish_trial(const Trial *trial, TensorList *outputs, Judgement *jud
         reference_outputs(trial->subject, trial->arena, &judgement->expected, &ignored);
 }
 
+static double largest_error(const Trial *trial) {
+    const TensorList *exact = evaluated_outputs(trial->subject, trial->runs, trial->arena);
+    double largest = 0;
+    for (size_t run = 0; run < case_run_count(trial->subject); run++) {
+        for (size_t i = 0; i < exact[run].count; i++) {
+            double error = tensor_difference(&trial->outputs[run].items[i], &exact[run].items[i]);
+            /* An undecided element has no exact value. */
+            largest = error < 0.5 ? fmax(largest, error) : largest;
+        }
+    }
+    return largest;
+}
+
 void judge_outputs(const Case *subject, TensorList *outputs, ReferenceOptions options, Arena *arena,
                    Judgement *judgement) {
     Trial trial;
@@ -154,6 +168,8 @@ void judge_outputs(const Case *subject, TensorList *outputs, ReferenceOptions op
         return;
     trial.outputs = outputs;
     judge_trial(&trial, judgement);
+    if (options.rounded && judgement->verdict == VERDICT_PASS)
+        judgement->error = largest_error(&trial);
     finish_trial(&trial, outputs, judgement);
 }
 
@@ -172,11 +188,8 @@ static void run_trial(Trial *trial, const Runner *runner, Judgement *judgement) 
         judge_trial(trial, judgement);
     } else {
         count_elements(subject, trial->runs, judgement);
-        judgement_set_failure(judgement, &status);
-        while (judgement->run + 1 < case_run_count(subject) && outputs[judgement->run].count > 0)
-            judgement->run++;
-        if (status.code == STATUS_MISSING || status.code == STATUS_IO)
-            judgement->target_loss = status.code;
+        judgement->actual = outputs;
+        judgement_set_target_failure(judgement, subject, &status);
     }
     finish_trial(trial, outputs, judgement);
 }
@@ -195,9 +208,8 @@ void judge_end_to_end(const Case *subject, const Runner *runner, Arena *arena,
     while (trial.runs && judgement->verdict == VERDICT_PASS &&
            ++other.options.layout <= runner->traits->other_layouts) {
         run_trial(&trial, &other, judgement);
-        size_t length = strlen(judgement->message);
-        if (length > 0)
-            snprintf(judgement->message + length, sizeof judgement->message - length, " (with %s)",
-                     layout_names[other.options.layout]);
+        if (*judgement->message)
+            judgement_add_to_message(judgement,
+                                     phrase(" (with %s)", layout_names[other.options.layout]).text);
     }
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "graph/check/model_check.h"
+#include "props/deviation.h"
 #include "props/judge/pieces.h"
 
 /* Windows overlap, so that a pattern of up to 16 nodes lies whole within one. */
@@ -10,40 +11,6 @@ enum { WINDOW_NODES = 24, WINDOW_STEP = 8, FURTHEST_REACH = 512 };
 
 /* Of what counts as tight: another order of summing stays below it. */
 static const double least_deviation = 1.0 / 64;
-
-static double tensor_deviation(const Tensor *first, const Tensor *second, Precision precision) {
-    if (tensor_identical(first, second))
-        return 0;
-    if (!dtype_is_float(first->dtype) || first->dtype != second->dtype ||
-        !shape_equal(&first->shape, &second->shape))
-        return INFINITY;
-    double squares = 0;
-    double widest = 0;
-    int64_t count = tensor_count(first);
-    for (int64_t i = 0; i < count; i++) {
-        double one = tensor_real(first, i);
-        double other = tensor_real(second, i);
-        if (isfinite(one) && isfinite(other)) {
-            squares += other * other;
-            widest = fmax(widest, fabs(one - other));
-        } else if (one != other && !(isnan(one) && isnan(other))) {
-            return INFINITY;
-        }
-    }
-    return widest == 0 ? 0
-                       : widest / sqrt(squares / (double)count) /
-                             format_of(first->dtype, precision)->tight_share;
-}
-
-double outputs_deviation(const TensorList *first, const TensorList *second, size_t runs,
-                         Precision precision) {
-    double greatest = 0;
-    for (size_t run = 0; run < runs; run++)
-        for (size_t i = 0; i < first[run].count; i++)
-            greatest = fmax(
-                greatest, tensor_deviation(&first[run].items[i], &second[run].items[i], precision));
-    return greatest;
-}
 
 /* Infinite if the target fails on the window, and 0 if that cannot be run. */
 static double window_deviation(const Observation *observation, NodeIndices nodes,
@@ -84,12 +51,12 @@ static bool touches(const Observation *observation, size_t index, const NodeIndi
     return false;
 }
 
-static NodeIndices window_from(const Observation *observation, size_t first, Arena *arena) {
+static NodeIndices window_from(const Observation *observation, size_t first, size_t end,
+                               Arena *arena) {
     NodeIndices window = {0};
     LIST_PUSH(arena, window, first);
-    size_t count = observation->subject->model.graph.nodes.count;
     for (size_t index = first + 1;
-         index < count && index < first + FURTHEST_REACH && window.count < WINDOW_NODES; index++)
+         index < end && index < first + FURTHEST_REACH && window.count < WINDOW_NODES; index++)
         if (can_be_in_window(observation, index) && touches(observation, index, &window))
             LIST_PUSH(arena, window, index);
     return window;
@@ -113,15 +80,17 @@ static NodeIndices narrow_window(const Observation *observation, NodeIndices win
     return part;
 }
 
-void judge_windows(const Observation *observation, const Runner *runner, Arena *arena,
-                   Judgement *judgement) {
+bool judge_windows(const Piecewise *piecewise, NodeRange starts, size_t end, Judgement *judgement) {
+    const Observation *observation = &piecewise->observation;
+    const Runner *runner = piecewise->runner;
+    Arena *arena = piecewise->arena;
     size_t count = observation->subject->model.graph.nodes.count;
-    bool *covered = ARENA_NEW(arena, bool, count);
-    for (size_t first = 0; first < count; first++) {
+    bool *covered = ARENA_NEW(arena, bool, end);
+    for (size_t first = starts.first; first < starts.end; first++) {
         if (covered[first] || !can_be_in_window(observation, first))
             continue;
         progress_report(runner->progress, "window at node", first, count);
-        NodeIndices window = window_from(observation, first, arena);
+        NodeIndices window = window_from(observation, first, end, arena);
         for (size_t i = 0; i < window.count && (i < WINDOW_STEP || window.count < WINDOW_NODES);
              i++)
             covered[window.items[i]] = true;
@@ -131,9 +100,10 @@ void judge_windows(const Observation *observation, const Runner *runner, Arena *
             continue;
         NodeIndices part = narrow_window(observation, window, deviation, runner, arena->limit);
         Arena scratch = {.limit = arena->limit};
-        bool fails = piece_fails_alone(observation, part, runner, &scratch, &(Judgement){0});
+        bool fails = piece_fails_alone(piecewise, part, &scratch, &(Judgement){0});
         arena_free(&scratch);
-        if (fails && piece_fails_alone(observation, part, runner, arena, judgement))
-            return;
+        if (fails && piece_fails_alone(piecewise, part, arena, judgement))
+            return false;
     }
+    return true;
 }

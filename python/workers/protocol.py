@@ -62,6 +62,11 @@ def run_case(runtime: Runtime, folder: Path) -> None:
 
 
 def serve(start: Callable[[dict[str, str]], Runtime]) -> None:
+    serve_with(start, run_case)
+
+
+def serve_with(start: Callable[[dict[str, str]], Any], handle: Callable[[Any, Path], None]) -> None:
+    """`start` gives something with an `identity`, which `handle` gets with each case's folder."""
     # Libraries print to the real standard output, so the answers get a copy of their own.
     answers = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8", errors="replace")
     os.dup2(2, 1)
@@ -82,7 +87,7 @@ def serve(start: Callable[[dict[str, str]], Runtime]) -> None:
     print("ready", json.dumps(runtime.identity), file=answers)
     for line in sys.stdin:
         try:
-            run_case(runtime, Path(line.rstrip("\n")))
+            handle(runtime, Path(line.rstrip("\n")))
             answer("ok")
         except Unsupported as error:
             answer("unsupported", error)

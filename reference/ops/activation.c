@@ -104,11 +104,15 @@ static double clamp(double x, double low, double high) {
 
 /* The specification is silent on NaN, and on which of two zeros wins. */
 static Ball clamp_ball(Ball x, Ball low, Ball high, const Format *format) {
+    if (ball_is_far_below(x) && ball_is_decided(low) && ball_is_decided(high) &&
+        !isnan(low.value) && !isnan(high.value)) {
+        if (x.value >= low.value - low.radius)
+            return ball_far_below(fmax(x.value, low.value + low.radius));
+        x.radius = 0;
+    }
     if (!(x.radius + low.radius + high.radius < INFINITY) || isnan(x.value) || isnan(low.value) ||
         isnan(high.value))
-        return (Ball){isfinite(clamp(0, low.value, high.value)) ? clamp(0, low.value, high.value)
-                                                                : 0,
-                      INFINITY};
+        return ball_likely(clamp(0, low.value, high.value));
     Ball result =
         ball_between(clamp(x.value - x.radius, low.value - low.radius, high.value - high.radius),
                      clamp(x.value, low.value, high.value),

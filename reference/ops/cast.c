@@ -4,8 +4,12 @@
 
 /* An explicit Cast rounds, overflow included, where other operators may keep more precision. */
 static Ball round_ball(Ball x, DType dtype, const Format *format) {
-    if (!ball_is_decided(x))
+    if (ball_is_either_zero(x))
         return x;
+    if (!ball_is_decided(x) ||
+        (isfinite(x.value) && x.radius > 0 && dtype_round(dtype, x.value - x.radius) == -INFINITY &&
+         dtype_round(dtype, x.value + x.radius) > -INFINITY))
+        return ball_far_below(fmax(ball_upper_bound(x) * 15 / 16, -format->largest));
     Ball rounded = ball_between(dtype_round(dtype, x.value - x.radius), dtype_round(dtype, x.value),
                                 dtype_round(dtype, x.value + x.radius));
     if (fabs(rounded.value) < format->least_normal && (rounded.value != 0 || ball_sign_is_open(x)))

@@ -60,10 +60,33 @@ static Product product_of_pair(const Operation *operation) {
     return product;
 }
 
+/* (1 - mask) * lowest is exact whichever way the product is spread over the two terms. */
+static bool spreads_exactly(const BallTensor *bits, const BallTensor *scale) {
+    if (bits->origin.steps[FROM_SUM] != 1 || shape_count(&scale->shape) != 1 ||
+        origin_has(&scale->origin, FROM_SUM) ||
+        !(fabs(scale->balls[0].value) >= -FAR_BELOW && ball_is_finite(scale->balls[0])))
+        return false;
+    for (int64_t i = shape_count(&bits->shape); i-- > 0;) {
+        double size = fabs(bits->balls[i].value);
+        double terms = origin_size(&bits->origin, FROM_SUM, i);
+        if (!ball_is_exact(bits->balls[i]) || !(size == 0 ? terms <= 2 : size == 1 && terms == 1))
+            return false;
+    }
+    return true;
+}
+
 static bool calculate(Evaluation *evaluation, const Arithmetic *arithmetic, const BallTensor *left,
                       const BallTensor *right, BallTensor *output) {
     if (output->integers)
         return calculate_integers(evaluation, arithmetic, left, right, output);
+    BallTensor bits;
+    if (arithmetic->kind == OPERATION_MULTIPLY &&
+        (spreads_exactly(left, right) || spreads_exactly(right, left))) {
+        const BallTensor **summed = origin_has(&left->origin, FROM_SUM) ? &left : &right;
+        bits = **summed;
+        bits.origin = (TensorOrigin){0};
+        *summed = &bits;
+    }
     Operation operation = evaluation_operation(evaluation, arithmetic->kind, left, right, output);
     record_arithmetic(&operation, output, evaluation->inference.arena);
     Walk walk = walk_broadcast(&output->shape, &left->shape, &right->shape);

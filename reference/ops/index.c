@@ -88,7 +88,7 @@ bool locate_tuples(Evaluation *evaluation, const Node *node, int64_t *places, in
 }
 
 bool evaluate_gather(Evaluation *evaluation, const Node *node) {
-    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    const BallTensor *input = evaluation_weights(evaluation, node, 0);
     BallTensor *output = evaluation_new_moved(evaluation, node, 0);
     int64_t count = shape_count(&output->shape);
     int64_t *places = ARENA_NEW(evaluation->inference.arena, int64_t, count);

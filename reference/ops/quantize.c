@@ -93,6 +93,7 @@ bool evaluate_dynamic_quantize(Evaluation *evaluation, const Node *node) {
     BallTensor *scale = evaluation_new_output(evaluation, node, 1);
     BallTensor *zero_point = evaluation_new_output(evaluation, node, 2);
     const Format *format = scale->format;
+    output->origin.steps[FROM_QUANTIZER] = zero_point->origin.steps[FROM_QUANTIZER] = 1;
     Ball ends[] = {{0, 0}, {0, 0}};
     BallTensor range = {DTYPE_FLOAT32, format, .balls = ends};
     int64_t count = shape_count(&output->shape);

@@ -126,7 +126,7 @@ bool evaluate_top_k(Evaluation *evaluation, const Node *node) {
             ball_tensor_move(output, i, input, ranking.order[k]);
             Ball *value = &output->balls[i];
             if (ranking.widest == INFINITY || (any_order && output->integers))
-                *value = (Ball){isfinite(value->value) ? value->value : 0, INFINITY};
+                *value = ball_likely(value->value);
             else if (any_order)
                 *value = ball_union(ball_union(*value, input->balls[ranking.order[0]]),
                                     input->balls[ranking.order[form.count - 1]]);

@@ -12,6 +12,8 @@ static Weight weigh(Ball x, double peak, const Format *format) {
     if (x.value == -INFINITY)
         return (Weight){0, 0, 0};
     double distance = x.value - peak;
+    if (ball_is_far_below(x))
+        return (Weight){0, 0, distance < 0 ? exp(distance * 15 / 16) : INFINITY};
     double reach =
         x.radius + (3 * format->unit + format->storage_error) * (fabs(distance) + x.radius);
     return (Weight){exp(distance - reach), exp(distance), exp(distance + reach)};
@@ -30,6 +32,8 @@ static Ball share_of(Weight own, Weight total, double error, const Format *forma
 static Ball log_share_of(Ball x, double peak, Weight total, double error, const Format *format) {
     if (x.value == -INFINITY)
         return x;
+    if (ball_is_far_below(x))
+        return BALL_UNDECIDED;
     Ball log_total = ball_between(log(total.low), log(total.middle), log(total.high));
     double value = x.value - peak - log_total.value;
     double rounding = (8 * format->unit + 2 * format->storage_error) * fabs(value) +
@@ -44,6 +48,8 @@ void softmax_row(const SoftmaxForm *form, const Ball *input, Ball *output, Weigh
     bool has_nan = false;
     for (int64_t k = 0; k < form->length; k++) {
         Ball x = input[k * form->inner];
+        if (ball_is_far_below(x))
+            continue;
         decided &= ball_is_decided(x);
         has_nan |= isnan(x.value);
         peak = x.value > peak ? x.value : peak;

@@ -1,8 +1,10 @@
 /* Convolutions and pools. The taps of one output position are listed once, for all channels. */
 #include "graph/ops/window.h"
 
+#include <string.h>
+
+#include "reference/dots.h"
 #include "reference/ops.h"
-#include "reference/sum.h"
 
 /* Offsets within one channel of the input, and of the weights. */
 typedef struct {
@@ -75,6 +77,15 @@ static void list_taps(Window *window, const int64_t *position, Tap *along) {
     }
 }
 
+static void store_convolved(const Window *window, int64_t feature, int64_t terms, Sum *sum,
+                            int64_t element) {
+    const Format *format = window->output->format;
+    sum_round_factors(sum, format);
+    if (window->bias)
+        sum_add_bias(sum, window->bias->balls[feature], 1, format);
+    sum_store(sum, terms + 1, window->output, element);
+}
+
 void slide_convolution(Evaluation *evaluation, Window *window, int64_t plane, int64_t element) {
     (void)evaluation;
     const WindowForm *form = &window->form;
@@ -101,11 +112,79 @@ void slide_convolution(Evaluation *evaluation, Window *window, int64_t plane, in
             if (!ball_is_finite(weights[k]))
                 sum.carried = INFINITY;
     }
-    const Format *format = window->output->format;
-    sum_round_factors(&sum, format);
-    if (window->bias)
-        sum_add_bias(&sum, window->bias->balls[feature], 1, format);
-    sum_store(&sum, group_channels * window->count + 1, window->output, element);
+    store_convolved(window, feature, group_channels * window->count, &sum, element);
+}
+
+/* The inputs that some positions of one group read, a row a position, with 0 for padding. */
+typedef struct {
+    const Window *window;
+    BallTensor rows;
+    int64_t *terms; /* by row: those that are not padding */
+    int64_t first_feature;
+    int64_t first_element;
+    int64_t area;
+} Patches;
+
+static void store_patch(const void *context, int64_t row, int64_t column, Sum *sum) {
+    const Patches *patches = context;
+    store_convolved(patches->window, patches->first_feature + column, patches->terms[row], sum,
+                    patches->first_element + column * patches->area + row);
+}
+
+static bool is_matrix_product(const Window *window) {
+    const int64_t least_features = 8;
+    if (!window->weights || window->transposed ||
+        window->form.features / window->form.groups < least_features)
+        return false;
+    for (int64_t i = shape_count(&window->weights->shape); i-- > 0;)
+        if (!ball_is_finite(window->weights->balls[i]))
+            return false;
+    return true;
+}
+
+/* Gives the very sums of slide_convolution, since a finite weight times padding adds nothing. */
+static bool convolve_as_product(Evaluation *evaluation, Window *window, Walk positions,
+                                Tap *along) {
+    const int64_t patch_elements = 1 << 19;
+    const WindowForm *form = &window->form;
+    int64_t channels = form->channels / form->groups;
+    int64_t features = form->features / form->groups;
+    int64_t depth = channels * window->kernel_area;
+    int64_t area = shape_count(&positions.shape);
+    int64_t most_rows =
+        (int64_t)fmin((double)area, ceil((double)patch_elements / (double)(depth + 1)));
+    if (!evaluation_admit(evaluation, (double)(most_rows * depth)))
+        return false;
+    Arena scratch = {0};
+    Patches patches = {window,
+                       ball_tensor_new(&scratch, window->input->dtype, window->input->format,
+                                       &(Shape){2, {most_rows, depth}}),
+                       ARENA_NEW(&scratch, int64_t, most_rows), .area = area};
+    for (int64_t group = 0; group < form->batch * form->groups; group++) {
+        const Ball *input = window->input->balls + group * channels * window->input_area;
+        patches.first_feature = group % form->groups * features;
+        for (int64_t first = 0; first < area; first += most_rows) {
+            int64_t rows = most_rows < area - first ? most_rows : area - first;
+            memset(patches.rows.balls, 0, (size_t)(rows * depth) * sizeof(Ball));
+            for (int64_t row = 0; row < rows; row++, walk_next(&positions)) {
+                list_taps(window, positions.index, along);
+                patches.terms[row] = channels * window->count;
+                for (int64_t c = 0; c < channels; c++)
+                    for (const Tap *tap = window->taps; tap < window->taps + window->count; tap++)
+                        patches.rows.balls[row * depth + c * window->kernel_area + tap->weight] =
+                            input[c * window->input_area + tap->input];
+            }
+            patches.first_element = group * features * area + first;
+            dots_compute(
+                &(Dots){{&patches.rows, rows, 0, depth, 1},
+                        {window->weights, features, patches.first_feature * depth, depth, 1},
+                        depth,
+                        store_patch,
+                        &patches});
+        }
+    }
+    arena_free(&scratch);
+    return true;
 }
 
 static int64_t column_major_offset(const WindowForm *form, int64_t offset) {
@@ -200,7 +279,10 @@ bool evaluate_window(Evaluation *evaluation, const Node *node) {
     const ReferenceOp *row = reference_op(node->op);
     if (window.weights || row->slide == slide_average)
         evaluation_record_sum(evaluation, window.output, sum_roundings(depth * (int64_t)most_taps));
-    int64_t area = shape_count(&positions.shape);
+    bool is_product = is_matrix_product(&window);
+    if (is_product && !convolve_as_product(evaluation, &window, positions, along))
+        return false;
+    int64_t area = is_product ? 0 : shape_count(&positions.shape);
     for (int64_t position = 0; position < area; position++, walk_next(&positions)) {
         list_taps(&window, positions.index, along);
         for (int64_t plane = 0; plane < form->batch * form->features; plane++)

@@ -53,8 +53,10 @@ void record_arithmetic(const Operation *operation, BallTensor *output, Arena *ar
 
 void record_element(const Operation *operation, BallTensor *output, int64_t element) {
     double *const *sizes = output->origin.sizes;
+    /* The bound of a masked score has allowed for its terms. */
     if (sizes[FROM_SUM])
-        sizes[FROM_SUM][element] = operation_terms(operation);
+        sizes[FROM_SUM][element] =
+            ball_is_far_below(output->balls[element]) ? 0 : operation_terms(operation);
     if (sizes[FROM_PRODUCT])
         sizes[FROM_PRODUCT][element] = product_size(&operation->product, output->balls[element]);
 }

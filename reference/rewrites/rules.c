@@ -246,16 +246,36 @@ static Ball widen(Ball ball, double allowance, const Format *format) {
     if (!isfinite(ball.value))
         return allowance < INFINITY ? ball : BALL_UNDECIDED;
     /* What was exact as written rounds once it is rewritten. */
-    if (ball.radius == 0)
+    if (ball_is_exact(ball))
         ball = ball_rounded(ball.value, format->unit * fabs(ball.value), format);
     ball.radius += allowance * (1 + format->unit + format->storage_error);
     return reach(ball) <= format->largest ? ball : BALL_UNDECIDED;
 }
 
+/* A masked score stays far below in any order of summing, unless the terms behind an operand are
+ * themselves near the limit. Other rewrites leave nothing known. */
+static Ball keep_far_below(const Operation *operation, double bound) {
+    if (operation->kind != OPERATION_ADD && operation->kind != OPERATION_MULTIPLY &&
+        operation->kind != OPERATION_DIVIDE)
+        return BALL_UNDECIDED;
+    double cancelled = argument_terms(&operation->left) - fabs(operation->left.ball.value) +
+                       argument_terms(&operation->right) - fabs(operation->right.ball.value);
+    bool is_reordered = operation->rules & RULE_BIT(RULE_REORDER_PRODUCT);
+    return !is_reordered && cancelled < operation->format->largest / 4
+               ? ball_far_below(bound + cancelled / 16)
+               : BALL_UNDECIDED;
+}
+
 Ball operation_widen(const Operation *operation, Ball written) {
+    if (operation->rules == 0)
+        return written;
+    if (ball_is_far_below(written))
+        return keep_far_below(operation, written.value);
     Ball ball = written;
     for (RuleSet left = operation->rules; left != 0 && ball_is_decided(ball); left &= left - 1)
         ball =
             widen(ball, rules[__builtin_ctz(left)].allowance(operation, ball), operation->format);
-    return ball;
+    return ball_is_decided(ball) || operation->kind != OPERATION_ADD
+               ? ball
+               : keep_far_below(operation, ball_upper_bound(written) * 15 / 16);
 }

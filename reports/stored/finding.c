@@ -147,7 +147,12 @@ void finding_name_by_cause(Finding *finding, const char *word, const char *cause
 
 bool finding_write_case(const char *folder, const Case *subject, const Judgement *judgement,
                         Status *status) {
-    return case_write(folder, subject, status) &&
-           case_write_outputs(folder, subject, "output", judgement->expected, status) &&
-           case_write_outputs(folder, subject, "actual", judgement->actual, status);
+    Arena arena = {0};
+    bool written = case_write(folder, subject, status) &&
+                   (!judgement->after.size || file_write(path_join(&arena, folder, "after.onnx"),
+                                                         judgement->after, status)) &&
+                   case_write_outputs(folder, subject, "output", judgement->expected, status) &&
+                   case_write_outputs(folder, subject, "actual", judgement->actual, status);
+    arena_free(&arena);
+    return written;
 }

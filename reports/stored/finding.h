@@ -38,7 +38,8 @@ Finding finding_describe(const Case *subject, const Judgement *judgement);
  */
 void finding_name_by_cause(Finding *finding, const char *word, const char *cause);
 
-/* Writes the case with the reference's outputs and the target's. finding.json is apart. */
+/* Writes the case with the reference's outputs and the target's, and any after.onnx. finding.json
+ * is apart. */
 bool finding_write_case(const char *folder, const Case *subject, const Judgement *judgement,
                         Status *status);
 

@@ -16,6 +16,30 @@ static Phrase repeats_text(Repeats repeats) {
                                               repeats.reproduced, repeats.attempts);
 }
 
+/* A pass that left nodes out says so first. */
+static void print_worth(FILE *stream, const Judgement *judgement) {
+    const Pieces *pieces = &judgement->pieces;
+    if (pieces->judged < pieces->nodes)
+        fprintf(stream, "only in part, with %zu of %zu nodes not judged; ",
+                pieces->nodes - pieces->judged, pieces->nodes);
+    fprintf(stream, "%" PRId64 " of %" PRId64 " elements tight", judgement->tight,
+            judgement->elements);
+    if (pieces->nodes > 0)
+        fprintf(stream, "; %zu of %zu nodes judged, %zu of them tight", pieces->judged,
+                pieces->nodes, pieces->tight);
+    fputs(*judgement->message ? "; " : "", stream);
+}
+
+void layers_print(FILE *stream, const LayerErrors *layers) {
+    if (layers->count > 0)
+        fprintf(stream, "%12s%9s  %s\n", "", "error", "after");
+    LIST_EACH (layer, *layers) {
+        print_clean(stream, "%-12s%8.2g%%  %s (%s)", layer->jumps ? "jump" : "", 100 * layer->error,
+                    layer->op, layer->name);
+        fputc('\n', stream);
+    }
+}
+
 void result_print(FILE *stream, const char *path, const Result *result) {
     const Judgement *judgement = &result->judgement;
     const Pieces *pieces = &judgement->pieces;
@@ -27,14 +51,12 @@ void result_print(FILE *stream, const char *path, const Result *result) {
     if (*result->runner.text)
         print_clean(stream, "%s: ", result->runner.text);
     if (judgement->verdict == VERDICT_PASS)
-        fprintf(stream, "%" PRId64 " of %" PRId64 " elements tight", judgement->tight,
-                judgement->elements);
-    if (judgement->verdict == VERDICT_PASS && pieces->nodes > 0)
-        fprintf(stream, "; %zu of %zu nodes judged, %zu of them tight", pieces->judged,
-                pieces->nodes, pieces->tight);
+        print_worth(stream, judgement);
     if (judgement->property)
         fprintf(stream, "%s: ", judgement->property);
     fprintf(stream, "%s%s\n", judgement->message, repeats_text(result->repeats).text);
+    if (*judgement->nodes.text)
+        fprintf(stream, "%*sin the nodes: %s\n", verdict_width, "", judgement->nodes.text);
     if (*pieces->unjudged.text)
         fprintf(stream, "%*snot judged: %s\n", verdict_width, "", pieces->unjudged.text);
     print_explanation(stream, verdict_width, &result->explanation);
@@ -79,5 +101,6 @@ void finding_print(FILE *stream, const FindingEntry *entry, const char *folder) 
 
 void result_drop_tensors(Result *result) {
     result->judgement.witness = NULL;
+    result->judgement.after = (Bytes){0};
     result->judgement.expected = result->judgement.actual = NULL;
 }

@@ -1,5 +1,6 @@
 /* Results as they are printed. */
 #pragma once
+#include "props/compare/matching.h"
 #include "reports/stored/entry.h"
 
 /* What `replay` or `check` says of one case. Plain data. */
@@ -15,6 +16,9 @@ void result_drop_tensors(Result *result);
 
 /* One case's lines in `replay` and `check`. */
 void result_print(FILE *stream, const char *path, const Result *result);
+
+/* A table of the errors of a quantized model. */
+void layers_print(FILE *stream, const LayerErrors *layers);
 
 /* A finding, with the command that replays it. */
 void finding_print(FILE *stream, const FindingEntry *entry, const char *folder);

@@ -14,6 +14,8 @@ static json_t *result_json(const char *path, const Result *result, Arena *arena)
                             (json_int_t)judgement->tight, "message", json_text(judgement->message));
     if (*result->runner.text)
         json_object_set_new(row, "runner", json_text(result->runner.text));
+    if (*judgement->nodes.text)
+        json_object_set_new(row, "node_names", json_text(judgement->nodes.text));
     Diagnosis diagnosis = diagnosis_of(&result->explanation, result->repeats, arena);
     json_object_update_new(row, codec_write(diagnosis_codec, &diagnosis));
     if (pieces->nodes > 0 || *pieces->unjudged.text)
@@ -44,6 +46,21 @@ void row_print_result(FILE *stream, const char *path, const Result *result,
         TargetLabel label = target_label(target, &arena);
         json_object_update_new(row, codec_write(target_codec, &label));
     }
+    json_print_line(stream, row);
+    arena_free(&arena);
+}
+
+void row_print_comparison(FILE *stream, const char *path, const Result *result,
+                          const LayerErrors *layers) {
+    Arena arena = {0};
+    json_t *row = result_json(path, result, &arena);
+    if (layers->count > 0)
+        json_object_set_new(row, "layers", json_array());
+    LIST_EACH (layer, *layers)
+        json_array_append_new(json_object_get(row, "layers"),
+                              json_pack("{s:o, s:o, s:o?, s:b}", "name", json_text(layer->name),
+                                        "op", json_text(layer->op), "error",
+                                        json_real(layer->error), "jumps", layer->jumps));
     json_print_line(stream, row);
     arena_free(&arena);
 }

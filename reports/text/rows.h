@@ -22,3 +22,7 @@ void row_print_property(FILE *stream, const char *name, const char *description)
 void row_print_target(FILE *stream, const char *name, const char *description, bool is_available);
 void row_print_fault(FILE *stream, const char *name, const char *description, const char *kind,
                      const char *report);
+
+/* What `compare` prints. */
+void row_print_comparison(FILE *stream, const char *path, const Result *result,
+                          const LayerErrors *layers);

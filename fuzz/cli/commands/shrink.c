@@ -54,6 +54,9 @@ static ExitCode shrink_failure(const Options *options, Worker *worker, const Cas
         row_print_finding(stdout, &entry);
     else if (written)
         finding_print(stdout, &entry, options->out);
+    if (written && *shrunk.nodes.text)
+        fprintf(text_stream(options), "  it came from these nodes of the model: %s\n",
+                shrunk.nodes.text);
     arena_free(&shrunk.arena);
     return written ? EXIT_FINDING : report_failure(&status);
 }

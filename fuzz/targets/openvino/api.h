@@ -31,6 +31,7 @@ typedef struct {
     X(ov_status_e, ov_core_create, ov_core_t **)                                                    \
     X(ov_status_e, ov_core_set_property, const ov_core_t *, const char *, ...)                      \
     X(ov_status_e, ov_core_get_property, const ov_core_t *, const char *, const char *, char **)    \
+    X(ov_status_e, ov_core_read_model, const ov_core_t *, const char *, const char *, ov_model_t **) \
     X(ov_status_e, ov_core_read_model_from_memory_buffer, const ov_core_t *, const char *, size_t,  \
       const ov_tensor_t *, ov_model_t **)                                                           \
     X(ov_status_e, ov_core_compile_model, const ov_core_t *, const ov_model_t *, const char *,      \

@@ -10,7 +10,6 @@
 #include "fuzz/targets/openvino/api.h"
 #include "fuzz/targets/refusal.h"
 #include "fuzz/targets/settings.h"
-#include "graph/formats/onnx.h"
 #include "graph/ops/nodes.h"
 
 typedef struct {
@@ -38,22 +37,28 @@ static bool succeeded(const OpenVino *target, ov_status_e result, const char *fu
 #define CALL(target, status, function, ...)                                                        \
     succeeded(target, (target)->api.function(__VA_ARGS__), #function, status)
 
-static bool read_model(const OpenVino *target, const Model *model, Arena *arena, ov_model_t **read,
+static bool read_model(const OpenVino *target, const Model *model, ov_model_t **read,
                        Status *status) {
-    Bytes bytes = onnx_write_model(model, arena);
+    ModelHandover handover = handover_start(model);
     *read = NULL;
-    return CALL(target, status, ov_core_read_model_from_memory_buffer, target->core,
-                (const char *)bytes.data, bytes.size, NULL, read);
+    bool is_read =
+        handover.path
+            ? CALL(target, status, ov_core_read_model, target->core, handover.path, NULL, read)
+            : CALL(target, status, ov_core_read_model_from_memory_buffer, target->core,
+                   (const char *)handover.bytes.data, handover.bytes.size, NULL, read);
+    handover_end(&handover);
+    return is_read;
 }
 
 static bool build(void *state, const Case *subject, const BuildOptions *options, Arena *arena,
                   Status *status) {
     (void)options;
+    (void)arena;
     OpenVino *target = state;
     ov_model_t *model;
     size_t inputs = 0;
     target->model = &subject->model;
-    bool built = read_model(target, &subject->model, arena, &model, status) &&
+    bool built = read_model(target, &subject->model, &model, status) &&
                  CALL(target, status, ov_model_inputs_size, model, &inputs) &&
                  CALL(target, status, ov_core_compile_model, target->core, model, target->device, 0,
                       &target->compiled) &&
@@ -144,7 +149,7 @@ static bool learn_type(OpenVino *target, DType dtype, Arena *arena, Status *stat
         value->dtype = dtype;
     ov_model_t *read;
     ov_output_const_port_t *port = NULL;
-    bool learnt = read_model(target, &model, arena, &read, status) &&
+    bool learnt = read_model(target, &model, &read, status) &&
                   CALL(target, status, ov_model_const_input_by_index, read, 0, &port) &&
                   CALL(target, status, ov_port_get_element_type, port, &target->types[dtype]);
     target->api.ov_output_const_port_free(port);

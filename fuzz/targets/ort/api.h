@@ -55,6 +55,7 @@ typedef struct {
     X(4, OrtStatus *, CreateEnvWithCustomLogger, OrtLoggingFunction, void *, OrtLoggingLevel,       \
       const char *, OrtEnv **)                                                                      \
     X(6, OrtStatus *, DisableTelemetryEvents, const OrtEnv *)                                       \
+    X(7, OrtStatus *, CreateSession, const OrtEnv *, const char *, const OrtSessionOptions *, OrtSession **) \
     X(8, OrtStatus *, CreateSessionFromArray, const OrtEnv *, const void *, size_t,                 \
       const OrtSessionOptions *, OrtSession **)                                                     \
     X(9, OrtStatus *, Run, OrtSession *, const OrtRunOptions *, const char *const *,                \

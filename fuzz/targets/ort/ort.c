@@ -11,7 +11,6 @@
 #include "fuzz/targets/library.h"
 #include "fuzz/targets/refusal.h"
 #include "fuzz/targets/trtexec.h"
-#include "graph/formats/onnx.h"
 #include "graph/ops.h"
 
 static bool load_api(OrtTarget *target, Status *status) {
@@ -66,16 +65,26 @@ static bool configure(OrtTarget *target, const Case *subject, const BuildOptions
            ort_add_provider(target, subject, options, arena, status);
 }
 
+static bool load_model(OrtTarget *target, const Model *model, const OrtSessionOptions *options,
+                       Status *status) {
+    ModelHandover handover = handover_start(model);
+    bool loaded = handover.path ? ORT_CALL(target, status, CreateSession, target->env,
+                                           handover.path, options, &target->session)
+                                : ORT_CALL(target, status, CreateSessionFromArray, target->env,
+                                           handover.bytes.data, handover.bytes.size, options,
+                                           &target->session);
+    handover_end(&handover);
+    return loaded;
+}
+
 static bool start_session(OrtTarget *target, const Case *subject, const BuildOptions *wanted,
                           Arena *arena, Status *status) {
-    Bytes model = onnx_write_model(&subject->model, arena);
     OrtSessionOptions *options = NULL;
     target->model = &subject->model;
     ort_start_log(&target->log, wanted->lists_optimizers ? &target->identity->traits : NULL);
     bool started = ORT_CALL(target, status, CreateSessionOptions, &options) &&
                    configure(target, subject, wanted, options, arena, status) &&
-                   ORT_CALL(target, status, CreateSessionFromArray, target->env, model.data,
-                            model.size, options, &target->session);
+                   load_model(target, &subject->model, options, status);
     target->api.ReleaseSessionOptions(options);
     return started;
 }

@@ -74,31 +74,61 @@ bool message_get_tensors(Message *message, TensorList *tensors) {
     return true;
 }
 
+static void put_bytes(Message *message, Bytes bytes) {
+    message_put(message, &bytes.size, sizeof bytes.size);
+    message_put(message, bytes.data, bytes.size);
+}
+
+static bool get_bytes(Message *message, Bytes *bytes) {
+    if (!message_get(message, &bytes->size, sizeof bytes->size) ||
+        bytes->size > message->size - message->read)
+        return false;
+    bytes->data = message->data + message->read;
+    message->read += bytes->size;
+    return true;
+}
+
+/* A model that is as its file has it goes by its path, and the worker maps it too. */
 void message_put_case(Message *message, const Case *subject) {
-    Bytes model = onnx_write_model(&subject->model, message->arena);
+    const ModelFile *file = subject->model.file;
     message_put(message, &subject->states_profile, sizeof subject->states_profile);
-    message_put(message, &model.size, sizeof model.size);
-    message_put(message, model.data, model.size);
+    put_bytes(message, file ? (Bytes){(uint8_t *)file->path, strlen(file->path) + 1} : (Bytes){0});
+    message_put(message, file ? &file->outputs : &(size_t){0}, sizeof(size_t));
+    put_bytes(message,
+              (file ? onnx_write_more_outputs : onnx_write_model)(&subject->model, message->arena));
     LIST_EACH (lane, subject->lanes)
         message_put_tensors(message, lane);
 }
 
+static bool read_model(Bytes path, size_t outputs, Bytes encoded, Arena *arena, Model *model,
+                       Status *status) {
+    if (path.size == 0)
+        return onnx_read_model(encoded, arena, model, status);
+    if (!onnx_read_model_file((const char *)path.data, encoded, arena, model, status))
+        return false;
+    ModelFile *file = arena_copy(arena, model->file, sizeof *file);
+    file->outputs = outputs;
+    model->file = file;
+    return outputs <= model->graph.outputs.count ||
+           FAIL(status, STATUS_IO, "%s: changed while it was read", file->path);
+}
+
 bool message_get_case(Message *message, Case *subject, Status *status) {
     *subject = (Case){0};
+    Bytes path;
+    size_t outputs;
     Bytes model;
     if (!message_get(message, &subject->states_profile, sizeof subject->states_profile) ||
-        !message_get(message, &model.size, sizeof model.size) ||
-        model.size > message->size - message->read)
+        !get_bytes(message, &path) || !message_get(message, &outputs, sizeof outputs) ||
+        !get_bytes(message, &model))
         return FAIL(status, STATUS_IO, "the worker got a broken message");
-    model.data = message->data + message->read;
-    message->read += model.size;
     while (message->read < message->size) {
         TensorList lane;
         if (!message_get_tensors(message, &lane))
             return FAIL(status, STATUS_IO, "the worker got a broken tensor");
         LIST_PUSH(message->arena, subject->lanes, lane);
     }
-    return onnx_read_model(model, message->arena, &subject->model, status) &&
+    return read_model(path, outputs, model, message->arena, &subject->model, status) &&
            model_check_known(&subject->model, status);
 }
 

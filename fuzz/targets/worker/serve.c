@@ -60,14 +60,15 @@ static void serve_case(Server *server, Message *request) {
     bool working = read && kind->build(server->target, &subject, &options, arena, &status);
     Message answer = start_answer(server, arena, working ? NULL : &status);
     send_answer(server, &answer, read && !working);
-    for (size_t run = 0; working && run < case_run_count(&subject); run++) {
+    size_t runs = !working || kind->flags & TARGET_REWRITES ? 1 : case_run_count(&subject);
+    for (size_t run = 0; working && run < runs; run++) {
         Arena run_arena = {0};
         TensorList outputs = {0};
         working = kind->run(server->target, case_run(&subject, run), &run_arena, &outputs, &status);
         answer = start_answer(server, &run_arena, working ? NULL : &status);
         if (working)
             message_put_tensors(&answer, &outputs);
-        send_answer(server, &answer, !working || run + 1 == case_run_count(&subject));
+        send_answer(server, &answer, !working || run + 1 == runs);
         arena_free(&run_arena);
     }
 }

@@ -20,6 +20,8 @@
 #include "fuzz/targets/worker/channel.h"
 #include "fuzz/targets/worker/fork_server.h"
 #include "fuzz/targets/worker/serve.h"
+#include "graph/formats/onnx.h"
+#include "props/compare/rewriter.h"
 
 /* Gives the process `grace` seconds to end by itself. Returns its wait status. */
 static int end_process(Worker *worker, double grace) {
@@ -265,13 +267,15 @@ static bool exchange(Worker *worker, const Case *subject, const BuildOptions *op
     if (!await_answer(worker, runs_too ? "a case" : "the build", patience(worker, options, timeout),
                       &message, status))
         return false;
-    for (size_t run = 0; run < case_run_count(subject); run++) {
+    bool rewrites = worker->kind->flags & TARGET_REWRITES;
+    size_t runs = rewrites ? 1 : case_run_count(subject);
+    for (size_t run = 0; run < runs; run++) {
         TensorList received;
         if (!await_answer(worker, "a run", patience(worker, options, config->run_timeout), &message,
                           status))
-            return case_run_count(subject) > 1 && FAIL_IN(status, "run %zu", run);
+            return runs > 1 && FAIL_IN(status, "run %zu", run);
         if (!message_get_tensors(&message, &received) ||
-            !outputs_are_whole(&received, subject->model.graph.outputs.count)) {
+            !outputs_are_whole(&received, rewrites ? 1 : subject->model.graph.outputs.count)) {
             report_loss(worker, RECEIVE_BROKEN, "a run", 0, status);
             return false;
         }
@@ -283,6 +287,8 @@ static bool exchange(Worker *worker, const Case *subject, const BuildOptions *op
 static bool run_in_worker(void *context, const Case *subject, const BuildOptions *options,
                           Arena *arena, TensorList *outputs, Status *status) {
     Worker *worker = context;
+    if (!onnx_can_write(&subject->model, status))
+        return false;
     if (!worker->process && !start_timed(worker, status))
         return note_missing(worker, status);
     double start = clock_seconds();
@@ -303,6 +309,22 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
     return note_missing(worker, status);
 }
 
+static bool rewrite_in_worker(void *context, const Case *subject, const BuildOptions *options,
+                              Arena *arena, Bytes *after, Status *status) {
+    TensorList answer;
+    if (!run_in_worker(context, subject, options, arena, &answer, status))
+        return false;
+    *after = (Bytes){answer.items[0].data, tensor_bytes(&answer.items[0])};
+    return true;
+}
+
+static bool run_rewritten(void *context, const Case *subject, const BuildOptions *options,
+                          Arena *arena, TensorList *outputs, Status *status) {
+    Bytes after;
+    return rewrite_in_worker(context, subject, options, arena, &after, status) &&
+           rewritten_outputs(subject, after, arena, outputs, status);
+}
+
 /* A command is promised to be started again only after a crash or a time-out, and our own engine
  * keeps nothing from case to case. */
 static void restart(void *context) {
@@ -319,7 +341,10 @@ void worker_refresh(Worker *worker) {
 }
 
 Runner worker_runner(Worker *worker) {
-    return (Runner){run_in_worker, worker, &worker->record.identity.traits, .restart = restart};
+    bool rewrites = worker->kind->flags & TARGET_REWRITES;
+    return (Runner){rewrites ? run_rewritten : run_in_worker, worker,
+                    &worker->record.identity.traits, .restart = restart,
+                    .rewrite = rewrites ? rewrite_in_worker : NULL};
 }
 
 void worker_close(Worker *worker) {

@@ -1,0 +1,200 @@
+#include "fuzz/targets/exec/command.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/json.h"
+#include "fuzz/resources.h"
+#include "fuzz/targets/refusal.h"
+#include "fuzz/targets/settings.h"
+#include "graph/formats/case_files.h"
+
+static void copy_field(char *field, size_t size, const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    if (text)
+        snprintf(field, size, "%s", text);
+    text_clean(field);
+}
+
+static void declare_ops(TargetIdentity *identity, json_t *ops) {
+    const char *name;
+    const json_t *dtypes;
+    json_object_foreach (ops, name, dtypes)
+        for (size_t i = 0; i < json_array_size(dtypes); i++)
+            if (json_is_string(json_array_get(dtypes, i)))
+                target_declare_op(
+                    identity, name,
+                    DTYPE_BIT(dtype_named(json_string_value(json_array_get(dtypes, i)))));
+}
+
+static bool read_ready(Command *command, const char *text, Status *status) {
+    TargetIdentity *identity = command->identity;
+    json_t *object = json_parse((Bytes){(uint8_t *)text, strlen(text)}, status);
+    if (!object) {
+        status->code = STATUS_MISSING;
+        return FAIL_IN(status, "the worker's `ready` line");
+    }
+    copy_field(identity->name, sizeof identity->name, object, "name");
+    copy_field(identity->version, sizeof identity->version, object, "version");
+    copy_field(identity->device, sizeof identity->device, object, "device");
+    declare_ops(identity, json_object_get(object, "ops"));
+    identity->traits.optimizes = json_is_true(json_object_get(object, "optimizes"));
+    const char *precision = json_string_value(json_object_get(object, "precision"));
+    bool read =
+        !precision || precision_named(precision, &identity->traits.precision) ||
+        FAIL(status, STATUS_MISSING,
+             "the worker declares the precision %s, which is none of fp32, tf32, fp16 and bf16",
+             precision);
+    json_decref(object);
+    return read;
+}
+
+/* What follows a line's first word, if that is `word`; else NULL. */
+static const char *after_word(const char *line, const char *word) {
+    size_t length = strlen(word);
+    return strncmp(line, word, length) == 0 && (!line[length] || line[length] == ' ')
+               ? line + length + strspn(line + length, " ")
+               : NULL;
+}
+
+/* One that ends before it has read a case never started, and no case is to blame. */
+static bool report_death(Command *command, bool was_sent_a_case, Status *status) {
+    const double time_to_die = 0.2;
+    Child *child = &command->child;
+    bool never_started =
+        !command->has_answered && (!was_sent_a_case || child_has_unread_input(child));
+    child_end(child, time_to_die);
+    Phrase cause = process_outcome_text(child->outcome);
+    status_set(status, never_started ? STATUS_MISSING : STATUS_CRASH, "the worker %s%s%s%s",
+               cause.text, never_started ? " before it read a case" : "",
+               *child->tail ? "; its log ends: " : "", child->tail);
+    snprintf(status->site, sizeof status->site, "%d", child->outcome);
+    return false;
+}
+
+/* Reads up to an answer, or only up to `ready`. */
+static bool await_line(Command *command, bool until_ready, Status *status) {
+    bool awaits_object = false;
+    for (const char *line; (line = child_read_line(&command->child));) {
+        const char *rest = awaits_object && *line == '{' ? line
+                           : command->has_answered       ? NULL
+                                                         : after_word(line, "ready");
+        awaits_object = rest && !*rest;
+        if (rest && *rest == '{') {
+            if (!read_ready(command, rest, status))
+                return false;
+            if (until_ready)
+                return true;
+            continue;
+        }
+        const char *passed = after_word(line, "ok");
+        const char *lack = after_word(line, "unsupported");
+        const char *error = after_word(line, "error");
+        if (!lack && !error && !(passed && !*passed)) {
+            if (!awaits_object)
+                child_log_line(&command->child, line);
+            continue;
+        }
+        command->has_answered = true;
+        /* At start-up, our own workers say so of a missing package and of a bad setting. */
+        if (lack)
+            status_set(status, until_ready ? STATUS_MISSING : STATUS_UNSUPPORTED, "%s", lack);
+        if (error)
+            rejection_set(status, error);
+        if (error && until_ready)
+            status->code = STATUS_INVALID;
+        return passed != NULL;
+    }
+    return report_death(command, !until_ready, status);
+}
+
+bool command_send(Command *command, const char *folder, const Case *subject,
+                  const BuildOptions *options, Arena *arena, Status *status) {
+    command->subject = subject;
+    command->run = 0;
+    command->child.tail[0] = '\0';
+    command->folder = folder;
+    if (!case_write(command->folder, subject, status) ||
+        (options->unoptimized &&
+         !file_write(path_join(arena, command->folder, "unoptimized"), (Bytes){0}, status)))
+        return false;
+    child_write_line(&command->child, command->folder);
+    return await_line(command, false, status);
+}
+
+void command_release(void *state) {
+    Status ignored;
+    folder_remove(((Command *)state)->folder, &ignored);
+}
+
+void command_close(void *state) {
+    const double time_to_stop = 0.5;
+    Command *command = state;
+    Status ignored;
+    child_end(&command->child, time_to_stop);
+    if (command->scratch)
+        folder_remove(command->scratch, &ignored);
+    Arena arena = command->arena;
+    arena_free(&arena);
+}
+
+static void pass_settings(const TargetConfig *config, Arena *arena) {
+    Pairs pairs = settings_under(config, "", arena);
+    json_t *object = json_object();
+    for (size_t i = 0; i < pairs.keys.count; i++)
+        json_object_set_new(object, pairs.keys.items[i], json_string(pairs.values.items[i]));
+    char *text = json_dumps(object, 0);
+    setenv("OPSIEVE_SETTINGS", text, 1);
+    free(text);
+    json_decref(object);
+}
+
+static bool make_scratch(Command *command, Status *status) {
+    const char *parent = getenv("TMPDIR");
+    if (!parent || !*parent)
+        parent = "/tmp";
+    char *absolute = realpath(parent, NULL);
+    if (absolute)
+        command->scratch = mkdtemp(arena_format(&command->arena, "%s/opsieve-XXXXXX", absolute));
+    free(absolute);
+    return command->scratch ||
+           FAIL(status, STATUS_IO, "%s: cannot make a scratch folder: %s", parent, strerror(errno));
+}
+
+Command *command_new(TargetIdentity *identity, Status *status) {
+    Arena arena = {0};
+    Command *command = ARENA_NEW(&arena, Command, 1);
+    command->arena = arena;
+    command->identity = identity;
+    if (make_scratch(command, status))
+        return command;
+    command_close(command);
+    return NULL;
+}
+
+Command *command_start(Command *command, const char *line, bool says_ready,
+                       const TargetConfig *config, Status *status) {
+    pass_settings(config, &command->arena);
+    if (child_start(&command->child, line, config->log, config->lifeline, status) &&
+        (!says_ready || await_line(command, true, status)))
+        return command;
+    command_close(command);
+    return NULL;
+}
+
+/* The paths go through the environment, so that the shell reads nothing into them. */
+Command *command_start_python(const char *python, const char *worker, const TargetConfig *config,
+                              TargetIdentity *identity, Status *status) {
+    Command *command = command_new(identity, status);
+    if (!command)
+        return NULL;
+    Arena *arena = &command->arena;
+    python = python && *python ? python : "python3";
+    setenv("OPSIEVE_PYTHON",
+           path_is_folder(python) ? path_join(arena, python, "bin/python") : python, 1);
+    setenv("OPSIEVE_WORKER", resource_path(phrase("workers/%s_worker.py", worker).text, arena), 1);
+    return command_start(command, "exec \"$OPSIEVE_PYTHON\" -B \"$OPSIEVE_WORKER\"", true, config,
+                         status);
+}

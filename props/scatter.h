@@ -1,0 +1,61 @@
+/* How far rounding spreads one run's outputs around their exact values. It is an estimate and no
+ * bound, so only what lies far outside is wrong. docs/oracle.md gives the bands. */
+#pragma once
+#include "props/runner.h"
+#include "reference/stream.h"
+
+typedef struct {
+    const Case *subject;
+    size_t run;
+    Precision precision;
+    const Progress *progress;
+    Arena *arena;
+    /* By output: the exact values, with the furthest that a trial moved each as its radius. */
+    BallTensor *outputs;
+    unsigned trials;
+    uint64_t *steps;  /* by ValueId: a hash of the exact result, if that is of whole numbers */
+    const Node *step; /* the first node whose whole numbers a trial changed, or NULL */
+    bool has_readings;
+    double elements; /* that one trial computes */
+} Scatter;
+
+/* In rising order of concern. */
+typedef enum {
+    SCATTER_NEAR,      /* within the scatter, and no further than rounding is likely to go */
+    SCATTER_LOOSE,     /* the scatter is too large to say anything */
+    SCATTER_UNSETTLED, /* neither near nor far */
+    SCATTER_FAR,
+} ScatterBand;
+
+typedef struct {
+    ScatterBand band;
+    int64_t elements;
+    int64_t tight;
+    /* The rest is of the output of most concern. */
+    size_t output;
+    bool has_other_shape;
+    int64_t worst; /* the element that is furthest off */
+    double error;  /* the root mean square of the errors, as a share of that of the values */
+    double spread; /* the same for the scatter */
+    double ratio;  /* of the errors to the scatter, by that measure or by the largest of each */
+} ScatterFit;
+
+/* Evaluates the run exactly, for a Scatter whose first five fields are set. It fails as
+ * reference_evaluate does. */
+bool scatter_start(Scatter *scatter, Status *status);
+
+/* Adds a trial. Returns false if there have been enough. */
+bool scatter_widen(Scatter *scatter);
+
+/* Holds outputs against the scatter as it is. `tight` is NULL, or gets each output's count. */
+ScatterFit scatter_measure(const Scatter *scatter, const TensorList *outputs, int64_t *tight);
+
+/* The same, with more trials for as long as the outputs are not near. */
+ScatterFit scatter_fit(Scatter *scatter, const TensorList *outputs, int64_t *tight);
+
+/* The exact outputs, rounded to their types. */
+TensorList scatter_values(const Scatter *scatter, Arena *arena);
+
+/* Says how outputs that are not near differ. */
+void scatter_describe(const Scatter *scatter, const ScatterFit *fit, const TensorList *outputs,
+                      char message[MESSAGE_BYTES]);
