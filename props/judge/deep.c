@@ -101,7 +101,9 @@ void judge_by_scatter(Scatter *scatters, const Piecewise *piecewise, Judgement *
     }
     const Scatter *scatter = &scatters[worst_run];
     const TensorList *actual = &judgement->actual[worst_run];
-    bool has_strayed = piecewise && piecewise->deviation > 1;
+    /* Two builds may differ as far as sound bounds allow. */
+    bool has_strayed =
+        piecewise && piecewise->deviation > 1 && judgement->decided < judgement->elements;
     if (worst.band >= SCATTER_UNSETTLED || all_tight > judgement->tight)
         judgement->tight = all_tight;
     if (worst.band == SCATTER_FAR && is_confirmed(scatter, &worst, piecewise)) {
