@@ -47,14 +47,17 @@ void *arena_take(Arena *arena, size_t size) {
     return start;
 }
 
-void *arena_map(Arena *arena, int file, size_t size) {
-    void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+void *arena_map(Arena *arena, int file, size_t size, size_t room) {
+    void *mapping = mmap(NULL, size + room, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
     add_block(arena, 0);
     arena->blocks->mapping = mapping;
-    arena->blocks->mapping_size = size;
-    return mapping;
+    arena->blocks->mapping_size = size + room;
+    int access = PROT_READ | (room > 0 ? PROT_WRITE : 0);
+    return mmap(mapping, size, access, MAP_PRIVATE | MAP_FIXED, file, 0) == mapping ? mapping
+                                                                                    : NULL;
 }
 
 void *arena_zeroed(Arena *arena, size_t size) {

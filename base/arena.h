@@ -28,8 +28,9 @@ void *arena_zeroed(Arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(Arena *arena, const void *source, size_t size) __attribute__((returns_nonnull));
 
 /* Maps the first `size` bytes of an open file to be read, or returns NULL with the cause in errno.
- * They do not count toward the limit, since the system can drop them. */
-void *arena_map(Arena *arena, int file, size_t size);
+ * They do not count toward the limit, since the system can drop them. The `room` bytes after them
+ * can be written. */
+void *arena_map(Arena *arena, int file, size_t size, size_t room);
 
 /* Returns a formatted string. */
 char *arena_format(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));

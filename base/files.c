@@ -60,11 +60,16 @@ bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status) 
 }
 
 bool file_map(const char *path, Arena *arena, Bytes *contents, Status *status) {
+    return file_map_with_room(path, 0, arena, contents, status);
+}
+
+bool file_map_with_room(const char *path, size_t room, Arena *arena, Bytes *contents,
+                        Status *status) {
     int file = open_regular(path, &contents->size, status);
     if (file < 0)
         return false;
     contents->data =
-        contents->size > 0 ? arena_map(arena, file, contents->size) : arena_take(arena, 0);
+        contents->size > 0 ? arena_map(arena, file, contents->size, room) : arena_take(arena, room);
     bool done = contents->data || FAIL_ERRNO(status, path);
     close(file);
     return done;

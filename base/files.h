@@ -21,6 +21,10 @@ bool file_read(const char *path, Arena *arena, Bytes *contents, Status *status);
 /* Maps a regular file of any size to be read, for as long as the arena lasts. */
 bool file_map(const char *path, Arena *arena, Bytes *contents, Status *status);
 
+/* The same, with room after the contents for bytes that never reach the file. */
+bool file_map_with_room(const char *path, size_t room, Arena *arena, Bytes *contents,
+                        Status *status);
+
 /* The name of a file that is being written. Only a process that was killed leaves one behind. */
 #define PARTIAL_FILE(unique) ".opsieve-" unique ".partial"
 

@@ -5,7 +5,7 @@
 #include "graph/model.h"
 
 /* Decodes a model, inlines its functions, resolves its names and orders its nodes. It does not run
- * model_check. */
+ * model_check. Its weights may point into `bytes`. */
 bool onnx_read_model(Bytes bytes, Arena *arena, Model *model, Status *status);
 
 /* The same for a file, whose weights and external data stay where they lie. `more_outputs` is

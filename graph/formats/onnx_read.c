@@ -317,23 +317,35 @@ static bool read_model(Bytes bytes, WeightFiles *files, Arena *arena, Model *mod
     return read;
 }
 
+static bool read_in_place(WeightFiles *files, Bytes more_outputs, Arena *arena, Model *model,
+                          Status *status) {
+    Arena scratch = {.limit = arena->limit};
+    Bytes rest;
+    bool read = model_without_weights(files->model.bytes, more_outputs, &scratch, &rest, status) &&
+                read_model(rest, files, arena, model, status);
+    arena_free(&scratch);
+    return read;
+}
+
 bool onnx_read_model(Bytes bytes, Arena *arena, Model *model, Status *status) {
-    return read_model(bytes, &(WeightFiles){0}, arena, model, status);
+    if (bytes.size < LEAST_BYTES_IN_PLACE)
+        return read_model(bytes, &(WeightFiles){0}, arena, model, status);
+    return read_in_place(&(WeightFiles){{.bytes = bytes}}, (Bytes){0}, arena, model, status);
 }
 
 bool onnx_read_model_file(const char *path, Bytes more_outputs, Arena *arena, Model *model,
                           Status *status) {
     WeightFiles *files = ARENA_NEW(arena, WeightFiles, 1);
     files->model.path = path;
-    if (!file_map(path, arena, &files->model.bytes, status))
+    if (!file_map_with_room(path, more_outputs.size, arena, &files->model.bytes, status))
         return false;
+    files->model.appended = more_outputs.size;
+    if (more_outputs.size > 0)
+        memcpy(files->model.bytes.data + files->model.bytes.size, more_outputs.data,
+               more_outputs.size);
     if (files->model.bytes.size > MAX_FILE_BYTES)
         return FAIL(status, STATUS_INVALID, "%s: past the limit of 2 GiB a file", path);
-    Arena scratch = {.limit = arena->limit};
-    Bytes rest;
-    bool read = model_without_weights(files->model.bytes, more_outputs, &scratch, &rest, status) &&
-                read_model(rest, files, arena, model, status);
-    arena_free(&scratch);
+    bool read = read_in_place(files, more_outputs, arena, model, status);
     model->file = &files->model;
     return read || FAIL_IN(status, "%s", path);
 }

@@ -182,8 +182,9 @@ bool onnx_can_write(const Model *model, Status *status) {
 static Bytes write_as_filed(const Model *model, Arena *arena) {
     Bytes own = model->file->bytes;
     Bytes more = onnx_write_more_outputs(model, arena);
-    if (more.size == 0)
-        return own;
+    if (more.size == 0 || (more.size == model->file->appended &&
+                           memcmp(own.data + own.size, more.data, more.size) == 0))
+        return (Bytes){own.data, own.size + more.size};
     uint8_t *both = arena_take(arena, own.size + more.size);
     memcpy(both, own.data, own.size);
     memcpy(both + own.size, more.data, more.size);

@@ -17,7 +17,7 @@ void message_put(Message *message, const void *bytes, size_t size) {
     if (message->size == 0)
         message->size = sizeof(Length);
     if (!message->data || message->size + size > message->capacity) {
-        message->capacity = 2 * message->size + size + 4096;
+        message->capacity = 2 * message->size + size + size / 4 + 4096;
         uint8_t *larger = arena_take(message->arena, message->capacity);
         if (message->data)
             memcpy(larger, message->data, message->size);
