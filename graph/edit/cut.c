@@ -85,6 +85,13 @@ void observation_forget(const Observation *observation, const ValueIds *ids) {
             observation->seen[run][*id] = (Tensor){0};
 }
 
+bool observation_reads_weights(const Observation *observation, size_t index) {
+    LIST_EACH (id, observation->reads[index])
+        if (observation->constant[*id] && observation->seen[0][*id].shape.rank > 1)
+            return true;
+    return false;
+}
+
 bool observation_has(const Observation *observation, ValueId id) {
     for (size_t run = 0; run < case_run_count(observation->subject); run++)
         if (id == NO_VALUE || !observation->seen[run][id].data)

@@ -31,6 +31,9 @@ void observation_forget(const Observation *observation, const ValueIds *ids);
 /* Whether a value was seen in every run. */
 bool observation_has(const Observation *observation, ValueId id);
 
+/* Whether a node reads a constant of two or more axes. */
+bool observation_reads_weights(const Observation *observation, size_t index);
+
 /* The results of a graph's nodes, other than Constants, in order. */
 ValueIds graph_computed_values(const Graph *graph, Arena *arena);
 

@@ -1,13 +1,6 @@
 /* The error of a quantized model, layer by layer. */
 #include "props/compare/matching.h"
 
-static bool has_weights(const Observation *observation, size_t index) {
-    LIST_EACH (id, observation->reads[index])
-        if (observation->constant[*id] && observation->seen[0][*id].shape.rank > 1)
-            return true;
-    return false;
-}
-
 /* By name, or for a model that was renamed throughout, from the nearest value. Negative for none.
  */
 static double error_of(const Matching *matching, ValueId id, bool goes_by_name) {
@@ -55,7 +48,7 @@ LayerErrors matching_layers(const Matching *matching, Arena *arena) {
     for (size_t index = 0; index < model->graph.nodes.count; index++) {
         const Node *node = &model->graph.nodes.items[index];
         double fed = 0;
-        bool is_layer = has_weights(observation, index);
+        bool is_layer = observation_reads_weights(observation, index);
         LIST_EACH (id, observation->reads[index]) {
             fed = fmax(fed, errors[*id]);
             is_layer |= follows_weights[*id];

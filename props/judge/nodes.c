@@ -7,10 +7,6 @@
 #include "graph/ops.h"
 #include "props/judge/pieces.h"
 
-/* An alarm must hold with this many layers of producers taken in, since a runtime may merge a node
- * into the one before even while it shows the value between them. */
-enum { CONFIRMING_LAYERS = 2 };
-
 static int compare_indices(const void *left, const void *right) {
     return (*(const size_t *)left > *(const size_t *)right) -
            (*(const size_t *)left < *(const size_t *)right);
@@ -30,7 +26,9 @@ static NodeIndices cone_of(const Piecewise *judge, size_t last, int layers, Aren
                 if (producer == NO_NODE || judge->taken[producer])
                     continue;
                 bool widens = i < earlier && !op_has(nodes[producer].op, TRAIT_LITERAL) &&
-                              !node_is_foreign(&nodes[producer]);
+                              !node_is_foreign(&nodes[producer]) &&
+                              (layers <= CONFIRMING_LAYERS ||
+                               !observation_reads_weights(observation, (size_t)producer));
                 if (!widens && observation_has(observation, *id))
                     continue;
                 judge->taken[producer] = true;
@@ -156,7 +154,7 @@ static AlarmOutcome try_alarm(const Piecewise *judge, size_t index, Judgement *j
         if (fails)
             return ALARM_CONFIRMED;
     }
-    for (int layers = CONFIRMING_LAYERS; layers >= 0; layers--) {
+    for (int layers = MERGED_LAYERS; layers >= 0; layers--) {
         Arena scratch = {.limit = arena->limit};
         judge_seen(judge, index, layers, SIZE_MAX, &scratch, &alarm);
         arena_free(&scratch);
@@ -185,6 +183,9 @@ static bool settle_alarm(Piecewise *judge, size_t index, const Judgement *alarm,
     AlarmOutcome outcome = try_alarm(judge, index, judgement);
     judge->counts.has_failed_node = outcome == ALARM_CONFIRMED;
     judge->counts.judged += outcome == ALARM_CLEARED;
+    if (outcome == ALARM_CLEARED)
+        pieces_note_excused(&judge->counts,
+                            &judge->observation.subject->model.graph.nodes.items[index]);
     if (outcome == ALARM_UNSETTLED && judge->alarm.verdict == VERDICT_PASS) {
         take_at_node(judge, index, alarm, &judge->alarm);
         judgement_add_to_message(&judge->alarm, "; that could be neither confirmed nor cleared");

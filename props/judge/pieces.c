@@ -4,7 +4,7 @@
 #include "props/deviation.h"
 
 /* Past a batch, for its last windows; and before it, for the producers that confirm an alarm. */
-enum { NODES_AFTER = 32, LAYERS_BEFORE = 3 };
+enum { NODES_AFTER = 32, LAYERS_BEFORE = MERGED_LAYERS + 1 };
 
 /* The size of each value, by ValueId, or 0 where shape inference does not tell. */
 static size_t *infer_sizes(const Case *subject, Arena *arena) {

@@ -3,6 +3,10 @@
 #include "graph/edit/cut.h"
 #include "props/judge/whole.h"
 
+/* A runtime may merge a node into those before it even while it shows the values between them, so
+ * an alarm must hold with producers taken in: some layers of any kind, or more without weights. */
+enum { CONFIRMING_LAYERS = 2, MERGED_LAYERS = 6 };
+
 /* Nodes of the main graph, from `first` to before `end`. */
 typedef struct {
     size_t first;

@@ -77,6 +77,10 @@ void judgement_note_node(Judgement *judgement, const Node *node) {
         add_once(&judgement->nodes, node->name);
 }
 
+void pieces_note_excused(Pieces *pieces, const Node *node) {
+    add_once(&pieces->excused, node_op_name(node));
+}
+
 void pieces_note_unjudged(Pieces *pieces, const Node *node) {
     pieces->lacks_an_operator |= node_is_foreign(node);
     add_once(&pieces->unjudged, node_op_name(node));

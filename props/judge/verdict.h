@@ -27,6 +27,7 @@ typedef struct {
     bool lacks_an_operator;
     bool has_failed_node;
     Phrase unjudged; /* the operators of the others */
+    Phrase excused;  /* those of the nodes whose alarm only wider bounds cleared */
 } Pieces;
 
 typedef struct {
@@ -81,6 +82,9 @@ void judgement_note_node(Judgement *judgement, const Node *node);
 
 /* Adds a node's operator to the list of those that were not judged. */
 void pieces_note_unjudged(Pieces *pieces, const Node *node);
+
+/* The same for those that were excused. */
+void pieces_note_excused(Pieces *pieces, const Node *node);
 
 /* Fails with the cause if the target could not be used at all. */
 bool judgement_kept_target(const Judgement *judgement, Status *status);

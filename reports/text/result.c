@@ -59,6 +59,10 @@ void result_print(FILE *stream, const char *path, const Result *result) {
         fprintf(stream, "%*sin the nodes: %s\n", verdict_width, "", judgement->nodes.text);
     if (*pieces->unjudged.text)
         fprintf(stream, "%*snot judged: %s\n", verdict_width, "", pieces->unjudged.text);
+    if (*pieces->excused.text && judgement->verdict == VERDICT_PASS)
+        fprintf(stream,
+                "%*sright only if merged with earlier nodes, so nothing after is tight: %s\n",
+                verdict_width, "", pieces->excused.text);
     print_explanation(stream, verdict_width, &result->explanation);
 }
 

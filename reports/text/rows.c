@@ -19,11 +19,12 @@ static json_t *result_json(const char *path, const Result *result, Arena *arena)
     Diagnosis diagnosis = diagnosis_of(&result->explanation, result->repeats, arena);
     json_object_update_new(row, codec_write(diagnosis_codec, &diagnosis));
     if (pieces->nodes > 0 || *pieces->unjudged.text)
-        json_object_set_new(row, "pieces",
-                            json_pack("{s:I, s:I, s:I, s:o}", "nodes", (json_int_t)pieces->nodes,
-                                      "judged", (json_int_t)pieces->judged, "tight",
-                                      (json_int_t)pieces->tight, "not_judged",
-                                      json_text(pieces->unjudged.text)));
+        json_object_set_new(
+            row, "pieces",
+            json_pack("{s:I, s:I, s:I, s:o, s:o}", "nodes", (json_int_t)pieces->nodes, "judged",
+                      (json_int_t)pieces->judged, "tight", (json_int_t)pieces->tight, "not_judged",
+                      json_text(pieces->unjudged.text), "excused",
+                      json_text(pieces->excused.text)));
     return row;
 }
 

@@ -17,8 +17,12 @@ bench: build/opsieve build/bench-stages runtimes $(RUNTIMES)/nnsmith/.installed
 bench-bugs: build/opsieve runtimes
 	python3 tests/bench/bugs.py build/opsieve $(BENCH_FLAGS)
 
-bench-models: build/opsieve runtimes $(RUNTIMES)/nnsmith/.installed
-	$(RUNTIMES)/nnsmith/bin/python tests/bench/real_models.py
+build/models/.exported: tests/bench/exports.py $(RUNTIMES)/nnsmith/.installed
+	$(RUNTIMES)/nnsmith/bin/python $< $(@D)
+	@touch $@
+
+bench-models: build/opsieve runtimes build/models/.exported
+	$(RUNTIMES)/python/bin/python tests/bench/real_models.py $(BENCH_FLAGS)
 
 GPU_CHECK := build/gpu-check
 gpu-check: build/opsieve build/NOTICES

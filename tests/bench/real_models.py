@@ -1,118 +1,139 @@
-"""Replays two exported models on ONNX Runtime, as they are and with an error planted in one node.
+"""Replays the models of exports.py as they are, and with each bug of planted_bugs.py in them.
 
-all-MiniLM-L6-v2 is Xenova's export of the sentence-transformers model. ResNet-18 has timm's
-a1_in1k weights, and is exported here. Both are downloaded from Hugging Face's hub.
+Polygraphy's default comparison stands beside each verdict: of the planted outputs against ONNX
+Runtime's own, and for a healthy model, of OpenVINO's against those.
 """
 
+import argparse
 import json
-import shutil
+import random
 import sys
-import warnings
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnx
-import torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
+import openvino
+from planted_bugs import KINDS, Graph, Site, plant, session_of
+from polygraphy.comparator import CompareFunc, IterationResult
+from polygraphy.logger import G_LOGGER
 from speed import OPSIEVE, ORT, measure
-from torch.nn import functional
 
 FOLDER = Path("build/models")
+MODELS = ("minilm", "gpt2", "resnet18", "minilm-float16")
+WORKER = f"exec:{ORT}/bin/python {Path(__file__).with_name('planted_bugs.py')}"
+Arrays = dict[str, Any]
 
 
-class ResNet18(torch.nn.Module):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__()
-        self.weights = load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors"))
-
-    def layer(self, x: Any, conv: str, norm: str, stride: int) -> Any:
-        kernel = self.weights[f"{conv}.weight"]
-        x = functional.conv2d(x, kernel, None, stride, kernel.shape[2] // 2)
-        parts = ("running_mean", "running_var", "weight", "bias")
-        return functional.batch_norm(x, *(self.weights[f"{norm}.{part}"] for part in parts))
-
-    def forward(self, x: Any) -> Any:
-        x = functional.max_pool2d(self.layer(x, "conv1", "bn1", 2).relu(), 3, 2, 1)
-        for block in (f"layer{stage}.{number}" for stage in range(1, 5) for number in range(2)):
-            narrows = f"{block}.downsample.0.weight" in self.weights
-            y = self.layer(x, f"{block}.conv1", f"{block}.bn1", 1 + narrows).relu()
-            y = self.layer(y, f"{block}.conv2", f"{block}.bn2", 1)
-            x = (
-                y
-                + (
-                    self.layer(x, f"{block}.downsample.0", f"{block}.downsample.1", 2)
-                    if narrows
-                    else x
-                )
-            ).relu()
-        pooled = functional.adaptive_avg_pool2d(x, 1).flatten(1)
-        return functional.linear(pooled, self.weights["fc.weight"], self.weights["fc.bias"])
+def outputs_of(model: Any, inputs: Arrays) -> Arrays:
+    names = [item.name for item in model.graph.output]
+    return dict(zip(names, session_of(model).run(None, inputs), strict=True))
 
 
-def layers_by_terms(path: Path) -> list[tuple[int, str]]:
-    """The output of each product with a weight, and how many terms each of its sums has."""
-    graph = onnx.load(path).graph
-    shapes = {item.name: list(item.dims) for item in graph.initializer}
-    products = [
-        node
-        for node in graph.node
-        if node.op_type in ("MatMul", "Conv") and node.input[1] in shapes
-    ]
-    return [
-        (
-            shapes[node.input[1]][0]
-            if node.op_type == "MatMul"
-            else int(torch.tensor(shapes[node.input[1]][1:]).prod()),
-            node.output[0],
-        )
-        for node in products
-    ]
+def all_values(path: Path, inputs: Arrays) -> Arrays:
+    model = onnx.load(path)
+    names = [node.output[0] for node in model.graph.node]
+    model.graph.ClearField("output")
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    return outputs_of(model, inputs)
 
 
-def replay(path: Path, shapes: list[str]) -> bool:
-    cost = measure(OPSIEVE, "replay", path, *shapes, "--target", f"ort:{ORT}", "--json")
-    row = json.loads(cost.output)
-    print(
-        (
-            f"{path.name}: {row['verdict']}, {row['pieces']}, {cost.seconds:.0f} s of CPU,"
-            f" {cost.megabytes:.0f} MB"
-        ),
-        flush=True,
+def change(outputs: Arrays, healthy: Arrays) -> float:
+    """The root mean square of the differences over that of the values, in the worst output."""
+    return max(
+        float(np.linalg.norm(np.float64(outputs[name]) - own) / np.linalg.norm(np.float64(own)))
+        for name, own in healthy.items()
     )
-    is_right = row["verdict"] == "pass" and row["pieces"]["judged"] == row["pieces"]["nodes"]
-    layers = layers_by_terms(path)
-    for factor, (terms, name) in (
-        (1.001, max(layer for layer in layers if layer[0] <= 512)),
-        (1.05, max(layers)),
-    ):
-        worker = [
-            "--target",
-            f"exec:{ORT}/bin/python tests/scripted_worker.py",
-            f"--set=at={name}",
-            f"--set=factor={factor}",
-        ]
-        row = json.loads(measure(OPSIEVE, "replay", path, *shapes, *worker, "--json").output)
+
+
+def polygraphy(outputs: Arrays, healthy: Arrays) -> str:
+    with G_LOGGER.verbosity(G_LOGGER.CRITICAL):
+        results = CompareFunc.simple()(IterationResult(healthy), IterationResult(outputs))
+    return "pass" if all(results.values()) else "fail"
+
+
+def replay(name: str, *flags: str) -> dict[str, Any]:
+    inputs = ("--inputs", FOLDER / f"{name}.npz")
+    cost = measure(OPSIEVE, "replay", FOLDER / f"{name}.onnx", *inputs, *flags, "--json")
+    row: dict[str, Any] = json.loads(cost.output)
+    return row | {"cost": f"{cost.seconds:.0f} s of CPU, {cost.megabytes:.0f} MiB"}
+
+
+def judge_healthy(name: str, inputs: Arrays, healthy: Arrays, counts: Counter[str]) -> None:
+    compiled = openvino.compile_model(
+        FOLDER / f"{name}.onnx", "CPU", {"INFERENCE_PRECISION_HINT": "f32"}
+    )
+    results = compiled(inputs)
+    verdict = polygraphy({output: results[output] for output in healthy}, healthy)
+    counts["Polygraphy's false alarms"] += verdict == "fail"
+    print(f"{name}, healthy: Polygraphy says {verdict} of OpenVINO against ONNX Runtime")
+    for target in ("ort", "openvino"):
+        row = replay(name, "--target", f"{target}:{ORT}")
+        counts["false findings"] += row["verdict"] not in ("pass", "undecided")
         print(
-            (
-                f"  times {factor} in {terms} terms: {row['verdict']}, {row['message'][:90]}; "
-                f"{row['explanation']}"
-            ),
+            f"  {target:<9}{row['verdict']}, {row['tight'] / row['elements']:.0%} tight, {row['cost']}",
             flush=True,
         )
-        is_right &= row["verdict"] == "wrong" and name in row["message"]
-    return bool(is_right)
+
+
+def is_placed(row: dict[str, Any], graph: Graph, site: Site) -> bool:
+    """Whether the finding names the node that has the bug, or the one that it feeds wrongly."""
+    results = [site[key] for key in ("at", "reader") if key in site]
+    named = row.get("node_names", "").split(", ")
+    return any(
+        f"({name})" in row["message"] or graph.producers[name].name in named for name in results
+    )
+
+
+def judge_planted(name: str, seed: int, wanted: str, counts: Counter[str]) -> None:
+    path = FOLDER / f"{name}.onnx"
+    inputs = dict(np.load(FOLDER / f"{name}.npz"))
+    graph = Graph(onnx.load(path))
+    values = all_values(path, inputs)
+    healthy = outputs_of(onnx.load(path), inputs)
+    if not wanted:
+        judge_healthy(name, inputs, healthy, counts)
+    must_show = 0.1 if "float16" in name else 0.01
+    for title in (title for title in KINDS if wanted in title):
+        site = random.Random(f"{seed} {name} {title}").choice(
+            list(KINDS[title].sites(graph, values))
+        )
+        value = values[site["at"]]
+        site |= {"kind": title, "nodes": len(graph.nodes), "shape": value.shape}
+        site |= {"dtype": value.dtype.name, "peak": float(abs(value).max())}
+        model = onnx.load(path)
+        plant(model, site)
+        outputs = outputs_of(model, inputs)
+        effect, usual = change(outputs, healthy), polygraphy(outputs, healthy)
+        row = replay(name, "--target", WORKER, "--set", f"bug={json.dumps(site)}")
+        is_found = row["verdict"] == "wrong" and is_placed(row, graph, site)
+        counts["planted"] += 1
+        counts["wrong, with their place"] += is_found
+        counts["large and passed"] += row["verdict"] == "pass" and effect >= must_show
+        counts["Polygraphy fails"] += usual == "fail"
+        verdict = f"{row['verdict']}{', placed' * is_found}"
+        print(
+            f"  {title:<38}{100 * effect:>9.2g}%  {verdict:<15}Polygraphy: {usual}  {row['cost']}",
+            flush=True,
+        )
+        if not is_found:
+            print(f"    {json.dumps(site)}\n    {row['message']}", flush=True)
 
 
 def main() -> int:
-    warnings.simplefilter("ignore")
-    FOLDER.mkdir(exist_ok=True)
-    minilm, resnet = FOLDER / "minilm.onnx", FOLDER / "resnet18.onnx"
-    shutil.copy(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), minilm)
-    torch.onnx.export(
-        ResNet18().eval(), (torch.zeros(1, 3, 224, 224),), resnet, dynamo=False, opset_version=17
-    )
-    return int(not all([replay(minilm, ["--shapes", "input_ids:1x32"]), replay(resnet, [])]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1, help="chooses where the bugs go")
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
+    parser.add_argument("--bug", default="", help="only the kinds whose title holds this")
+    flags = parser.parse_args()
+    counts: Counter[str] = Counter()
+    for name in flags.models:
+        judge_planted(name, flags.seed, flags.bug, counts)
+    for label, count in counts.items():
+        print(f"{label}: {count}")
+    is_enough = counts["wrong, with their place"] >= 0.95 * counts["planted"]
+    return int(not is_enough or counts["large and passed"] + counts["false findings"] > 0)
 
 
 if __name__ == "__main__":
