@@ -51,9 +51,7 @@ Cause *steering_lookalike(CampaignState *state, const Case *subject, const Judge
                         (cause->verdict == VERDICT_WRONG && failure->disagrees);
         if (!is_alike || strcmp(cause->site, failure->site) != 0)
             continue;
-        /* The checker's site names the kernel, whichever operator led there. */
-        int shared =
-            failure->verdict == VERDICT_UNSAFE && *failure->site ? 0 : count_shared(cause, has);
+        int shared = judgement_is_told_by_site(failure) ? 0 : count_shared(cause, has);
         shared = 2 * shared + (cause->verdict == failure->verdict);
         if (shared < 0 ||
             (likeliest &&

@@ -1,10 +1,11 @@
 #include "props/compare/pair.h"
 
-#include <string.h>
+#include <stdio.h>
 
 #include "graph/check/case_check.h"
 #include "graph/check/model_check.h"
 #include "graph/ops.h"
+#include "props/judge/verdict.h"
 #include "reference/format.h"
 
 Tensor tensor_as_float(const Tensor *tensor, DType dtype, Arena *arena) {
@@ -24,8 +25,8 @@ bool blame_after(Status *status) {
     return FAIL_IN(status, "the rewritten model is not valid");
 }
 
-static bool reject(Status *status, const char *site) {
-    memcpy(status->site, site, strlen(site) + 1);
+static bool reject(Status *status, const char *role) {
+    snprintf(status->site, sizeof status->site, INTERFACE_SITE "%ss", role);
     return false;
 }
 
@@ -62,6 +63,20 @@ static bool match_interface(ModelPair *pair, const ValueIds *wanted, ValueIds *g
     return true;
 }
 
+/* An output that breaks a declaration which it took over from BEFORE has the wrong shape, and that
+ * says more than a rejection does. */
+static void drop_inherited_shapes(const ModelPair *pair, Arena *arena) {
+    const Model *before = &pair->before.model;
+    const Model *after = &pair->after.model;
+    for (size_t i = 0; i < before->graph.outputs.count; i++) {
+        const Declaration *own = model_value(before, before->graph.outputs.items[i])->declared;
+        Value *output = model_value(after, after->graph.outputs.items[i]);
+        if (own && output->declared && shape_equal(&own->shape, &output->declared->shape) &&
+            !value_ids_contain(&after->graph.inputs, after->graph.outputs.items[i]))
+            output->declared = arena_copy(arena, &(Declaration){output->dtype}, sizeof *own);
+    }
+}
+
 bool pair_make(const Case *before, const Model *after, Precision precision, Arena *arena,
                ModelPair *pair, Status *status) {
     *pair = (ModelPair){*before, {*after, .states_profile = before->states_profile}, precision};
@@ -73,6 +88,7 @@ bool pair_make(const Case *before, const Model *after, Precision precision, Aren
     if (!match_interface(pair, &wanted->inputs, &model->graph.inputs, "input", arena, status) ||
         !match_interface(pair, &wanted->outputs, &model->graph.outputs, "output", arena, status))
         return false;
+    drop_inherited_shapes(pair, arena);
     LIST_EACH (lane, before->lanes) {
         TensorList inputs = {0};
         for (size_t i = 0; i < lane->count; i++)

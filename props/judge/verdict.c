@@ -39,6 +39,13 @@ void judgement_set_failure(Judgement *judgement, const Status *status) {
     memcpy(judgement->site, status->site, sizeof judgement->site);
 }
 
+bool judgement_is_told_by_site(const Judgement *judgement) {
+    return judgement->verdict == VERDICT_UNSAFE
+               ? strchr(judgement->site, ' ') != NULL
+               : judgement->verdict == VERDICT_REJECTED &&
+                     strncmp(judgement->site, INTERFACE_SITE, strlen(INTERFACE_SITE)) == 0;
+}
+
 bool judgement_kept_target(const Judgement *judgement, Status *status) {
     return judgement->target_loss == STATUS_OK ||
            FAIL(status, judgement->target_loss, "%s", judgement->message);

@@ -68,6 +68,13 @@ Verdict verdict_named(const char *name);
 /* Whether the verdict blames the target. */
 bool verdict_is_finding(Verdict verdict);
 
+/* How the site starts where a rewritten model has other inputs or outputs. */
+#define INTERFACE_SITE "the rewritten model's "
+
+/* Whether the site alone tells a failure's cause, whichever operators led there. Its last word then
+ * names it: a kernel that several operators share, or what a rewritten model lost. */
+bool judgement_is_told_by_site(const Judgement *judgement);
+
 /* Gives a judgement the verdict and the message that a failure stands for. */
 void judgement_set_failure(Judgement *judgement, const Status *status);
 

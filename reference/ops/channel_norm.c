@@ -13,13 +13,12 @@ static int64_t channel_element(const Lines *channels, int64_t channel, int64_t k
 }
 
 /* A runtime computes x * factor + (bias - mean * factor). */
-static void infer_channel(const BatchNormForm *form, const BallTensor *const operands[OPERANDS],
-                          int64_t channel, const Format *format, Operation *operation,
-                          BallTensor *output) {
+static void infer_channel(const BatchNormForm *form, Ball epsilon,
+                          const BallTensor *const operands[OPERANDS], int64_t channel,
+                          const Format *format, Operation *operation, BallTensor *output) {
     Ball mean = operands[MEAN]->balls[channel];
     Ball bias = operands[BIAS]->balls[channel];
-    Ball spread = ball_add(operands[VARIANCE]->balls[channel],
-                           ball_of_attribute(form->epsilon, format), format);
+    Ball spread = ball_add(operands[VARIANCE]->balls[channel], epsilon, format);
     Ball factor = spread.value > 0 ? ball_divide(operands[SCALE]->balls[channel],
                                                  ball_root(spread, 2, format), format)
                                    : BALL_UNDECIDED;
@@ -108,8 +107,12 @@ bool evaluate_batch_norm(Evaluation *evaluation, const Node *node) {
     evaluation_record_sum(evaluation, output, operands[0]->origin.steps[FROM_SUM] + 2);
     Operation operation =
         evaluation_operation(evaluation, OPERATION_NORMALIZE, operands[0], NULL, output);
+    Ball epsilon = ball_of_attribute(form.epsilon, format);
+    /* The default is written as a decimal, which float64 holds better than the attribute does. */
+    if (!node_attribute(node, "epsilon"))
+        epsilon = ball_union(epsilon, (Ball){1e-5, 0});
     for (int64_t channel = 0; channel < form.channels.length; channel++)
-        infer_channel(&form, operands, channel, format, &operation, output);
+        infer_channel(&form, epsilon, operands, channel, format, &operation, output);
     return true;
 }
 

@@ -109,11 +109,8 @@ static void name_finding(Finding *finding, const Case *subject, const NodeSites 
         hash_text(judgement->site, hash_text(symptom_of(subject, sites, judgement), nodes));
     snprintf(finding->id, sizeof finding->id, "%s-%s-%08x", verdict_name(judgement->verdict),
              op_schema(main_op)->name, (unsigned)(hash & UINT32_MAX));
-    /* Several operators share a kernel, and its bug is one whichever of them led there. */
-    const char *kernel = strrchr(judgement->site, ' ');
-    if (judgement->verdict == VERDICT_UNSAFE && kernel)
-        snprintf(finding->id, sizeof finding->id, "unsafe-%s-%08x", kernel + 1,
-                 (unsigned)(hash_text(judgement->site, 0) & UINT32_MAX));
+    if (judgement_is_told_by_site(judgement))
+        finding_name_by_cause(finding, strrchr(judgement->site, ' ') + 1, judgement->site);
     for (char *letter = finding->id; *letter; letter++)
         *letter = (char)(isalnum((unsigned char)*letter) ? tolower((unsigned char)*letter) : '-');
 }

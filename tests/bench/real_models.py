@@ -16,7 +16,7 @@ import numpy as np
 import onnx
 import openvino
 from planted_bugs import KINDS, Graph, Site, plant, session_of
-from polygraphy.comparator import CompareFunc, IterationResult
+from polygraphy.comparator import IterationResult, SimpleCompareFunc
 from polygraphy.logger import G_LOGGER
 from speed import OPSIEVE, ORT, measure
 
@@ -49,7 +49,7 @@ def change(outputs: Arrays, healthy: Arrays) -> float:
 
 def polygraphy(outputs: Arrays, healthy: Arrays) -> str:
     with G_LOGGER.verbosity(G_LOGGER.CRITICAL):
-        results = CompareFunc.simple()(IterationResult(healthy), IterationResult(outputs))
+        results = SimpleCompareFunc()(IterationResult(healthy), IterationResult(outputs))
     return "pass" if all(results.values()) else "fail"
 
 
@@ -57,7 +57,7 @@ def replay(name: str, *flags: str) -> dict[str, Any]:
     inputs = ("--inputs", FOLDER / f"{name}.npz")
     cost = measure(OPSIEVE, "replay", FOLDER / f"{name}.onnx", *inputs, *flags, "--json")
     row: dict[str, Any] = json.loads(cost.output)
-    return row | {"cost": f"{cost.seconds:.0f} s of CPU, {cost.megabytes:.0f} MiB"}
+    return row | {"cost": f"{cost.seconds:.0f} s of CPU"}
 
 
 def judge_healthy(name: str, inputs: Arrays, healthy: Arrays, counts: Counter[str]) -> None:
@@ -96,15 +96,18 @@ def judge_planted(name: str, seed: int, wanted: str, counts: Counter[str]) -> No
         judge_healthy(name, inputs, healthy, counts)
     must_show = 0.1 if "float16" in name else 0.01
     for title in (title for title in KINDS if wanted in title):
-        site = random.Random(f"{seed} {name} {title}").choice(
-            list(KINDS[title].sites(graph, values))
-        )
-        value = values[site["at"]]
-        site |= {"kind": title, "nodes": len(graph.nodes), "shape": value.shape}
-        site |= {"dtype": value.dtype.name, "peak": float(abs(value).max())}
-        model = onnx.load(path)
-        plant(model, site)
-        outputs = outputs_of(model, inputs)
+        sites = list(KINDS[title].sites(graph, values))
+        random.Random(f"{seed} {name} {title}").shuffle(sites)
+        # A bug that only spoils what is masked later is none for these inputs.
+        for site in sites:
+            value = values[site["at"]]
+            site |= {"kind": title, "nodes": len(graph.nodes), "shape": value.shape}
+            site |= {"dtype": value.dtype.name, "peak": float(abs(value).max())}
+            model = onnx.load(path)
+            plant(model, site)
+            outputs = outputs_of(model, inputs)
+            if change(outputs, healthy) != 0:
+                break
         effect, usual = change(outputs, healthy), polygraphy(outputs, healthy)
         row = replay(name, "--target", WORKER, "--set", f"bug={json.dumps(site)}")
         is_found = row["verdict"] == "wrong" and is_placed(row, graph, site)
@@ -114,7 +117,7 @@ def judge_planted(name: str, seed: int, wanted: str, counts: Counter[str]) -> No
         counts["Polygraphy fails"] += usual == "fail"
         verdict = f"{row['verdict']}{', placed' * is_found}"
         print(
-            f"  {title:<38}{100 * effect:>9.2g}%  {verdict:<15}Polygraphy: {usual}  {row['cost']}",
+            f"  {title:<38}{effect:>9.3%}  {verdict:<15}Polygraphy: {usual}  {row['cost']}",
             flush=True,
         )
         if not is_found:

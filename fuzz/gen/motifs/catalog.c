@@ -1,4 +1,5 @@
-/* The patterns follow the optimizers of ONNX Runtime, OpenVINO and TensorRT. */
+/* The patterns follow the optimizers of ONNX Runtime, OpenVINO and TensorRT, and the passes of
+ * onnxscript, onnxoptimizer and onnxslim. */
 #include "fuzz/gen/motifs/catalog.h"
 
 #include "base/arena.h"
@@ -30,6 +31,16 @@ const Motif motifs[] = {
     {"low-rank update", 2,
      "<matrices> Add(MatMul(x, weight[last, N]),"
      "               MatMul(Mul(MatMul(x, weight[last, R]), <scalar>), weight[R, N]));"},
+    {"Gemm and constants", 4,
+     "take[2,2]; {~Gemm(x)|Gemm(x, weight[last, N]{, weight[N]|, 0[N]|})}; {Reshape(x, [1, same]);||}"
+     "{Mul|Add}(x, {weight[last]|<scalar>});"},
+    {"product between reshapes", 3,
+     "input[A, B, K]; MatMul(Reshape(x, [{A*B|B, A|1, A, B}, K]),"
+     "                       {weight[K, N]|Reshape(factor[{N, K|1, K, N}], [K, N])});"
+     "Reshape(x, [A, B, N]);"},
+    {"query, key and value", 2,
+     "take[{3,3|2,3}]; Add(Mul(MatMul(x, weight[last, N]), MatMul(x, weight[last, N])),"
+     "                     MatMul(x, weight[last, N]));"},
     {"feed-forward", 3, "<matrices> <matmul> {<bias>|} {<activation>|<swish>} <matmul> {<bias>|}"},
 
     /* Convolutions and pools */
@@ -39,6 +50,8 @@ const Motif motifs[] = {
      "<image> {<conv>|<conv>|~ConvTranspose(x);} <Arithmetic>(x, {divisor<by_channel>|"
      "divisor<by_channel>|<scalar>}); {Add(x, weight<by_channel>);||} {<activation>|}"},
     {"convolution and activation", 5, "<image> {<conv>|<conv>|~ConvTranspose(x);} <activation>"},
+    {"convolution with a bias of 0", 1,
+     "<image> Conv(x, weight[M, channels, kernel], 0[M]{, auto_pad=SAME_LOWER|});"},
     {"scaled convolution", 3, "<image> <Arithmetic>(x, {divisor<by_channel>|<scalar>}); <conv>"},
     {"residual", 5,
      "<image> {Add|Add|Sum|Mul}(<pointwise_conv>, {x|input[same]|<pointwise_conv>}); {<activation>|}"},
@@ -103,6 +116,9 @@ const Motif motifs[] = {
     {"Softmax", 4, "<rows> <softmax> {Log(x);||}"},
     {"Softmax and its neighbours", 4,
      "<rows> {{Add|Mul|Div}(x, <operand>);|} Softmax(x, axis=[axis]); {Log(x);|ArgMax(x, axis=[axis]);|}"},
+    {"monotone function and ArgMax", 4,
+     "{<rows> {Exp|Tanh|Sigmoid|Relu|Floor}(x);|take_positive[1,3]; {Log|Sqrt}(x);"
+     "|<rows> {Softmax|LogSoftmax}(x, axis=[{axis|axis|0}]);} Arg{Max|Max|Min}(x, axis=[axis]);"},
     {"bounds in a row", 9,
      "<numbers> {Relu(x); <clip>|Relu(x); <clip>|<clip> {<clip>|Relu(x);}|Relu(Relu(x));"
      "|Min(Max(x, {0|-1|<scalar>}), {6|1|<scalar>});|Max(Min(x, {6|<scalar>}), {0|<scalar>});}"},
@@ -128,6 +144,13 @@ const Motif motifs[] = {
     {"neutral operand", 12,
      "<numbers> {~(x);|} {Add(x, 0)|Add(0, x)|Sub(x, 0)|Mul(x, 1)|Mul(1, x)|Div(x, 1)|Pow(x, 1)"
      "|Add(x, 0[last])|Mul(x, 1[same])|Max(x, -inf)|Min(x, +inf)};"},
+    {"epsilon that matters", 2,
+     "take_zeros[0,3]; {Add|Sub}(Abs(x), {1e-8|1e-9|1e-12}); {Log|Reciprocal|Sign}(x);"},
+    {"a function twice", 2,
+     "<reals> {Ceil(Ceil(x))|Floor(Floor(x))|Round(Round(x))|Sign(Sign(x))|Abs(Abs(x))};"},
+    {"equal constants", 3,
+     "number:input[A, A]; {Add(Mul(x, 2[A]), 2[{A|A, 1|1, A}])|Div(Add(x, 1), Mul(Add(x, 0), -0))"
+     "|Add(Mul(x, 3[A]), Cast(number:3[A], to=own))};"},
     {"absorbing operand", 5,
      "<numbers> {Mul(x, 0)|Mul(x, 0[same])|Pow(x, 0)|Sub(0, x)|Mul(x, -1)|Div(0, x)|Pow(1, x)"
      "|{Sub|Div|Add|Max|Min|<Comparison>}(x, x)};"},
@@ -202,6 +225,22 @@ const Motif motifs[] = {
      "<anything> {~Reshape(~Reshape(x))|~Transpose(~Transpose(x))|~Slice(~Slice(x))|~Pad(~Pad(x))"
      "|~Concat(~Concat(x))|~Gather(~Gather(x))|~Expand(~Expand(x))|~Tile(~Tile(x))"
      "|~Squeeze(~Unsqueeze(x))|~Unsqueeze(~Squeeze(x))};"},
+    {"Reshape that copies an extent", 3,
+     "any:input[A, B, C]; {Reshape(x, [{B, A*C|A*B, C|C, B, A}]);|Flatten(x, axis=2);|Unsqueeze(x, [0]);}"
+     "Reshape(x, [{0, -1|-1, 0|0, 0, -1|0, 1, -1}]);"},
+    {"axes of one in a row", 4,
+     "{<anything> ~Unsqueeze(~Unsqueeze(x));|any:input[1, A, 1, {1|B}];"
+     "Squeeze(x, [{0|2}]); {Squeeze(x, [{0|1|-1}]);|Squeeze(x);|Reshape(x, [-1]);}}"},
+    {"slices in a row", 4,
+     "any:input[6, {5|n}]; Slice(x, [{1|2|-4}], [{5|-1|end}], [0]{, [1]|, [2]|});"
+     "Slice(x, [{0|1}], [{2|-1|end}], [{0|1|1|-2}]{, [1]|});"},
+    {"Transposes around a Reshape", 2,
+     "any:input[A, {1|B}, C]; Transpose(x, perm=[shuffle]);"
+     "{Reshape(x, [{1, same|same, 1|x.0, -1}]); ~Transpose(x);|}"},
+    {"a scatter over everything", 3,
+     "number:input[3, {N|n}]; i = {Range(int64:0, 3, 1)|Range(0, Gather(Shape(x), 0), 1)};"
+     "ScatterND(x, Unsqueeze(i, [-1]), input[same]{|, reduction=add|, reduction=mul});"},
+    {"Resize that keeps the size", 1, "<image> Resize(x, _, {[ones]|_, [same]});"},
     {"a mover and anything", 8, "<result> ~<Mover>(x); ~(x);"},
     {"operator between reshapes", 5,
      "<rows> y = x; ~<Reshaper>(x); ~{<Unary>|<Binary>|Softmax|<Norm>}(x); Reshape(x, [y.same]);"},
@@ -266,6 +305,12 @@ const Motif motifs[] = {
      "any:take[2,4]; h = Shape(x); a = {Unsqueeze(Gather(h, 0), [0])|Gather(h, [0])|Slice(h, [0], [1])};"
      "b = {Unsqueeze(Gather(h, 1), [0])|Slice(h, [1], [2])|[1]|Mul(Gather(h, [1]), 1)};"
      "Reshape({x|x|input[same]|~<Unary>(x)}, Concat({a, b, [-1]|a, [-1]|b, a, [-1]|[-1], b}, axis=0));"},
+    {"shape of another value", 3,
+     "any:input[n, m]; h = Shape(input[{m, n|n, m}]);"
+     "Reshape(x, Concat(Unsqueeze(Gather(h, {0|-2}), [0]), Unsqueeze(Gather(h, {1|-1}), [0]), axis=0));"},
+    {"part of a shape", 3,
+     "any:take[2,4]; h = {Shape(x)|Shape(x, start=1)|Shape(x, end=[-1])};"
+     "{Gather(h, {0|-1|[0, -1]})|Slice(h, [{0|1|-1}], [{end|-1|1}])|Slice(h, [-1], [-100], [0], [-1])};"},
     {"shape of a result", 4,
      "<anything> y = x; ~{Cast|<Mover>|<Binary>|}(x); h = {Shape(x)|Shape(x)|Size(x)};"
      "{Reshape(x, h)|Cast(h, to=own)|~{Gather|Slice|ReduceProd}(h)|Expand(weight[], h)};"},
