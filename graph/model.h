@@ -76,10 +76,11 @@ struct Graph {
 typedef struct {
     const char *path;
     Bytes bytes;
-    size_t appended;    /* the bytes after those, if they declare the model's other outputs */
-    Strings data_files; /* the locations of its external data */
-    size_t outputs;     /* how many it has; the model may have more after them */
-    bool has_calls;     /* of local functions, whose inner values it cannot return */
+    size_t appended;      /* the bytes after those, if they declare the model's other outputs */
+    Strings data_files;   /* the locations of its external data */
+    bool has_linked_data; /* some of which lies behind a link out of its folder */
+    size_t outputs;       /* how many it has; the model may have more after them */
+    bool has_calls;       /* of local functions, whose inner values it cannot return */
 } ModelFile;
 
 typedef struct {

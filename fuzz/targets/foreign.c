@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "graph/edit/edit.h"
+#include "graph/formats/external.h"
 #include "graph/formats/onnx.h"
 #include "graph/ops/nodes.h"
 #include "graph/profile.h"
@@ -45,18 +46,31 @@ Case foreign_plainest_case(Arena *arena) {
     return plainest;
 }
 
+static bool goes_by_path(const Model *model) {
+    const ModelFile *file = model->file;
+    return file && file->outputs == model->graph.outputs.count && !file->has_linked_data;
+}
+
+bool handover_needs_folder(const Model *model) {
+    return model->file && model->file->data_files.count > 0 && !goes_by_path(model);
+}
+
 ModelHandover handover_start(const Model *model) {
     const ModelFile *file = model->file;
     ModelHandover handover = {.former_folder = -1};
-    if (file && file->outputs == model->graph.outputs.count) {
+    if (goes_by_path(model)) {
         handover.path = file->path;
         return handover;
     }
     handover.bytes = onnx_write_model(model, &handover.arena);
-    if (file && file->data_files.count > 0) {
+    if (handover_needs_folder(model)) {
+        const char *folder = path_folder(file->path, &handover.arena);
+        /* Runtimes refuse a link that leads out, even within a Hugging Face cache. */
+        if (file->has_linked_data)
+            handover.bytes = external_follow_links(handover.bytes, folder, &handover.arena);
         handover.former_folder = open(".", O_PATH | O_CLOEXEC);
         /* If this fails, the runtime says what it cannot find. */
-        (void)!chdir(path_folder(file->path, &handover.arena));
+        (void)!chdir(file->has_linked_data ? "/" : folder);
     }
     return handover;
 }

@@ -18,6 +18,9 @@ typedef struct {
     int former_folder; /* the working one, while we are in the model's; else -1 */
 } ModelHandover;
 
+/* Whether a model goes as bytes that have external data. */
+bool handover_needs_folder(const Model *model);
+
 /* Runtimes look for the external data of bytes in the working folder, so that is the model's own
  * until handover_end. */
 ModelHandover handover_start(const Model *model);

@@ -59,8 +59,9 @@ static bool map_data_file(WeightFiles *files, const char *location, Arena *arena
     if (!climbs && (!realpath(folder, home) || !realpath(given, file)))
         return FAIL(status, STATUS_IO, "its external data, %s: %s", given, strerror(errno));
     const char *inside = climbs ? NULL : path_join(arena, home, "");
-    if (!inside || (strncmp(file, inside, strlen(inside)) != 0 &&
-                    !lies_beside_linked_model(files->model.path, file, arena)))
+    bool leads_out = !inside || strncmp(file, inside, strlen(inside)) != 0;
+    files->model.has_linked_data |= leads_out;
+    if (leads_out && (climbs || !lies_beside_linked_model(files->model.path, file, arena)))
         return FAIL(status, STATUS_INVALID,
                     "its external data, %s, lies outside the model's folder", location);
     if (!file_map(file, arena, data, status))
@@ -113,4 +114,46 @@ bool wire_find_data(Wire__Tensor *message, WeightFiles *files, Arena *arena, Sta
     Bytes data;
     return map_data_file(files, location, arena, &data, status) &&
            take_part(message, data, location, offset, length, arena, status);
+}
+
+static void follow_location(Wire__Entry *entry, const char *folder, Arena *arena) {
+    const char *key;
+    const char *location;
+    char file[PATH_MAX];
+    Status ignored;
+    if (wire_read_text(entry->key, arena, &key, &ignored) && strcmp(key, "location") == 0 &&
+        wire_read_text(entry->value, arena, &location, &ignored) &&
+        realpath(path_join(arena, folder, location), file))
+        entry->value = wire_text(arena_format(arena, "%s", file + 1));
+}
+
+/* A tensor may lie in an attribute, a subgraph or a function, at any depth. */
+static void follow_locations(ProtobufCMessage *message, const char *folder, Arena *arena) {
+    if (message->descriptor == &wire__tensor__descriptor) {
+        const Wire__Tensor *tensor = (Wire__Tensor *)message;
+        for (size_t i = 0; i < tensor->n_external_data; i++)
+            follow_location(tensor->external_data[i], folder, arena);
+        return;
+    }
+    for (unsigned i = 0; i < message->descriptor->n_fields; i++) {
+        const ProtobufCFieldDescriptor *field = &message->descriptor->fields[i];
+        if (field->type != PROTOBUF_C_TYPE_MESSAGE)
+            continue;
+        void *member = (char *)message + field->offset;
+        bool repeats = field->label == PROTOBUF_C_LABEL_REPEATED;
+        ProtobufCMessage **items = repeats ? *(ProtobufCMessage ***)member : member;
+        size_t count = repeats ? *(size_t *)((char *)message + field->quantifier_offset) : 1;
+        for (size_t k = 0; k < count; k++)
+            if (items[k])
+                follow_locations(items[k], folder, arena);
+    }
+}
+
+Bytes external_follow_links(Bytes model, const char *folder, Arena *arena) {
+    Status ignored;
+    ProtobufCMessage *message = wire_unpack(&wire__model__descriptor, model, "", arena, &ignored);
+    if (!message)
+        return model;
+    follow_locations(message, folder, arena);
+    return wire_pack(message, arena);
 }

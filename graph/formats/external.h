@@ -10,3 +10,6 @@ typedef struct {
 /* Points such a tensor's raw_data at its data. A file must lie within the model's folder, or beside
  * the file that the model's own path is a link to. */
 bool wire_find_data(Wire__Tensor *message, WeightFiles *files, Arena *arena, Status *status);
+
+/* The same encoded model, with each external location as a path from the root that has no link. */
+Bytes external_follow_links(Bytes model, const char *folder, Arena *arena);

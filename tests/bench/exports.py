@@ -57,7 +57,11 @@ class Gpt2(torch.nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         stored = load_file(hf_hub_download("distilbert/distilgpt2", "model.safetensors"))
-        self.weights = {name.removeprefix("transformer."): item for name, item in stored.items()}
+        self.weights = {
+            name.removeprefix("transformer."): torch.nn.Parameter(item, requires_grad=False)
+            for name, item in stored.items()
+        }
+        self.initializers = torch.nn.ParameterList(self.weights.values())
 
     def pair(self, name: str) -> tuple[Any, Any]:
         return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]

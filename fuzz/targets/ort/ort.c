@@ -11,6 +11,7 @@
 #include "fuzz/targets/library.h"
 #include "fuzz/targets/refusal.h"
 #include "fuzz/targets/trtexec.h"
+#include "graph/formats/onnx.h"
 #include "graph/ops.h"
 
 static bool load_api(OrtTarget *target, Status *status) {
@@ -28,7 +29,7 @@ static bool load_api(OrtTarget *target, Status *status) {
     const char *version = get_entry()->GetVersionString();
     snprintf(target->identity->version, sizeof target->identity->version, "%s", version);
     /* Asking for a version that it lacks makes it print a complaint. */
-    unsigned long minor =
+    unsigned long minor = target->minor =
         strncmp(version, "1.", 2) == 0 ? strtoul(version + 2, NULL, 10) : UINT32_MAX;
     bool is_recent = minor >= with_provider_libraries;
     void *const *table =
@@ -67,7 +68,14 @@ static bool configure(OrtTarget *target, const Case *subject, const BuildOptions
 
 static bool load_model(OrtTarget *target, const Model *model, const OrtSessionOptions *options,
                        Status *status) {
-    ModelHandover handover = handover_start(model);
+    /* Before 1.19, a model that comes as bytes cannot have external data. */
+    Model inlined = *model;
+    if (target->minor < 19 && handover_needs_folder(model)) {
+        inlined.file = NULL;
+        if (!onnx_can_write(&inlined, status))
+            return false;
+    }
+    ModelHandover handover = handover_start(&inlined);
     bool loaded = handover.path ? ORT_CALL(target, status, CreateSession, target->env,
                                            handover.path, options, &target->session)
                                 : ORT_CALL(target, status, CreateSessionFromArray, target->env,

@@ -18,6 +18,7 @@ typedef struct {
     Arena arena;
     const TargetConfig *config;
     TargetIdentity *identity;
+    unsigned long minor; /* of its version */
     OrtEnv *env;
     OrtMemoryInfo *memory;
     GraphOptimizationLevel level;
