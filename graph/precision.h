@@ -7,7 +7,8 @@ typedef enum {
     PRECISION_TF32, /* the factors of matrix products and convolutions keep 10 bits */
     PRECISION_FP16, /* any value may be stored in 16 bits; sums are kept in float32 */
     PRECISION_BF16,
-    PRECISION_FP16_SUMS, /* all arithmetic may be in float16, in a float16 model too */
+    PRECISION_FP16_SUMS,     /* all arithmetic may be in float16, in a float16 model too */
+    PRECISION_FP16_ANY_SIZE, /* FP16, but for values past its range; no target has it, nor a name */
     PRECISION_COUNT,
 } Precision;
 

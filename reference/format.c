@@ -16,6 +16,13 @@ static const Format float32 = {IN_FLOAT32, AS_FLOAT32};
 static const Format float16 = {IN_FLOAT32, AS_FLOAT16};
 static const Format bfloat16 = {IN_FLOAT32, AS_BFLOAT16};
 
+static const Format float16_any_size = {IN_FLOAT32,
+                                        .stored_as = DTYPE_FLOAT16,
+                                        .storage_error = 0x1p-11,
+                                        .storage_step = 0x1p-24,
+                                        .largest = FLT_MAX,
+                                        .tight_share = 5e-2};
+
 /* Tensor cores may cut both factors short instead of rounding them. */
 static const Format tensor_float = {IN_FLOAT32, AS_FLOAT32, .factor_error = 0x1p-9};
 
@@ -57,6 +64,7 @@ const Format *format_of(DType dtype, Precision precision) {
         [PRECISION_FP16] = &float16,
         [PRECISION_BF16] = &bfloat16,
         [PRECISION_FP16_SUMS] = &float16_throughout,
+        [PRECISION_FP16_ANY_SIZE] = &float16_any_size,
     };
     if (dtype == DTYPE_FLOAT64)
         return &float64;

@@ -42,12 +42,13 @@ static void move_within_radii(BallTensor *value, unsigned trial, ValueId id) {
     double sign = trial == 0 ? 0 : trial % 2 ? 1 : -1;
     double common = coherent_share * draw_shift(&state);
     const Format *format = value->format;
+    double least_radius = greater(4 * format->flush, 2 * BALL_EITHER_ZERO.radius);
     int64_t count = shape_count(&value->shape);
     for (int64_t i = 0; i < count; i++) {
         Ball *ball = &value->balls[i];
         double shift = sign * (pair % 2 ? draw_shift(&state) : common);
         /* A radius that only says that a zero may be flushed, or have either sign, is kept. */
-        if (ball->radius > 4 * format->flush && ball_is_decided(*ball))
+        if (ball->radius > least_radius && ball_is_decided(*ball))
             *ball = (Ball){ball->value + shift * ball->radius, 0};
         else if (ball_is_far_below(*ball))
             *ball = (Ball){

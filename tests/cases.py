@@ -50,6 +50,35 @@ def parse(graph, opset=21, **initializers):
     return model
 
 
+def save(folder, model, name="net.onnx", **options):
+    onnx.save(parse(model) if isinstance(model, str) else model, folder / name, **options)
+    return folder / name
+
+
+def deep_model(layers=12, rows=4, width=24, dtype=np.float32):
+    """Residual layers, after which no radius is tight. Each node is named for its result."""
+    weights = {"one": np.ones(width, dtype)}
+    lines = []
+    for i in range(layers):
+        weights[f"w{i}"] = (noise(width, width, seed=i) * 2 / width**0.5).astype(dtype)
+        weights[f"c{i}"] = noise(width, seed=100 + i).astype(dtype)
+        lines.append(
+            f"p{i} = MatMul(h{i}, w{i}) b{i} = Add(p{i}, c{i}) t{i} = Tanh(b{i})"
+            f" r{i} = Add(h{i}, t{i}) h{i + 1} = LayerNormalization(r{i}, one)"
+        )
+    kind = f"{'float' if dtype == np.float32 else 'float16'}[{rows},{width}]"
+    model = parse(f"({kind} h0) => ({kind} h{layers}) {{ {' '.join(lines)} }}", **weights)
+    for node in model.graph.node:
+        node.name = f"/net/{node.output[0]}"
+    return model
+
+
+def run_on_ort(model, **inputs):
+    import onnxruntime
+
+    return onnxruntime.InferenceSession(model.SerializeToString()).run(None, inputs)
+
+
 def write_case(folder, model, *runs, profile=None):
     """Each run is a list of inputs, or a pair of that and a list of outputs."""
     folder.mkdir(parents=True, exist_ok=True)

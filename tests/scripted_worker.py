@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -17,6 +18,8 @@ def misbehave_early(case):
     """What needs no runtime, so that these tests start quickly."""
     if "marker" in SETTINGS:
         subprocess.Popen(["sh", "-c", "sleep 600; :", SETTINGS["marker"]], start_new_session=True)
+    if "keep" in SETTINGS and not os.path.exists(SETTINGS["keep"]):
+        shutil.copy(case / "model.onnx", SETTINGS["keep"])
     if MODE == "die":
         print("last words", file=sys.stderr)
         os.kill(os.getpid(), signal.SIGSEGV)
@@ -36,7 +39,8 @@ def misbehave_early(case):
 
 
 def plant(model):
-    """Scales the result whose name holds `at`; if `fused`, only while it is hidden."""
+    """Scales the result whose name holds `at`; if `fused`, only while it is hidden, and
+    only in a graph of at least `nodes` nodes."""
     import numpy as np
     from onnx import helper, numpy_helper
 
@@ -44,6 +48,8 @@ def plant(model):
     matches = [name for name in names if SETTINGS.get("at", "\0") in name]
     name = min(matches, key=len, default=None)
     if "fused" in SETTINGS and name in [item.name for item in model.graph.output]:
+        return
+    if len(names) < int(SETTINGS.get("nodes", 0)):
         return
     for position, node in enumerate(model.graph.node):
         if name in node.output:

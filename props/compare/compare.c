@@ -168,8 +168,8 @@ static void compare_by_scatter(const ModelPair *pair, const Progress *progress, 
                 "the rewritten model's outputs may overflow, are undefined, or hang on a rounding"};
 }
 
-void compare_outputs(const ModelPair *pair, const Progress *progress, Arena *arena,
-                     Judgement *judgement) {
+static void compare_in_precision(const ModelPair *pair, const Progress *progress, Arena *arena,
+                                 Judgement *judgement) {
     bool is_large = case_is_large(&pair->before) || case_is_large(&pair->after);
     *judgement = (Judgement){is_large ? VERDICT_UNDECIDED : VERDICT_PASS};
     if (!is_large)
@@ -178,10 +178,31 @@ void compare_outputs(const ModelPair *pair, const Progress *progress, Arena *are
         judgement->actual && !judgement->disagrees && 2 * judgement->tight < judgement->elements;
     if (is_large || is_loose)
         compare_by_scatter(pair, progress, arena, judgement);
+}
+
+/* BEFORE may overflow in float16 at just the nodes that AFTER keeps in float32. */
+static void compare_at_any_size(const ModelPair *pair, const Progress *progress, Arena *arena,
+                                Judgement *judgement) {
+    Judgement own;
+    compare_in_precision(&(ModelPair){pair->before, pair->after, PRECISION_FP16_ANY_SIZE}, progress,
+                         arena, &own);
+    own.precision = pair->precision;
+    if (own.verdict == VERDICT_WRONG ||
+        (own.verdict == VERDICT_PASS && own.tight > judgement->tight))
+        *judgement = own;
+}
+
+void compare_outputs(const ModelPair *pair, const Progress *progress, Arena *arena,
+                     Judgement *judgement) {
+    compare_in_precision(pair, progress, arena, judgement);
     judgement->precision = pair->precision;
     if (judgement->actual && judgement->verdict != VERDICT_REJECTED &&
         (judgement->verdict != VERDICT_PASS || judgement->tight < judgement->elements))
         judge_large_overflow(&pair->before, arena, judgement);
+    if (pair->precision == PRECISION_FP16 && pair_narrowed_type(pair) == DTYPE_FLOAT16 &&
+        judgement->actual && !verdict_is_finding(judgement->verdict) &&
+        2 * judgement->tight < judgement->elements)
+        compare_at_any_size(pair, progress, arena, judgement);
     text_clean(judgement->message);
 }
 

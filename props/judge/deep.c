@@ -58,12 +58,21 @@ static void set_far(const Scatter *scatters, size_t run, const ScatterFit *fit,
 }
 
 /* Nodes that each keep within their radii may stray as far together, so a target is wrong only if
- * it can do better. */
+ * it can do better. In long sums the scatter is far wider than honest errors are, so less than far
+ * will do if the exposed run and every fused window are better by orders of magnitude. */
 static bool is_confirmed(const Scatter *scatter, const ScatterFit *fit,
                          const Piecewise *piecewise) {
-    return !piecewise || !piecewise->exposed_outputs ||
-           scatter_measure(scatter, &piecewise->exposed_outputs[scatter->run], NULL).ratio <
-               fit->ratio / 8;
+    const double better = 8;
+    const double far_better = 256;
+    const double least_ratio = 0.25;
+    if (fit->band < SCATTER_UNSETTLED || !piecewise || !piecewise->exposed_outputs)
+        return fit->band == SCATTER_FAR;
+    ScatterFit exposed = scatter_measure(scatter, &piecewise->exposed_outputs[scatter->run], NULL);
+    if (fit->band == SCATTER_FAR)
+        return better * exposed.ratio < fit->ratio;
+    return !scatter->step && !scatter->has_readings && exposed.band == SCATTER_NEAR &&
+           fit->ratio > fmax(least_ratio, far_better * exposed.ratio) &&
+           piecewise->deviation > fmax(1, far_better * piecewise->window_deviation);
 }
 
 static void set_unsettled(const Scatter *scatter, const ScatterFit *fit, const Piecewise *piecewise,
@@ -106,7 +115,7 @@ void judge_by_scatter(Scatter *scatters, const Piecewise *piecewise, Judgement *
         piecewise && piecewise->deviation > 1 && judgement->decided < judgement->elements;
     if (worst.band >= SCATTER_UNSETTLED || all_tight > judgement->tight)
         judgement->tight = all_tight;
-    if (worst.band == SCATTER_FAR && is_confirmed(scatter, &worst, piecewise)) {
+    if (is_confirmed(scatter, &worst, piecewise)) {
         set_far(scatters, worst_run, &worst, judgement);
         scatter_describe(scatter, &worst, actual, judgement->message);
     } else if (piecewise && piecewise->alarm.verdict != VERDICT_PASS) {

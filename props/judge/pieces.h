@@ -30,6 +30,7 @@ typedef struct {
      * from those of the plain run. */
     TensorList *exposed_outputs;
     double deviation;
+    double window_deviation; /* the greatest, of a window from the exposed values */
 } Piecewise;
 
 /* nodes.c: starts with no node judged. */
@@ -53,7 +54,7 @@ void piecewise_conclude(const Piecewise *piecewise, Judgement *judgement);
 
 /* windows.c: runs windows of connected nodes that start in `starts` and end before `end`, with
  * fusion on, and judges those whose results stray from the seen ones. Returns as judge_nodes. */
-bool judge_windows(const Piecewise *piecewise, NodeRange starts, size_t end, Judgement *judgement);
+bool judge_windows(Piecewise *piecewise, NodeRange starts, size_t end, Judgement *judgement);
 
 /* pieces.c: runs the case with its intermediates exposed, a batch at a time, and judges its nodes
  * and windows against `judgement`'s outputs. Fails if the target cannot run it so. */

@@ -80,7 +80,7 @@ static NodeIndices narrow_window(const Observation *observation, NodeIndices win
     return part;
 }
 
-bool judge_windows(const Piecewise *piecewise, NodeRange starts, size_t end, Judgement *judgement) {
+bool judge_windows(Piecewise *piecewise, NodeRange starts, size_t end, Judgement *judgement) {
     const Observation *observation = &piecewise->observation;
     const Runner *runner = piecewise->runner;
     Arena *arena = piecewise->arena;
@@ -96,6 +96,7 @@ bool judge_windows(const Piecewise *piecewise, NodeRange starts, size_t end, Jud
             covered[window.items[i]] = true;
         double deviation =
             window.count > 1 ? window_deviation(observation, window, runner, arena->limit) : 0;
+        piecewise->window_deviation = fmax(piecewise->window_deviation, deviation);
         if (deviation < least_deviation)
             continue;
         NodeIndices part = narrow_window(observation, window, deviation, runner, arena->limit);

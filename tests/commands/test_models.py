@@ -10,16 +10,11 @@ import onnx
 import pytest
 from onnx import numpy_helper
 
-from cases import floats, noise, parse
+from cases import floats, noise, parse, save
 
 SUB = "(float[n,3] a, float[n,3] b) => (float[n,3] y) { d = Sub(a, b)\n y = Relu(d) }"
 A, B = noise(2, 3), noise(2, 3, seed=1)
 Y = np.maximum(A - B, 0)
-
-
-def save(folder, model, **options):
-    onnx.save(parse(model) if isinstance(model, str) else model, folder / "net.onnx", **options)
-    return folder / "net.onnx"
 
 
 def polygraphy_array(array):
@@ -120,19 +115,21 @@ def test_each_runner_iteration_and_intermediate_is_judged(opsieve, tmp_path):
     assert bad["message"].startswith("at Sub (d): in run 1")
 
 
-def test_a_node_that_only_wider_bounds_excuse_is_as_loose_as_they_are(opsieve, tmp_path):
+def test_nothing_is_tight_after_a_node_that_only_wider_bounds_excuse(opsieve, tmp_path):
     a, b = floats([1e8, 1e8, 1e8, 1]), floats([1, 1, 1, 1])
     np.savez(tmp_path / "in.npz", a=a, b=b)
     model = save(
         tmp_path, "(float[4] a, float[4] b) => (float[4] y) { s = Add(a, b) y = Sub(s, a) }"
     )
 
-    def tight_nodes(y):
+    def pieces(y):
         np.savez(tmp_path / "out.npz", s=a + b, y=y)
         files = ("--inputs", tmp_path / "in.npz", "--outputs", tmp_path / "out.npz")
-        return opsieve.row("check", model, *files, code=0)["pieces"]["tight"]
+        return opsieve.row("check", model, *files, code=0)["pieces"]
 
-    assert (tight_nodes(a + b - a), tight_nodes(b)) == (2, 1)
+    rounded, merged = pieces(a + b - a), pieces(b)
+    assert (rounded["tight"], rounded["excused"]) == (2, "")
+    assert (merged["tight"], merged["excused"]) == (1, "Sub")
 
 
 def shapes_of(opsieve, *words):

@@ -1,5 +1,7 @@
 /* Each function of the ball arithmetic holds the exact result and that of float32, for any points
  * of its operands. It must also not get by with a wide ball. */
+#include <float.h>
+
 #include "graph/ops.h"
 #include "reference/ops.h"
 #include "reference/ops/norm.h"
@@ -191,11 +193,8 @@ static int draw_line(Trial *trial, Ball *balls, Number *points) {
     return count;
 }
 
-static Sample softmax(Trial *trial) {
-    Ball input[MOST_TERMS];
-    Number points[MOST_TERMS];
-    int count = draw_line(trial, input, points);
-    bool logarithm = below(trial, 2);
+static Sample softmax_of(Trial *trial, const Ball *input, Number *points, int count,
+                         bool logarithm) {
     Ball output[MOST_TERMS];
     Weight weights[MOST_TERMS];
     softmax_row(&(Lines){.outer = 1, .length = count, .inner = 1}, input, output, weights,
@@ -209,6 +208,31 @@ static Sample softmax(Trial *trial) {
     Number total = sum_in_any_order(trial, points, count);
     return (Sample){output[0], logarithm ? number_subtract(first, number_log(total))
                                          : number_divide(number_exp(first), total)};
+}
+
+static Sample softmax(Trial *trial) {
+    Ball input[MOST_TERMS];
+    Number points[MOST_TERMS];
+    int count = draw_line(trial, input, points);
+    return softmax_of(trial, input, points, count, below(trial, 2));
+}
+
+/* Some scores get the lowest value added once or twice, which may or may not overflow. */
+static Sample masked_softmax(Trial *trial) {
+    Ball input[MOST_TERMS];
+    Number points[MOST_TERMS];
+    int count = draw_line(trial, input, points);
+    int unmasked = below(trial, count);
+    float divisor = below(trial, 2) ? 8 : trial->is_hard ? draw_factor(&trial->random) : 0.5F;
+    for (int i = 0; i < count; i++) {
+        for (int times = i == unmasked ? 0 : below(trial, 3); times > 0; times--) {
+            input[i] = ball_add(input[i], (Ball){-FLT_MAX, 0}, trial->format);
+            points[i] = number_add(points[i], number(-FLT_MAX));
+        }
+        input[i] = ball_divide(input[i], (Ball){fabsf(divisor), 0}, trial->format);
+        points[i] = number_divide(points[i], number(fabsf(divisor)));
+    }
+    return softmax_of(trial, input, points, count, false);
 }
 
 static Number mean_of(Trial *trial, const Number *points, int count) {
@@ -274,11 +298,22 @@ static void every_function_has_a_formula(void **state) {
 }
 
 static const Law LAWS[] = {
-    {"add", add},         {"subtract", subtract}, {"multiply", multiply},
-    {"divide", divide},   {"power", power},       {"root", root},
-    {"rounded", rounded}, {"stored", stored},     {"attribute", attribute},
-    {"union", united},    {"between", between},   {"dot", dot},
-    {"norm", norm},       {"softmax", softmax},   {"normalization", normalization},
+    {"add", add},
+    {"subtract", subtract},
+    {"multiply", multiply},
+    {"divide", divide},
+    {"power", power},
+    {"root", root},
+    {"rounded", rounded},
+    {"stored", stored},
+    {"attribute", attribute},
+    {"union", united},
+    {"between", between},
+    {"dot", dot},
+    {"norm", norm},
+    {"softmax", softmax},
+    {"normalization", normalization},
+    {"masked softmax", masked_softmax},
 };
 
 int test_balls(void) {

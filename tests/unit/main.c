@@ -12,7 +12,7 @@ static const struct {
     {"engine", test_engine},       {"generator", test_generator}, {"motifs", test_motifs},
     {"operators", test_operators}, {"worker", test_worker},       {"steering", test_steering},
     {"hangs", test_hangs},         {"refusable", test_refusable}, {"origins", test_origins},
-    {"rewrites", test_rewrites},   {"balls", test_balls},
+    {"rewrites", test_rewrites},   {"balls", test_balls},         {"streams", test_streams},
 };
 static const size_t SUITE_COUNT = sizeof SUITES / sizeof *SUITES;
 

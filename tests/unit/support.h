@@ -25,6 +25,7 @@ int test_refusable(void);
 int test_origins(void);
 int test_rewrites(void);
 int test_balls(void);
+int test_streams(void);
 
 /* Fails the test with the status's message unless `call` is true. */
 #define assert_succeeds(call, status)                                                              \

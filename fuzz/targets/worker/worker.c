@@ -67,7 +67,7 @@ static void report_loss(Worker *worker, Reception reception, const char *stage, 
 static bool take_identity(Worker *worker, Message *answer) {
     TargetIdentity identity;
     if (!message_get(answer, &identity, sizeof identity) ||
-        identity.traits.precision >= PRECISION_COUNT)
+        identity.traits.precision >= PRECISION_FP16_ANY_SIZE)
         return false;
     END_TEXT(identity.name);
     END_TEXT(identity.version);
