@@ -103,13 +103,16 @@ void judge_by_scatter(Scatter *scatters, const Piecewise *piecewise, Judgement *
         judgement->elements += fit.elements;
         for (size_t i = 0; i < outputs->count; i++)
             all_tight += doubts && doubts[outputs->items[i]] ? 0 : tight[i];
-        if (fit.band > worst.band) {
+        if (run == 0 || fit.band > worst.band ||
+            (fit.band == worst.band && fit.ratio > worst.ratio)) {
             worst = fit;
             worst_run = run;
         }
     }
     const Scatter *scatter = &scatters[worst_run];
     const TensorList *actual = &judgement->actual[worst_run];
+    if (worst.band != SCATTER_LOOSE && isfinite(worst.error))
+        judgement->whole = (WholeFit){worst.error, worst.spread};
     /* Two builds may differ as far as sound bounds allow. */
     bool has_strayed =
         piecewise && piecewise->deviation > 1 && judgement->decided < judgement->elements;

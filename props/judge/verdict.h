@@ -30,6 +30,13 @@ typedef struct {
     Phrase excused;  /* those of the nodes whose alarm only wider bounds cleared */
 } Pieces;
 
+/* What judging as a whole came to, in the output that is furthest off. Both are shares of its size,
+ * and 0 if it was not done. */
+typedef struct {
+    double error;
+    double spread;
+} WholeFit;
+
 typedef struct {
     Verdict verdict;
     const char *property; /* the most specific one that broke, or NULL */
@@ -46,6 +53,7 @@ typedef struct {
     double error; /* of a piece: how far its outputs are from their exact values, by
                      tensor_difference */
     Pieces pieces;
+    WholeFit whole;
     Phrase nodes; /* the user's own names for the nodes where it failed, if they have any */
     StatusCode target_loss; /* set if it could not be used, so no other case will fare better */
     /* If not NULL, a piece of the case that fails by itself. The two lists below are then its own.

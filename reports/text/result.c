@@ -27,6 +27,9 @@ static void print_worth(FILE *stream, const Judgement *judgement) {
     if (pieces->nodes > 0)
         fprintf(stream, "; %zu of %zu nodes judged, %zu of them tight", pieces->judged,
                 pieces->nodes, pieces->tight);
+    if (judgement->whole.spread > 0)
+        fprintf(stream, "; as a whole off by %.2g%%, within a scatter of %.2g%%",
+                100 * judgement->whole.error, 100 * judgement->whole.spread);
     fputs(*judgement->message ? "; " : "", stream);
 }
 

@@ -18,6 +18,10 @@ static json_t *result_json(const char *path, const Result *result, Arena *arena)
         json_object_set_new(row, "node_names", json_text(judgement->nodes.text));
     Diagnosis diagnosis = diagnosis_of(&result->explanation, result->repeats, arena);
     json_object_update_new(row, codec_write(diagnosis_codec, &diagnosis));
+    if (judgement->whole.spread > 0)
+        json_object_set_new(row, "scatter",
+                            json_pack("{s:f, s:f}", "error", judgement->whole.error, "spread",
+                                      judgement->whole.spread));
     if (pieces->nodes > 0 || *pieces->unjudged.text)
         json_object_set_new(
             row, "pieces",

@@ -1,6 +1,6 @@
 # The benchmarks of docs/benchmarks.md, and the folder for a GPU host.
 
-.PHONY: bench bench-bugs bench-models gpu-check
+.PHONY: bench bench-bugs bench-cost bench-models gpu-check
 
 build/bench-stages: build/objects/tests/bench/stages.o build/libopsieve.a
 	@$(LINK) $^ $(LIBRARIES) -o $@
@@ -20,6 +20,14 @@ bench-bugs: build/opsieve runtimes
 build/models/.exported: tests/bench/exports.py $(RUNTIMES)/nnsmith/.installed
 	$(RUNTIMES)/nnsmith/bin/python $< $(@D)
 	@touch $@
+
+build/release-0.1/build/opsieve:
+	rm -rf build/release-0.1 && mkdir -p build/release-0.1
+	git archive 58c276e | tar -x -C build/release-0.1
+	$(MAKE) -C build/release-0.1 NVCC= build/opsieve
+
+bench-cost: build/opsieve build/release-0.1/build/opsieve runtimes build/models/.exported
+	$(RUNTIMES)/python/bin/python tests/bench/model_cost.py
 
 bench-models: build/opsieve runtimes build/models/.exported
 	$(RUNTIMES)/python/bin/python tests/bench/real_models.py $(BENCH_FLAGS)

@@ -71,8 +71,10 @@ def judge_healthy(name: str, inputs: Arrays, healthy: Arrays, counts: Counter[st
     for target in ("ort", "openvino"):
         row = replay(name, "--target", f"{target}:{ORT}")
         counts["false findings"] += row["verdict"] not in ("pass", "undecided")
+        error, spread = (row["scatter"][key] for key in ("error", "spread"))
         print(
-            f"  {target:<9}{row['verdict']}, {row['tight'] / row['elements']:.0%} tight, {row['cost']}",
+            f"  {target:<9}{row['verdict']}, {row['tight'] / row['elements']:.0%} tight,"
+            f" off by {error:.2g} in a scatter of {spread:.2g}, {row['cost']}",
             flush=True,
         )
 

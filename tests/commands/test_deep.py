@@ -78,6 +78,7 @@ def test_final_outputs_tell_rounding_from_noise(opsieve, tmp_path, dtype, near, 
         for size in (near, far)
     )
     assert close["verdict"] == "pass" and close["tight"] > 0.9 * close["elements"]
+    assert near / 2 < close["scatter"]["error"] < close["scatter"]["spread"]
     assert noisy["verdict"] == "wrong" and "rounding scatters it by" in noisy["message"]
 
 
