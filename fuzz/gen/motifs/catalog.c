@@ -34,6 +34,9 @@ const Motif motifs[] = {
     {"Gemm and constants", 4,
      "take[2,2]; {~Gemm(x)|Gemm(x, weight[last, N]{, weight[N]|, 0[N]|})}; {Reshape(x, [1, same]);||}"
      "{Mul|Add}(x, {weight[last]|<scalar>});"},
+    {"Gemm, Reshape and a constant", 3,
+     "input[A, K]; Gemm(x, weight[A, K]{, weight[A]|}{, transB=1|, transB=1, beta=0.5});"
+     "Reshape(x, [{A, A, 1|1, A, A|A, 1, A}]); {Mul|Add}(x, weight[A]);"},
     {"product between reshapes", 3,
      "input[A, B, K]; MatMul(Reshape(x, [{A*B|B, A|1, A, B}, K]),"
      "                       {weight[K, N]|Reshape(factor[{N, K|1, K, N}], [K, N])});"
@@ -50,6 +53,9 @@ const Motif motifs[] = {
      "<image> {<conv>|<conv>|~ConvTranspose(x);} <Arithmetic>(x, {divisor<by_channel>|"
      "divisor<by_channel>|<scalar>}); {Add(x, weight<by_channel>);||} {<activation>|}"},
     {"convolution and activation", 5, "<image> {<conv>|<conv>|~ConvTranspose(x);} <activation>"},
+    {"convolution and a constant along another axis", 4,
+     "input[N, C, C, C]; {<pointwise_conv>|<pointwise_conv>|ConvTranspose(x, weight[C, C, 1, 1])};"
+     "{Mul|Add|Div}(x, divisor[{C|C, 1|1, 1, C|C, 1, 1, 1}]);"},
     {"convolution with a bias of 0", 1,
      "<image> Conv(x, weight[M, channels, kernel], 0[M]{, auto_pad=SAME_LOWER|});"},
     {"scaled convolution", 3, "<image> <Arithmetic>(x, {divisor<by_channel>|<scalar>}); <conv>"},
@@ -64,6 +70,8 @@ const Motif motifs[] = {
     {"padded window", 12,
      "take[{4,4|3,4}]; Pad(x, [borders]{||, 0|, 0}); {Cast(x, to=own);|||||}"
      "{<conv>|<pool>|<pool>|~ConvTranspose(x);}"},
+    {"window after a Pad of some axes", 2,
+     "take[4,4]; Pad(x, [{1, 2|0, 1}], {_|0}, [{2|-1}]); {<conv>|<pool>}"},
     {"pool as a reduction", 2,
      "<image> {Reduce{Mean|Max|Sum}(x, [spatial])|Global{Average|Max}Pool(x)};"
      "{Flatten(x); <matmul>|~<Reshaper>(x);|}"},
@@ -180,6 +188,9 @@ const Motif motifs[] = {
      "|LeakyRelu(x, alpha=0.1), LeakyRelu(x, alpha=0.1)|Softmax(x, axis=[axis]), Softmax(x, axis=[axis])"
      "|ReduceSum(x, [axis]), ReduceSum(x, [axis])|Clip(x, 0, 2), Clip(x, 0, 2)"
      "|Transpose(x, perm=[shuffle]), Transpose(x, perm=[shuffle])});"},
+    {"one operand in two places", 3,
+     "<numbers> c = {0|1|2}; <Binary>({Clip(x, c), Clip(x, _, c)|Sub(x, c), Sub(c, x)"
+     "|Max(x, c), Min(x, c)});"},
     {"constant operands", 6, "number:weight[{N|M, N|1, C, H, W}]; ~(x); {~(x);|} <Binary>(x, input[same]);"},
 
     /* Conditions */
