@@ -27,6 +27,8 @@ static void visit(void *context, size_t node, ValueId id, const BallTensor *valu
                     graph->nodes.count);
     if (scatter->trials == 0) {
         scatter->steps[id] = hash_whole_numbers(value);
+        scatter->is_narrow |=
+            !value->integers && value->format->storage_error + value->format->factor_error > 0;
         scatter->elements += (double)shape_count(&value->shape);
         return;
     }
@@ -112,7 +114,7 @@ static double usual_size(const BallTensor *tensor) {
 static ScatterBand band_of(const Scatter *scatter, const BallTensor *exact, const ScatterFit *fit,
                            int64_t counted) {
     const int64_t many = 256;
-    double likely_ratio = exact->format->storage_error > 0 ? 1.0 / 4 : 1.0 / 64;
+    double likely_ratio = scatter->is_narrow ? 1.0 / 4 : 1.0 / 64;
     if (2 * counted < fit->elements)
         return SCATTER_LOOSE;
     if (fit->ratio <= (fit->tight == counted ? within_ratio : likely_ratio))
@@ -194,7 +196,8 @@ ScatterFit scatter_fit(Scatter *scatter, const TensorList *outputs, int64_t *tig
     if (scatter->trials == 0)
         scatter_widen(scatter);
     ScatterFit fit = scatter_measure(scatter, outputs, tight);
-    while (fit.band != SCATTER_NEAR && scatter_widen(scatter))
+    /* More trials only widen the scatter. */
+    while (fit.band >= SCATTER_UNSETTLED && scatter_widen(scatter))
         fit = scatter_measure(scatter, outputs, tight);
     return fit;
 }

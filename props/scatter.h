@@ -16,6 +16,7 @@ typedef struct {
     uint64_t *steps;  /* by ValueId: a hash of the exact result, if that is of whole numbers */
     const Node *step; /* the first node whose whole numbers a trial changed, or NULL */
     bool has_readings;
+    bool is_narrow;  /* some value is rounded to fewer bits than float32 has */
     double elements; /* that one trial computes */
 } Scatter;
 
@@ -50,7 +51,7 @@ bool scatter_widen(Scatter *scatter);
 /* Holds outputs against the scatter as it is. `tight` is NULL, or gets each output's count. */
 ScatterFit scatter_measure(const Scatter *scatter, const TensorList *outputs, int64_t *tight);
 
-/* The same, with more trials for as long as the outputs are not near. */
+/* The same, with more trials for as long as the outputs may be outside it. */
 ScatterFit scatter_fit(Scatter *scatter, const TensorList *outputs, int64_t *tight);
 
 /* The exact outputs, rounded to their types. */

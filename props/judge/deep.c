@@ -145,20 +145,29 @@ static bool has_step(const Case *subject) {
     return false;
 }
 
+/* A 16-bit model often gives its outputs in float32. */
+static Precision coarsest_precision(const Piecewise *piecewise) {
+    LIST_EACH (value, piecewise->observation.subject->model.values)
+        if (dtype_in(value->dtype, DTYPES_HALF))
+            return PRECISION_FP16;
+    return piecewise->precision;
+}
+
 /* With no scatter to go by, only an error of several per cent is past what a quantizing operator of
  * the target's own could make of a rounding. */
 static void hold_against(const Piecewise *piecewise, TensorList *other, const char *build,
                          Judgement *judgement) {
     const Case *subject = piecewise->observation.subject;
+    Precision precision = coarsest_precision(piecewise);
     for (size_t run = 0; run < case_run_count(subject) && !verdict_is_finding(judgement->verdict);
          run++) {
         for (size_t i = 0; i < subject->model.graph.outputs.count; i++) {
             const Tensor *plain = &judgement->actual[run].items[i];
             const Tensor *second = &other[run].items[i];
-            if (tensor_deviation(plain, second, piecewise->precision) <= 1)
+            if (tensor_deviation(plain, second, precision) <= 1)
                 continue;
             double share = tensor_difference(plain, second);
-            bool is_narrow = format_of(plain->dtype, piecewise->precision)->storage_error > 0;
+            bool is_narrow = format_of(plain->dtype, precision)->storage_error > 0;
             bool is_far = dtype_is_float(plain->dtype) && share > (is_narrow ? 0.25 : 0.05) &&
                           !has_step(subject);
             judgement->verdict = VERDICT_UNDECIDED;

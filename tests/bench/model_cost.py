@@ -64,9 +64,10 @@ def main() -> None:
         cost = replay(OPSIEVE, write_large_model(Path(folder)))
         size = Path(folder, "weights").stat().st_size
     row = json.loads(cost.output)
+    tight = row["tight"] / row["elements"]
     show(
         f"a model of {size / 1e9:.1f} GB, at default settings",
-        f"{cost.seconds:.0f} s, {cost.megabytes:.0f} MiB, {row['tight'] / row['elements']:.0%} tight",
+        f"{cost.seconds:.0f} s, {cost.megabytes:.0f} MiB, {tight:.0%} tight",
     )
 
 

@@ -1,7 +1,5 @@
 """Models that are too deep for radii, and the idioms of real exports."""
 
-import os
-
 import numpy as np
 import onnx
 import pytest
@@ -80,6 +78,13 @@ def test_final_outputs_tell_rounding_from_noise(opsieve, tmp_path, dtype, near, 
     assert close["verdict"] == "pass" and close["tight"] > 0.9 * close["elements"]
     assert near / 2 < close["scatter"]["error"] < close["scatter"]["spread"]
     assert noisy["verdict"] == "wrong" and "rounding scatters it by" in noisy["message"]
+
+
+def test_a_float16_model_with_float32_outputs_passes(plain, tmp_path):
+    tail = parse("(float16[16,24] h12) => (float[16,24] y) { y = Cast<to = 1>(h12) }")
+    model = onnx.compose.merge_models(deep_model(dtype=np.float16, rows=16), tail, [("h12", "h12")])
+    x = noise(16, 24).astype(np.float16)
+    assert check(plain, tmp_path, model, [x], run_on_ort(model, h0=x))["verdict"] == "pass"
 
 
 def test_no_error_that_matters_passes_and_a_middling_one_is_undecided(plain, tmp_path):
@@ -172,9 +177,9 @@ def test_a_hub_cache_opens_and_a_link_to_elsewhere_does_not(opsieve, tmp_path):
     save(snapshot, deep_model(layers=1), save_as_external_data=True, location="net.data")
     for name, blob in (("net.onnx", "a1"), ("net.data", "b2")):
         (snapshot / name).rename(blobs / blob)
-        os.symlink(f"../../blobs/{blob}", snapshot / name)
+        (snapshot / name).symlink_to(f"../../blobs/{blob}")
     assert opsieve.row("replay", snapshot / "net.onnx", *scripted(), code=0)["verdict"] == "pass"
     (blobs / "b2").rename(tmp_path / "secret")
-    os.symlink("../secret", blobs / "b2")
+    (blobs / "b2").symlink_to("../secret")
     done = opsieve("replay", snapshot / "net.onnx")
     assert done.returncode == 2 and "lies outside the model's folder" in done.stderr

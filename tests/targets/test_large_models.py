@@ -1,7 +1,5 @@
 """Models that are large enough to be streamed, or whose weights lie in files of their own."""
 
-import os
-
 import pytest
 from runtimes import target
 
@@ -32,7 +30,7 @@ def test_a_runtime_finds_external_data(plain, tmp_path, kind, name, is_linked):
     (tmp_path / "main").mkdir(), (tmp_path / "blobs").mkdir()
     path = save(tmp_path / "main", model, save_as_external_data=True, location="net.data")
     for number, file in enumerate(list(path.parent.iterdir()) if is_linked else []):
-        os.symlink(file.rename(tmp_path / f"blobs/{number}"), file)
+        file.symlink_to(file.rename(tmp_path / f"blobs/{number}"))
     # Version 1.15 crashes in its fusion of an Add with a LayerNormalization that has no bias.
     level = ("--set", "optimize=basic") if name == "ort-1.15.1" else ()
     row = plain.row("replay", path, *target(kind, name), *level, code=0)
