@@ -122,9 +122,14 @@ static ScatterBand band_of(const Scatter *scatter, const BallTensor *exact, cons
     /* A few errors need not average out, so each may use all of its scatter. */
     if (fit->ratio <= within_ratio && counted < many)
         return SCATTER_LOOSE;
-    if (scatter->step &&
-        (fit->ratio <= far_ratio || exact->integers || counted < many || fit->spread == 0))
-        return SCATTER_LOOSE;
+    /* Whole numbers have no spread, so those that are wrong are counted against those that moved.
+     */
+    bool is_past_steps =
+        exact->integers
+            ? (double)(counted - fit->tight) > far_ratio * (double)(fit->elements - counted + 1)
+            : fit->ratio > far_ratio && counted >= many && fit->spread > 0;
+    if (scatter->step && !is_past_steps)
+        return fit->ratio > within_ratio ? SCATTER_UNSETTLED : SCATTER_LOOSE;
     return fit->ratio > far_ratio && !scatter->has_readings ? SCATTER_FAR : SCATTER_UNSETTLED;
 }
 
@@ -209,6 +214,20 @@ TensorList scatter_values(const Scatter *scatter, Arena *arena) {
     return values;
 }
 
+/* One element may have been moved little by chance, so none gets less than the usual spread. */
+BallTensor scatter_bounds(Scatter *scatter, size_t output) {
+    while (scatter_widen(scatter))
+        continue;
+    BallTensor bounds = scatter->outputs[output];
+    Tensor exact = ball_tensor_values(scatter->arena, &bounds);
+    double usual = measure_output(scatter, &bounds, &exact).spread * usual_size(&bounds);
+    size_t count = (size_t)shape_count(&bounds.shape);
+    bounds.balls = arena_copy(scatter->arena, bounds.balls, count * sizeof(Ball));
+    for (size_t i = 0; i < count; i++)
+        bounds.balls[i].radius = far_ratio * greater(bounds.balls[i].radius, usual);
+    return bounds;
+}
+
 void scatter_describe(const Scatter *scatter, const ScatterFit *fit, const TensorList *outputs,
                       char message[MESSAGE_BYTES]) {
     const Model *model = &scatter->subject->model;
@@ -230,13 +249,19 @@ void scatter_describe(const Scatter *scatter, const ScatterFit *fit, const Tenso
         snprintf(message, MESSAGE_BYTES, "%s%.200s is %s; expected %s", run.text, seen.name,
                  tensor_type_text(&seen.actual).text,
                  tensor_type_text(&(Tensor){seen.expected->dtype, seen.expected->shape}).text);
+    else if (fit->band == SCATTER_UNSETTLED && scatter->step)
+        snprintf(message, MESSAGE_BYTES,
+                 "%s%s; expected %.8g, but rounding can move the step at %s", run.text,
+                 actual_text(&seen, fit->worst).text, seen.expected->balls[fit->worst].value,
+                 node_label(model, scatter->step).text);
     else
         snprintf(message, MESSAGE_BYTES, "%s%s; expected %.8g%s", run.text,
                  actual_text(&seen, fit->worst).text, seen.expected->balls[fit->worst].value,
-                 isfinite(fit->error) ? phrase(". That output is off by %.2g%% of its size, and "
-                                               "rounding scatters it by %.2g%%",
-                                               100 * fit->error, 100 * fit->spread)
-                                            .text
-                                      : "");
+                 isfinite(fit->error) && !seen.expected->integers
+                     ? phrase(". That output is off by %.2g%% of its size, and "
+                              "rounding scatters it by %.2g%%",
+                              100 * fit->error, 100 * fit->spread)
+                           .text
+                     : "");
     text_clean(message);
 }

@@ -57,6 +57,9 @@ ScatterFit scatter_fit(Scatter *scatter, const TensorList *outputs, int64_t *tig
 /* The exact outputs, rounded to their types. */
 TensorList scatter_values(const Scatter *scatter, Arena *arena);
 
+/* An output's exact values, with radii past which an element is far outside the scatter. */
+BallTensor scatter_bounds(Scatter *scatter, size_t output);
+
 /* Says how outputs that are not near differ. */
 void scatter_describe(const Scatter *scatter, const ScatterFit *fit, const TensorList *outputs,
                       char message[MESSAGE_BYTES]);

@@ -3,7 +3,7 @@
 
 #include "reference/sum.h"
 
-/* The rows of the left matrix or the columns of the right one, within a tensor of floats. */
+/* The rows of the left matrix or the columns of the right one, within a tensor. */
 typedef struct {
     const BallTensor *tensor; /* it may be `stored` */
     int64_t lines;

@@ -10,7 +10,8 @@ static bool is_lost_rounding(const Case *subject, const Judgement *failure, Aren
     return lax.verdict == VERDICT_PASS;
 }
 
-/* A runtime that rounds wrongly to 16 bits shows it through every operator. */
+/* A runtime that rounds wrongly to 16 bits shows it through every operator. The radii of a
+ * whole deep model hold any rounding, so they cannot tell. */
 static void name_by_rounding(const Shrunk *shrunk, Finding *finding) {
     Arena arena = {.limit = shrunk->arena.limit};
     if (is_lost_rounding(&shrunk->subject, &shrunk->judgement, &arena))
@@ -26,7 +27,7 @@ Finding shrunk_describe(const Shrunk *shrunk) {
     finding.repeats = shrunk->repeats;
     if (shrunk->repeats.reproduced == 0 && *failure->site)
         finding_name_by_cause(&finding, "unshrunk", failure->site);
-    else if (failure->verdict == VERDICT_WRONG && failure->disagrees)
+    else if (failure->verdict == VERDICT_WRONG && failure->disagrees && !failure->is_within_whole)
         name_by_rounding(shrunk, &finding);
     return finding;
 }

@@ -129,7 +129,7 @@ void judge_by_scatter(Scatter *scatters, const Piecewise *piecewise, Judgement *
         judgement->verdict = VERDICT_PASS;
         judgement->message[0] = '\0';
     } else if (scatter->step || has_strayed || judgement->verdict != VERDICT_PASS) {
-        if (has_strayed && !scatter->step)
+        if (has_strayed)
             judgement->verdict = VERDICT_UNDECIDED;
         scatter_describe(scatter, &worst, actual, judgement->message);
     }

@@ -10,6 +10,7 @@ typedef struct {
     const BallTensor *bias; /* or NULL */
     const int64_t *bias_strides;
     BallTensor *output;
+    const Dots *dots;
     int64_t start;
 } Result;
 
@@ -28,16 +29,25 @@ static void store_dot(const void *context, int64_t row, int64_t column, Sum *sum
               result->start + row * form->columns + column);
 }
 
-static void integer_dot(const Dots *dots, const Result *result, int64_t row, int64_t column) {
-    const MatMulForm *form = result->form;
+static IntegerSum integer_dot(const Dots *dots, int64_t row, int64_t column) {
     const BallTensor *right = dots->columns.tensor;
     IntegerSum sum = {0};
-    for (int64_t k = 0; k < form->depth; k++) {
+    for (int64_t k = 0; k < dots->terms; k++) {
         int64_t at = factor_offset(&dots->columns, column, k);
         sum.undecided |= !ball_is_decided(right->balls[at]);
         integer_sum_add(&sum, dots->rows.tensor, factor_offset(&dots->rows, row, k),
                         ball_tensor_integer(right, at));
     }
+    return sum;
+}
+
+/* Below 2^53 the sum in double is exact, and far quicker. */
+static void store_integer_dot(const void *context, int64_t row, int64_t column, Sum *real) {
+    const Result *result = context;
+    const MatMulForm *form = result->form;
+    IntegerSum sum = real->magnitude < 0x1p53 && real->carried == 0
+                         ? (IntegerSum){(int64_t)real->value, (int64_t)real->magnitude}
+                         : integer_dot(result->dots, row, column);
     integer_sum_scale(&sum, form->alpha);
     if (result->bias) {
         IntegerSum beta = {.value = 1, .magnitude = 1};
@@ -69,18 +79,16 @@ bool multiply_matrices(Evaluation *evaluation, const Node *node, const BallTenso
         .columns = {right, form.columns, .line_step = form.right_transposed ? form.depth : 1,
                     .term_step = form.right_transposed ? 1 : form.columns},
         .terms = form.depth,
-        .store = store_dot,
+        .store = output->integers ? store_integer_dot : store_dot,
         .context = &result,
     };
+    result.dots = &dots;
     Walk batch = walk_broadcast(&form.batch, &form.left_batch, &form.right_batch);
     int64_t area = form.rows * form.columns;
     for (; result.start < shape_count(&output->shape); result.start += area, walk_next(&batch)) {
         dots.rows.start = batch.offset[0] * form.rows * form.depth;
         dots.columns.start = batch.offset[1] * form.depth * form.columns;
-        if (!output->integers)
-            dots_compute(&dots);
-        for (int64_t i = 0; output->integers && i < area; i++)
-            integer_dot(&dots, &result, i / form.columns, i % form.columns);
+        dots_compute(&dots);
     }
     evaluation_widen_dots(evaluation, left, right, output);
     return true;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "props/judge/deep.h"
 #include "reports/out_folder.h"
 
 static Tensor allowed_error(const BallTensor *balls, const Tensor *expected, Arena *arena) {
@@ -42,6 +43,21 @@ static TensorList *allowed_errors(const Case *subject, const Judgement *judgemen
     return allowed;
 }
 
+/* The radii of a whole deep model would allow anything. */
+static TensorList *scattered_errors(const Case *subject, const Judgement *judgement, Arena *arena) {
+    TensorList *allowed = ARENA_NEW(arena, TensorList, case_run_count(subject));
+    Status ignored;
+    Scatter *scatters = scatters_start(subject, judgement->precision, NULL, arena, &ignored);
+    for (size_t run = 0; scatters && run < case_run_count(subject); run++) {
+        for (size_t i = 0; i < judgement->expected[run].count; i++) {
+            BallTensor bounds = scatter_bounds(&scatters[run], i);
+            LIST_PUSH(arena, allowed[run],
+                      allowed_error(&bounds, &judgement->expected[run].items[i], arena));
+        }
+    }
+    return allowed;
+}
+
 bool bug_report_check_names(const char *folder, const TargetRecord *target, Status *status) {
     return out_folder_check_name(folder, "report.md", status) &&
            repro_check_names(folder, target, status) &&
@@ -50,7 +66,9 @@ bool bug_report_check_names(const char *folder, const TargetRecord *target, Stat
 
 bool bug_report_write(const char *folder, BugReport report, Status *status) {
     Arena arena = {0};
-    report.allowed = allowed_errors(report.subject, report.judgement, &arena);
+    bool is_whole = report.judgement->is_within_whole && !report.subject->model.has_foreign_ops;
+    report.allowed =
+        (is_whole ? scattered_errors : allowed_errors)(report.subject, report.judgement, &arena);
     Capture page;
     bug_report_print(capture_start(&page), &report, &arena);
     bool written = capture_write(&page, path_join(&arena, folder, "report.md"), status) &&

@@ -120,9 +120,11 @@ static void print_values(FILE *stream, const BugReport *report) {
         return;
     fprintf(stream,
             "## Expected and actual%s\n\nThe expected values are computed from the specification "
-            "in double precision. The allowed error\ncovers every order of summation, fused "
-            "multiply-adds, and flushing to zero.\n\n",
-            case_run_count(report->subject) > 1 ? phrase(", in run %zu", run).text : "");
+            "in double precision. The allowed error\n%s.\n\n",
+            case_run_count(report->subject) > 1 ? phrase(", in run %zu", run).text : "",
+            report->judgement->is_within_whole
+                ? "is several times as far as random roundings in every node moved them"
+                : "covers every order of summation, fused multiply-adds, and flushing to zero");
     Capture block;
     fprintf(capture_start(&block), "%-20s %-16s %-16s %s\n", "element", "expected", "actual",
             "allowed error");

@@ -125,6 +125,22 @@ def test_a_whole_graph_error_too_small_to_confirm_is_no_pass(plain, tmp_path):
     assert row["verdict"] in ("wrong", "undecided") and row["tight"] == 0
 
 
+def test_wrong_levels_show_through_a_step_that_rounding_moves(plain, tmp_path):
+    tail = parse(
+        "(float[64,24] h12) => (int64[64,24] y) { s = Mul(h12, many) y = Cast<to = 7>(s) }",
+        many=floats(100),
+    )
+    model = onnx.compose.merge_models(deep_model(rows=64), tail, [("h12", "h12")])
+    x = noise(64, 24)
+    (y,) = run_on_ort(model, h0=x)
+    right = check(plain, tmp_path, model, [x], [y])
+    assert right["verdict"] == "pass" and 0.9 * y.size < right["tight"] < y.size
+    assert check(plain, tmp_path, model, [x], [np.roll(y, 1)])["verdict"] == "wrong"
+    y[0, :3] += 5
+    few = check(plain, tmp_path, model, [x], [y])
+    assert few["verdict"] == "undecided" and "the step at Cast" in few["message"]
+
+
 def with_foreign_node(model):
     model.opset_import.add(domain="com.microsoft", version=1)
     node = next(node for node in model.graph.node if node.output[0] == "t2")

@@ -1,5 +1,8 @@
 """Models that are large enough to be streamed, or whose weights lie in files of their own."""
 
+import subprocess
+import sys
+
 import pytest
 from runtimes import target
 
@@ -10,6 +13,22 @@ def test_a_bug_that_needs_the_whole_graph_is_wrong_with_its_place(plain, tmp_pat
     bug = scripted(at="t7", factor=0.5, fused=1, nodes=60)
     row = plain.row("replay", save(tmp_path, deep_model(rows=3072)), *bug, code=1)
     assert (row["verdict"], row["node_names"]) == ("wrong", "/net/t7")
+
+
+def test_a_whole_graph_finding_has_its_own_id_and_a_repro_that_can_fail(plain, tmp_path):
+    bug = scripted(at="t7", factor=0.5, fused=1, nodes=60)
+    flags = ("--time", "0.1s", "--out", tmp_path / "bug")
+    finding = plain.row("shrink", save(tmp_path, deep_model()), *bug, *flags, code=1)
+    assert finding["id"].startswith("wrong-layernormalization-")
+    script = (tmp_path / "bug/repro.py").read_text()
+    assert '"factor": "0.5"' in script
+
+    def repro(factor):
+        (tmp_path / "repro.py").write_text(script.replace('"0.5"', f'"{factor}"'))
+        command = [sys.executable, tmp_path / "repro.py", bug[1].removeprefix("exec:")]
+        return subprocess.run(command, capture_output=True).returncode
+
+    assert [repro(factor) for factor in (0.5, 0.25, 1)] == [1, 1, 0]
 
 
 def test_exposing_in_batches_judges_every_node_and_finds_a_late_bug(plain, tmp_path):

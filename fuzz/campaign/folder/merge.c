@@ -60,12 +60,13 @@ static bool is_same_folder(const char *first, const char *second) {
 static void join(Merge *merge, FindingEntry entry, Origin origin) {
     FindingEntries *entries = &merge->summary->findings;
     FindingEntry *earlier = entries_find(entries, entry.id);
-    if (!earlier) {
+    size_t place = earlier ? (size_t)(earlier - entries->items) : entries->count;
+    if (!earlier || place >= merge->origins.count) {
         LIST_PUSH(merge->arena, *entries, entry);
         LIST_PUSH(merge->arena, merge->origins, origin);
         return;
     }
-    Origin *best = &merge->origins.items[earlier - entries->items];
+    Origin *best = &merge->origins.items[place];
     if (!rank_is_better(&origin.rank, &best->rank)) {
         entry_absorb(earlier, &entry, merge->arena);
         return;

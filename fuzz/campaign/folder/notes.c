@@ -166,8 +166,9 @@ static bool retire_folder(Handover *handover) {
 bool notes_carry_over(const char *former, const char *heir, Status *status) {
     Handover handover = {.former = former, .heir = heir, .status = status};
     handover.is_finding = path_exists(path_join(&handover.arena, former, "finding.json"));
+    const char *note = former;
     bool done = has_type(former, S_IFDIR) ? retire_folder(&handover)
-                                          : keep(&handover, former, heir, basename(heir));
+                                          : keep(&handover, note, heir, basename(heir));
     arena_free(&handover.arena);
     return done;
 }
