@@ -18,8 +18,9 @@ def misbehave_early(case):
     """What needs no runtime, so that these tests start quickly."""
     if "marker" in SETTINGS:
         subprocess.Popen(["sh", "-c", "sleep 600; :", SETTINGS["marker"]], start_new_session=True)
-    if "keep" in SETTINGS and not Path(SETTINGS["keep"]).exists():
-        shutil.copy(case / "model.onnx", SETTINGS["keep"])
+    if "keep" in SETTINGS:
+        kept = Path(SETTINGS["keep"])
+        shutil.copy(case / "model.onnx", kept / f"{len(list(kept.iterdir()))}.onnx")
     if MODE == "die":
         print("last words", file=sys.stderr)
         os.kill(os.getpid(), signal.SIGSEGV)

@@ -37,12 +37,10 @@ static bool define(Scope *scope, const char *name, ValueId *id) {
 }
 
 static bool resolve(const Scope *scope, const char *name, ValueId *id) {
-    for (const Scope *visible = scope; visible; visible = visible->outer) {
-        *id = name_map_find(&visible->names, name);
-        if (*id != NO_VALUE)
-            return true;
-    }
-    return FAIL(scope->status, STATUS_INVALID, "\"%s\" is used, and nothing defines it", name);
+    *id = name_map_find(&scope->names, name);
+    for (const Scope *outer = scope->outer; outer && *id == NO_VALUE; outer = outer->outer)
+        *id = name_map_find(&outer->names, name);
+    return *id != NO_VALUE || FAIL(scope->status, STATUS_INVALID, "\"%s\" is used, and nothing defines it", name);
 }
 
 static bool read_declared_shape(const Scope *scope, const Wire__Shape *message,

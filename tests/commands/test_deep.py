@@ -173,13 +173,23 @@ def test_the_terminal_names_the_users_nodes_and_the_repro_does_not(plain, tmp_pa
     assert len(stored) > 4 and not any(b"/net/" in contents for contents in stored)
 
 
-def test_the_target_gets_the_very_bytes(opsieve, tmp_path):
-    model = parse("(float[n,3] x) => (float[n,3] y) { y = Relu(x) }")
-    model.graph.input[0].type.tensor_type.shape.dim[0].dim_value = -1
-    model.doc_string, model.graph.node[0].name = "mine", "first"
-    path = save(tmp_path, model)
-    opsieve("replay", path, *scripted(keep=tmp_path / "got.onnx", mode="lack"))
-    assert (tmp_path / "got.onnx").read_bytes() == path.read_bytes()
+def test_the_target_gets_the_very_bytes_and_pieces_as_they_were_declared(plain, tmp_path):
+    model = onnx.shape_inference.infer_shapes(deep_model())
+    model.opset_import.add(domain="mine", version=3)
+    for value in (*model.graph.input, *model.graph.value_info):
+        value.type.tensor_type.shape.dim[0].dim_value = -1
+    model.doc_string = "as it was saved"
+    path, kept = save(tmp_path, model), tmp_path / "kept"
+    kept.mkdir()
+    flags = ("--shapes", "h0:4x24", *scripted(keep=kept, at="t3", factor=1.5))
+    plain.row("replay", path, *flags, code=1)
+    assert (kept / "0.onnx").read_bytes() == path.read_bytes()
+    assert (kept / "1.onnx").read_bytes().startswith(path.read_bytes())
+    piece = onnx.load(kept / "2.onnx")
+    (fed,) = piece.graph.input
+    assert [node.name for node in piece.graph.node] == ["/net/t3"]
+    assert (fed.name, fed.type.tensor_type.shape.dim[0].dim_value) == ("b3", -1)
+    assert piece.opset_import == model.opset_import
 
 
 def test_a_model_past_the_limit_is_told_of_the_flag(opsieve, tmp_path):

@@ -311,10 +311,10 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
 
 static bool rewrite_in_worker(void *context, const Case *subject, const BuildOptions *options,
                               Arena *arena, Bytes *after, Status *status) {
-    TensorList answer;
-    if (!run_in_worker(context, subject, options, arena, &answer, status))
+    TensorList *answer = ARENA_NEW(arena, TensorList, 1);
+    if (!run_in_worker(context, subject, options, arena, answer, status))
         return false;
-    *after = (Bytes){answer.items[0].data, tensor_bytes(&answer.items[0])};
+    *after = (Bytes){answer->items[0].data, tensor_bytes(&answer->items[0])};
     return true;
 }
 
