@@ -110,8 +110,10 @@ static bool open_target(const Exchange *exchange, Status *status) {
         return false;
     harness.kind = kind;
     if (!(kind->flags & TARGET_IS_INSTRUMENTED)) {
+        if (!worker_open(&harness.worker, kind, &config, status))
+            return false;
         harness.runner = worker_runner(&harness.worker);
-        return worker_open(&harness.worker, kind, &config, status);
+        return true;
     }
     harness.runner = (Runner){run_in_process, kind->open(&config, &harness.identity, status),
                               &harness.identity.traits};
