@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <stdatomic.h>
 
 /* A tile's three sums fill 12 vector registers. A block of rows is packed once for all columns. */
 enum { TILE_ROWS = 4, TILE_COLUMNS = 8, BLOCK_ELEMENTS = 1 << 18, MOST_THREADS = 32 };
@@ -134,7 +133,7 @@ typedef struct {
     Panel *panels;
     int64_t panel_count;
     int64_t first_row;
-    _Atomic int64_t next_column;
+    int64_t next_column; /* shared by the threads */
 } Block;
 
 static void *multiply_block(void *context) {
@@ -144,8 +143,8 @@ static void *multiply_block(void *context) {
     const Dots *dots = block->dots;
     Arena arena = {0};
     Panel columns = panel_new(TILE_COLUMNS, dots->terms, &arena);
-    for (int64_t start;
-         (start = atomic_fetch_add(&block->next_column, stride)) < dots->columns.lines;) {
+    for (int64_t start; (start = __atomic_fetch_add(&block->next_column, stride,
+                                                    __ATOMIC_RELAXED)) < dots->columns.lines;) {
         for (int64_t first = start; first < start + stride && first < dots->columns.lines;
              first += TILE_COLUMNS) {
             if (!pack_weights(&dots->columns, first, dots->terms, &columns))

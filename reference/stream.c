@@ -12,16 +12,16 @@ typedef struct {
     size_t live_bytes;
 } Streamer;
 
-/* Only the arrays that `source` has too are copied, or all of them if it is NULL. */
+/* Copies the arrays that `source` has too. */
 static void detach(BallTensor *value, const BallTensor *source, Arena *arena) {
     size_t count = (size_t)shape_count(&value->shape);
-    if (!source || value->balls == source->balls)
+    if (value->balls == source->balls)
         value->balls = arena_copy(arena, value->balls, count * sizeof(Ball));
-    if (value->integers && (!source || value->integers == source->integers))
+    if (value->integers && value->integers == source->integers)
         value->integers = arena_copy(arena, value->integers, count * sizeof(int64_t));
     for (OriginSource kind = 0; kind < SIZED_SOURCES; kind++) {
         double **sizes = &value->origin.sizes[kind];
-        if (*sizes && (!source || *sizes == source->origin.sizes[kind]))
+        if (*sizes && *sizes == source->origin.sizes[kind])
             *sizes = arena_copy(arena, *sizes, count * sizeof(double));
     }
 }
@@ -149,9 +149,10 @@ static bool copy_outputs(Evaluation *evaluation, Arena *arena, BallTensor **outp
         if (!evaluation_admit(evaluation, (double)tensor_count(
                                               &evaluation->inference.facts[ids->items[i]].tensor)))
             return false;
-        (*outputs)[i] = *evaluation_value(evaluation, ids->items[i]);
+        const BallTensor *output = evaluation_value(evaluation, ids->items[i]);
+        (*outputs)[i] = *output;
         (*outputs)[i].origin = (TensorOrigin){0};
-        detach(&(*outputs)[i], NULL, arena);
+        detach(&(*outputs)[i], output, arena);
     }
     return true;
 }

@@ -40,7 +40,8 @@ static bool resolve(const Scope *scope, const char *name, ValueId *id) {
     *id = name_map_find(&scope->names, name);
     for (const Scope *outer = scope->outer; outer && *id == NO_VALUE; outer = outer->outer)
         *id = name_map_find(&outer->names, name);
-    return *id != NO_VALUE || FAIL(scope->status, STATUS_INVALID, "\"%s\" is used, and nothing defines it", name);
+    return *id != NO_VALUE ||
+           FAIL(scope->status, STATUS_INVALID, "\"%s\" is used, and nothing defines it", name);
 }
 
 static bool read_declared_shape(const Scope *scope, const Wire__Shape *message,

@@ -40,7 +40,7 @@ static bool match_interface(ModelPair *pair, const ValueIds *wanted, ValueIds *g
             return FAIL(status, STATUS_REJECTED, "the rewritten model has another %s, %s", role,
                         model_value(after, *id)->name) ||
                    reject(status, role);
-    ValueIds ordered = {0};
+    ValueIds ordered = {ARENA_NEW(arena, ValueId, wanted->count), 0, wanted->count};
     LIST_EACH (id, *wanted) {
         const Value *own = model_value(before, *id);
         ValueId match = model_find_named(after, given, own->name);
@@ -57,7 +57,7 @@ static bool match_interface(ModelPair *pair, const ValueIds *wanted, ValueIds *g
                         dtype_in(other->dtype, DTYPES_HALF)
                             ? "; if that is meant, say so with --precision"
                             : "");
-        LIST_PUSH(arena, ordered, match);
+        ordered.items[ordered.count++] = match;
     }
     *given = ordered;
     return true;

@@ -63,9 +63,9 @@ static void set_far(const Scatter *scatters, size_t run, const ScatterFit *fit,
 static bool is_confirmed(const Scatter *scatter, const ScatterFit *fit,
                          const Piecewise *piecewise) {
     const double better = 8;
-    const double far_better = 256;
-    const double least_ratio = 0.25;
-    if (fit->band < SCATTER_UNSETTLED || !piecewise || !piecewise->exposed_outputs)
+    const double least_ratio = 1.0 / 64;
+    double far_better = scatter->is_narrow ? 32 : 256;
+    if (fit->band == SCATTER_LOOSE || !piecewise || !piecewise->exposed_outputs)
         return fit->band == SCATTER_FAR;
     ScatterFit exposed = scatter_measure(scatter, &piecewise->exposed_outputs[scatter->run], NULL);
     if (fit->band == SCATTER_FAR)

@@ -42,7 +42,7 @@ def main(case: Case, run: Callable[[Case, bytes, list[Arrays]], Iterable[list[An
     results = run(
         case, base64.b64decode(case["model"]), [decode(item["inputs"]) for item in case["runs"]]
     )
-    complaints = [case["complaint"]] if "complaint" in case else []
+    complaints = []
     for number, (stored, outputs) in enumerate(zip(case["runs"], results, strict=True)):
         expected, allowed, known = (
             decode(stored[key]) for key in ("expected", "allowed", "known_wrong")

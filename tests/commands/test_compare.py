@@ -158,9 +158,9 @@ def test_a_wrong_tool_leaves_a_finding_that_needs_only_the_tool(plain, tmp_path)
         subprocess.run(
             [sys.executable, folder / "repro.py", *words], capture_output=True
         ).returncode
-        for words in ([tool], ["cp {in} {out}"], [])
+        for words in ([tool], [tool.replace("Tanh", "Cosh")], ["cp {in} {out}"], [])
     ]
-    assert codes == [1, 0, 2]
+    assert codes == [1, 1, 0, 2]
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,9 @@ def test_the_kept_findings_are_wrong_by_onnx_runtime_too(plain, tool):
     rows = plain.rows("replay", ROOT / "corpus" / tool, *target(tool), code=1)
     assert len(rows) >= 2 and {row["verdict"] for row in rows} == {"wrong"}
     for case in (ROOT / "corpus" / tool).glob("wrong-*"):
-        pairs = zip(*(unoptimized_outputs(case, n) for n in ("model.onnx", "after.onnx")), strict=True)
+        pairs = zip(
+            *(unoptimized_outputs(case, n) for n in ("model.onnx", "after.onnx")), strict=True
+        )
         assert any(
             before.shape != after.shape or not np.allclose(before, after, rtol=0.01, atol=0)
             for before, after in pairs
@@ -53,4 +55,4 @@ def test_a_finding_replays_with_the_tool_alone(plain, tmp_path):
     summary = plain.row("fuzz", *target("onnxoptimizer"), *flags, "--out", tmp_path, code=1)
     folder = tmp_path / next(f["dir"] for f in summary["findings"] if f["verdict"] == "wrong")
     done = subprocess.run([PYTHON, "-B", folder / "repro.py"], capture_output=True, text=True)
-    assert done.returncode == 1 and "; expected" in done.stdout, done.stderr
+    assert done.returncode == 1 and "the very model" in done.stdout, done.stderr

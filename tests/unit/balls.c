@@ -147,7 +147,7 @@ static Sample dot(Trial *trial) {
     float alpha = below(trial, 2) ? 1 : draw_ordinary(&trial->random);
     bool scales_terms = below(trial, 2);
     Sum sum = {0};
-    Number terms[MOST_TERMS + 1];
+    Number terms[MOST_TERMS + 1] = {0};
     for (int i = 0; i < count; i++) {
         Sample x = draw_among(trial, count);
         Sample y = draw_among(trial, count);
@@ -173,7 +173,7 @@ static Sample norm(Trial *trial) {
     int count = 1 + below(trial, MOST_TERMS);
     int order = 1 + below(trial, 3);
     Sum sum = {0};
-    Number terms[MOST_TERMS];
+    Number terms[MOST_TERMS] = {0};
     for (int i = 0; i < count; i++) {
         Sample x = draw_among(trial, count);
         sum_add_power(&sum, x.ball, order, trial->format);
@@ -236,7 +236,7 @@ static Sample masked_softmax(Trial *trial) {
 }
 
 static Number mean_of(Trial *trial, const Number *points, int count) {
-    Number terms[MOST_TERMS];
+    Number terms[MOST_TERMS] = {0};
     for (int i = 0; i < count; i++)
         terms[i] = points[i];
     return number_divide(sum_in_any_order(trial, terms, count), number(count));

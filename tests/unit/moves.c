@@ -98,10 +98,10 @@ static ValueId concat(Mover *mover) {
 
 static ValueId split(Mover *mover) {
     Draft *draft = mover->draft;
-    ValueId first = NODE(draft, OP_SPLIT, mover->square, INTEGERS(draft, 3, SIDE - 3));
-    ValueId second = draft_value(draft, DTYPE_NONE);
-    LIST_PUSH(draft->arena, draft_last(draft)->outputs, second);
-    return concatenate(draft, second, first);
+    ValueId head = NODE(draft, OP_SPLIT, mover->square, INTEGERS(draft, 3, SIDE - 3));
+    ValueId tail = draft_value(draft, DTYPE_NONE);
+    LIST_PUSH(draft->arena, draft_last(draft)->outputs, tail);
+    return concatenate(draft, tail, head);
 }
 
 static ValueId repeat(Mover *mover) {

@@ -106,9 +106,9 @@ static void a_stream_stays_within_the_radii_and_a_trial_moves_it(void **state) {
         Evaluation whole;
         BallTensor *outputs;
         Status status;
-        assert_succeeds(generate_case(&options, &tape, &arena, &subject, &status) &&
-                            reference_evaluate(&subject.model, case_run(&subject, 0),
-                                               (ReferenceOptions){0}, &arena, &whole, &status),
+        assert_succeeds(generate_case(&options, &tape, &arena, &subject, &status), status);
+        assert_succeeds(reference_evaluate(&subject.model, case_run(&subject, 0),
+                                           (ReferenceOptions){0}, &arena, &whole, &status),
                         status);
         for (unsigned trial = 0; trial < 2; trial++) {
             assert_succeeds(reference_stream(&subject.model, case_run(&subject, 0),

@@ -28,17 +28,26 @@ def rewrite(case: dict[str, Any], model: bytes) -> bytes:
 
 
 def run(case: dict[str, Any], model: bytes, runs: list[dict[str, Any]]) -> list[list[Any]]:
-    """Rewrites the model, and runs the result in the onnx package's reference evaluator."""
+    """Rewrites the model. onnx's evaluator has bugs too, so it runs only a result that is new."""
     import base64
+    import sys
 
     import onnx
     import onnx.reference
 
     rewritten = rewrite(case, model)
-    if rewritten == base64.b64decode(case["after"]):
-        case["complaint"] = "the tool gives the very model that report.md faults, after.onnx"
     before, after = onnx.load_from_string(model), onnx.load_from_string(rewritten)
+    if rewritten == base64.b64decode(case["after"]):
+        print(onnx.printer.to_text(before.graph), onnx.printer.to_text(after.graph), sep="\n=>\n")
+        print("The tool gives the very model that report.md faults, after.onnx.")
+        sys.exit(1)
     onnx.checker.check_model(after, full_check=True)
+    parts = ("node", "initializer", "input", "output")
+    if before.opset_import == after.opset_import and all(
+        getattr(before.graph, part) == getattr(after.graph, part) for part in parts
+    ):
+        print("The tool leaves the graph as it is.")
+        sys.exit(0)
     evaluator = onnx.reference.ReferenceEvaluator(after)
     names = [output.name for output in before.graph.output]
     return [list(evaluator.run(names, inputs)) for inputs in runs]
