@@ -42,7 +42,8 @@ static bool get_varint(const uint8_t **at, const uint8_t *end, uint64_t *number)
 
 /* Leaves `at` before the field's `size` bytes. */
 static bool get_field(const uint8_t **at, const uint8_t *end, uint64_t *key, uint64_t *size) {
-    if (!get_varint(at, end, key))
+    /* No field has the number 0, so a file of zeros ends here. */
+    if (!get_varint(at, end, key) || *key >> 3 == 0)
         return false;
     uint64_t type = *key & 7;
     uint64_t number;

@@ -25,10 +25,10 @@ static json_t *result_json(const char *path, const Result *result, Arena *arena)
     if (pieces->nodes > 0 || *pieces->unjudged.text)
         json_object_set_new(
             row, "pieces",
-            json_pack("{s:I, s:I, s:I, s:o, s:o}", "nodes", (json_int_t)pieces->nodes, "judged",
+            json_pack("{s:I, s:I, s:I, s:o, s:o*}", "nodes", (json_int_t)pieces->nodes, "judged",
                       (json_int_t)pieces->judged, "tight", (json_int_t)pieces->tight, "not_judged",
                       json_text(pieces->unjudged.text), "excused",
-                      json_text(pieces->excused.text)));
+                      *pieces->excused.text ? json_text(pieces->excused.text) : NULL));
     return row;
 }
 

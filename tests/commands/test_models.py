@@ -128,7 +128,7 @@ def test_nothing_is_tight_after_a_node_that_only_wider_bounds_excuse(opsieve, tm
         return opsieve.row("check", model, *files, code=0)["pieces"]
 
     rounded, merged = pieces(a + b - a), pieces(b)
-    assert (rounded["tight"], rounded["excused"]) == (2, "")
+    assert rounded["tight"] == 2 and "excused" not in rounded
     assert (merged["tight"], merged["excused"]) == (1, "Sub")
 
 

@@ -51,7 +51,10 @@ def test_every_class_has_two_faults_and_every_fault_a_test(plain):
 def test_a_fault_is_found_and_replays(plain, tmp_path, fault):
     flags = ("--seed", 1, "--cases", 150000, "--max-findings", 1, "--out", tmp_path)
     (finding,) = plain.row("fuzz", *SIM, "--inject", fault, *flags, code=1)["findings"]
-    assert finding["verdict"] == VERDICTS[fault] and finding["nodes"] <= 3
+    # What one pass of that Resize leaves unwritten is read by the next, if there is one.
+    is_read_on = fault == "resize-antialias-grid" and "unwritten memory" in finding["message"]
+    assert finding["verdict"] == ("unsafe" if is_read_on else VERDICTS[fault])
+    assert finding["nodes"] <= 3
     assert re.search(UNSAFE.get(fault, ""), finding["message"])
     replayed = plain.row("replay", tmp_path, *SIM, "--inject", fault, code=1)
     assert replayed["message"] == finding["message"]
