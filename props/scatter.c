@@ -117,7 +117,9 @@ static ScatterBand band_of(const Scatter *scatter, const BallTensor *exact, cons
     double likely_ratio = scatter->is_narrow ? 1.0 / 4 : 1.0 / 64;
     if (2 * counted < fit->elements)
         return SCATTER_LOOSE;
-    if (fit->ratio <= (fit->tight == counted ? within_ratio : likely_ratio))
+    /* A step that tips moves a few elements as far as a trial does. */
+    bool is_tight = fit->tight == counted || (scatter->step && 4 * fit->tight >= 3 * fit->elements);
+    if (fit->ratio <= (is_tight ? within_ratio : likely_ratio))
         return SCATTER_NEAR;
     /* A few errors need not average out, so each may use all of its scatter. */
     if (fit->ratio <= within_ratio && counted < many)

@@ -103,6 +103,18 @@ def skips_a_cast(model: onnx.ModelProto, runs: list[Values], actual: list[list[A
     )
 
 
+def quantizes_a_factor(
+    runtime: Runtime, model: onnx.ModelProto, runs: list[Values], actual: list[list[Array]]
+) -> bool:
+    """Whether an output is far nearer to NumPy's once a fused MatMulNBits must keep float32."""
+    exact = [run_model(model, run) for run in runs]
+    wide = runtime.run(model, runs, {"session.qdq_matmulnbits_accuracy_level": "1"})
+    triples = zip(sum(wide, []), sum(actual, []), sum(exact, []), strict=True)
+    return any(
+        errors(kept, wanted).sum() < errors(got, wanted).sum() / 4 for kept, got, wanted in triples
+    )
+
+
 def blame(runtime: Runtime, model: onnx.ModelProto, runs: list[Values]) -> str | None:
     """The runtime's defect, or None if only opsieve's bounds could be at fault."""
     try:
@@ -113,6 +125,8 @@ def blame(runtime: Runtime, model: onnx.ModelProto, runs: list[Values]) -> str |
         return blame_a_node(runtime, model, runs) or "bug: fails on a graph whose nodes run alone"
     if skips_a_cast(model, runs, actual):
         return "bug: a Cast does not round"
+    if quantizes_a_factor(runtime, model, runs, actual):
+        return "bug: a product with dequantized weights quantizes its other factor"
     cause = blame_a_node(runtime, model, runs)
     types = element_types(onnx.shape_inference.infer_shapes(model).graph).values()
     is_coarse = any("float16" in np.dtype(dtype).name for dtype in types)

@@ -225,7 +225,9 @@ OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "QuantizeLinear": quantize,
     "RMSNormalization": rms_norm,
     "ReduceLogSum": lambda call: evaluate(call.changed(call.x.astype(np.float64))),
-    "ReduceLogSumExp": lambda call: evaluate(call) if call.x.ndim else [call.x],
+    "ReduceLogSumExp": lambda call: (
+        evaluate(call.changed(call.x.astype(np.float64))) if call.x.ndim else [call.x]
+    ),
     "ReduceMean": reduce_mean,
     "Resize": resize,
     "Shrink": shrink,

@@ -29,12 +29,14 @@ class RuntimeFailure(Exception):
         return any(sign in str(self) for sign in signs)
 
 
-def _run_here(model: bytes, runs: list[Values]) -> list[list[Array]] | str:
+def _run_here(model: bytes, runs: list[Values], config: dict[str, str]) -> list[list[Array]] | str:
     # Some valid models hang it, and the alarm then ends the process.
     signal.alarm(MOST_SECONDS)
     onnxruntime.set_default_logger_severity(4)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    for key, value in config.items():
+        options.add_session_config_entry(key, value)
     try:
         session = onnxruntime.InferenceSession(
             model, options, ["CPUExecutionProvider"], enable_fallback=False
@@ -54,10 +56,14 @@ class Runtime:
     def _start() -> ProcessPoolExecutor:
         return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
-    def run(self, model: onnx.ModelProto, runs: list[Values]) -> list[list[Array]]:
+    def run(
+        self, model: onnx.ModelProto, runs: list[Values], config: dict[str, str] | None = None
+    ) -> list[list[Array]]:
         """Performs the runs in order on one session."""
         try:
-            result = self._pool.submit(_run_here, model.SerializeToString(), runs).result()
+            result = self._pool.submit(
+                _run_here, model.SerializeToString(), runs, config or {}
+            ).result()
         except BrokenProcessPool:
             self._pool = self._start()
             raise RuntimeFailure("the process died") from None
