@@ -74,7 +74,7 @@ struct Graph {
 
 /* The file that a model was read from. A target is given its very bytes. */
 typedef struct {
-    const char *path;
+    const char *path; /* NULL in a worker that was sent the bytes */
     Bytes bytes;
     size_t appended;      /* the bytes after those, if they declare the model's other outputs */
     Strings data_files;   /* the locations of its external data */

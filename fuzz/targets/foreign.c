@@ -48,7 +48,8 @@ Case foreign_plainest_case(Arena *arena) {
 
 static bool goes_by_path(const Model *model) {
     const ModelFile *file = model->file;
-    return file && file->outputs == model->graph.outputs.count && !file->has_linked_data;
+    return file && file->path && file->outputs == model->graph.outputs.count &&
+           !file->has_linked_data;
 }
 
 bool handover_needs_folder(const Model *model) {

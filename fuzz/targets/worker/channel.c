@@ -102,8 +102,14 @@ void message_put_case(Message *message, const Case *subject) {
 
 static bool read_model(Bytes path, size_t outputs, Bytes encoded, Arena *arena, Model *model,
                        Status *status) {
-    if (path.size == 0)
-        return onnx_read_model(encoded, arena, model, status);
+    if (path.size == 0) {
+        if (!onnx_read_model(encoded, arena, model, status))
+            return false;
+        /* The target gets these bytes, so they need not be made again. */
+        ModelFile sent = {.bytes = encoded, .outputs = model->graph.outputs.count};
+        model->file = arena_copy(arena, &sent, sizeof sent);
+        return true;
+    }
     if (!onnx_read_model_file((const char *)path.data, encoded, arena, model, status))
         return false;
     ModelFile *file = arena_copy(arena, model->file, sizeof *file);
