@@ -39,12 +39,17 @@ Scatter *scatters_start(const Case *subject, Precision precision, const Progress
     return scatters;
 }
 
-static void set_wrong(Judgement *judgement, size_t run, TensorList *expected) {
-    judgement->verdict = VERDICT_WRONG;
-    judgement->property = reference_property;
+/* What judge_locate needs, to seek the place. */
+static void set_astray(Judgement *judgement, size_t run, TensorList *expected) {
     judgement->run = run;
     judgement->expected = expected;
     judgement->is_within_whole = true;
+}
+
+static void set_wrong(Judgement *judgement, size_t run, TensorList *expected) {
+    judgement->verdict = VERDICT_WRONG;
+    judgement->property = reference_property;
+    set_astray(judgement, run, expected);
 }
 
 static void set_far(const Scatter *scatters, size_t run, const ScatterFit *fit,
@@ -79,6 +84,8 @@ static void set_unsettled(const Scatter *scatter, const ScatterFit *fit, const P
                           Judgement *judgement) {
     judgement->verdict = VERDICT_UNDECIDED;
     scatter_describe(scatter, fit, &judgement->actual[scatter->run], judgement->message);
+    if (piecewise && piecewise->deviation > 1)
+        set_astray(judgement, scatter->run, piecewise->exposed_outputs);
     if (!piecewise || !piecewise->roughest || piecewise->deviation > 1)
         return;
     const Model *model = &scatter->subject->model;
@@ -178,10 +185,9 @@ static void hold_against(const Piecewise *piecewise, TensorList *other, const ch
                                      : "different",
                      build);
             text_clean(judgement->message);
-            if (is_far) {
-                set_wrong(judgement, run, other);
+            (is_far ? set_wrong : set_astray)(judgement, run, other);
+            if (is_far)
                 break;
-            }
         }
     }
 }

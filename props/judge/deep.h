@@ -18,6 +18,6 @@ void judge_by_scatter(Scatter *scatters, const Piecewise *piecewise, Judgement *
  * and against one without optimizations. */
 void judge_by_other_builds(const Piecewise *piecewise, Judgement *judgement);
 
-/* For a wrong output that no piece shows: looks for the fewest values that cure it by being
+/* For a stray output that no piece shows: looks for the fewest values that cure it by being
  * outputs too, and names them in the message. It takes about 20 builds. */
 void judge_locate(const Case *subject, const Runner *runner, Arena *arena, Judgement *judgement);

@@ -59,7 +59,7 @@ typedef struct {
     /* If not NULL, a piece of the case that fails by itself. The two lists below are then its own.
      */
     const Case *witness;
-    bool is_within_whole; /* it is wrong only where the whole model runs, so no piece shows it */
+    bool is_within_whole; /* it strays only where the whole model runs, so no piece shows it */
 
     /* One list a run, in the judge's arena. A run that was not reached has an empty list. */
     TensorList *expected;

@@ -163,6 +163,12 @@ def test_a_model_with_a_foreign_node_is_held_against_its_exposed_run(plain, tmp_
     assert row["verdict"] == "wrong" and "Tanh (t7)" in row["message"]
 
 
+def test_an_alarm_that_cannot_be_settled_has_its_place(plain, tmp_path):
+    model = save(tmp_path, with_foreign_node(deep_model()))
+    row = plain.row("replay", model, *scripted(at="t11", factor=1.02, fused=1, nodes=60), code=3)
+    assert (row["verdict"], row["node_names"]) == ("undecided", "/net/t11")
+
+
 def test_the_terminal_names_the_users_nodes_and_the_repro_does_not(plain, tmp_path):
     model = save(tmp_path, deep_model(layers=3))
     bug = scripted(at="t1", factor=1.5)
