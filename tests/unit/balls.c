@@ -244,7 +244,7 @@ static Number mean_of(Trial *trial, const Number *points, int count) {
 
 static Sample normalization(Trial *trial) {
     const float epsilon = 1e-5F;
-    Ball input[MOST_TERMS];
+    Ball input[MOST_TERMS] = {0};
     Number points[MOST_TERMS] = {0};
     int count = draw_line(trial, input, points);
     Sample scale = draw(trial);
