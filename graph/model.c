@@ -93,3 +93,10 @@ ValueId model_find_named(const Model *model, const ValueIds *ids, const char *na
             return *id;
     return NO_VALUE;
 }
+
+DTypeSet model_dtypes(const Model *model) {
+    DTypeSet types = 0;
+    LIST_EACH (value, model->values)
+        types |= DTYPE_BIT(value->dtype);
+    return types;
+}

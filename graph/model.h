@@ -127,6 +127,9 @@ int64_t ir_version_for_opset(int opset);
 /* Whether a list holds a value. */
 bool value_ids_contain(const ValueIds *ids, ValueId id);
 
+/* The types that a checked model's values have. */
+DTypeSet model_dtypes(const Model *model);
+
 /* The first value of a list that has a name, or NO_VALUE. */
 ValueId model_find_named(const Model *model, const ValueIds *ids, const char *name);
 

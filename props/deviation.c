@@ -4,28 +4,43 @@
 
 #include "reference/format.h"
 
-double tensor_deviation(const Tensor *first, const Tensor *second, Precision precision) {
-    if (tensor_identical(first, second))
-        return 0;
-    if (!dtype_is_float(first->dtype) || first->dtype != second->dtype ||
-        !shape_equal(&first->shape, &second->shape))
-        return INFINITY;
-    double squares = 0;
-    double widest = 0;
-    int64_t count = tensor_count(first);
-    for (int64_t i = 0; i < count; i++) {
+/* Of the elements that are finite in both. */
+typedef struct {
+    double squares;     /* of the second's values */
+    double gap_squares; /* of the differences */
+    double widest_gap;
+} Gaps;
+
+/* Returns false if the shapes differ, or an element that is not finite does. */
+static bool measure_gaps(const Tensor *first, const Tensor *second, Gaps *gaps) {
+    *gaps = (Gaps){0};
+    if (!shape_equal(&first->shape, &second->shape))
+        return false;
+    for (int64_t i = 0, count = tensor_count(first); i < count; i++) {
         double one = tensor_real(first, i);
         double other = tensor_real(second, i);
         if (isfinite(one) && isfinite(other)) {
-            squares += other * other;
-            widest = fmax(widest, fabs(one - other));
+            gaps->squares += other * other;
+            gaps->gap_squares += (one - other) * (one - other);
+            gaps->widest_gap = fmax(gaps->widest_gap, fabs(one - other));
         } else if (one != other && !(isnan(one) && isnan(other))) {
-            return INFINITY;
+            return false;
         }
     }
-    return widest == 0 ? 0
-                       : widest / sqrt(squares / (double)count) /
-                             format_of(first->dtype, precision)->tight_share;
+    return true;
+}
+
+double tensor_deviation(const Tensor *first, const Tensor *second, Precision precision) {
+    if (tensor_identical(first, second))
+        return 0;
+    Gaps gaps;
+    if (!dtype_is_float(first->dtype) || first->dtype != second->dtype ||
+        !measure_gaps(first, second, &gaps))
+        return INFINITY;
+    return gaps.widest_gap == 0
+               ? 0
+               : gaps.widest_gap / sqrt(gaps.squares / (double)tensor_count(first)) /
+                     format_of(first->dtype, precision)->tight_share;
 }
 
 double outputs_deviation(const TensorList *first, const TensorList *second, size_t runs,
@@ -39,19 +54,8 @@ double outputs_deviation(const TensorList *first, const TensorList *second, size
 }
 
 double tensor_difference(const Tensor *first, const Tensor *second) {
-    if (!shape_equal(&first->shape, &second->shape))
+    Gaps gaps;
+    if (!measure_gaps(first, second, &gaps))
         return INFINITY;
-    double squares = 0;
-    double differences = 0;
-    for (int64_t i = tensor_count(first); i-- > 0;) {
-        double one = tensor_real(first, i);
-        double other = tensor_real(second, i);
-        if (isfinite(one) && isfinite(other)) {
-            squares += other * other;
-            differences += (one - other) * (one - other);
-        } else if (one != other && !(isnan(one) && isnan(other))) {
-            return INFINITY;
-        }
-    }
-    return differences == 0 ? 0 : sqrt(differences / squares);
+    return gaps.gap_squares == 0 ? 0 : sqrt(gaps.gap_squares / gaps.squares);
 }

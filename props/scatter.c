@@ -190,11 +190,9 @@ ScatterFit scatter_measure(const Scatter *scatter, const TensorList *outputs, in
             tight[i] = own.tight;
         own.output = i;
         own.elements += all.elements;
-        own.tight += all.tight;
         if (i == 0 || own.band > all.band || (own.band == all.band && own.ratio > all.ratio))
             all = own;
         all.elements = own.elements;
-        all.tight = own.tight;
     }
     return all;
 }
@@ -207,13 +205,6 @@ ScatterFit scatter_fit(Scatter *scatter, const TensorList *outputs, int64_t *tig
     while (fit.band >= SCATTER_UNSETTLED && scatter_widen(scatter))
         fit = scatter_measure(scatter, outputs, tight);
     return fit;
-}
-
-TensorList scatter_values(const Scatter *scatter, Arena *arena) {
-    TensorList values = {0};
-    for (size_t i = 0; i < scatter->subject->model.graph.outputs.count; i++)
-        LIST_PUSH(arena, values, ball_tensor_values(arena, &scatter->outputs[i]));
-    return values;
 }
 
 /* One element may have been moved little by chance, so none gets less than the usual spread. */

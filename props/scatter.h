@@ -31,8 +31,8 @@ typedef enum {
 typedef struct {
     ScatterBand band;
     int64_t elements;
-    int64_t tight;
     /* The rest is of the output of most concern. */
+    int64_t tight;
     size_t output;
     bool has_other_shape;
     int64_t worst; /* the element that is furthest off */
@@ -53,9 +53,6 @@ ScatterFit scatter_measure(const Scatter *scatter, const TensorList *outputs, in
 
 /* The same, with more trials for as long as the outputs may be outside it. */
 ScatterFit scatter_fit(Scatter *scatter, const TensorList *outputs, int64_t *tight);
-
-/* The exact outputs, rounded to their types. */
-TensorList scatter_values(const Scatter *scatter, Arena *arena);
 
 /* An output's exact values, with radii past which an element is far outside the scatter. */
 BallTensor scatter_bounds(Scatter *scatter, size_t output);

@@ -117,9 +117,8 @@ static void compare_balls(const ModelPair *pair, Arena *arena, Judgement *judgem
 /* An element that AFTER leaves undecided is given as NaN. */
 static TensorList *exact_outputs(const ModelPair *pair, const Scatter *scatters,
                                  bool *has_undecided, Arena *arena) {
-    TensorList *outputs = ARENA_NEW(arena, TensorList, case_run_count(&pair->after));
+    TensorList *outputs = scatters_values(scatters, arena);
     for (size_t run = 0; run < case_run_count(&pair->after); run++) {
-        outputs[run] = scatter_values(&scatters[run], arena);
         for (size_t i = 0; i < outputs[run].count; i++) {
             Tensor *output = &outputs[run].items[i];
             *output = tensor_as_float(
@@ -157,9 +156,7 @@ static void compare_by_scatter(const ModelPair *pair, const Progress *progress, 
         own[run].has_readings |= other[run].has_readings;
     judge_by_scatter(own, NULL, judgement);
     judgement->is_within_whole = false;
-    judgement->expected = ARENA_NEW(arena, TensorList, case_run_count(&pair->before));
-    for (size_t run = 0; run < case_run_count(&pair->before); run++)
-        judgement->expected[run] = scatter_values(&own[run], arena);
+    judgement->expected = scatters_values(own, arena);
     if (has_undecided && judgement->verdict == VERDICT_WRONG)
         *judgement = (Judgement){
             VERDICT_UNDECIDED, .elements = judgement->elements, .expected = judgement->expected,

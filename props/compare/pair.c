@@ -101,19 +101,12 @@ bool pair_make(const Case *before, const Model *after, Precision precision, Aren
     return case_check(&pair->after, arena, status) || blame_after(status);
 }
 
-static DTypeSet types_held(const Model *model) {
-    DTypeSet types = 0;
-    LIST_EACH (value, model->values)
-        types |= DTYPE_BIT(value->dtype);
-    return types;
-}
-
 Precision pair_after_precision(const ModelPair *pair) {
     return pair_narrowed_type(pair) != DTYPE_NONE ? PRECISION_FULL : pair->precision;
 }
 
 DType pair_narrowed_type(const ModelPair *pair) {
-    DTypeSet added = types_held(&pair->after.model) & ~types_held(&pair->before.model);
+    DTypeSet added = model_dtypes(&pair->after.model) & ~model_dtypes(&pair->before.model);
     return dtype_in(DTYPE_FLOAT16, added)    ? DTYPE_FLOAT16
            : dtype_in(DTYPE_BFLOAT16, added) ? DTYPE_BFLOAT16
                                              : DTYPE_NONE;

@@ -39,6 +39,15 @@ Scatter *scatters_start(const Case *subject, Precision precision, const Progress
     return scatters;
 }
 
+TensorList *scatters_values(const Scatter *scatters, Arena *arena) {
+    const Case *subject = scatters->subject;
+    TensorList *values = ARENA_NEW(arena, TensorList, case_run_count(subject));
+    for (size_t run = 0; run < case_run_count(subject); run++)
+        for (size_t i = 0; i < subject->model.graph.outputs.count; i++)
+            LIST_PUSH(arena, values[run], ball_tensor_values(arena, &scatters[run].outputs[i]));
+    return values;
+}
+
 /* What judge_locate needs, to seek the place. */
 static void set_astray(Judgement *judgement, size_t run, TensorList *expected) {
     judgement->run = run;
@@ -54,11 +63,7 @@ static void set_wrong(Judgement *judgement, size_t run, TensorList *expected) {
 
 static void set_far(const Scatter *scatters, size_t run, const ScatterFit *fit,
                     Judgement *judgement) {
-    size_t runs = case_run_count(scatters->subject);
-    TensorList *expected = ARENA_NEW(scatters->arena, TensorList, runs);
-    for (size_t each = 0; each < runs; each++)
-        expected[each] = scatter_values(&scatters[each], scatters->arena);
-    set_wrong(judgement, run, expected);
+    set_wrong(judgement, run, scatters_values(scatters, scatters->arena));
     judgement->property = fit->has_other_shape ? properties[0].name : reference_property;
 }
 
@@ -154,10 +159,9 @@ static bool has_step(const Case *subject) {
 
 /* A 16-bit model often gives its outputs in float32. */
 static Precision coarsest_precision(const Piecewise *piecewise) {
-    LIST_EACH (value, piecewise->observation.subject->model.values)
-        if (dtype_in(value->dtype, DTYPES_HALF))
-            return PRECISION_FP16;
-    return piecewise->precision;
+    return model_dtypes(&piecewise->observation.subject->model) & DTYPES_HALF
+               ? PRECISION_FP16
+               : piecewise->precision;
 }
 
 /* With no scatter to go by, only an error of several per cent is past what a quantizing operator of

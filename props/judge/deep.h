@@ -10,6 +10,9 @@ bool case_is_large(const Case *subject);
 Scatter *scatters_start(const Case *subject, Precision precision, const Progress *progress,
                         Arena *arena, Status *status);
 
+/* The exact outputs, rounded to their types, one list a run. */
+TensorList *scatters_values(const Scatter *scatters, Arena *arena);
+
 /* Holds the outputs of a judgement that is no finding against the scatter of each run, and changes
  * it as far as they tell. `piecewise` has what the nodes came to, or is NULL. */
 void judge_by_scatter(Scatter *scatters, const Piecewise *piecewise, Judgement *judgement);

@@ -149,8 +149,8 @@ static TensorList *expected_outputs(const Case *subject, Arena *arena) {
     Status ignored;
     if (case_is_large(subject)) {
         const Scatter *scatters = scatters_start(subject, PRECISION_FULL, NULL, arena, &ignored);
-        for (size_t run = 0; scatters && run < case_run_count(subject); run++)
-            expected[run] = scatter_values(&scatters[run], arena);
+        if (scatters)
+            expected = scatters_values(scatters, arena);
     } else if (!subject->model.has_foreign_ops) {
         reference_outputs(subject, arena, &expected, &ignored);
     }
