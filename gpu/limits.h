@@ -1,4 +1,10 @@
 /* The sizes of every GPU from sm_80 on. Host and device code both include this. */
 #pragma once
 
-enum { WARP_THREADS = 32, MAX_BLOCK_THREADS = 1024 };
+enum {
+    WARP_THREADS = 32,
+    MAX_BLOCK_THREADS = 1024,
+    MAX_BLOCK_DEPTH = 64,
+    MAX_GRID_HEIGHT = 65535, /* and depth */
+    DEFAULT_SHARED_BYTES = 48 << 10,
+};

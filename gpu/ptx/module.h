@@ -1,0 +1,65 @@
+/* A PTX module that is loaded on the simulated GPU. Callers take turns. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/status.h"
+
+typedef struct Module Module;
+typedef struct Kernel Kernel;
+
+enum { MAX_PTX_BYTES = 1 << 30 };
+
+/* Reads a module's declarations, and makes its variables. It keeps a copy of the text, and decodes
+ * a function when it is first needed. Returns NULL as STATUS_INVALID, with the line. */
+Module *module_load(const char *text, size_t size, Status *status);
+
+void module_unload(Module *module);
+
+/* 80 for `.target sm_80`. */
+unsigned module_architecture(const Module *module);
+
+/* Finds a `.global` or `.const` variable by its name in the PTX. */
+bool module_variable(const Module *module, const char *name, void **address, size_t *bytes);
+
+/* A kernel by its name in the PTX, or NULL. */
+Kernel *module_kernel(const Module *module, const char *name);
+
+/* The module's kernels in turn; NULL past the last. */
+Kernel *module_kernel_at(const Module *module, size_t index);
+
+typedef struct {
+    uint32_t offset;
+    uint32_t bytes;
+} KernelParameter;
+
+typedef struct {
+    const char *symbol; /* as in the PTX */
+    const char *name;   /* demangled, without its parameters; it outlives the module */
+    const KernelParameter *parameters;
+    size_t parameter_count;
+    size_t parameter_bytes;
+    size_t shared_bytes; /* static */
+    size_t local_bytes;
+    unsigned most_threads; /* in a block */
+} KernelTraits;
+
+/* Decodes a kernel and all that it calls, if that is still to do. Returns NULL as STATUS_INVALID
+ * for bad syntax. An instruction that the simulator lacks is no error until a thread reaches it. */
+const KernelTraits *kernel_prepare(Kernel *kernel, Status *status);
+
+typedef struct {
+    const char *file; /* it outlives the module */
+    uint32_t line;
+} SourceLine;
+
+typedef struct {
+    uint64_t id;   /* the same in every process */
+    uint32_t runs; /* by a warp. Whoever reads it may clear it. */
+    const SourceLine *lines;
+    size_t line_count;
+} BasicBlock;
+
+/* The basic blocks of a prepared kernel and of all that it calls. */
+BasicBlock *const *kernel_blocks(const Kernel *kernel, size_t *count);
