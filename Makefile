@@ -2,6 +2,7 @@
 # make fuzz        build, then a 30 s campaign into reports/latest
 # make test        the tests, plain and under ASan and UBSan
 # make test-engines  the same for libFuzzer, AFL++ and the ClusterFuzzLite build
+# make test-gpu    CUDA programs on the simulated GPU
 # make test-targets  the same for real runtimes, which `make runtimes` installs
 # make test-slurm  a job array on a real Slurm, which it starts and stops
 # make install     into PREFIX, under DESTDIR; `make dist` archives the source

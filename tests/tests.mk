@@ -1,7 +1,7 @@
 # Tests, checks and long measurements. The Makefile includes this.
 
 .PHONY: test test-programs sanitized-programs unit-tests lint format crosscheck acceptance \
-        lint-tools test-engines test-slurm bench-faults nightly
+        lint-tools test-engines test-gpu test-slurm bench-faults nightly
 
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
 TEST_DRIVER := $(if $(NVCC),$(BUILD)/test-driver/libcuda.so.1)
@@ -52,6 +52,9 @@ test: unit-tests $(VENV)/tests-installed
 test-engines: $(BUILD)/opsieve $(TEST_DRIVER) $(VENV)/tests-installed | packages-engines
 	@$(MAKE) all build/opsieve-readers
 	$(PYTEST) tests/engines
+
+test-gpu: $(BUILD)/opsieve gpu-libraries $(VENV)/tests-installed
+	$(PYTEST) tests/gpu
 
 # In a network of its own, which has only loopback, so no other Slurm is touched or reached.
 # glibc resolves no name for Slurm until there is an address other than 127.0.0.1.

@@ -1,0 +1,98 @@
+"""Compiles CUDA programs as a user would, and runs them on the simulated GPU."""
+
+import fcntl
+import functools
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from cases import ROOT
+
+HERE = Path(__file__).parent
+CACHE = ROOT / "build" / "gpu-tests"
+USUAL_FLAGS = ["-cudart", "shared", "-lineinfo", "-arch=compute_80"]
+
+
+@functools.cache
+def nvcc_version():
+    return subprocess.run(["nvcc", "--version"], capture_output=True, check=True).stdout
+
+
+def compile_cuda(source, *flags, usual=USUAL_FLAGS):
+    """The program built from `source`, which is absolute or relative to this folder.
+
+    It is kept under a hash of the source, the headers beside it and the flags.
+    """
+    source = HERE / source
+    flags = [*usual, *map(str, flags)]
+    digest = hashlib.sha256(nvcc_version() + repr(flags).encode())
+    for path in [source, *sorted(source.parent.glob("*.h")), *sorted(source.parent.glob("*.cuh"))]:
+        digest.update(path.read_bytes())
+    folder = CACHE / f"{source.stem}-{digest.hexdigest()[:16]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    program = folder / source.stem
+    # Two workers of pytest may want the same program.
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not program.exists():
+            partial = folder / "partial"
+            done = subprocess.run(
+                ["nvcc", source, *flags, "-o", partial], capture_output=True, text=True
+            )
+            assert done.returncode == 0, done.stdout + done.stderr
+            partial.rename(program)
+    return program
+
+
+@dataclass(repr=False)
+class Sanitized:
+    code: int
+    stdout: str
+    stderr: str
+    reports: list[dict]
+
+    @property
+    def messages(self):
+        return [report["message"] for report in self.reports]
+
+    def __repr__(self):
+        return f"exit code {self.code}\n{self.stdout}{self.stderr}"
+
+    def assert_clean(self):
+        assert self.code == 0 and not self.reports, str(self)
+
+
+@pytest.fixture
+def nvcc(needs_cuda):
+    """`nvcc(SOURCE, FLAG...)` is a program's path. `usual=[...]` replaces the usual flags."""
+    if not shutil.which("nvcc"):
+        pytest.skip("nvcc is not on the path, so no CUDA program can be built")
+    return compile_cuda
+
+
+@pytest.fixture
+def sanitize(tmp_path):
+    """`sanitize(PROGRAM, ARGUMENT..., flags=[...], env={...})` runs it, and gives a Sanitized."""
+
+    def run(*command, flags=(), env=None, timeout=150):
+        report = tmp_path / "report.jsonl"
+        report.unlink(missing_ok=True)
+        words = [ROOT / "build" / "opsieve", "sanitize", "--report", report, *flags, "--", *command]
+        done = subprocess.run(
+            list(map(str, words)),
+            capture_output=True,
+            text=True,
+            errors="replace",
+            env=os.environ | (env or {}),
+            timeout=timeout,
+        )
+        lines = report.read_text().splitlines() if report.exists() else []
+        return Sanitized(done.returncode, done.stdout, done.stderr, list(map(json.loads, lines)))
+
+    return run
