@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/status.h"
 #include "base/unwritten.h"
@@ -14,12 +15,17 @@ typedef struct {
     unsigned z;
 } Dim3;
 
+static inline uint64_t dim3_count(Dim3 size) {
+    return (uint64_t)size.x * size.y * size.z;
+}
+
 typedef struct {
     unsigned kernel; /* its place among those that the device was opened with */
     Dim3 grid;
     Dim3 block;
     const void *params;
     const char *name;
+    size_t shared_bytes; /* dynamic */
 } Launch;
 
 typedef struct Device Device;

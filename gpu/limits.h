@@ -8,3 +8,9 @@ enum {
     MAX_GRID_HEIGHT = 65535, /* and depth */
     DEFAULT_SHARED_BYTES = 48 << 10,
 };
+
+/* Gives `lane` each set bit of a 32-bit mask in turn. For the host. */
+#define EACH_LANE(lane, mask)                                                                      \
+    for (unsigned lane##_rest = (mask), lane = 0;                                                  \
+         lane##_rest && ((lane) = (unsigned)__builtin_ctz(lane##_rest), 1);                        \
+         lane##_rest &= lane##_rest - 1)

@@ -49,6 +49,14 @@ bool setting_choice(const TargetConfig *config, const char *key, const char *cho
     return true;
 }
 
+bool setting_checks(const TargetConfig *config, bool *checks, Status *status) {
+    enum { ON, ALL, OFF };
+    int choice;
+    bool is_read = setting_choice(config, "checks", "on|all|off", &choice, status);
+    *checks = choice != OFF;
+    return is_read;
+}
+
 bool setting_number(const TargetConfig *config, const char *key, int *number, Status *status) {
     const char *value = setting_text(config, key, NULL);
     if (!value)

@@ -18,6 +18,9 @@ bool setting_choice(const TargetConfig *config, const char *key, const char *cho
 /* A whole number from 0 up. `number` keeps its value if the key is not set. */
 bool setting_number(const TargetConfig *config, const char *key, int *number, Status *status);
 
+/* Whether `checks` is on, as it is unless it is set to off. */
+bool setting_checks(const TargetConfig *config, bool *checks, Status *status);
+
 typedef struct {
     Strings keys;
     Strings values;

@@ -8,12 +8,13 @@
 #include "base/status.h"
 
 typedef enum {
-    MEMORY_DEVICE,     /* unwritten at first */
-    MEMORY_MANAGED,    /* these three count as written, since the host's stores are not seen */
+    MEMORY_DEVICE, /* unwritten at first */
+    MEMORY_MANAGED,
     MEMORY_PINNED,
     MEMORY_REGISTERED, /* the program's own, lent to the device */
     MEMORY_VARIABLE,   /* of a module; zero at first */
-    MEMORY_SHARED,     /* an array of one block */
+    MEMORY_SHARED,     /* an array of one block; unwritten at first */
+    MEMORY_LOCAL,      /* of one thread, and only named in reports */
 } MemoryKind;
 
 typedef struct ShadowPage ShadowPage;
@@ -25,8 +26,8 @@ typedef struct Region {
     size_t capacity; /* what can be touched without harm to the host */
     MemoryKind kind;
     bool is_freed;
-    const char *name;  /* of a variable or a shared array; else NULL */
-    ShadowPage *pages; /* made when it is first checked */
+    bool counts_as_written; /* since some of its writers are not seen */
+    ShadowPage *pages;      /* made when it is first checked */
     struct Region *next_freed;
 } Region;
 
@@ -50,6 +51,9 @@ Region *region_holding(const void *address, size_t bytes);
 
 /* Whether an address lies where regions are allocated, and so is not the host's. */
 bool memory_is_simulated(const void *address);
+
+/* Fills an even number of bytes with UNWRITTEN_PATTERN. */
+void memory_poison(void *address, size_t bytes);
 
 /* The bytes of all live regions. */
 size_t memory_in_use(void);

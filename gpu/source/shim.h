@@ -9,15 +9,15 @@
 #define KERNEL static void
 #define DEVICE_CALLED static
 #ifdef SIM_TRACED
-#include "gpu/check/checker.h"
+#include "gpu/source/traced.h"
 
 /* Inlined, so that the checker can tell a helper's caller from the line tables alone. */
 #define DEVICE static inline __attribute__((always_inline))
 
 /* A pointer to the array's first element or row, in memory that the checker watches. */
 #define SHARED(Type, name, extents)                                                                \
-    static char name##_key;                                                                        \
-    __typeof__(&(*(Type(*) extents)0)[0]) name = checker_shared(&name##_key, sizeof(Type extents))
+    static TracedArray name##_array;                                                               \
+    __typeof__(&(*(Type(*) extents)0)[0]) name = traced_shared(&name##_array, sizeof(Type extents))
 #else
 #define DEVICE static inline
 

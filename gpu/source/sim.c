@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/check/checker.h"
+#include "gpu/source/traced.h"
 
 typedef struct {
     Device device; /* first, so that the one pointer is both */
@@ -31,7 +31,7 @@ static bool copy(Device *device, void *target, const void *source, size_t bytes,
 static bool poison(Device *device, void *address, size_t bytes, Status *status) {
     (void)device;
     (void)status;
-    sim_poison(address, bytes);
+    memory_poison(address, bytes);
     return true;
 }
 
@@ -54,22 +54,22 @@ Device *sim_open(const SimKernel *kernels) {
 
 static bool allocate_traced(Device *device, size_t bytes, void **address, Status *status) {
     (void)device;
-    return checker_allocate(bytes, address, status);
+    return traced_allocate(bytes, address, status);
 }
 
 static void release_traced(Device *device, void *address) {
     (void)device;
-    checker_release(address);
+    traced_release(address);
 }
 
 static bool upload_traced(Device *device, void *address, const void *source, size_t bytes,
                           Status *status) {
-    checker_note_upload(address, bytes);
+    traced_note_upload(address, bytes);
     return copy(device, address, source, bytes, status);
 }
 
 static bool poison_traced(Device *device, void *address, size_t bytes, Status *status) {
-    checker_reuse(address, bytes);
+    traced_reuse(address, bytes);
     return poison(device, address, bytes, status);
 }
 

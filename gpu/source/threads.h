@@ -13,9 +13,6 @@ bool sim_run_grid(SimKernel kernel, const Launch *launch, Status *status);
 /* Frees the fibers' stacks, which are otherwise kept from launch to launch. */
 void sim_free_stacks(void);
 
-/* Fills an even number of bytes with UNWRITTEN_PATTERN. */
-void sim_poison(void *address, size_t bytes);
-
 /* The rest is for the shim. */
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include "fuzz/targets/plugin/opsieve_simulator.h"
 
 /* Starts a node of the plugin `library`. An illegal launch will be reported in `status`. */
-const OpsieveSimulator *simulator_lend(void *library, Arena *arena, Status *status);
+const OpsieveSimulator *simulator_lend(void *library, bool checks, Arena *arena, Status *status);
 
 /* Frees the node's buffers. Returns false if one of its launches failed. */
 bool simulator_take_back(void);

@@ -116,7 +116,12 @@ static OpsieveResult opsieve_run(const OpsieveNode *node) {
 #define __shared__ thread_local
 /* At file scope, for a kernel that says `extern __shared__ Type name[];`. */
 #define OPSIEVE_DYNAMIC_SHARED(Type, name)                                                         \
-    alignas(16) thread_local Type name[48 * 1024 / sizeof(Type)];
+    alignas(16) thread_local Type name[OPSIEVE_SHARED_BYTES / sizeof(Type)];                       \
+    static const bool name##_is_listed =                                                           \
+        (opsieve_dynamic_arrays.push_back([]() -> void * { return name; }), true);
+
+enum { OPSIEVE_SHARED_BYTES = 48 * 1024 };
+static std::vector<void *(*)()> opsieve_dynamic_arrays;
 
 struct dim3 {
     unsigned x, y, z;
@@ -207,11 +212,41 @@ extern "C" __attribute__((visibility("hidden"))) OPSIEVE_UNTRACED void
 __sanitizer_cov_8bit_counters_init(char *, char *) {}
 /* clang-format on */
 
+/* clang turns some loops into calls of memset or memcpy, which it does not trace. The plugin's own
+ * calls come here, and not to the C library. */
+#define OPSIEVE_REPLACES(name)                                                                     \
+    __asm__(".globl " #name "\n.hidden " #name "\n.set " #name ", opsieve_" #name);                \
+    extern "C" __attribute__((visibility("hidden"), used)) OPSIEVE_UNTRACED void *opsieve_##name
+
+OPSIEVE_UNTRACED static void opsieve_trace_bytes(const void *start, size_t bytes, bool writes,
+                                                 const void *instruction) {
+    for (size_t i = 0; opsieve_in_kernel && i < bytes; i++)
+        opsieve_simulator->access((const char *)start + i, 1, writes, instruction);
+}
+
+OPSIEVE_REPLACES(memset)(void *target, int value, size_t bytes) {
+    opsieve_trace_bytes(target, bytes, true, __builtin_return_address(0));
+    for (size_t i = 0; i < bytes; i++)
+        ((volatile char *)target)[i] = (char)value;
+    return target;
+}
+
+OPSIEVE_REPLACES(memcpy)(void *target, const void *source, size_t bytes) {
+    opsieve_trace_bytes(target, bytes, true, __builtin_return_address(0));
+    for (size_t i = 0; i < bytes; i++)
+        ((volatile char *)target)[i] = ((const char *)source)[i];
+    return target;
+}
+
 template <typename Thread>
-static void opsieve_launch(const char *name, dim3 grid, dim3 block, const Thread &thread) {
+static void opsieve_launch(const char *name, dim3 grid, dim3 block, size_t shared_bytes,
+                           const Thread &thread) {
     /* The loader makes the thread-local memory when it is first touched. */
     static thread_local volatile char anchor;
     anchor = anchor & 0;
+    opsieve_simulator->limit_shared(NULL, 0, shared_bytes);
+    for (auto array : opsieve_dynamic_arrays)
+        opsieve_simulator->limit_shared(array(), OPSIEVE_SHARED_BYTES, shared_bytes);
     opsieve_in_kernel = true;
     opsieve_launch_failed = opsieve_launch_failed ||
                             !opsieve_simulator->launch(
@@ -221,7 +256,7 @@ static void opsieve_launch(const char *name, dim3 grid, dim3 block, const Thread
 }
 
 #define OPSIEVE_LAUNCH(kernel, grid, block, shared_bytes, ...)                                     \
-    opsieve_launch(#kernel, grid, block, [=] { kernel(__VA_ARGS__); })
+    opsieve_launch(#kernel, grid, block, shared_bytes, [=] { kernel(__VA_ARGS__); })
 
 static inline void *opsieve_scratch(size_t bytes, bool zeroed) {
     return opsieve_simulator->allocate(bytes, zeroed);

@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 /* Fields are only ever added at a struct's end, and then this number grows. */
-#define OPSIEVE_PLUGIN_VERSION 1
+#define OPSIEVE_PLUGIN_VERSION 2
 
 /* As ONNX numbers them. */
 enum {

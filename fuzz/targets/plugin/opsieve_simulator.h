@@ -20,6 +20,9 @@ struct OpsieveSimulator {
     void *(*allocate)(size_t bytes, bool zeroed);
     /* The host wrote all of a tensor or a scratch buffer. */
     void (*note_written)(void *address, size_t bytes);
+    /* Since version 2. The next launch has `bytes` of dynamic shared memory, in an `array` that has
+     * room for `capacity`. */
+    void (*limit_shared)(void *array, size_t capacity, size_t bytes);
 };
 
 #endif

@@ -8,6 +8,7 @@
 #include "fuzz/targets/plugin/lent_simulator.h"
 #include "fuzz/targets/plugin/operands.h"
 #include "fuzz/targets/refusal.h"
+#include "fuzz/targets/settings.h"
 #include "fuzz/targets/target.h"
 #include "graph/node.h"
 #include "graph/ops.h"
@@ -20,6 +21,7 @@ typedef struct {
     const Model *model;
     const bool *shape_values;
     int layout;
+    bool checks;
 } PluginTarget;
 
 static OpsieveTensor *place_all(const Placement *placement, const Inference *inference,
@@ -76,9 +78,10 @@ static bool call_plugin(const PluginTarget *target, const Inference *inference, 
     Arena *arena = inference->arena;
     Status illegal;
     bool is_simulated = target->plugin->flags & OPSIEVE_SIMULATED;
-    Placement placement = {target->layout,
-                           is_simulated ? simulator_lend(target->library, arena, &illegal) : NULL,
-                           arena};
+    Placement placement = {
+        target->layout,
+        is_simulated ? simulator_lend(target->library, target->checks, arena, &illegal) : NULL,
+        arena};
     char message[OPSIEVE_MESSAGE_BYTES] = "";
     OpsieveNode call = {node_op_name(node),
                         target->model->opset,
@@ -216,7 +219,6 @@ static bool start(const OpsievePlugin *plugin, const TargetConfig *config, Targe
     snprintf(identity->version, sizeof identity->version, "%s",
              plugin->version ? plugin->version() : "");
     snprintf(identity->device, sizeof identity->device, "%.100s", *message ? message : "CPU");
-    identity->stops_illegal_access = plugin->flags & OPSIEVE_SIMULATED;
     identity->traits.other_layouts = plugin->flags & OPSIEVE_ANY_STRIDES ? LAYOUTS - 1 : 0;
     for (const OpsieveOp *op = plugin->ops; op->name; op++)
         target_declare_op(identity, op->name, op->types);
@@ -229,10 +231,13 @@ static void *open_library(const char *path, const TargetConfig *config, TargetId
     Arena arena = {0};
     PluginTarget target = {.identity = identity, .activity = config->activity};
     PluginTarget *kept = load(library_path(path, &arena), &target, status) &&
-                                 start(target.plugin, config, identity, &arena, status)
+                                 start(target.plugin, config, identity, &arena, status) &&
+                                 (!(target.plugin->flags & OPSIEVE_SIMULATED) ||
+                                  setting_checks(config, &target.checks, status))
                              ? malloc(sizeof target)
                              : NULL;
     arena_free(&arena);
+    identity->stops_illegal_access = target.checks;
     if (kept)
         *kept = target;
     return kept;

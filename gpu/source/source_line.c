@@ -1,4 +1,4 @@
-#include "gpu/check/source_line.h"
+#include "gpu/source/source_line.h"
 
 #include <backtrace.h>
 #include <string.h>

@@ -1,0 +1,137 @@
+#include "gpu/check/launch.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    StatusCode code;
+    bool is_race;
+} CAUSES[] = {
+    [CAUSE_OUT_OF_BOUNDS] = {"access out of bounds", STATUS_UNSAFE},
+    [CAUSE_USE_AFTER_FREE] = {"use after free", STATUS_UNSAFE},
+    [CAUSE_MISALIGNED] = {"misaligned access", STATUS_UNSAFE},
+    [CAUSE_UNWRITTEN] = {"read of unwritten memory", STATUS_UNSAFE},
+    [CAUSE_SHARED_RACE] = {"shared-memory race", STATUS_UNSAFE, true},
+    [CAUSE_BLOCK_RACE] = {"race within a block", STATUS_UNSAFE, true},
+    [CAUSE_GRID_RACE] = {"race between blocks", STATUS_UNSAFE, true},
+    [CAUSE_STREAM_RACE] = {"race between streams", STATUS_UNSAFE, true},
+    [CAUSE_DIVERGENT_BARRIER] = {"divergent barrier", STATUS_UNSAFE},
+    [CAUSE_WRONG_MASK] = {"wrong shuffle mask", STATUS_UNSAFE},
+    [CAUSE_ILLEGAL_LAUNCH] = {"illegal launch", STATUS_UNSAFE},
+    [CAUSE_ASSERTION] = {"failed assertion", STATUS_UNSAFE},
+    [CAUSE_TRAP] = {"trap", STATUS_UNSAFE},
+    [CAUSE_ENDLESS] = {"endless kernel", STATUS_TIMEOUT},
+    [CAUSE_UNSUPPORTED] = {"code that cannot be simulated", STATUS_UNSUPPORTED},
+};
+
+static Found *find_alike(const LaunchCheck *launch, Sighting sighting) {
+    LIST_EACH (found, launch->found) {
+        Sighting known = found->sighting;
+        if (known.cause == sighting.cause &&
+            ((known.site == sighting.site && known.other_site == sighting.other_site) ||
+             (known.site == sighting.other_site && known.other_site == sighting.site)))
+            return found;
+    }
+    return NULL;
+}
+
+bool launch_wants(LaunchCheck *launch, Sighting sighting) {
+    pthread_mutex_lock(&launch->lock);
+    const Found *alike = find_alike(launch, sighting);
+    bool wants = !alike || sighting.block < alike->sighting.block;
+    pthread_mutex_unlock(&launch->lock);
+    return wants;
+}
+
+void launch_note(LaunchCheck *launch, Sighting sighting, const char *format, ...) {
+    Found found = {sighting,
+                   {CAUSES[sighting.cause].code, CAUSES[sighting.cause].name, launch->work.name,
+                    site_text(sighting.site), site_text(sighting.other_site),
+                    .is_race = CAUSES[sighting.cause].is_race}};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(found.defect.detail, sizeof found.defect.detail, format, arguments);
+    va_end(arguments);
+    pthread_mutex_lock(&launch->lock);
+    Found *alike = find_alike(launch, sighting);
+    if (!alike)
+        LIST_PUSH(&launch->arena, launch->found, found);
+    else if (sighting.block < alike->sighting.block)
+        *alike = found;
+    pthread_mutex_unlock(&launch->lock);
+}
+
+Phrase launch_thread_text(const LaunchCheck *launch, uint64_t block, unsigned thread) {
+    return launch->is_transfer ? phrase("it")
+                               : phrase("thread %u of block %" PRIu64, thread, block);
+}
+
+Phrase region_place_text(const Region *region, const void *address) {
+    static const char *const NOUNS[] = {
+        [MEMORY_DEVICE] = "buffer",        [MEMORY_MANAGED] = "managed buffer",
+        [MEMORY_PINNED] = "pinned buffer", [MEMORY_REGISTERED] = "registered buffer",
+        [MEMORY_VARIABLE] = "variable",    [MEMORY_SHARED] = "shared array",
+        [MEMORY_LOCAL] = "local frame",
+    };
+    if (!region)
+        return (uintptr_t)address >> 32
+                   ? phrase("an address that is in no memory of the device")
+                   : phrase("the address %#" PRIxPTR ", which is in no memory of the device",
+                            (uintptr_t)address);
+    return phrase("byte %" PRIdPTR " of a %s%s of %zu", (intptr_t)address - (intptr_t)region->start,
+                  region->is_freed ? "freed " : "", NOUNS[region->kind], region->bytes);
+}
+
+void launch_note_bad_access(LaunchCheck *launch, Sighting sighting, unsigned thread, bool writes,
+                            const Region *region, const void *address, size_t bytes) {
+    size_t offset = region ? (uintptr_t)address - (uintptr_t)region->start : 0;
+    bool starts_inside = region && offset < region->bytes;
+    sighting.cause = CAUSE_OUT_OF_BOUNDS;
+    if (starts_inside && region->is_freed)
+        sighting.cause = CAUSE_USE_AFTER_FREE;
+    else if (starts_inside && bytes <= region->bytes - offset)
+        sighting.cause = CAUSE_MISALIGNED;
+    if (!launch_wants(launch, sighting))
+        return;
+    bool needs_size = starts_inside && !region->is_freed;
+    launch_note(launch, sighting, "%s %s %s%s",
+                launch_thread_text(launch, sighting.block, thread).text,
+                writes ? "writes" : "reads", needs_size ? phrase("%zu bytes at ", bytes).text : "",
+                region_place_text(region, address).text);
+}
+
+bool launch_refuse(LaunchCheck *launch, Phrase reason) {
+    launch_note(launch, (Sighting){CAUSE_ILLEGAL_LAUNCH, site_named("its launcher")}, "%s",
+                reason.text);
+    return false;
+}
+
+bool launch_has_legal_shape(LaunchCheck *launch, Dim3 grid, Dim3 block) {
+    bool has_threads = grid.x && grid.y && grid.z && block.x && block.y && block.z;
+    return (has_threads && grid.x <= INT32_MAX && grid.y <= MAX_GRID_HEIGHT &&
+            grid.z <= MAX_GRID_HEIGHT && block.z <= MAX_BLOCK_DEPTH &&
+            (double)block.x * block.y * block.z <= MAX_BLOCK_THREADS) ||
+           launch_refuse(launch, phrase("a grid of %ux%ux%u blocks of %ux%ux%u threads", grid.x,
+                                        grid.y, grid.z, block.x, block.y, block.z));
+}
+
+bool launch_has_room(LaunchCheck *launch, size_t shared_bytes, size_t most_bytes) {
+    return shared_bytes <= most_bytes ||
+           launch_refuse(launch, phrase("%zu bytes of shared memory, where a block may have %zu",
+                                        shared_bytes, most_bytes));
+}
+
+void launch_finish(LaunchCheck *launch) {
+    while (launch->found.count > 0) {
+        Found *first = launch->found.items;
+        LIST_EACH (found, launch->found)
+            if (found->sighting.block < first->sighting.block)
+                first = found;
+        defect_report(&first->defect);
+        LIST_REMOVE(launch->found, (size_t)(first - launch->found.items));
+    }
+    arena_free(&launch->arena);
+    launch->found = (__typeof__(launch->found)){0};
+}
