@@ -62,7 +62,7 @@ endif
 OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(SOURCES:.c=) $(DRIVER) kernels/compiled/fatbin onnx.pb-c)
 
 .PHONY: all fuzz clean packages-build packages-test packages-lint packages-engines packages-slurm FORCE
-all: $(BUILD)/opsieve build/NOTICES harnesses resources
+all: $(BUILD)/opsieve build/NOTICES harnesses resources gpu-libraries
 
 fuzz: $(BUILD)/opsieve build/NOTICES
 	rm -rf reports/latest
@@ -92,12 +92,12 @@ $(BUILD)/objects/%.o: %.c $(BUILD)/settings | $(GENERATED)/graph/formats/onnx.pb
 
 # GCC's runtime package, which clang depends on, has libbacktrace and keeps its header private.
 BACKTRACE_INCLUDE = -idirafter $$(dirname $$($(CC) -print-file-name=libbacktrace.a))/include
-$(BUILD)/objects/gpu/check/source_line.o: EXTRA = $(BACKTRACE_INCLUDE)
+$(BUILD)/objects/gpu/source/source_line.o: EXTRA = $(BACKTRACE_INCLUDE)
 
 $(BUILD)/objects/reports/html/page.o: reports/html/style.css
 
 # -O1 merges no accesses, so the checker sees those of the source.
-$(BUILD)/objects/kernels/compiled/traced.o: EXTRA = -O1 -gdwarf-4 -fno-sanitize=address,undefined \
+$(BUILD)/objects/kernels/compiled/traced.o: EXTRA = -O1 -gdwarf-4 -fno-builtin-memset -fno-sanitize=address,undefined \
   -fsanitize-coverage=func,inline-8bit-counters,pc-table,trace-loads,trace-stores
 
 $(BUILD)/objects/onnx.pb-c.o: $(GENERATED)/graph/formats/onnx.pb-c.c $(BUILD)/settings
@@ -125,11 +125,12 @@ $(BUILD)/opsieve: $(BUILD)/objects/fuzz/cli/main.o $(BUILD)/libopsieve.a
 # The licences of what is linked statically, as the packages give them.
 build/NOTICES: | packages-build
 	@mkdir -p $(@D)
-	@for package in libprotobuf-c-dev libjansson-dev libxxhash-dev libminizip-dev zlib1g-dev libglib2.0-dev libicu-dev 'libboost-context?.*-dev' 'libgcc-*-dev'; do \
+	@for package in libprotobuf-c-dev libjansson-dev libxxhash-dev libminizip-dev zlib1g-dev libzstd-dev liblz4-dev libglib2.0-dev libicu-dev 'libboost-context?.*-dev' 'libgcc-*-dev'; do \
 	  printf '\n==== %s\n\n' "$$package"; \
 	  cat /usr/share/doc/$$package/copyright 2>/dev/null || echo 'See the licence in its source.'; \
 	done > $@
 
+include gpu/gpu.mk
 include fuzz/engines/engines.mk
 include fuzz/targets/targets.mk
 include fuzz/install.mk

@@ -16,6 +16,7 @@ INSTALLED = "$(ROOT)"/lib/opsieve "$(ROOT)"/share/doc/opsieve "$(ROOT)"/share/ma
 install: all
 	rm -rf $(INSTALLED)
 	install -D -t "$(ROOT)"/lib/opsieve $(BUILD)/opsieve $(HARNESSES) $(if $(GGML),$(BUILD)/opsieve-ggml.so)
+	install -D -m 644 -t "$(ROOT)"/lib/opsieve/gpu $(GPU_CORE) $(STAND_INS)
 	install -D -t "$(ROOT)"/lib/opsieve/slurm fuzz/campaign/slurm/*
 	install -D -m 644 -t "$(ROOT)"/lib/opsieve/workers python/workers/*.py
 	install -D -m 644 -t "$(ROOT)"/lib/opsieve/seeds corpus/seeds/*

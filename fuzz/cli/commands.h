@@ -19,6 +19,7 @@ ExitCode replay_on_several_targets(const Options *options);
 ExitCode command_check(const Options *options);
 ExitCode command_shrink(const Options *options);
 ExitCode command_compare(const Options *options);
+ExitCode command_sanitize(const Options *options);
 ExitCode command_show(const Options *options);
 ExitCode command_report(const Options *options);
 ExitCode command_list(const Options *options);

@@ -29,6 +29,8 @@ static const Command commands[] = {
      "minimize a failing case into a finding", command_shrink},
     {"compare", FOR_COMPARE, "BEFORE AFTER", 2, 2,
      "judge whether a rewritten model computes what the original does", command_compare},
+    {"sanitize", FOR_SANITIZE, "-- COMMAND...", 1, SIZE_MAX,
+     "run a CUDA program on the simulated GPU, with its checks", command_sanitize},
     {"show", FOR_SHOW, "PATH", 1, 1,
      "print a case: graph, shapes, profile and values", command_show},
     {"report", FOR_REPORT, "DIR... --out DIR", 1, SIZE_MAX, "merge campaigns into one, with duplicates joined", command_report},
@@ -81,7 +83,7 @@ static ExitCode run_command(const Command *command, int count, char **words) {
                                                                      : report_failure(&status);
     }
     /* git would take any other code for a bad commit. */
-    for (int i = 0; code > EXIT_FINDING && i < count; i++)
+    for (int i = 0; code > EXIT_FINDING && i < count && strcmp(words[i], "--") != 0; i++)
         if (strcmp(words[i], "--bisect") == 0)
             code = EXIT_CANNOT_BISECT;
     arena_free(&options.arena);

@@ -202,6 +202,24 @@ static bool read_junit(Options *options, const char *value, Status *status) {
     return *value || FAIL(status, STATUS_INVALID, "expected a file");
 }
 
+static bool read_report(Options *options, const char *value, Status *status) {
+    options->report = value;
+    return *value || FAIL(status, STATUS_INVALID, "expected a file");
+}
+
+static bool read_kernels(Options *options, const char *value, Status *status) {
+    LIST_PUSH(&options->arena, options->kernels, value);
+    return *value || FAIL(status, STATUS_INVALID, "expected a name, or a pattern such as 'soft*'");
+}
+
+static bool read_launches(Options *options, const char *value, Status *status) {
+    return parse_count(value, 1, INT64_MAX, &options->first_launches, status);
+}
+
+static bool read_cores(Options *options, const char *value, Status *status) {
+    return read_small_count(value, 1, MOST_JOBS, &options->cores, status);
+}
+
 static bool read_time(Options *options, const char *value, Status *status) {
     return parse_duration(value, &options->limits.seconds, status);
 }
@@ -256,7 +274,7 @@ static const Flag flags[] = {
     {"--jobs", "N", FOR_FUZZ | FOR_JUDGING, "how many processes work, spread over the GPUs (default: 1)", read_jobs},
     {"--shard", "I/N", FOR_FUZZ, "run one of N parts of the seed's cases", read_shard},
     {"--resume", NULL, FOR_FUZZ, "go on with the campaign in --out, if there is one", SWITCH(resume)},
-    {"--known", "FILE", FOR_FUZZ | FOR_REPLAY | FOR_REPORT, "accepted findings, a line each: ID [TARGET] [# comment]", read_known},
+    {"--known", "FILE", FOR_FUZZ | FOR_REPLAY | FOR_REPORT | FOR_SANITIZE, "accepted findings, a line each: ID [TARGET] [# comment]", read_known},
     {"--junit", "FILE", FOR_JUDGING, "write the results as JUnit XML too", read_junit},
     {"--engine", "NAME", FOR_FUZZ, "random, libfuzzer or afl (default: random)", read_engine},
     {"--corpus", "DIR", FOR_FUZZ, "tapes that libfuzzer or afl starts from and adds to", read_corpus},
@@ -285,15 +303,22 @@ static const Flag flags[] = {
     {"--bisect", NULL, FOR_REPLAY, "exit 1 for the finding's own failure, 0 for a pass, else 125", SWITCH(bisect)},
     {"--min-tight", "SHARE", FOR_JUDGING | FOR_COMPARE, "exit 3 if a smaller share of elements is tight",
      read_min_tight},
+    {"--report", "FILE", FOR_SANITIZE, "write the reports as JSON too, one object a line", read_report},
+    {"--kernels", "PATTERN", FOR_SANITIZE, "check only kernels of this name, such as 'soft*'; repeats", read_kernels},
+    {"--launches", "N", FOR_SANITIZE, "check only the first N launches of each kernel", read_launches},
+    {"--set", "checks=off", FOR_SANITIZE, "report only what would fault on a GPU", read_set},
+    {"--timeout", "TIME", FOR_SANITIZE, "end a launch in which no block ends for this long (default: 60s)", read_timeout},
+    {"--cores", "N", FOR_SANITIZE, "the most that a launch runs on (default: all)", read_cores},
     {"--json", NULL, FOR_ALL, "print only JSON, one object a line", SWITCH(json)},
     {"--help", NULL, FOR_ALL, "print this", SWITCH(help)},
     {"--version", NULL, FOR_ALL, "print the version", SWITCH(version)},
 };
 /* clang-format on */
 
-static const Flag *find_flag(const char *word, size_t length) {
+static const Flag *find_flag(const char *word, size_t length, CommandBit command) {
     for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
-        if (strlen(flag->name) == length && strncmp(flag->name, word, length) == 0)
+        if (flag->commands & command && strlen(flag->name) == length &&
+            strncmp(flag->name, word, length) == 0)
             return flag;
     return NULL;
 }
@@ -345,14 +370,16 @@ bool options_parse(const char *command_name, CommandBit command, int count, char
         const char *word = strcmp(words[i], "-h") == 0 && !only_arguments ? "--help" : words[i];
         if (only_arguments || word[0] != '-') {
             LIST_PUSH(&options->arena, options->arguments, word);
+            /* The flags that follow a program are its own. */
+            only_arguments |= command == FOR_SANITIZE;
             continue;
         }
         only_arguments = strcmp(word, "--") == 0;
         if (only_arguments)
             continue;
         size_t length = strcspn(word, "=");
-        const Flag *flag = find_flag(word, length);
-        if (!flag || !(flag->commands & command))
+        const Flag *flag = find_flag(word, length, command);
+        if (!flag)
             return FAIL(status, STATUS_INVALID, "unknown flag %.*s for %s; see `opsieve %s --help`",
                         (int)length, word, command_name, command_name);
         const char *value = word[length] ? word + length + 1 : NULL;

@@ -19,6 +19,7 @@ typedef enum {
     FOR_LIST = 1 << 6,
     FOR_REPORT = 1 << 7,
     FOR_COMPARE = 1 << 8,
+    FOR_SANITIZE = 1 << 9,
 } CommandBit;
 
 typedef struct {
@@ -41,6 +42,10 @@ typedef struct {
     Strings outputs;
     const char *known;
     const char *junit;
+    const char *report;
+    Strings kernels; /* patterns */
+    uint64_t first_launches;
+    int cores;
     Shard shard;
     int jobs;
     bool resume;

@@ -70,6 +70,11 @@ static uint64_t hash_data(const Case *subject, const NodeSites *sites, const Nod
     return 2 * family + holds_beyond(subject, sites, DBL_MAX);
 }
 
+static void make_id_sound(Finding *finding) {
+    for (char *letter = finding->id; *letter; letter++)
+        *letter = (char)(isalnum((unsigned char)*letter) ? tolower((unsigned char)*letter) : '-');
+}
+
 static void name_finding(Finding *finding, const Case *subject, const NodeSites *sites,
                          const Judgement *judgement) {
     size_t computing = 0;
@@ -109,10 +114,9 @@ static void name_finding(Finding *finding, const Case *subject, const NodeSites 
         hash_text(judgement->site, hash_text(symptom_of(subject, sites, judgement), nodes));
     snprintf(finding->id, sizeof finding->id, "%s-%s-%08x", verdict_name(judgement->verdict),
              op_schema(main_op)->name, (unsigned)(hash & UINT32_MAX));
+    make_id_sound(finding);
     if (judgement_is_told_by_site(judgement))
-        finding_name_by_cause(finding, strrchr(judgement->site, ' ') + 1, judgement->site);
-    for (char *letter = finding->id; *letter; letter++)
-        *letter = (char)(isalnum((unsigned char)*letter) ? tolower((unsigned char)*letter) : '-');
+        finding_name_by_site(finding, judgement->site);
 }
 
 Finding finding_describe(const Case *subject, const Judgement *judgement) {
@@ -140,6 +144,12 @@ Finding finding_describe(const Case *subject, const Judgement *judgement) {
 void finding_name_by_cause(Finding *finding, const char *word, const char *cause) {
     snprintf(finding->id, sizeof finding->id, "%s-%s-%08x", verdict_name(finding->verdict), word,
              (unsigned)(hash_text(cause, 0) & UINT32_MAX));
+}
+
+void finding_name_by_site(Finding *finding, const char *site) {
+    const char *space = strrchr(site, ' ');
+    finding_name_by_cause(finding, space ? space + 1 : site, site);
+    make_id_sound(finding);
 }
 
 bool finding_write_case(const char *folder, const Case *subject, const Judgement *judgement,

@@ -38,6 +38,9 @@ Finding finding_describe(const Case *subject, const Judgement *judgement);
  */
 void finding_name_by_cause(Finding *finding, const char *word, const char *cause);
 
+/* Gives a finding the id of a site that alone tells its cause, such as "race in scan". */
+void finding_name_by_site(Finding *finding, const char *site);
+
 /* Writes the case with the reference's outputs and the target's, and any after.onnx. finding.json
  * is apart. */
 bool finding_write_case(const char *folder, const Case *subject, const Judgement *judgement,

@@ -143,3 +143,10 @@ void row_print_fault(FILE *stream, const char *name, const char *description, co
     print_item(stream, name, description,
                json_pack("{s:s, s:s?}", "class", kind, "report", report));
 }
+
+void row_print_defect(FILE *stream, const DefectRow *row) {
+    json_print_line(stream,
+                    json_pack("{s:s, s:o, s:o, s:s*, s:s}", "verdict", verdict_name(row->verdict),
+                              "kernel", json_text(row->kernel), "message", json_text(row->message),
+                              "id", *row->id ? row->id : NULL, "device", "simulated GPU"));
+}

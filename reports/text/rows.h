@@ -26,3 +26,13 @@ void row_print_fault(FILE *stream, const char *name, const char *description, co
 /* What `compare` prints. */
 void row_print_comparison(FILE *stream, const char *path, const Result *result,
                           const LayerErrors *layers);
+
+typedef struct {
+    Verdict verdict;
+    const char *kernel;
+    const char *message;
+    const char *id; /* for a known file; empty if it is no finding */
+} DefectRow;
+
+/* Of `sanitize`. */
+void row_print_defect(FILE *stream, const DefectRow *row);

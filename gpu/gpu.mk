@@ -1,0 +1,52 @@
+# The simulated GPU, and the stand-ins for NVIDIA's libraries. The Makefile includes this.
+#
+# One core holds all the code and state. A stand-in only has NVIDIA's names, and passes each call on.
+
+.PHONY: gpu-libraries
+
+GPU_CORE := build/gpu/libopsieve-gpu.so
+STAND_INS := $(addprefix build/gpu/,libcudart.so.12 libcudart.so.13 libcuda.so.1 libcublas.so.12 libcublas.so.13)
+GPU_OBJECTS := $(patsubst %.c,build/objects/%.o,$(sort $(wildcard base/*.c gpu/check/*.c gpu/log*.c \
+  gpu/log*/*.c gpu/ptx/*.c gpu/ptx/*/*.c gpu/libs/*.c gpu/libs/*/*.c)))
+GPU_LIBRARIES := -l:libzstd.a -l:liblz4.a -l:libxxhash.a -l:libglib-2.0.a -l:libstdc++.a -lm -ldl -pthread
+
+# This may add to GPU_OBJECTS and GPU_LIBRARIES.
+-include gpu/ptx/ptx.mk
+
+ifneq ($(SANITIZE),)
+# They are loaded into users' programs, which have no sanitizer's runtime.
+gpu-libraries:
+	@$(MAKE) SANITIZE= gpu-libraries
+	@mkdir -p $(BUILD) && ln -sfn ../gpu $(BUILD)/gpu
+else
+gpu-libraries: $(GPU_CORE) $(STAND_INS)
+	@:
+
+# An archive, so that only what the calls need is linked.
+build/objects/gpu/core.a: $(GPU_OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+# Nothing from an archive is exported, so our GLib and libstdc++ cannot clash with the program's.
+$(GPU_CORE): build/objects/gpu/libs/gate.o build/objects/gpu/core.a
+	@mkdir -p $(@D)
+	@echo "link $@"
+	@$(LINK) -shared $^ $(GPU_LIBRARIES) -Wl,-soname,$(@F),--exclude-libs,ALL,-z,nodelete -o $@
+
+$(GENERATED)/gpu/%.c: gpu/libs/exports/%.txt
+	@mkdir -p $(@D)
+	@{ echo '#include "gpu/libs/gate.h"'; sed -e '/^#/d' -e 's/[^ ][^ ]*/EXPORT(&)/g' $<; } > $@
+
+# NVIDIA's symbols have the soname as their version, but for the driver's, which have none.
+STAND_IN_PARTS = $(subst ., ,$(@F))
+STAND_IN_LIBRARY = $(word 1,$(STAND_IN_PARTS))
+build/gpu/libcudart.so.12 build/gpu/libcudart.so.13: $(GENERATED)/gpu/libcudart.c
+build/gpu/libcublas.so.12 build/gpu/libcublas.so.13: $(GENERATED)/gpu/libcublas.c
+build/gpu/libcuda.so.1: $(GENERATED)/gpu/libcuda.c
+$(STAND_INS): gpu/libs/gate.h build/settings | $(GPU_CORE)
+	@echo "link $@"
+	@echo '$(if $(filter libcuda,$(STAND_IN_LIBRARY)),,$(@F)) { global: *; };' > $(GENERATED)/gpu/$(@F).map
+	@$(LINK) $(LANGUAGE) $(WARNINGS) -O1 -g0 -fPIC -shared $(filter %.c,$^) $(GPU_CORE) \
+	  -DLIBRARY=$(shell echo $(STAND_IN_LIBRARY) | tr a-z A-Z) -DRELEASE=$(word 3,$(STAND_IN_PARTS)) \
+	  -Wl,-soname,$(@F),--version-script,$(GENERATED)/gpu/$(@F).map,-rpath,'$$ORIGIN' -o $@
+endif

@@ -1,0 +1,190 @@
+#include "gpu/libs/monitor.h"
+
+#include <glib.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "base/files.h"
+#include "gpu/check/defect.h"
+#include "gpu/log/coverage.h"
+#include "gpu/log/log.h"
+
+static struct {
+    bool has_tried;
+    GpuLog *log;
+    KernelCoverage *coverage; /* or NULL */
+    /* What this process has told the coverage, so that a launch need not tell it again. */
+    GHashTable *noted_kernels;  /* by symbol */
+    GHashTable *reached_blocks; /* by id */
+} monitor;
+
+static uint64_t hash_text(const char *text, uint64_t seed) {
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
+}
+
+/* "reduce" of "void (anonymous namespace)::reduce<float, 4>". */
+static Phrase plain_name(const char *name) {
+    const char *start = name;
+    const char *end = name;
+    int depth = 0;
+    for (const char *next = name; *next; next++) {
+        depth += strchr("<(", *next) ? 1 : strchr(">)", *next) ? -1 : 0;
+        if (depth > 0 || strchr(">): ", *next))
+            continue;
+        if (next != end)
+            start = next;
+        end = next + 1;
+    }
+    return phrase("%.*s", (int)(end - start), start);
+}
+
+static void log_defect(const Defect *defect) {
+    uint64_t seed = hash_text(defect->cause, hash_text(defect->kernel, 0));
+    /* A race is the same one whichever of its accesses came first. */
+    LoggedDefect logged = {.key = hash_text(defect->place.text, seed) +
+                                  hash_text(defect->other_place.text, seed),
+                           .is_race = defect->is_race};
+    snprintf(logged.kernel, sizeof logged.kernel, "%s", defect->kernel);
+    /* A long template must not crowd the place out of the message. The site has the plain name,
+     * since a template's instances share their bugs. */
+    const size_t longest_name = 160;
+    Phrase plain = plain_name(defect->kernel);
+    Phrase shortened = phrase("%s<...>", plain.text);
+    Defect renamed = *defect;
+    renamed.kernel = plain.text;
+    Status sited;
+    defect_describe(&renamed, &sited);
+    renamed.kernel = strlen(defect->kernel) > longest_name ? shortened.text : defect->kernel;
+    defect_describe(&renamed, &logged.status);
+    memcpy(logged.status.site, sited.site, sizeof sited.site);
+    gpu_log_add(monitor.log, &logged);
+}
+
+static bool open_files(Status *status) {
+    const char *path = getenv(GPU_LOG_VARIABLE);
+    if (!path)
+        return FAIL(status, STATUS_MISSING, "opsieve did not start this process");
+    GpuLog *log = gpu_log_open(path, status);
+    if (log && *log->settings.coverage_path) {
+        monitor.coverage = kernel_coverage_open(log->settings.coverage_path, status);
+        if (!monitor.coverage) {
+            gpu_log_close(log);
+            return false;
+        }
+    }
+    monitor.log = log;
+    return log != NULL;
+}
+
+bool monitor_connect(void) {
+    if (monitor.has_tried)
+        return monitor.log != NULL;
+    monitor.has_tried = true;
+    Status status;
+    if (!open_files(&status)) {
+        fprintf(stderr,
+                "opsieve: the simulated GPU is off: %s; run the program as `opsieve sanitize -- "
+                "PROGRAM`\n",
+                status.message);
+        return false;
+    }
+    monitor.noted_kernels = g_hash_table_new(NULL, NULL);
+    monitor.reached_blocks = g_hash_table_new(NULL, NULL);
+    defects_listen(log_defect);
+    return true;
+}
+
+bool monitor_checks(void) {
+    return monitor_connect() && monitor.log->settings.checks;
+}
+
+static bool notes_coverage(void) {
+    return monitor_connect() && monitor.coverage && monitor.log->settings.notes_coverage;
+}
+
+void monitor_note_module(Module *module) {
+    Kernel *kernel;
+    for (size_t i = 0; notes_coverage() && (kernel = module_kernel_at(module, i)); i++) {
+        Status ignored;
+        const KernelTraits *traits = kernel_prepare(kernel, &ignored);
+        if (traits)
+            kernel_coverage_count(monitor.coverage, traits->name, 0);
+    }
+}
+
+/* Whether a number is new to a set. */
+static bool set_add(GHashTable *set, uint64_t number) {
+    return g_hash_table_add(set, GSIZE_TO_POINTER(number)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static void note_blocks(const Kernel *kernel, const KernelTraits *traits) {
+    size_t count;
+    BasicBlock *const *blocks = kernel_blocks(kernel, &count);
+    bool is_new_kernel = set_add(monitor.noted_kernels, hash_text(traits->symbol, count));
+    for (size_t i = 0; i < count; i++) {
+        BasicBlock *block = blocks[i];
+        bool has_run = block->runs > 0;
+        if ((has_run && set_add(monitor.reached_blocks, block->id)) || is_new_kernel)
+            for (size_t k = 0; k < block->line_count; k++)
+                kernel_coverage_note_line(monitor.coverage, block->lines[k].file,
+                                          block->lines[k].line, has_run);
+        if (!has_run)
+            continue;
+        uint8_t *runs = &monitor.log->block_runs[block->id % BLOCK_COUNTERS];
+        *runs = (uint8_t)MIN((uint64_t)*runs + block->runs, UINT8_MAX);
+        block->runs = 0;
+    }
+}
+
+static bool is_chosen(const KernelTraits *traits, const char *pattern) {
+    return !*pattern || name_matches(traits->name, pattern) ||
+           name_matches(plain_name(traits->name).text, pattern) ||
+           name_matches(traits->symbol, pattern);
+}
+
+/* Counts a launch, and returns whether it is to be checked. */
+static bool start_launch(const KernelTraits *traits) {
+    GpuLog *log = monitor.log;
+    const GpuSettings *settings = &log->settings;
+    uint64_t earlier =
+        monitor.coverage ? kernel_coverage_count(monitor.coverage, traits->name, 1) : 0;
+    bool is_checked = settings->checks && is_chosen(traits, settings->kernels) &&
+                      (settings->first_launches == 0 || earlier < settings->first_launches);
+    g_strlcpy(log->last_kernel, traits->name, sizeof log->last_kernel);
+    log->launches++;
+    log->checked_launches += is_checked;
+    return is_checked;
+}
+
+GridEnd monitor_launch(GridLaunch launch) {
+    if (!monitor_connect())
+        return GRID_UNSUPPORTED;
+    /* grid_run reports a kernel that cannot be read. */
+    Status ignored;
+    const KernelTraits *traits = kernel_prepare(launch.kernel, &ignored);
+    launch.is_checked = traits && start_launch(traits);
+    launch.cores = monitor.log->settings.cores;
+    launch.timeout = monitor.log->settings.timeout;
+    GridEnd end = grid_run(&launch);
+    if (traits && notes_coverage())
+        note_blocks(launch.kernel, traits);
+    return end;
+}
+
+void monitor_unsupported(const char *subject, const char *format, ...) {
+    if (!monitor_connect())
+        return;
+    char reason[MESSAGE_BYTES / 2];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    /* By the format, so that a call that comes with many arguments is still reported once. */
+    LoggedDefect logged = {.key = hash_text(format, hash_text(subject, 0))};
+    snprintf(logged.kernel, sizeof logged.kernel, "%s", subject);
+    status_set(&logged.status, STATUS_UNSUPPORTED, "cannot simulate %s: %s", logged.kernel, reason);
+    gpu_log_add(monitor.log, &logged);
+}
