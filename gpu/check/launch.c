@@ -73,7 +73,7 @@ Phrase region_place_text(const Region *region, const void *address) {
         [MEMORY_DEVICE] = "buffer",        [MEMORY_MANAGED] = "managed buffer",
         [MEMORY_PINNED] = "pinned buffer", [MEMORY_REGISTERED] = "registered buffer",
         [MEMORY_VARIABLE] = "variable",    [MEMORY_SHARED] = "shared array",
-        [MEMORY_LOCAL] = "local frame",
+        [MEMORY_HEAP] = "heap buffer",     [MEMORY_LOCAL] = "local frame",
     };
     if (!region)
         return (uintptr_t)address >> 32

@@ -119,7 +119,7 @@ Region *region_allocate(MemoryKind kind, size_t bytes) {
         }
     }
     *region = (Region){region->start, bytes, region->capacity, kind,
-                       .counts_as_written = kind != MEMORY_DEVICE && kind != MEMORY_SHARED};
+                       .counts_as_written = kind > MEMORY_HEAP && kind != MEMORY_SHARED};
     memory.in_use += bytes;
     if (region->counts_as_written && !is_large(region))
         memset(region->start, 0, bytes);

@@ -9,6 +9,7 @@
 
 typedef enum {
     MEMORY_DEVICE, /* unwritten at first */
+    MEMORY_HEAP,   /* likewise, from malloc in a kernel */
     MEMORY_MANAGED,
     MEMORY_PINNED,
     MEMORY_REGISTERED, /* the program's own, lent to the device */

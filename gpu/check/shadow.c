@@ -207,7 +207,17 @@ static inline void keep_other(const Visit *visit, Cell *cell, Access access) {
     cell->others[!plainly_precedes(visit, cell->others[0])] = access;
 }
 
+static void forget_if_strong_write(Access *access) {
+    if ((access->kind & ACCESS_STRONG) && (access->kind & ACCESS_WRITES))
+        *access = (Access){0};
+}
+
 static inline void record(const Visit *visit, Cell *cell) {
+    if (visit->access.kind & ACCESS_OBSERVES) {
+        forget_if_strong_write(&cell->writer);
+        for (int i = 0; i < OTHERS; i++)
+            forget_if_strong_write(&cell->others[i]);
+    }
     if (!(visit->access.kind & ACCESS_WRITES)) {
         keep_other(visit, cell, visit->access);
         return;

@@ -9,27 +9,28 @@ enum {
     ACCESS_STRONG = 2,      /* atomic or volatile */
     ACCESS_BLOCK_SCOPE = 4, /* strong only toward its own block */
     ACCESS_SWAPS = 8,       /* a compare-and-swap, which checks what a plain read gave */
-    ONE_THREAD = 31,        /* as a step */
+    ACCESS_OBSERVES = 16, /* a strong read whose value is used: it follows the writes that it saw */
+    ONE_THREAD = 31,      /* as a step */
 };
 
 /* The time of an asynchronous write that nothing has waited for. */
 #define NOT_YET UINT32_MAX
 
 typedef struct {
-    uint64_t serial : 44; /* of its block; 0 for no access */
+    uint64_t serial : 43; /* of its block; 0 for no access */
     uint64_t thread : 11; /* at its first byte */
     uint64_t step : 5;    /* the next thread has the bytes from 1 << step on */
-    uint64_t kind : 4;
+    uint64_t kind : 5;
     uint32_t time;
     Site site;
 } Access;
 
 static inline Access access_now(const BlockOrder *block, unsigned thread, unsigned step,
                                 unsigned kind, Site site) {
-    return (Access){block->serial & 0xfffffffffff,
+    return (Access){block->serial & 0x7ffffffffff,
                     thread & 0x7ffU,
                     step & 0x1fU,
-                    kind & 0xfU,
+                    kind & 0x1fU,
                     block->time,
                     site};
 }

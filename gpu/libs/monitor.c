@@ -41,11 +41,16 @@ static Phrase plain_name(const char *name) {
     return phrase("%.*s", (int)(end - start), start);
 }
 
+/* Without source lines, the copies of an unrolled loop cannot be told from separate defects. */
+static uint64_t hash_place(const Phrase *place, uint64_t seed) {
+    return hash_text(g_str_has_prefix(place->text, PTX_LINE) ? "" : place->text, seed);
+}
+
 static void log_defect(const Defect *defect) {
     uint64_t seed = hash_text(defect->cause, hash_text(defect->kernel, 0));
     /* A race is the same one whichever of its accesses came first. */
-    LoggedDefect logged = {.key = hash_text(defect->place.text, seed) +
-                                  hash_text(defect->other_place.text, seed),
+    LoggedDefect logged = {.key = hash_place(&defect->place, seed) +
+                                  hash_place(&defect->other_place, seed),
                            .is_race = defect->is_race};
     snprintf(logged.kernel, sizeof logged.kernel, "%s", defect->kernel);
     /* A long template must not crowd the place out of the message. The site has the plain name,

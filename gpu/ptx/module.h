@@ -11,6 +11,9 @@ typedef struct Kernel Kernel;
 
 enum { MAX_PTX_BYTES = 1 << 30 };
 
+/* How a place starts in PTX that has no source lines. */
+#define PTX_LINE "PTX line "
+
 /* Reads a module's declarations, and makes its variables. It keeps a copy of the text, and decodes
  * a function when it is first needed. Returns NULL as STATUS_INVALID, with the line. */
 Module *module_load(const char *text, size_t size, Status *status);
@@ -29,6 +32,9 @@ Kernel *module_kernel(const Module *module, const char *name);
 /* The module's kernels in turn; NULL past the last. */
 Kernel *module_kernel_at(const Module *module, size_t index);
 
+/* Demangled, without its parameters. It outlives the module. */
+const char *kernel_name(const Kernel *kernel);
+
 typedef struct {
     uint32_t offset;
     uint32_t bytes;
@@ -36,7 +42,7 @@ typedef struct {
 
 typedef struct {
     const char *symbol; /* as in the PTX */
-    const char *name;   /* demangled, without its parameters; it outlives the module */
+    const char *name;   /* as kernel_name gives it */
     const KernelParameter *parameters;
     size_t parameter_count;
     size_t parameter_bytes;
@@ -56,7 +62,7 @@ typedef struct {
 
 typedef struct {
     uint64_t id;   /* the same in every process */
-    uint32_t runs; /* by a warp. Whoever reads it may clear it. */
+    uint32_t runs; /* by a warp, up to 255. Whoever reads it may clear it. */
     const SourceLine *lines;
     size_t line_count;
 } BasicBlock;
