@@ -192,6 +192,12 @@ void memory_poison(void *address, size_t bytes) {
         words[i] = UNWRITTEN_PATTERN;
 }
 
+void memory_count_all_as_written(void) {
+    for (size_t size_class = 0; size_class < SIZE_CLASSES; size_class++)
+        LIST_EACH (region, memory.classes[size_class].slots)
+            (*region)->counts_as_written |= (*region)->kind != MEMORY_SHARED;
+}
+
 size_t memory_in_use(void) {
     return memory.in_use;
 }

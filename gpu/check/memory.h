@@ -56,5 +56,8 @@ bool memory_is_simulated(const void *address);
 /* Fills an even number of bytes with UNWRITTEN_PATTERN. */
 void memory_poison(void *address, size_t bytes);
 
+/* After work that could not be done: what it should have written is no second defect. */
+void memory_count_all_as_written(void);
+
 /* The bytes of all live regions. */
 size_t memory_in_use(void);

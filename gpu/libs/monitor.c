@@ -1,7 +1,6 @@
 #include "gpu/libs/monitor.h"
 
 #include <glib.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 
 #include "base/files.h"
 #include "gpu/check/defect.h"
+#include "gpu/check/memory.h"
 #include "gpu/log/coverage.h"
 #include "gpu/log/log.h"
 
@@ -176,19 +176,16 @@ GridEnd monitor_launch(GridLaunch launch) {
     GridEnd end = grid_run(&launch);
     if (traits && notes_coverage())
         note_blocks(launch.kernel, traits);
+    if (end != GRID_FINISHED)
+        memory_count_all_as_written();
     return end;
 }
 
-void monitor_unsupported(const char *subject, const char *format, ...) {
+void monitor_unsupported(const char *subject, const char *reason) {
     if (!monitor_connect())
         return;
-    char reason[MESSAGE_BYTES / 2];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
-    va_end(arguments);
-    /* By the format, so that a call that comes with many arguments is still reported once. */
-    LoggedDefect logged = {.key = hash_text(format, hash_text(subject, 0))};
+    memory_count_all_as_written();
+    LoggedDefect logged = {.key = hash_text(reason, hash_text(subject, 0))};
     snprintf(logged.kernel, sizeof logged.kernel, "%s", subject);
     status_set(&logged.status, STATUS_UNSUPPORTED, "cannot simulate %s: %s", logged.kernel, reason);
     gpu_log_add(monitor.log, &logged);

@@ -18,5 +18,4 @@ void monitor_note_module(Module *module);
 GridEnd monitor_launch(GridLaunch launch);
 
 /* Reports something that cannot be simulated. `subject` is a kernel's name or a call's. */
-void monitor_unsupported(const char *subject, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void monitor_unsupported(const char *subject, const char *reason);

@@ -35,10 +35,6 @@ void module_unload(Module *module) {
     g_free(module);
 }
 
-unsigned module_architecture(const Module *module) {
-    return module->architecture;
-}
-
 bool module_variable(const Module *module, const char *name, void **address, size_t *bytes) {
     const Symbol *symbol = g_hash_table_lookup(module->symbols, name);
     if (!symbol || !symbol->region)
@@ -57,8 +53,7 @@ Kernel *module_kernel_at(const Module *module, size_t index) {
     return index < module->kernels.count ? module->kernels.items[index] : NULL;
 }
 
-const char *kernel_name(const Kernel *kernel) {
-    const char *symbol = kernel->function->symbol;
+const char *symbol_demangled(const char *symbol) {
     char *name = g_str_has_prefix(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
     if (!name)
         return g_intern_string(symbol);
@@ -127,12 +122,13 @@ const KernelTraits *kernel_prepare(Kernel *kernel, Status *status) {
         kernel->array_in_window[kernel->shared.items[i].window] = (uint16_t)(i + 1);
     KernelTraits *traits = &kernel->traits;
     traits->symbol = function->symbol;
-    traits->name = kernel_name(kernel);
+    traits->name = symbol_demangled(function->symbol);
     traits->parameters = function->parameters.items;
     traits->parameter_count = function->parameters.count;
     LIST_EACH (parameter, function->parameters)
         traits->parameter_bytes = parameter->offset + parameter->bytes;
     traits->most_threads = function->most_threads;
+    traits->architecture = function->module->architecture;
     kernel->is_prepared = true;
     return traits;
 }

@@ -20,9 +20,6 @@ Module *module_load(const char *text, size_t size, Status *status);
 
 void module_unload(Module *module);
 
-/* 80 for `.target sm_80`. */
-unsigned module_architecture(const Module *module);
-
 /* Finds a `.global` or `.const` variable by its name in the PTX. */
 bool module_variable(const Module *module, const char *name, void **address, size_t *bytes);
 
@@ -32,8 +29,8 @@ Kernel *module_kernel(const Module *module, const char *name);
 /* The module's kernels in turn; NULL past the last. */
 Kernel *module_kernel_at(const Module *module, size_t index);
 
-/* Demangled, without its parameters. It outlives the module. */
-const char *kernel_name(const Kernel *kernel);
+/* Without its parameters. The text lasts. */
+const char *symbol_demangled(const char *symbol);
 
 typedef struct {
     uint32_t offset;
@@ -42,13 +39,14 @@ typedef struct {
 
 typedef struct {
     const char *symbol; /* as in the PTX */
-    const char *name;   /* as kernel_name gives it */
+    const char *name;   /* as symbol_demangled gives it */
     const KernelParameter *parameters;
     size_t parameter_count;
     size_t parameter_bytes;
     size_t shared_bytes; /* static */
     size_t local_bytes;
     unsigned most_threads; /* in a block */
+    unsigned architecture; /* 80 for `.target sm_80` */
 } KernelTraits;
 
 /* Decodes a kernel and all that it calls, if that is still to do. Returns NULL as STATUS_INVALID
