@@ -5,6 +5,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -50,6 +51,30 @@ def compile_cuda(source, *flags, usual=USUAL_FLAGS):
     return program
 
 
+def compile_together(sources, *flags):
+    """One program that runs any of `sources`, given its stem. Most of nvcc's time goes on headers.
+
+    Each source stands in a namespace STEM_cu, which so starts the names of its kernels.
+    """
+    texts = [path.read_text() for path in [HERE / "program.h", *sources]]
+    digest = hashlib.sha256(repr([sources, texts]).encode()).hexdigest()[:16]
+    lines = sorted(set(re.findall(r"^#include <.*>", "".join(texts), re.MULTILINE)))
+    lines += ["#include <cstring>", f'#include "{HERE}/program.h"']
+    for path in sources:
+        lines += [f"namespace {path.stem}_cu {{", f'#include "{path}"', "}"]
+    lines += ["int main(int, char **words) {"]
+    for path in sources:
+        lines += [f'if (!std::strcmp(words[1], "{path.stem}")) return {path.stem}_cu::main();']
+    lines += ["return 2;", "}", ""]
+    source = CACHE / "together" / f"{sources[0].parent.name}-{digest}.cu"
+    if not source.exists():
+        source.parent.mkdir(parents=True, exist_ok=True)
+        partial = source.with_suffix(f".{os.getpid()}")
+        partial.write_text("\n".join(lines))
+        partial.rename(source)
+    return compile_cuda(source, *flags)
+
+
 @dataclass(repr=False)
 class Sanitized:
     code: int
@@ -74,6 +99,12 @@ def nvcc(needs_cuda):
     if not shutil.which("nvcc"):
         pytest.skip("nvcc is not on the path, so no CUDA program can be built")
     return compile_cuda
+
+
+@pytest.fixture
+def nvcc_together(nvcc):
+    """`nvcc_together(SOURCES, FLAG...)` is a program's path, whose argument picks a source."""
+    return compile_together
 
 
 @pytest.fixture
