@@ -1,5 +1,6 @@
 #include "gpu/check/launch.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -56,10 +57,11 @@ void launch_note(LaunchCheck *launch, Sighting sighting, const char *format, ...
     va_end(arguments);
     pthread_mutex_lock(&launch->lock);
     Found *alike = find_alike(launch, sighting);
-    if (!alike)
+    bool replaces = alike && sighting.block < alike->sighting.block;
+    if (replaces)
+        LIST_REMOVE(launch->found, (size_t)(alike - launch->found.items));
+    if (replaces || !alike)
         LIST_PUSH(&launch->arena, launch->found, found);
-    else if (sighting.block < alike->sighting.block)
-        *alike = found;
     pthread_mutex_unlock(&launch->lock);
 }
 
@@ -123,14 +125,36 @@ bool launch_has_room(LaunchCheck *launch, size_t shared_bytes, size_t most_bytes
                                         shared_bytes, most_bytes));
 }
 
+/* A read that comes too early also finds nothing written, and once threads have parted at a
+ * barrier, the later barriers of their block match wrongly. */
+static bool follows_from(const Found *effect, const Found *reason) {
+    Sighting seen = effect->sighting;
+    if (reason->defect.is_race)
+        return seen.cause == CAUSE_UNWRITTEN &&
+               (seen.site == reason->sighting.site || seen.site == reason->sighting.other_site);
+    return reason->sighting.cause == CAUSE_DIVERGENT_BARRIER && reason < effect &&
+           seen.block == reason->sighting.block &&
+           (seen.cause == CAUSE_DIVERGENT_BARRIER || seen.cause == CAUSE_SHARED_RACE ||
+            seen.cause == CAUSE_BLOCK_RACE || seen.cause == CAUSE_UNWRITTEN);
+}
+
+static gint compare_blocks(gconstpointer one, gconstpointer other, gpointer unused) {
+    (void)unused;
+    uint64_t blocks[] = {((const Found *)one)->sighting.block,
+                         ((const Found *)other)->sighting.block};
+    return (blocks[0] > blocks[1]) - (blocks[0] < blocks[1]);
+}
+
 void launch_finish(LaunchCheck *launch) {
-    while (launch->found.count > 0) {
-        Found *first = launch->found.items;
-        LIST_EACH (found, launch->found)
-            if (found->sighting.block < first->sighting.block)
-                first = found;
-        defect_report(&first->defect);
-        LIST_REMOVE(launch->found, (size_t)(first - launch->found.items));
+    /* This sort is stable, so a block's defects stay in the order in which they came. */
+    g_qsort_with_data(launch->found.items, (gint)launch->found.count, sizeof(Found), compare_blocks,
+                      NULL);
+    LIST_EACH (found, launch->found) {
+        bool is_consequence = false;
+        LIST_EACH (other, launch->found)
+            is_consequence |= follows_from(found, other);
+        if (!is_consequence)
+            defect_report(&found->defect);
     }
     arena_free(&launch->arena);
     launch->found = (__typeof__(launch->found)){0};

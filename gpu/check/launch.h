@@ -74,5 +74,6 @@ bool launch_has_room(LaunchCheck *launch, size_t shared_bytes, size_t most_bytes
 /* Notes why a launch is illegal, and returns false. */
 bool launch_refuse(LaunchCheck *launch, Phrase reason);
 
-/* Reports what was found, in the order of the blocks, and frees it. */
+/* Reports what was found, in the order of the blocks, and frees it. A defect that only follows
+ * from another is left out. */
 void launch_finish(LaunchCheck *launch);

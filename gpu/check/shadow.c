@@ -12,7 +12,7 @@ enum { PAGE_BYTES = 4096, LINE_BYTES = 64, WIDEST_CELL_BITS = 3, OTHERS = 2 };
 /* Two other accesses are kept, so that a thread's own does not hide another's from its write. */
 typedef struct {
     Access writer;
-    Access others[OTHERS]; /* reads, and atomic writes that a later one displaced */
+    Access others[OTHERS]; /* reads, and writes that a strong one displaced */
 } Cell;
 
 typedef struct {
@@ -203,8 +203,21 @@ static inline bool races(const Visit *visit, Access earlier) {
            !precedes(visit, earlier);
 }
 
+/* Whether the access, as a cell's writer, would hide an earlier write from one that races with it. */
+static inline bool hides(const Visit *visit, Access earlier) {
+    if (earlier.kind & ACCESS_STRONG)
+        return !plainly_precedes(visit, earlier);
+    return earlier.serial >= visit->oldest &&
+           (earlier.serial != visit->access.serial || earlier.time >= visit->block->barrier_time ||
+            visit->region->kind != MEMORY_SHARED);
+}
+
 static inline void keep_other(const Visit *visit, Cell *cell, Access access) {
-    cell->others[!plainly_precedes(visit, cell->others[0])] = access;
+    Access first = cell->others[0];
+    bool keeps_first = (first.kind == ACCESS_WRITES && access.kind & ACCESS_STRONG)
+                           ? hides(visit, first)
+                           : !plainly_precedes(visit, first);
+    cell->others[keeps_first] = access;
 }
 
 static void forget_if_strong_write(Access *access) {
@@ -222,7 +235,8 @@ static inline void record(const Visit *visit, Cell *cell) {
         keep_other(visit, cell, visit->access);
         return;
     }
-    if ((cell->writer.kind & ACCESS_STRONG) && !plainly_precedes(visit, cell->writer))
+    /* A strong write cannot stand for the one before it, since other threads' may follow it. */
+    if ((cell->writer.kind | visit->access.kind) & ACCESS_STRONG && hides(visit, cell->writer))
         keep_other(visit, cell, cell->writer);
     cell->writer = visit->access;
 }

@@ -4,12 +4,11 @@
 
 __global__ void weigh(double *out, int count) {
     extern __shared__ __align__(8) int counts[];
-    double *weights = reinterpret_cast<double *>(counts + (FLAWED ? count : (count + 1) / 2 * 2));
+    volatile double *weights = (double *)(counts + (FLAWED ? count : (count + 1) / 2 * 2));
     int t = threadIdx.x;
     counts[t] = t;
-    weights[t] = 0.5 * t; // reported
     __syncthreads();
-    out[t] = counts[count - 1 - t] + weights[count - 1 - t];
+    out[t] = weights[t] = 1.5 * counts[count - 1 - t]; // reported
 }
 
 int main() {

@@ -14,7 +14,7 @@ __global__ void sum_first_lanes(const int *in, int *total, int count) {
             sum += other;
     }
     if (t == 0)
-        *total = sum;
+        *total = sum; // reported
 }
 
 int main() {

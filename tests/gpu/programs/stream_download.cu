@@ -3,7 +3,7 @@
 #include "../program.h"
 
 __global__ void fill(int *values) {
-    values[threadIdx.x] = threadIdx.x;
+    values[threadIdx.x] = threadIdx.x; // reported
 }
 
 int main() {

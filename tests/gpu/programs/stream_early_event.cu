@@ -3,7 +3,7 @@
 #include "../program.h"
 
 __global__ void copy(const int *in, int *out) {
-    out[threadIdx.x] = in[threadIdx.x];
+    out[threadIdx.x] = in[threadIdx.x]; // reported
 }
 
 __global__ void clear(int *values) {

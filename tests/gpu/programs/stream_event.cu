@@ -3,7 +3,7 @@
 #include "../program.h"
 
 __global__ void produce(int *values) {
-    values[grid_thread()] = grid_thread();
+    values[grid_thread()] = grid_thread(); // reported
 }
 
 __global__ void consume(const int *values, int *out) {

@@ -16,7 +16,7 @@ __global__ void multiply(const float *a, const float *b, float *product, int siz
     for (int k = 0; k < TILE; k++)
         sum += a_tile[y][k] * b_tile[k][x]; // reported
     if (inside)
-        product[y * size + x] = sum;
+        product[y * size + x] = sum; // reported
 }
 
 int main() {

@@ -18,7 +18,7 @@ __global__ void sum_block(const int *in, int *sums) {
         sum = warp_sums[threadIdx.x]; // reported
         sum = sum_warp(FLAWED || threadIdx.x < blockDim.x / 32 ? sum : 0);
         if (threadIdx.x == 0)
-            sums[blockIdx.x] = sum;
+            sums[blockIdx.x] = sum; // reported
     }
 }
 

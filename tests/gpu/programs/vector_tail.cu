@@ -5,8 +5,7 @@
 __global__ void copy_by_fours(const float *in, float *out, int count) {
     int i = 4 * grid_thread();
     if (FLAWED ? i < count : i + 4 <= count) {
-        float4 four = *reinterpret_cast<const float4 *>(in + i); // reported
-        *reinterpret_cast<float4 *>(out + i) = four;
+        *(float4 *)(out + i) = *(const float4 *)(in + i); // reported
     } else {
         for (; i < count; i++)
             out[i] = in[i];
