@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 #include "base/status.h"
 
@@ -81,6 +82,9 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size
         (list).items = arena_copy(arena, (list).items, (list).count * sizeof *(list).items);       \
         (list).capacity = (list).count;                                                            \
     } while (0)
+
+#define LIST_SORT(list, compare) \
+    ((list).count > 0 ? qsort((list).items, (list).count, sizeof *(list).items, compare) : (void)0)
 
 /* Points `item` at each item in turn. */
 #define LIST_EACH(item, list)                                                                      \

@@ -38,8 +38,9 @@ struct Device {
     bool (*upload)(Device *device, void *address, const void *source, size_t bytes, Status *status);
     bool (*download)(Device *device, void *target, const void *address, size_t bytes,
                      Status *status);
-    /* Fills an even number of bytes with UNWRITTEN_PATTERN. */
-    bool (*poison)(Device *device, void *address, size_t bytes, Status *status);
+    /* Makes an allocation like a new one of an even number of bytes, each pair UNWRITTEN_PATTERN.
+     * It has room for them. One that `checks_bounds` may move it. */
+    bool (*renew)(Device *device, void **address, size_t bytes, Status *status);
     bool (*launch)(Device *device, const Launch *launch, Status *status);
     void (*close)(Device *device);
     /* Optional. Holds the name of the kernel that is running, for whoever outlives a crash. */

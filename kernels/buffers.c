@@ -39,7 +39,10 @@ Buffer *pool_acquire(BufferPool *pool, size_t bytes, Status *status) {
         *buffer = (Buffer){(char *)start + guard, bytes};
         LIST_PUSH(pool->arena, pool->buffers, buffer);
     }
-    if (!device->poison(device, (char *)buffer->address - guard, bytes + 2 * guard, status))
+    void *start = (char *)buffer->address - guard;
+    bool is_renewed = device->renew(device, &start, bytes + 2 * guard, status);
+    buffer->address = (char *)start + guard;
+    if (!is_renewed)
         return NULL;
     buffer->bytes = bytes;
     buffer->users = 1;

@@ -4,7 +4,6 @@
         lint-tools test-engines test-gpu test-slurm bench-faults nightly
 
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
-TEST_DRIVER := $(if $(NVCC),$(BUILD)/test-driver/libcuda.so.1)
 PYTHON := PYTHONPATH=tests $(VENV)/bin/python
 PYTEST := OPSIEVE_HAS_CUDA=$(if $(NVCC),1) $(PYTHON) -m pytest -q -rs -n 2 -p no:cacheprovider
 
@@ -13,11 +12,6 @@ $(UNIT_OBJECTS): | packages-test
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libopsieve.a
 	@echo "link $@"
 	@$(LINK) $^ $(LIBRARIES) -lcmocka -lmpfr -o $@
-
-$(BUILD)/test-driver/libcuda.so.1: $(BUILD)/objects/tests/driver/libcuda.o $(BUILD)/libopsieve.a
-	@mkdir -p $(@D)
-	@echo "link $@"
-	@$(LINK) -shared $^ $(LIBRARIES) -Wl,--exclude-libs,ALL -o $@
 
 $(VENV)/tests-installed: tests/requirements.txt | packages-test
 	@echo "Installing with pip, into $(VENV): $<"
@@ -30,7 +24,7 @@ $(VENV)/lint-installed: .ci/lint-requirements.txt $(VENV)/tests-installed | pack
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
-test-programs: $(BUILD)/workers $(BUILD)/opsieve $(BUILD)/unit-tests $(TEST_DRIVER)
+test-programs: $(BUILD)/workers $(BUILD)/opsieve $(BUILD)/unit-tests gpu-libraries
 	@:
 
 # After the plain build, which makes what the two share.
@@ -49,7 +43,7 @@ test: unit-tests $(VENV)/tests-installed
 	$(PYTEST) tests/commands
 
 # The harnesses are made by a second make, which sees the tools that were just installed.
-test-engines: $(BUILD)/opsieve $(TEST_DRIVER) $(VENV)/tests-installed | packages-engines
+test-engines: $(BUILD)/opsieve $(VENV)/tests-installed | packages-engines
 	@$(MAKE) all build/opsieve-readers
 	$(PYTEST) tests/engines
 
@@ -80,7 +74,7 @@ PYTHON_FOLDERS := tests python fuzz/targets reports/bug
 C_FOLDERS := base graph gpu reference kernels props reports fuzz tests
 C_FILES = $(sort $(filter-out tests/releases/%, \
   $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')))
-NEEDS_CUDA := gpu/driver/driver.c tests/driver/libcuda.c
+NEEDS_CUDA := gpu/driver/driver.c
 # These need a runtime's own headers.
 NEEDS_RUNTIME := $(wildcard tests/targets/*_header.c $(if $(GGML),,fuzz/targets/ggml/*.c))
 TIDY_FILES = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(NEEDS_RUNTIME),$(filter %.c,$(C_FILES)))

@@ -95,11 +95,22 @@ static bool share_known(Campaign *campaign, Status *status) {
     return true;
 }
 
+static bool share_kernel_coverage(Campaign *campaign, Status *status) {
+    GpuChoice *gpu = &campaign->config.gpu;
+    if (!gpu->is_simulated)
+        return true;
+    campaign->kernel_coverage = kernel_coverage_new(status);
+    if (campaign->kernel_coverage)
+        snprintf(gpu->coverage_path, sizeof gpu->coverage_path, "%s",
+                 kernel_coverage_path(campaign->kernel_coverage));
+    return campaign->kernel_coverage != NULL;
+}
+
 bool campaign_start_target(Campaign *campaign, Status *status) {
     campaign->processes = ARENA_NEW(&campaign->arena, pid_t, campaign->jobs);
     campaign->devices = 1;
     CampaignState *state = campaign->state = state_new(campaign->jobs, status);
-    if (!state || !share_known(campaign, status) || !start_job(campaign, 0, status))
+    if (!state || !share_known(campaign, status) || !share_kernel_coverage(campaign, status) || !start_job(campaign, 0, status))
         return false;
     int outcome = 0;
     while (state->phase == CAMPAIGN_OPENING && !reap(campaign, 0, &outcome))
@@ -258,6 +269,7 @@ void campaign_close(Campaign *campaign) {
                 waitpid(campaign->processes[index], NULL, 0);
     }
     state_free(campaign->state);
+    kernel_coverage_close(campaign->kernel_coverage);
     shared_memory_free(campaign->shared_known, campaign->known.entries.count * sizeof(KnownEntry));
     store_unlock(&campaign->lock);
     arena_free(&campaign->summary_arena);

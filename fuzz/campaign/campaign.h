@@ -3,6 +3,7 @@
 #pragma once
 #include "fuzz/campaign/folder/store.h"
 #include "fuzz/campaign/state.h"
+#include "gpu/log/coverage.h"
 #include "reports/stored/known.h"
 
 /* The rest run without the target's costly checks. */
@@ -62,6 +63,7 @@ struct Campaign {
     TargetRecord target;
     int devices;
     CampaignState *state;
+    KernelCoverage *kernel_coverage; /* NULL unless the GPU is simulated */
     KnownEntry *shared_known;
     pid_t *processes; /* by job; 0 for one that is not running */
 };

@@ -122,6 +122,29 @@ static void add_operators(const Campaign *campaign, Summary *summary, Arena *are
     }
 }
 
+static int compare_names(const void *left, const void *right) {
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void add_kernels(const KernelCoverage *coverage, Summary *summary, Arena *arena) {
+    NeverReached *missing = &summary->never_reached;
+    CoverageItem item;
+    for (size_t index = 0; kernel_coverage_read(coverage, index, &item); index++) {
+        if (item.line > 0 && item.count > 0)
+            continue;
+        char *name = item.line > 0 ? arena_format(arena, "%s:%u", item.name, item.line)
+                                   : arena_format(arena, "%s", item.name);
+        text_clean(name);
+        if (item.count > 0)
+            LIST_PUSH(arena, summary->kernels, ((KernelRow){name, item.count}));
+        else
+            LIST_PUSH(arena, *(item.line > 0 ? &missing->lines : &missing->kernels), name);
+    }
+    LIST_SORT(summary->kernels, compare_names);
+    LIST_SORT(missing->kernels, compare_names);
+    LIST_SORT(missing->lines, compare_names);
+}
+
 static void add_coverage(const Campaign *campaign, Summary *summary, Arena *arena) {
     const CampaignState *state = campaign->state;
     Unsupported *unsupported = ARENA_NEW(arena, Unsupported, 1);
@@ -130,6 +153,8 @@ static void add_coverage(const Campaign *campaign, Summary *summary, Arena *aren
     summary->unsupported = unsupported_report(unsupported, arena);
     summary->never_reached = coverage_gaps(state->coverage, &campaign->generator, arena);
     add_operators(campaign, summary, arena);
+    if (campaign->kernel_coverage)
+        add_kernels(campaign->kernel_coverage, summary, arena);
 }
 
 bool checkpoint_write(Campaign *campaign, const char *outcome, Status *status) {

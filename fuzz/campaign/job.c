@@ -41,6 +41,17 @@ static void recheck_known(const Job *job, Arena *arena) {
     }
 }
 
+bool job_accepts_race(void *context, const char *id) {
+    const Job *job = context;
+    Arena arena = {0};
+    TargetLabel target = target_label(&job->worker.record, &arena);
+    KnownEntry *entry = known_find(&job->campaign->known, id, &target);
+    arena_free(&arena);
+    if (entry)
+        entry->state = KNOWN_FAILS;
+    return entry != NULL;
+}
+
 void job_run(const Campaign *campaign, int index) {
     CampaignState *state = campaign->state;
     Job job = {campaign, state, &state->jobs[index], index};
@@ -63,6 +74,7 @@ void job_run(const Campaign *campaign, int index) {
     while (state->phase == CAMPAIGN_OPENED)
         job_pause();
     recheck_known(&job, &arena);
+    job.worker.known_races = (RaceFilter){job_accepts_race, &job};
     if (state->phase == CAMPAIGN_RUNNING && !campaign->source.run(&job, &status))
         state_fail(state, &status);
     worker_close(&job.worker);

@@ -17,5 +17,8 @@ struct Job {
     Runner runner;
 };
 
+/* For a RaceFilter, whose context is the job. It notes that a known race is still there. */
+bool job_accepts_race(void *context, const char *id);
+
 /* Opens the target and runs cases until the campaign is over. A failure goes to the state. */
 void job_run(const Campaign *campaign, int index);

@@ -37,7 +37,7 @@ static bool judge_one(const Batch *batch, LazyTarget *target, size_t index, Slot
 }
 
 static ExitCode run_alone(Batch *batch) {
-    LazyTarget target = {batch->options, batch->choice};
+    LazyTarget target = {batch->options, batch->choice, batch->known};
     Slot slot;
     for (size_t index = 0; index < batch->cases->count && judge_one(batch, &target, index, &slot);
          index++) {
@@ -55,7 +55,7 @@ static _Noreturn void run_job(const Batch *batch, Shared *shared, int device) {
     options.has_named_target = shared->has_target;
     /* The default must not be one target in this job and another in the next. */
     TargetChoice settled = {shared->kind};
-    LazyTarget target = {&options, batch->choice || !shared->has_target ? batch->choice : &settled};
+    LazyTarget target = {&options, batch->choice || !shared->has_target ? batch->choice : &settled, batch->known};
     for (size_t index;
          shared->trouble == EXIT_CLEAN && (index = shared->next++) < batch->cases->count;) {
         Slot *slot = &shared->slots[index];

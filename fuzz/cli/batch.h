@@ -11,6 +11,7 @@ struct Batch {
     const Strings *cases;
     void (*take)(const Batch *batch, size_t index, const Result *result, double seconds);
     void *context;
+    const KnownList *known;
     /* Set before `take` is called for a case that the target ran. */
     bool has_target;
     TargetRecord target;

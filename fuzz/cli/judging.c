@@ -7,10 +7,7 @@
 #include "props/judge/deep.h"
 
 /* Says so when a finding came from another target or version, or from a fault that is now off. */
-static void note_origin(const LazyTarget *target, const char *path, Arena *arena) {
-    FindingEntry finding;
-    entry_peek(case_folder(path, arena), arena, &finding);
-    const TargetLabel *there = &finding.target;
+static void note_origin(const LazyTarget *target, const char *path, const TargetLabel *there) {
     const TargetRecord *here = &target->worker.record;
     Phrase difference = {""};
     if (*there->name && strcmp(there->name, here->identity.name) != 0)
@@ -27,8 +24,19 @@ static void note_origin(const LazyTarget *target, const char *path, Arena *arena
     }
 }
 
+/* A race's own case must show whether it is fixed. */
+static bool accepts_race(void *context, const char *id) {
+    const LazyTarget *target = context;
+    Arena arena = {0};
+    TargetLabel label = target_label(&target->worker.record, &arena);
+    bool accepts = strcasecmp(id, target->own_id) != 0 && known_find(target->known, id, &label);
+    arena_free(&arena);
+    return accepts;
+}
+
 static void judge_on_target(LazyTarget *target, const Case *subject, Arena *arena, Result *result) {
     ProgressLine line;
+    target->worker.known_races = (RaceFilter){accepts_race, target};
     Runner runner = worker_runner(&target->worker);
     runner.progress = progress_line_start(&line);
     Judgement *judgement = &result->judgement;
@@ -64,8 +72,11 @@ bool replay_case(LazyTarget *target, const char *path, Result *result) {
     if (!case_load(path, &target->options->feed, &arena, &subject, &status)) {
         judgement_set_failure(&result->judgement, &status);
     } else if (start(target)) {
+        FindingEntry finding;
+        entry_peek(case_folder(path, &arena), &arena, &finding);
+        target->own_id = finding.id;
         if (target->options->targets.count < 2)
-            note_origin(target, path, &arena);
+            note_origin(target, path, &finding.target);
         note_made_up_inputs(target->options, path, &subject);
         judge_on_target(target, &subject, &arena, result);
     }

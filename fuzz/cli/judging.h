@@ -7,6 +7,8 @@
 typedef struct {
     const Options *options;
     const TargetChoice *choice; /* NULL for the default */
+    const KnownList *known;
+    const char *own_id; /* of the finding that is being replayed; else empty */
     Worker worker;
     bool is_started;
     ExitCode trouble; /* EXIT_CLEAN unless it could not be used, which has then been reported */

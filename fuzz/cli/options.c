@@ -1,5 +1,6 @@
 #include "fuzz/cli/options.h"
 
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -90,6 +91,12 @@ static bool read_set(Options *options, const char *value, Status *status) {
     LIST_PUSH(&options->arena, options->target_config.settings, value);
     return (strchr(value, '=') && *value != '=') ||
            FAIL(status, STATUS_INVALID, "expected KEY=VALUE");
+}
+
+static bool read_gpu(Options *options, const char *value, Status *status) {
+    options->target_config.gpu.is_simulated = true;
+    return strcasecmp(value, "sim") == 0 ||
+           FAIL(status, STATUS_INVALID, "expected sim; --set device=N chooses a real GPU");
 }
 
 static bool read_out(Options *options, const char *value, Status *status) {
@@ -265,6 +272,7 @@ enum {
 static const Flag flags[] = {
     {"--out", "DIR", FOR_GENERATING | FOR_SHRINK | FOR_REPORT | FOR_COMPARE, "a folder that holds no results yet", read_out},
     {"--target", "NAME", FOR_RUNNING, "see `opsieve list targets` (default: cuda if a GPU answers, else sim)", read_target},
+    {"--gpu", "sim", FOR_RUNNING, "send the target's CUDA calls to the simulated GPU", read_gpu},
     {"--precision", "TYPE", FOR_RUNNING | FOR_CHECK | FOR_COMPARE, "tf32, fp16 or bf16: what the target computes a float32 model in", read_precision},
     {"--set", "KEY=VALUE", FOR_RUNNING, "a setting of the target; repeats", read_set},
     {"--inject", "FAULT", FOR_RUNNING, "switch on a fault in our kernels; repeats", read_inject},
@@ -351,6 +359,7 @@ static bool finish_options(Options *options, CommandBit command, Status *status)
     const double least_memory = 1 << 30;
     if (!options_have(options, "--memory"))
         options->memory = (size_t)fmax(least_memory, (double)machine_memory() / 2 / options->jobs);
+    config->gpu.cores = (unsigned)fmax(1, floor((double)g_get_num_processors() / options->jobs));
     config->adapts_timeouts =
         command == FOR_FUZZ && config->run_timeout == 0 && config->build_timeout == 0;
     if (config->run_timeout == 0)

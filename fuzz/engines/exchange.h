@@ -6,6 +6,7 @@
 
 #include "fuzz/campaign/coverage.h"
 #include "fuzz/campaign/unsupported.h"
+#include "fuzz/targets/target.h"
 #include "kernels/faults.h"
 #include "reports/stored/summary.h"
 
@@ -19,6 +20,7 @@ enum {
     MOST_SETTINGS = 16,
     FATAL_TAPES_KEPT = 256,
     SIGNATURES = 1 << 16,
+    MOST_KNOWN_RACES = 1024,
 };
 
 typedef struct {
@@ -30,6 +32,11 @@ typedef struct {
 } FailedTape;
 
 typedef struct {
+    char id[FINDING_ID_BYTES];
+    bool was_met; /* set by the harness */
+} KnownRace;
+
+typedef struct {
     /* Set by the campaign. */
     GeneratorOptions generator;
     char target[4096]; /* as --target takes it */
@@ -37,6 +44,8 @@ typedef struct {
     Precision precision;
     char settings[MOST_SETTINGS][256];
     FaultSet faults;
+    GpuChoice gpu;
+    KnownRace known_races[MOST_KNOWN_RACES]; /* an empty id follows the last */
     double run_timeout;
     double build_timeout;
     uint64_t most_cases; /* 0 for no limit */

@@ -35,6 +35,23 @@ static uint64_t engine_seed(const Campaign *campaign, int job) {
            101 * (uint64_t)job;
 }
 
+/* An id does not tell a race from the other unsafe findings, so all of those go. */
+static bool describe_known_races(Exchange *exchange, const Job *job, Arena *arena, Status *status) {
+    TargetLabel target = target_label(&job->worker.record, arena);
+    const char *verdict = verdict_name(VERDICT_UNSAFE);
+    size_t count = 0;
+    LIST_EACH (entry, job->campaign->known.entries) {
+        if (!exchange->gpu.is_simulated || strncasecmp(entry->id, verdict, strlen(verdict)) != 0 ||
+            !known_applies(entry, &target))
+            continue;
+        if (count + 1 == MOST_KNOWN_RACES)
+            return FAIL(status, STATUS_INVALID,
+                        "--known: a guided engine takes up to %zu unsafe findings", count);
+        snprintf(exchange->known_races[count++].id, FINDING_ID_BYTES, "%s", entry->id);
+    }
+    return true;
+}
+
 static bool describe_target(Exchange *exchange, const Worker *worker, Status *status) {
     const TargetConfig *config = &worker->config;
     if (snprintf(exchange->target, sizeof exchange->target, "%s:%s", worker->kind->name,
@@ -52,6 +69,7 @@ static bool describe_target(Exchange *exchange, const Worker *worker, Status *st
                  config->settings.items[i]);
     }
     exchange->faults = target_faults(config);
+    exchange->gpu = config->gpu;
     exchange->run_timeout = config->run_timeout;
     exchange->build_timeout = config->build_timeout;
     return true;
@@ -141,6 +159,9 @@ static void publish_counts(const Supervisor *supervisor) {
     state_unlock(job->state);
     job->slot->unsupported = exchange->unsupported;
     job->slot->operators = exchange->operators;
+    for (const KnownRace *race = exchange->known_races; *race->id; race++)
+        if (race->was_met)
+            job_accepts_race(job, race->id);
     coverage_merge(job->state->coverage, exchange_coverage(supervisor->exchange));
 }
 
@@ -203,6 +224,7 @@ static bool run_engine(Job *job, Status *status) {
         supervisor.exchange->generator = job->state->generator;
         supervisor.exchange->most_cases = share;
         working = describe_target(supervisor.exchange, &job->worker, status) &&
+ describe_known_races(supervisor.exchange, job, &arena, status) &&
                   supervise(&supervisor, status);
         exchange_close(supervisor.exchange);
     }

@@ -13,15 +13,18 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 void __sanitizer_report_error_summary(const char *summary);
 
+/* The basic blocks that run on the simulated GPU come after a case's own features. */
+enum { COUNTERS = FEATURE_COUNTERS + BLOCK_FLAGS };
+
 #ifdef OPSIEVE_AFL
 void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, uint32_t *stop);
 void __sanitizer_cov_trace_pc_guard(uint32_t *guard);
 
 /* AFL++ takes these for so many more edges. */
-static uint32_t feature_guards[FEATURE_COUNTERS];
+static uint32_t feature_guards[COUNTERS];
 
 __attribute__((constructor(101))) static void register_features(void) {
-    __sanitizer_cov_trace_pc_guard_init(feature_guards, feature_guards + FEATURE_COUNTERS);
+    __sanitizer_cov_trace_pc_guard_init(feature_guards, feature_guards + COUNTERS);
 }
 
 static void count_feature(uint32_t feature) {
@@ -34,7 +37,7 @@ static void count_feature(uint32_t feature) {
 }
 #else
 __attribute__((
-    used, section("__libfuzzer_extra_counters"))) static uint8_t feature_counters[FEATURE_COUNTERS];
+    used, section("__libfuzzer_extra_counters"))) static uint8_t feature_counters[COUNTERS];
 
 static void count_feature(uint32_t feature) {
     feature_counters[feature] = 1;
@@ -71,6 +74,22 @@ static void note_feature(uint32_t feature) {
     harness.seen_in_case[feature] = true;
 }
 
+static void note_basic_blocks(GpuLog *log) {
+    bool *flags = log->basic_blocks;
+    for (bool *next = flags; (next = memchr(next, true, (size_t)(flags + BLOCK_FLAGS - next)));) {
+        count_feature(FEATURE_COUNTERS + (uint32_t)(next - flags));
+        *next = false;
+    }
+}
+
+static bool accepts_race(void *races, const char *id) {
+    KnownRace *race = races;
+    while (*race->id && strcasecmp(race->id, id) != 0)
+        race++;
+    race->was_met = *race->id;
+    return race->was_met;
+}
+
 static void note_failure(Verdict verdict, const char *message) {
     FailedTape *current = &harness.exchange->current;
     current->verdict = verdict;
@@ -95,11 +114,12 @@ static bool run_in_process(void *target, const Case *subject, const BuildOptions
     return done;
 }
 
-static bool open_target(const Exchange *exchange, Status *status) {
+static bool open_target(Exchange *exchange, Status *status) {
     TargetConfig config = {.overrides_precision = exchange->overrides_precision,
                            .precision = exchange->precision,
                            .run_timeout = exchange->run_timeout,
-                           .build_timeout = exchange->build_timeout};
+                           .build_timeout = exchange->build_timeout,
+.gpu = exchange->gpu};
     for (size_t i = 0; i < MOST_SETTINGS && *exchange->settings[i]; i++)
         LIST_PUSH(&harness.arena, config.settings, exchange->settings[i]);
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
@@ -112,6 +132,7 @@ static bool open_target(const Exchange *exchange, Status *status) {
     if (!(kind->flags & TARGET_IS_INSTRUMENTED)) {
         if (!worker_open(&harness.worker, kind, &config, status))
             return false;
+        harness.worker.known_races = (RaceFilter){accepts_race, exchange->known_races};
         harness.runner = worker_runner(&harness.worker);
         return true;
     }
@@ -162,6 +183,8 @@ static void judge_tape(Exchange *exchange, Arena *arena) {
         XXH3_64bits(current->bytes, current->size) % CASES_A_THOROUGH_ONE != 0;
     Judgement judgement;
     judge_run(&subject, &harness.runner, arena, &judgement);
+    if (harness.worker.config.gpu_log)
+        note_basic_blocks(harness.worker.config.gpu_log);
     tally_add(&exchange->tally, &judgement);
     if (judgement.verdict != VERDICT_UNSUPPORTED)
         operator_counts_add(&exchange->operators, &subject, arena);

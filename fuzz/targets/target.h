@@ -1,10 +1,18 @@
 /* Something that runs cases. All of a kind's functions are called in the worker process. */
 #pragma once
+#include "gpu/log/log.h"
 #include "graph/case.h"
 #include "kernels/faults.h"
 #include "reports/bug/bug_report.h"
 
 enum { ACTIVITY_BYTES = 64, LOG_FILE_BYTES = 4 << 20 };
+
+/* What --gpu asks for. Plain bytes, so that a harness can be given it. */
+typedef struct {
+    bool is_simulated;
+    unsigned cores;                        /* the most for one launch; 0 for all */
+    char coverage_path[SHARED_PATH_BYTES]; /* of a KernelCoverage; empty for none */
+} GpuChoice;
 
 typedef struct {
     const char *argument; /* what follows the colon in --target; NULL or "" if nothing does */
@@ -16,7 +24,9 @@ typedef struct {
     double build_timeout; /* for start-up too */
     bool adapts_timeouts; /* to how long the target's cases take; the two above are then the most */
     const char *log;      /* a file for what a runtime prints; NULL for standard error */
+    GpuChoice gpu;
     /* Set by the worker. */
+    GpuLog *gpu_log; /* NULL unless the GPU is simulated */
     char *activity; /* ACTIVITY_BYTES that outlive a crash, to note what is running */
     int lifeline;   /* a socket that closes when the worker is given up on */
 } TargetConfig;
@@ -34,6 +44,7 @@ typedef enum {
     TARGET_IS_INSTRUMENTED = 1 << 7, /* in a fuzzing harness, which runs it in its own process */
     /* It rewrites models. `run` is called once, and gives the new model as one tensor of bytes. */
     TARGET_REWRITES = 1 << 8,
+    TARGET_NEVER_CALLS_CUDA = 1 << 9,
 } TargetFlags;
 
 typedef struct {

@@ -70,8 +70,13 @@ static bool download(Device *device, void *target, const void *address, size_t b
     return CALL((Driver *)device, status, cuMemcpyDtoH, target, (CUdeviceptr)address, bytes);
 }
 
-static bool poison(Device *device, void *address, size_t bytes, Status *status) {
-    return CALL((Driver *)device, status, cuMemsetD16, (CUdeviceptr)address, UNWRITTEN_PATTERN,
+/* A checker knows a buffer's end only from its allocation, and takes a fill for a write. */
+static bool renew(Device *device, void **address, size_t bytes, Status *status) {
+    if (device->checks_bounds) {
+        release(device, *address);
+        return allocate(device, bytes, address, status);
+    }
+    return CALL((Driver *)device, status, cuMemsetD16, (CUdeviceptr)*address, UNWRITTEN_PATTERN,
                 bytes / 2);
 }
 
@@ -83,7 +88,7 @@ static bool launch(Device *device, const Launch *request, Status *status) {
     Dim3 block = request->block;
     CUresult result =
         driver->cuLaunchKernel(driver->kernels[request->kernel], grid.x, grid.y, grid.z, block.x,
-                               block.y, block.z, 0, NULL, arguments, NULL);
+                               block.y, block.z, (unsigned)request->shared_bytes, NULL, arguments, NULL);
     if (result == CUDA_SUCCESS)
         result = driver->cuCtxSynchronize();
     return succeeded(driver, result, request->name, status);
@@ -135,7 +140,7 @@ Device *driver_open(int ordinal, const GpuCode *code, Status *status) {
         return NULL;
     }
     driver->device =
-        (Device){"", allocate, release, upload, download, poison, launch, close_driver};
+        (Device){"", allocate, release, upload, download, renew, launch, close_driver};
     if (load_library(driver, status) && load_kernels(driver, ordinal, code, status))
         return &driver->device;
     close_driver(&driver->device);

@@ -16,9 +16,6 @@ static struct {
     bool has_tried;
     GpuLog *log;
     KernelCoverage *coverage; /* or NULL */
-    /* What this process has told the coverage, so that a launch need not tell it again. */
-    GHashTable *noted_kernels;  /* by symbol */
-    GHashTable *reached_blocks; /* by id */
 } monitor;
 
 static uint64_t hash_text(const char *text, uint64_t seed) {
@@ -96,8 +93,6 @@ bool monitor_connect(void) {
                 status.message);
         return false;
     }
-    monitor.noted_kernels = g_hash_table_new(NULL, NULL);
-    monitor.reached_blocks = g_hash_table_new(NULL, NULL);
     defects_listen(log_defect);
     return true;
 }
@@ -107,40 +102,43 @@ bool monitor_checks(void) {
 }
 
 static bool notes_coverage(void) {
-    return monitor_connect() && monitor.coverage && monitor.log->settings.notes_coverage;
+    return monitor_connect() && monitor.log->settings.notes_coverage;
+}
+
+static void note_lines(const BasicBlock *block) {
+    for (size_t i = 0; monitor.coverage && i < block->line_count; i++)
+        kernel_coverage_note_line(monitor.coverage, block->lines[i].file, block->lines[i].line,
+                                  block->has_run);
 }
 
 void monitor_note_module(Module *module) {
     Kernel *kernel;
-    for (size_t i = 0; notes_coverage() && (kernel = module_kernel_at(module, i)); i++) {
+    for (size_t index = 0;
+         notes_coverage() && monitor.coverage && (kernel = module_kernel_at(module, index));
+         index++) {
+        if (!kernel_coverage_add(monitor.coverage, kernel_name(kernel)))
+            continue;
         Status ignored;
-        const KernelTraits *traits = kernel_prepare(kernel, &ignored);
-        if (traits)
-            kernel_coverage_count(monitor.coverage, traits->name, 0);
+        size_t count = 0;
+        BasicBlock *const *blocks =
+            kernel_prepare(kernel, &ignored) ? kernel_blocks(kernel, &count) : NULL;
+        for (size_t i = 0; i < count; i++)
+            note_lines(blocks[i]);
     }
 }
 
-/* Whether a number is new to a set. */
-static bool set_add(GHashTable *set, uint64_t number) {
-    return g_hash_table_add(set, GSIZE_TO_POINTER(number)); /* NOLINT(performance-no-int-to-ptr) */
-}
-
-static void note_blocks(const Kernel *kernel, const KernelTraits *traits) {
+static void note_blocks(const Kernel *kernel) {
     size_t count;
     BasicBlock *const *blocks = kernel_blocks(kernel, &count);
-    bool is_new_kernel = set_add(monitor.noted_kernels, hash_text(traits->symbol, count));
     for (size_t i = 0; i < count; i++) {
         BasicBlock *block = blocks[i];
-        bool has_run = block->runs > 0;
-        if ((has_run && set_add(monitor.reached_blocks, block->id)) || is_new_kernel)
-            for (size_t k = 0; k < block->line_count; k++)
-                kernel_coverage_note_line(monitor.coverage, block->lines[k].file,
-                                          block->lines[k].line, has_run);
-        if (!has_run)
+        if (!block->has_run)
             continue;
-        uint8_t *runs = &monitor.log->block_runs[block->id % BLOCK_COUNTERS];
-        *runs = (uint8_t)MIN((uint64_t)*runs + block->runs, UINT8_MAX);
-        block->runs = 0;
+        if (!block->was_noted)
+            note_lines(block);
+        monitor.log->basic_blocks[block->id % BLOCK_FLAGS] = true;
+        block->was_noted = true;
+        block->has_run = false;
     }
 }
 
@@ -155,7 +153,7 @@ static bool start_launch(const KernelTraits *traits) {
     GpuLog *log = monitor.log;
     const GpuSettings *settings = &log->settings;
     uint64_t earlier =
-        monitor.coverage ? kernel_coverage_count(monitor.coverage, traits->name, 1) : 0;
+        monitor.coverage ? kernel_coverage_count(monitor.coverage, traits->name) : 0;
     bool is_checked = settings->checks && is_chosen(traits, settings->kernels) &&
                       (settings->first_launches == 0 || earlier < settings->first_launches);
     g_strlcpy(log->last_kernel, traits->name, sizeof log->last_kernel);
@@ -173,9 +171,10 @@ GridEnd monitor_launch(GridLaunch launch) {
     launch.is_checked = traits && start_launch(traits);
     launch.cores = monitor.log->settings.cores;
     launch.timeout = monitor.log->settings.timeout;
+    launch.last_block_end = &monitor.log->last_block_end;
     GridEnd end = grid_run(&launch);
     if (traits && notes_coverage())
-        note_blocks(launch.kernel, traits);
+        note_blocks(launch.kernel);
     if (end != GRID_FINISHED)
         memory_count_all_as_written();
     return end;

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t name; /* where it starts in `text` */
     uint32_t line;
     _Atomic uint64_t count;
+    _Atomic bool was_added;
 } Item;
 
 typedef struct {
@@ -83,9 +84,14 @@ static Item *find_item(KernelCoverage *coverage, const char *name, uint32_t line
     return found ? &coverage->items[found - 1] : NULL;
 }
 
-uint64_t kernel_coverage_count(KernelCoverage *coverage, const char *kernel, uint64_t launches) {
+bool kernel_coverage_add(KernelCoverage *coverage, const char *kernel) {
     Item *item = find_item(coverage, kernel, 0);
-    return item ? atomic_fetch_add(&item->count, launches) : 0;
+    return item && !atomic_exchange(&item->was_added, true);
+}
+
+uint64_t kernel_coverage_count(KernelCoverage *coverage, const char *kernel) {
+    Item *item = find_item(coverage, kernel, 0);
+    return item ? item->count++ : 0;
 }
 
 void kernel_coverage_note_line(KernelCoverage *coverage, const char *file, uint32_t line,

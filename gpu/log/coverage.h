@@ -18,8 +18,11 @@ void kernel_coverage_close(KernelCoverage *coverage);
 /* By which another process opens it. */
 const char *kernel_coverage_path(const KernelCoverage *coverage);
 
-/* Adds to a kernel's launches, which may be by 0. Returns how many it had. */
-uint64_t kernel_coverage_count(KernelCoverage *coverage, const char *kernel, uint64_t launches);
+/* Notes a kernel that could be launched. Returns whether it is new. */
+bool kernel_coverage_add(KernelCoverage *coverage, const char *kernel);
+
+/* Counts a launch. Returns how many the kernel had. */
+uint64_t kernel_coverage_count(KernelCoverage *coverage, const char *kernel);
 
 /* Notes a source line that has code. Once reached, it stays so. */
 void kernel_coverage_note_line(KernelCoverage *coverage, const char *file, uint32_t line,

@@ -10,7 +10,9 @@
 /* The environment variable that holds a log's path. */
 #define GPU_LOG_VARIABLE "OPSIEVE_GPU_LOG"
 
-enum { MOST_LOGGED_DEFECTS = 4096, KERNEL_NAME_BYTES = 512, BLOCK_COUNTERS = 1 << 14 };
+#define SIMULATED_GPU_NAME "opsieve simulated GPU"
+
+enum { MOST_LOGGED_DEFECTS = 4096, KERNEL_NAME_BYTES = 512, BLOCK_FLAGS = 1 << 16 };
 
 typedef struct {
     bool checks;
@@ -35,8 +37,9 @@ typedef struct {
     _Atomic uint64_t launches;
     _Atomic uint64_t checked_launches;
     char last_kernel[KERNEL_NAME_BYTES]; /* the last to start */
-    /* How often basic blocks ran, up to 255, by their ids. Whoever reads them may clear them. */
-    uint8_t block_runs[BLOCK_COUNTERS];
+    _Atomic double last_block_end; /* of a grid's block, on clock_seconds */
+    /* Whether basic blocks have run, by their ids. Whoever reads them may clear them. */
+    bool basic_blocks[BLOCK_FLAGS];
     uint64_t left_out[STATUS_CODES]; /* reports that there was no room for */
     _Atomic size_t defect_count;
     LoggedDefect defects[MOST_LOGGED_DEFECTS];

@@ -17,7 +17,6 @@ typedef struct {
     Run run;
     uint64_t block_count;
     _Atomic uint64_t next_block;
-    _Atomic double last_end;
 } Grid;
 
 /* The blocks that one core has started and not finished. It has several only if they wait for
@@ -75,14 +74,15 @@ static void admit(Core *core, size_t count) {
 static bool run_round(Core *core) {
     Grid *grid = core->grid;
     double timeout = grid->run.request->timeout;
+    _Atomic double *last_end = grid->run.request->last_block_end;
     bool are_all_stalled = true;
     for (guint i = 0; i < core->resident->len && grid->run.end == GRID_FINISHED; i++) {
         Block *block = core->resident->pdata[i];
         BlockPause pause = block_run(block);
         are_all_stalled &= pause == BLOCK_STALLED;
         if (pause == BLOCK_DONE)
-            atomic_store_explicit(&grid->last_end, clock_seconds(), memory_order_relaxed);
-        else if (timeout > 0 && clock_seconds() - grid->last_end > timeout)
+            atomic_store_explicit(last_end, clock_seconds(), memory_order_relaxed);
+        else if (timeout > 0 && clock_seconds() - *last_end > timeout)
             block_report_endless(block, timeout);
         if (pause == BLOCK_DONE && (grid->run.end != GRID_FINISHED || !start_next(core, block)))
             block_give_back(g_ptr_array_remove_index(core->resident, i--));
@@ -119,7 +119,7 @@ static void run_blocks(Grid *grid) {
     unsigned started = 1;
     cores[0] = (Core){grid, .resident = g_ptr_array_new()};
     double start = clock_seconds();
-    grid->last_end = start;
+    *grid->run.request->last_block_end = start;
     bool has_more;
     while ((has_more = run_round(&cores[0])) && clock_seconds() - start < SECONDS_ON_ONE_CORE)
         continue;
@@ -187,7 +187,7 @@ GridEnd grid_run(const GridLaunch *launch) {
     const KernelTraits *traits = kernel_prepare(launch->kernel, &status);
     Grid grid = {
         {launch, launch->kernel, (unsigned)dim3_count(launch->block),
-         .check = {{traits ? traits->name : symbol_demangled(launch->kernel->function->symbol)}}},
+         .check = {{traits ? traits->name : kernel_name(launch->kernel)}}},
         dim3_count(launch->grid)};
     if (!traits)
         launch_note(&grid.run.check, (Sighting){CAUSE_UNSUPPORTED}, "%s", status.message);

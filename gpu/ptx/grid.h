@@ -20,6 +20,7 @@ typedef struct {
     bool is_checked; /* without checks, only what would fault on a GPU is a defect */
     unsigned cores;  /* the most to use; 0 for all that the process may */
     double timeout;  /* seconds in which no block ends; 0 for no limit */
+    _Atomic double *last_block_end; /* kept up to date, for whoever watches */
 } GridLaunch;
 
 /* Each end but the first has been reported as a defect. */

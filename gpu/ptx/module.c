@@ -66,6 +66,10 @@ const char *symbol_demangled(const char *symbol) {
     return kept;
 }
 
+const char *kernel_name(const Kernel *kernel) {
+    return symbol_demangled(kernel->function->symbol);
+}
+
 static void add_shared(Kernel *kernel, SharedArray array) {
     LIST_EACH (known, kernel->shared)
         if (known->window == array.window)
@@ -122,7 +126,7 @@ const KernelTraits *kernel_prepare(Kernel *kernel, Status *status) {
         kernel->array_in_window[kernel->shared.items[i].window] = (uint16_t)(i + 1);
     KernelTraits *traits = &kernel->traits;
     traits->symbol = function->symbol;
-    traits->name = symbol_demangled(function->symbol);
+    traits->name = kernel_name(kernel);
     traits->parameters = function->parameters.items;
     traits->parameter_count = function->parameters.count;
     LIST_EACH (parameter, function->parameters)

@@ -32,6 +32,9 @@ Kernel *module_kernel_at(const Module *module, size_t index);
 /* Without its parameters. The text lasts. */
 const char *symbol_demangled(const char *symbol);
 
+/* The same of a kernel, which need not be prepared. */
+const char *kernel_name(const Kernel *kernel);
+
 typedef struct {
     uint32_t offset;
     uint32_t bytes;
@@ -60,7 +63,8 @@ typedef struct {
 
 typedef struct {
     uint64_t id;   /* the same in every process */
-    uint32_t runs; /* by a warp, up to 255. Whoever reads it may clear it. */
+    bool has_run; /* whoever reads it may clear it */
+    bool was_noted; /* for the same reader */
     const SourceLine *lines;
     size_t line_count;
 } BasicBlock;

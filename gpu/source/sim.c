@@ -28,10 +28,10 @@ static bool copy(Device *device, void *target, const void *source, size_t bytes,
     return true;
 }
 
-static bool poison(Device *device, void *address, size_t bytes, Status *status) {
+static bool renew(Device *device, void **address, size_t bytes, Status *status) {
     (void)device;
     (void)status;
-    memory_poison(address, bytes);
+    memory_poison(*address, bytes);
     return true;
 }
 
@@ -45,7 +45,7 @@ static void close_simulator(Device *device) {
 }
 
 Device *sim_open(const SimKernel *kernels) {
-    static Simulator simulator = {{"CPU", allocate, release, copy, copy, poison, launch,
+    static Simulator simulator = {{"CPU", allocate, release, copy, copy, renew, launch,
                                    close_simulator,
                                    .checks_bounds = __has_feature(address_sanitizer)}};
     simulator.kernels = kernels;
@@ -68,14 +68,14 @@ static bool upload_traced(Device *device, void *address, const void *source, siz
     return copy(device, address, source, bytes, status);
 }
 
-static bool poison_traced(Device *device, void *address, size_t bytes, Status *status) {
-    traced_reuse(address, bytes);
-    return poison(device, address, bytes, status);
+static bool renew_traced(Device *device, void **address, size_t bytes, Status *status) {
+    traced_reuse(*address, bytes);
+    return renew(device, address, bytes, status);
 }
 
 Device *sim_open_traced(const SimKernel *kernels) {
     static Simulator simulator = {{"CPU", allocate_traced, release_traced, upload_traced, copy,
-                                   poison_traced, launch, close_simulator, .checks_bounds = true}};
+                                   renew_traced, launch, close_simulator, .checks_bounds = true}};
     simulator.kernels = kernels;
     return &simulator.device;
 }

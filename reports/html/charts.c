@@ -154,6 +154,19 @@ static void print_never_reached(FILE *stream, const Strings *missing, const char
            missing->count > most_listed ? "; the rest are in summary.json." : "");
 }
 
+static void print_kernels(FILE *stream, const Summary *summary) {
+    if (summary->kernels.count == 0)
+        return;
+    markup(stream,
+           "<details><summary>Ran on the simulated GPU: %s kernels</summary>"
+           "<table><tr><th>Kernel</th><th>Launches</th></tr>\n",
+           count_text(summary->kernels.count).text);
+    LIST_EACH (row, summary->kernels)
+        markup(stream, "<tr><td>%s</td><td>%s</td></tr>\n", row->name,
+               count_text(row->launches).text);
+    fputs("</table></details>\n", stream);
+}
+
 static int compare_rows(const void *left, const void *right) {
     return strcmp(((const OperatorRow *)left)->op, ((const OperatorRow *)right)->op);
 }
@@ -187,5 +200,8 @@ void html_coverage(FILE *stream, const Summary *summary) {
     print_never_reached(stream, &missing->operators, "types, sizes or attributes of an operator");
     print_never_reached(stream, &missing->pairs, "pairs of operators");
     print_never_reached(stream, &missing->fusions, "fusions of opsieve's own engine");
+    print_never_reached(stream, &missing->kernels, "kernels");
+    print_never_reached(stream, &missing->lines, "source lines of kernels");
+    print_kernels(stream, summary);
     arena_free(&arena);
 }

@@ -55,6 +55,34 @@ void summary_add_error(Summary *summary, ReportedError error, Arena *arena) {
     LIST_PUSH(arena, summary->errors, error);
 }
 
+static void add_launches(Summary *summary, const Summary *part, Arena *arena) {
+    g_autoptr(GHashTable) own = g_hash_table_new(g_str_hash, g_str_equal);
+    LIST_EACH (row, summary->kernels)
+        g_hash_table_insert(own, (char *)row->name, row);
+    LIST(KernelRow) added = {0};
+    LIST_EACH (row, part->kernels) {
+        KernelRow *same = g_hash_table_lookup(own, row->name);
+        if (same)
+            same->launches += row->launches;
+        else
+            LIST_PUSH(arena, added, *row);
+    }
+    LIST_EACH (row, added)
+        LIST_PUSH(arena, summary->kernels, *row);
+}
+
+/* A campaign that ran no kernel has not seen the code, and says nothing of it. */
+static void add_kernels(Summary *summary, const Summary *part, Arena *arena) {
+    if (part->kernels.count == 0)
+        return;
+    NeverReached *ours = &summary->never_reached;
+    const NeverReached *theirs = &part->never_reached;
+    const NeverReached *before = summary->kernels.count > 0 ? ours : theirs;
+    ours->kernels = intersection(&before->kernels, &theirs->kernels, arena);
+    ours->lines = intersection(&before->lines, &theirs->lines, arena);
+    add_launches(summary, part, arena);
+}
+
 void summary_add_counts(Summary *summary, const Summary *part, Arena *arena) {
     tally_merge(&summary->tally, &part->tally);
     summary->cases_steered_from += part->cases_steered_from;
@@ -69,9 +97,10 @@ void summary_add_counts(Summary *summary, const Summary *part, Arena *arena) {
     /* What was never reached is what no part reached. */
     NeverReached *ours = &summary->never_reached;
     const NeverReached *theirs = &part->never_reached;
-    *ours = (NeverReached){intersection(&ours->operators, &theirs->operators, arena),
-                           intersection(&ours->pairs, &theirs->pairs, arena),
-                           intersection(&ours->fusions, &theirs->fusions, arena)};
+    ours->operators = intersection(&ours->operators, &theirs->operators, arena);
+    ours->pairs = intersection(&ours->pairs, &theirs->pairs, arena);
+    ours->fusions = intersection(&ours->fusions, &theirs->fusions, arena);
+    add_kernels(summary, part, arena);
 }
 
 /* The cases that had run by some time, between the points that were kept. */

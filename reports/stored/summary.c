@@ -145,7 +145,7 @@ static Phrase value_text(const json_t *value) {
 }
 
 bool setup_check_same(const CampaignSetup *before, const CampaignSetup *now, Status *status) {
-    static const char *const keys[] = {"target", "version", "settings", "inject",
+    static const char *const keys[] = {"target", "gpu", "version", "settings", "inject",
                                        "engine", "seed",    "shard",    "generator"};
     json_t *earlier = codec_write(setup_codec, before);
     json_t *later = codec_write(setup_codec, now);
@@ -154,7 +154,7 @@ bool setup_check_same(const CampaignSetup *before, const CampaignSetup *now, Sta
         const json_t *was = json_object_get(earlier, keys[i]);
         const json_t *is = json_object_get(later, keys[i]);
         is_same =
-            json_equal(was, is) ||
+            was == is || json_equal(was, is) ||
             FAIL(status, STATUS_INVALID,
                  "its \"%s\" was %s and is now %s; use the same flags, or name another folder",
                  keys[i], value_text(was).text, value_text(is).text);

@@ -70,6 +70,11 @@ typedef struct {
 } OperatorRow;
 
 typedef struct {
+    const char *name;
+    uint64_t launches;
+} KernelRow;
+
+typedef struct {
     const char *op;
     const char *dtype;
     Numbers opsets;
@@ -86,6 +91,8 @@ typedef struct {
     Strings operators; /* with a type, a size or an attribute */
     Strings pairs;
     Strings fusions;
+    Strings kernels; /* on the simulated GPU, of the modules that were loaded */
+    Strings lines;   /* of those modules, each as FILE:LINE */
 } NeverReached;
 
 typedef struct {
@@ -124,6 +131,7 @@ typedef struct {
     LIST(KnownRow) known;
     Strings fixed;
     LIST(OperatorRow) operators;
+    LIST(KernelRow) kernels; /* those that ran on the simulated GPU */
     UnsupportedReport unsupported;
     NeverReached never_reached;
     ProgressPoints progress;

@@ -13,6 +13,8 @@ void print_target_flags(FILE *stream, const TargetRecord *target) {
     print_shell_word(stream, arena_format(&arena, "%s%s%s", target->kind,
                                           *target->argument ? ":" : "", target->argument));
     arena_free(&arena);
+    if (target->is_gpu_simulated)
+        fputs(" --gpu sim", stream);
     print_flags(stream, "--set", &target->settings);
     print_flags(stream, "--inject", &target->faults);
     if (target->is_told_precision)
@@ -37,5 +39,6 @@ TargetLabel target_label(const TargetRecord *target, Arena *arena) {
                          precision_name(identity->traits.precision),
                          target->settings,
                          target->faults,
-                         capture_end(&flags, arena) + 1};
+                         capture_end(&flags, arena) + 1,
+ target->is_gpu_simulated ? "sim" : ""};
 }

@@ -30,6 +30,7 @@ typedef struct {
     Strings faults;
     bool is_told_precision;   /* by --precision */
     bool is_built_in;         /* so that its version is opsieve's own */
+    bool is_gpu_simulated;
     const ReproRecipe *repro; /* NULL for a script that calls opsieve */
     const VendorTools *tools; /* or NULL */
 } TargetRecord;
@@ -44,6 +45,7 @@ typedef struct {
     Strings settings;
     Strings faults;
     const char *flags; /* those that choose it again */
+    const char *gpu;   /* as --gpu names it; empty for a real one, or none */
 } TargetLabel;
 
 /* The label shares the record's settings and faults. */

@@ -79,6 +79,8 @@ ExitCode conclude_campaign(const Options *options, const Summary *summary) {
         print_clean(stderr, "opsieve: %s", *note);
         fputc('\n', stderr);
     }
+    if (*summary->setup.target.gpu && summary->kernels.count == 0)
+        fputs("opsieve: no kernel ran on the simulated GPU, so its checks saw nothing\n", stderr);
     LIST_EACH (error, summary->errors) {
         print_clean(stderr, "opsieve: %s%s",
                     error->number ? phrase("case %" PRIu64 ": ", *error->number).text : "",

@@ -13,6 +13,7 @@
 #include "fuzz/targets/refusal.h"
 #include "fuzz/targets/settings.h"
 #include "fuzz/targets/simulated/stand_ins.h"
+#include "fuzz/targets/simulated/watch.h"
 #include "gpu/log/coverage.h"
 #include "reports/text/rows.h"
 
@@ -35,15 +36,11 @@ static const char *plural(uint64_t count, const char *ending) {
 }
 
 static void report_defect(Session *session, const LoggedDefect *defect) {
-    Judgement judgement = {0};
-    judgement_set_failure(&judgement, &defect->status);
-    Finding finding = {.verdict = judgement.verdict};
-    if (verdict_is_finding(finding.verdict))
-        finding_name_by_site(&finding, judgement.site);
+    Finding finding = defect_finding(defect);
     /* A line for one target's findings says nothing of another program. */
     const KnownEntry *entry =
         *finding.id ? known_find(&session->known, finding.id, &(TargetLabel){"", "", ""}) : NULL;
-    DefectRow row = {finding.verdict, defect->kernel, judgement.message, finding.id};
+    DefectRow row = {finding.verdict, defect->kernel, defect->status.message, finding.id};
     if (entry) {
         session->accepted++;
         return;

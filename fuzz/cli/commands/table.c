@@ -42,7 +42,7 @@ static void take_cell(const Batch *batch, size_t index, const Result *result, do
 /* One target at a time, so that they do not share a device's memory. */
 static ExitCode fill_column(const Options *options, const TargetChoice *choice,
                             const Strings *cases, Column *column) {
-    Batch batch = {options, true, choice, cases, take_cell, column};
+    Batch batch = {options, true, choice, cases, take_cell, column, &column->gate->known};
     ExitCode trouble = batch_run(&batch);
     column->title =
         batch.has_target ? target_title(&batch.target) : phrase("%s", choice->kind->name);

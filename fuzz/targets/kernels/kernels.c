@@ -62,7 +62,10 @@ static void *open_cuda(const TargetConfig *config, TargetIdentity *identity, Sta
         !setting_number(config, "device", &ordinal, status))
         return NULL;
     GpuCode code = {kernels_fatbin, kernel_names, KERNEL_COUNT};
-    return open_on(driver_open(ordinal, &code, status), config, identity, status);
+    Device *device = driver_open(ordinal, &code, status);
+    if (device)
+        device->checks_bounds = config->gpu_log && config->gpu_log->settings.checks;
+    return open_on(device, config, identity, status);
 }
 
 /* Past the largest tensors that are generated, checking every access could take longer than the
@@ -118,7 +121,7 @@ const TargetKind sim_target = {"sim",
                                NULL,
                                "the same kernels' source on the CPU",
                                TARGET_IS_DEFAULT | TARGET_IS_BUILT_IN | TARGET_TAKES_FAULTS |
-                                   TARGET_IS_INSTRUMENTED,
+                                   TARGET_IS_INSTRUMENTED | TARGET_NEVER_CALLS_CUDA,
                                open_sim,
                                build,
                                run,

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "fuzz/targets/simulated/watch.h"
 #include "fuzz/targets/worker/channel.h"
 #include "fuzz/targets/worker/fork_server.h"
 #include "graph/check/model_check.h"
@@ -87,13 +88,15 @@ static void print_into_log(const TargetKind *kind, const char *path) {
     close(log);
 }
 
-void serve_cases(const TargetKind *kind, const TargetConfig *config) {
+void serve_cases(const TargetKind *kind, TargetConfig *config) {
     print_into_log(kind, config->log);
+    Arena settings = {0};
     Arena arena = {0};
     Status status = {STATUS_IO, "out of memory"};
     Server server = {kind, .socket = config->lifeline, .activity = config->activity};
     snprintf(server.identity.name, sizeof server.identity.name, "%s", kind->name);
-    server.target = kind->open(config, &server.identity, &status);
+    if (!config->gpu_log || watch_enter(config, &settings, &status))
+        server.target = kind->open(config, &server.identity, &status);
     server.identity.may_be_copied &= fork_server_is_possible();
     Message message = start_answer(&server, &arena, server.target ? NULL : &status);
     message_send(server.socket, &message, INFINITY);
@@ -109,4 +112,5 @@ void serve_cases(const TargetKind *kind, const TargetConfig *config) {
     arena_free(&arena);
     if (server.target)
         kind->close(server.target);
+    arena_free(&settings);
 }

@@ -12,4 +12,4 @@ typedef struct {
 /* Opens the target and serves cases until the lifeline closes. It answers once at start-up, once
  * for each build, and once for each run. If its first answer says that it may be copied, its copies
  * serve the cases. */
-void serve_cases(const TargetKind *kind, const TargetConfig *config);
+void serve_cases(const TargetKind *kind, TargetConfig *config);

@@ -48,6 +48,13 @@ static void report_loss(Worker *worker, Reception reception, const char *stage, 
                         Status *status) {
     const double time_to_die = 2;
     int outcome = end_process(worker, reception == RECEIVE_CLOSED ? time_to_die : 0);
+    const GpuLog *log = worker->config.gpu_log;
+    if (reception == RECEIVE_LATE && log && watch_is_advancing(log, timeout)) {
+        status_set(status, STATUS_UNSUPPORTED,
+                   "the simulated GPU was still at work after %g s; give it a longer --timeout",
+                   timeout);
+        return;
+    }
     char *activity = worker->config.activity;
     activity[ACTIVITY_BYTES - 1] = '\0';
     Phrase place = *activity ? phrase("%s, in %s", stage, activity) : phrase("%s", stage);
@@ -75,8 +82,9 @@ static bool take_identity(Worker *worker, Message *answer) {
     END_TEXT(identity.traits.optimizers);
     if (worker->config.overrides_precision)
         identity.traits.precision = worker->config.precision;
+    if (worker->config.gpu_log)
+        watch_label(worker->config.gpu_log, &identity);
     worker->record.identity = identity;
-
     return true;
 }
 
@@ -212,17 +220,24 @@ bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *con
     if (kind && config->faults.count > 0 && !(kind->flags & TARGET_TAKES_FAULTS))
         return FAIL(status, STATUS_INVALID, "--inject: the target %s has no faults to switch on",
                     kind->name);
+    if (kind && config->gpu.is_simulated && kind->flags & TARGET_NEVER_CALLS_CUDA)
+        return FAIL(status, STATUS_INVALID, "--gpu sim: the target %s makes no CUDA calls",
+                    kind->name);
     worker->config.activity =
         mmap(NULL, ACTIVITY_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (worker->config.activity == MAP_FAILED)
         return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
+    if (config->gpu.is_simulated && !watch_start(&worker->config, status)) {
+        worker_close(worker);
+        return false;
+    }
     for (const TargetKind *const *next = target_kinds; (*next)->flags & TARGET_IS_DEFAULT; next++) {
         worker->kind = kind ? kind : *next;
         worker->record = target_record(worker->kind, config);
         if (start_timed(worker, status))
             return true;
         /* A setting that one default lacks may be the next one's. */
-        if (kind || status->code == STATUS_IO)
+        if (kind || config->gpu.is_simulated || status->code == STATUS_IO)
             break;
     }
     worker_close(worker);
@@ -292,10 +307,17 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
     if (!worker->process && !start_timed(worker, status))
         return note_missing(worker, status);
     double start = clock_seconds();
+    GpuLog *log = worker->config.gpu_log;
     if (exchange(worker, subject, options, arena, outputs, status)) {
         worker->cases_answered++;
         worker->seconds_answering += clock_seconds() - start;
-        return true;
+        return !log || watch_finds_nothing(log, worker->known_races, status);
+    }
+    /* The simulated GPU knows the cause better than the target, whose context may now be broken. */
+    if (log && !watch_finds_nothing(log, worker->known_races, status)) {
+        if (worker->process)
+            end_process(worker, 0);
+        return false;
     }
     /* The case was checked, so a target that calls it invalid has rejected it. */
     if (status->code == STATUS_INVALID || status->code == STATUS_UNDECIDED)
@@ -354,4 +376,5 @@ void worker_close(Worker *worker) {
     if (worker->fork_server)
         end_fork_server(worker);
     munmap(worker->config.activity, ACTIVITY_BYTES);
+    gpu_log_close(worker->config.gpu_log);
 }

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "fuzz/targets/simulated/watch.h"
 #include "fuzz/targets/target.h"
 #include "props/judge/judge.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     const TargetKind *kind;
     TargetConfig config;
     TargetRecord record;
+    RaceFilter known_races; /* on the simulated GPU, they do not keep values from being judged */
     pid_t process; /* 0 while there is none; the next case starts one */
     int socket;
     pid_t fork_server; /* 0 unless each process is a copy of this one */

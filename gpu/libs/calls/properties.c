@@ -4,10 +4,10 @@
 
 #include "gpu/libs/calls/calls.h"
 #include "gpu/libs/context.h"
+#include "gpu/log/log.h"
 #include "gpu/libs/programs.h"
 #include "gpu/ptx/grid.h"
 
-#define DEVICE_NAME "opsieve simulated GPU"
 
 /* CUDA's numbers. An attribute that is not here is 0: the device does not have that feature. */
 typedef enum {
@@ -149,7 +149,7 @@ static CudaError get_properties(char *properties, int device) {
     const size_t name_bytes = 256;
     if (device != 0 || !properties)
         return device ? CUDA_INVALID_DEVICE : CUDA_INVALID_VALUE;
-    strncpy(properties, DEVICE_NAME, name_bytes);
+    strncpy(properties, SIMULATED_GPU_NAME, name_bytes);
     size_t offset = name_bytes;
     for (const Fields *fields = layout; fields < layout + COUNT_OF(layout); fields++) {
         size_t value = value_of(fields->attribute);
@@ -180,7 +180,7 @@ static CudaError get_text(const char *text, char *room, int size, int device) {
 }
 
 static CudaError get_name(char *name, int size, int device) {
-    return get_text(DEVICE_NAME, name, size, device);
+    return get_text(SIMULATED_GPU_NAME, name, size, device);
 }
 
 static CudaError get_bus(char *name, int size, int device) {

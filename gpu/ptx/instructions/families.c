@@ -67,8 +67,9 @@ void decode_statement(Decoder *decoder) {
 static bool start_block(Warp *warp, const Instruction *instruction, uint32_t lanes) {
     (void)lanes;
     BasicBlock *block = (BasicBlock *)instruction->detail;
-    if (block->runs < UINT8_MAX)
-        block->runs++;
+    /* Cores share it, and a write each time would make them wait for each other. */
+    if (!block->has_run)
+        block->has_run = true;
     for (const Group *group = warp->parked; group < warp->parked + warp->parked_count; group++)
         if (group->state == GROUP_READY)
             return false;
