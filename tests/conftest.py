@@ -11,7 +11,6 @@ from cases import ROOT
 class Opsieve:
     def __init__(self, build):
         self.path = build / "opsieve"
-        self.test_driver = {"LD_LIBRARY_PATH": str(build / "test-driver")}
 
     def __call__(self, *words, env=None):
         """Runs a command. A sanitizer's report fails the test, whatever the exit code."""
@@ -57,3 +56,12 @@ def shared_cases():
 def needs_cuda():
     if not os.environ.get("OPSIEVE_HAS_CUDA"):
         pytest.skip("this build has no nvcc, so the cuda target is not tested")
+
+
+@pytest.fixture
+def broken_gpus(needs_cuda, tmp_path_factory):
+    """The environment in which `cuda` finds the driver of tests/broken_gpus.c."""
+    folder = tmp_path_factory.mktemp("driver")
+    source = ROOT / "tests/broken_gpus.c"
+    subprocess.run(["clang", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1"], check=True)
+    return {"LD_LIBRARY_PATH": str(folder)}

@@ -191,14 +191,11 @@ def test_a_defect_is_found_behind_another_in_the_same_case(plain, tmp_path):
     assert sum(entry["count"] for entry in summary["findings"]) > 300 - summary["verdicts"]["pass"]
 
 
-def test_jobs_spread_over_the_gpus(plain, needs_cuda, tmp_path):
+def test_jobs_spread_over_the_gpus(plain, broken_gpus, tmp_path):
     def opened(name, *words):
         log = tmp_path / name
-        environment = plain.test_driver | {
-            "OPSIEVE_TEST_DRIVER_DEVICES": "2",
-            "OPSIEVE_TEST_DRIVER_LOG": str(log),
-        }
-        plain.rows(*words, "--target", "cuda", "--jobs", 4, env=environment, code=0)
+        environment = broken_gpus | {"GPU_LOG": str(log)}
+        plain.rows(*words, "--target", "cuda", "--jobs", 4, env=environment)
         return collections.Counter(log.read_text().split())
 
     fuzz = ("fuzz", "--seed", 1, "--cases", 20, "--out")

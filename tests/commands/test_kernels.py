@@ -21,9 +21,9 @@ def test_onnx_cases_pass_with_every_access_checked(plain, shared_cases):
 
 
 @pytest.mark.usefixtures("needs_cuda")
-def test_onnx_cases_pass_through_the_driver(plain, shared_cases):
+def test_onnx_cases_pass_on_the_simulated_gpu(plain, shared_cases):
     cases = shared_cases / "onnx-node"
-    assert_all_that_run_pass(plain.rows("replay", cases, "--target", "cuda", env=plain.test_driver))
+    assert_all_that_run_pass(plain.rows("replay", cases, "--target", "cuda", "--gpu", "sim"))
 
 
 LOOP = """(int64 n, float[k] x) => (float[m] y, float[t,j] s) {

@@ -19,17 +19,18 @@ def test_right_cases_pass(opsieve, shared_cases, command):
     assert len(rows) >= 199
 
 
-def test_right_cases_pass_through_the_driver(opsieve, shared_cases, needs_cuda):
+def test_right_cases_pass_on_the_simulated_gpu(opsieve, shared_cases, needs_cuda):
     done = opsieve(
         "replay",
         "--target",
         "cuda",
         "--strict",
+        "--gpu",
+        "sim",
         *right_cases(shared_cases),
-        env=opsieve.test_driver,
     )
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.startswith("target cuda on the test driver")
+    assert done.stdout.startswith("target cuda on opsieve simulated GPU")
 
 
 @pytest.mark.parametrize("name", FAULTS)

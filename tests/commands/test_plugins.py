@@ -5,7 +5,7 @@ import pytest
 from cases import FOR_SIMULATOR, ROOT, noise, write_case
 
 INCLUDE = f"-I{ROOT}/fuzz/targets/plugin"
-EXAMPLE = ROOT / "fuzz/targets/examples/softmax.cu"
+EXAMPLE = ROOT / "fuzz/targets/examples/softmax_portable.cu"
 
 
 def build(folder, *command):
@@ -56,7 +56,7 @@ def test_the_example_kernels_race_is_found_with_its_lines(plain, tmp_path):
     (finding,) = campaign(plain, tmp_path, *build(tmp_path, *FOR_SIMULATOR, EXAMPLE))["findings"]
     assert (
         finding["message"].startswith("shared-memory race in softmax_rows")
-        and finding["message"].count("softmax.cu:") == 2
+        and finding["message"].count("softmax_portable.cu:") == 2
     )
     assert (finding["nodes"], finding["input_elements"]) == (1, 1)
 

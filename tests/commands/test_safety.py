@@ -87,7 +87,7 @@ def test_a_guard_band_catches_an_overrun_on_cuda(plain, needs_cuda, tmp_path):
         "cuda",
         "--inject",
         "binary-vector-overrun",
-        env=plain.test_driver,
+        *("--gpu", "sim", "--set", "checks=off"),
         code=1,
     )
     assert (

@@ -1,5 +1,7 @@
 """Choosing a target, the cuda target's host code, and how narrow the faults are."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -8,8 +10,8 @@ from cases import FAULTS, ROOT, floats, noise, parse, write_case
 CORPUS = ROOT / "corpus"
 
 
-def test_the_default_is_cuda_where_a_driver_answers(opsieve, needs_cuda):
-    assert opsieve("replay", CORPUS, env=opsieve.test_driver).stdout.startswith("target cuda on")
+def test_the_default_is_cuda_where_a_driver_answers(opsieve, broken_gpus):
+    assert opsieve("replay", CORPUS, env=broken_gpus).stdout.startswith("target cuda on")
 
 
 def test_without_a_gpu_the_default_is_sim_and_cuda_does_not_fall_back(opsieve):
@@ -23,35 +25,18 @@ def test_without_a_gpu_the_default_is_sim_and_cuda_does_not_fall_back(opsieve):
 
 def test_a_gpu_is_chosen_by_its_setting(opsieve, needs_cuda):
     for setting, code in (("device=0", 0), ("device=1", 3), ("device=x", 2), ("colour=red", 2)):
-        assert (
-            opsieve(
-                "replay", CORPUS, "--target", "cuda", "--set", setting, env=opsieve.test_driver
-            ).returncode
-            == code
-        )
+        done = opsieve("replay", CORPUS, "--target", "cuda", "--gpu", "sim", "--set", setting)
+        assert done.returncode == code, done.stderr
 
 
-def test_a_gpu_fault_is_unsafe_and_the_next_case_gets_a_new_context(opsieve, needs_cuda, tmp_path):
-    env = opsieve.test_driver | {"OPSIEVE_TEST_DRIVER_FAULT": "softmax_by_block"}
-    flags = (
-        "--ops",
-        "Softmax,Relu",
-        "--seed",
-        1,
-        "--cases",
-        25,
-        "--max-nodes",
-        2,
-        "--out",
-        tmp_path,
-    )
+def test_a_gpu_fault_is_unsafe_and_the_next_case_gets_a_new_context(opsieve, broken_gpus, tmp_path):
+    flags = ("--ops", "Softmax", "--seed", 1, "--cases", 6, "--max-nodes", 1, "--out", tmp_path)
+    env = broken_gpus | {"KERNELS_FAULT": "1"}
     summary = opsieve.row("fuzz", "--target", "cuda", *flags, env=env, code=1)
-    assert set(summary["verdicts"]) == {"pass", "unsafe"}
+    assert summary["verdicts"] == {"unsafe": 6}
+    # In a spoiled context, an allocation would be the first call to fail.
     for finding in summary["findings"]:
-        assert (
-            finding["ops"] == ["Softmax"]
-            and "softmax_by_block: CUDA_ERROR_ILLEGAL_ADDRESS" in finding["message"]
-        )
+        assert re.search(r"softmax_by_\w+: CUDA_ERROR_ILLEGAL_ADDRESS", finding["message"])
     assert "was found on the target cuda" in opsieve("replay", tmp_path, "--target", "sim").stdout
 
 

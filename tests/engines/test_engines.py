@@ -71,11 +71,10 @@ def test_crashes_come_back_minimized_and_joined_and_the_campaign_goes_on(plain, 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_an_engine_guides_a_target_that_is_not_instrumented(plain, needs_cuda, tmp_path, engine):
     flags = ("--engine", engine, "--corpus", tmp_path / "tapes", "--seed", 1, "--cases", 2000)
-    summary = plain.row(
-        "fuzz", "--target", "cuda", *flags, "--out", tmp_path / "out", env=plain.test_driver, code=0
-    )
+    target = ("--target", "cuda", "--gpu", "sim")
+    summary = plain.row("fuzz", *target, *flags, "--out", tmp_path / "out", code=0)
     assert summary["target"] == "cuda" and harnesses_using(tmp_path) == []
-    # With no edges to count, only semantic coverage can have added to the 99 first tapes.
+    # There are 99 first tapes.
     assert len(list((tmp_path / "tapes").iterdir())) > 150
 
 

@@ -1,47 +1,45 @@
 /* A user's own kernel as a plugin; docs/plugins.md walks through it. The kernel has two bugs, which
  * -DFIX_RACE and -DFIX_TAIL take out. */
+#include <cub/block/block_reduce.cuh>
+#include <cuda_fp16.h>
+
 #include "opsieve_cuda.h"
 
-enum { THREADS = 128 };
-
-__device__ float block_reduce(float value, bool greatest) {
-    __shared__ float partial[THREADS / 32];
-    for (int distance = 16; distance > 0; distance /= 2) {
-        float other = __shfl_down_sync(0xffffffffU, value, distance);
-        value = greatest ? fmaxf(value, other) : value + other;
-    }
-#ifdef FIX_RACE
-    /* The last call's readers must be done before the array is written again. */
-    __syncthreads();
-#endif
-    if (threadIdx.x % 32 == 0)
-        partial[threadIdx.x / 32] = value;
-    __syncthreads();
-    value = partial[0];
-    for (int warp = 1; warp < THREADS / 32; warp++)
-        value = greatest ? fmaxf(value, partial[warp]) : value + partial[warp];
-    return value;
-}
+constexpr int THREADS = 128;
 
 /* One block a row. */
-__global__ void softmax_rows(const float *input, float *output, int64_t width) {
+template <class Real> __global__ void softmax_rows(const Real *input, Real *output, int64_t width) {
+    using Reduce = cub::BlockReduce<float, THREADS>;
+    __shared__ Reduce::TempStorage scratch;
+    __shared__ float greatest, sum;
     input += blockIdx.x * width;
     output += blockIdx.x * width;
-    float greatest = -INFINITY;
+
+    float own = -INFINITY;
     for (int64_t i = threadIdx.x; i < width; i += THREADS)
-        greatest = fmaxf(greatest, input[i]);
-    greatest = block_reduce(greatest, true);
+        own = fmaxf(own, input[i]);
+    own = Reduce(scratch).Reduce(own, [](float a, float b) { return fmaxf(a, b); });
+    if (threadIdx.x == 0)
+        greatest = own;
+    __syncthreads();
+
 #ifdef FIX_TAIL
     int64_t summed = width;
 #else
     int64_t summed = width < THREADS ? width : width / THREADS * THREADS;
 #endif
-    float sum = 0;
+    own = 0;
     for (int64_t i = threadIdx.x; i < summed; i += THREADS)
-        sum += expf(input[i] - greatest);
-    sum = block_reduce(sum, false);
+        own += expf(float(input[i]) - greatest);
+    own = Reduce(scratch).Sum(own);
+    if (threadIdx.x == 0)
+        sum = own;
+#ifdef FIX_RACE
+    __syncthreads();
+#endif
+
     for (int64_t i = threadIdx.x; i < width; i += THREADS)
-        output[i] = expf(input[i] - greatest) / sum;
+        output[i] = expf(float(input[i]) - greatest) / sum;
 }
 
 static OpsieveResult launch(const OpsieveNode *node) {
@@ -50,9 +48,14 @@ static OpsieveResult launch(const OpsieveNode *node) {
     if ((axis + input->rank) % input->rank != input->rank - 1)
         return opsieve_unsupported(node, "only the last axis");
     unsigned rows = (unsigned)opsieve_span(input, 0, input->rank - 1);
-    OPSIEVE_LAUNCH(softmax_rows, rows, THREADS, 0, (const float *)input->data,
-                   (float *)node->outputs[0].data, input->shape[input->rank - 1]);
+    int64_t width = input->shape[input->rank - 1];
+    void *output = node->outputs[0].data;
+    if (input->type == OPSIEVE_FLOAT16)
+        softmax_rows<<<rows, THREADS>>>((const half *)input->data, (half *)output, width);
+    else
+        softmax_rows<<<rows, THREADS>>>((const float *)input->data, (float *)output, width);
     return OPSIEVE_OK;
 }
 
-OPSIEVE_CUDA_PLUGIN("my-softmax", 0, launch, {"Softmax", OPSIEVE_TYPE(OPSIEVE_FLOAT32)})
+OPSIEVE_CUDA_PLUGIN("my-softmax", 0, launch,
+                    {"Softmax", OPSIEVE_TYPE(OPSIEVE_FLOAT32) | OPSIEVE_TYPE(OPSIEVE_FLOAT16)})

@@ -4,8 +4,8 @@
 
 __global__ void meet(int *arrived, int *seen) {
     atomicAdd(arrived, 1);
-    while (*static_cast<volatile int *>(arrived) < gridDim.x + FLAWED) // reported
-        continue;
+    while (*static_cast<volatile int *>(arrived) < gridDim.x + FLAWED) { // reported
+    }
     seen[blockIdx.x] = atomicAdd(arrived, 0);
 }
 
