@@ -50,7 +50,7 @@ static OpsieveResult launch(const OpsieveNode *node) {
     unsigned rows = (unsigned)opsieve_span(input, 0, input->rank - 1);
     int64_t width = input->shape[input->rank - 1];
     void *output = node->outputs[0].data;
-    if (input->type == OPSIEVE_FLOAT16)
+    if (input->dtype == OPSIEVE_FLOAT16)
         softmax_rows<<<rows, THREADS>>>((const half *)input->data, (half *)output, width);
     else
         softmax_rows<<<rows, THREADS>>>((const float *)input->data, (float *)output, width);
