@@ -83,7 +83,7 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size
         (list).capacity = (list).count;                                                            \
     } while (0)
 
-#define LIST_SORT(list, compare) \
+#define LIST_SORT(list, compare)                                                                   \
     ((list).count > 0 ? qsort((list).items, (list).count, sizeof *(list).items, compare) : (void)0)
 
 /* Points `item` at each item in turn. */

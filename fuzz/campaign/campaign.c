@@ -110,7 +110,8 @@ bool campaign_start_target(Campaign *campaign, Status *status) {
     campaign->processes = ARENA_NEW(&campaign->arena, pid_t, campaign->jobs);
     campaign->devices = 1;
     CampaignState *state = campaign->state = state_new(campaign->jobs, status);
-    if (!state || !share_known(campaign, status) || !share_kernel_coverage(campaign, status) || !start_job(campaign, 0, status))
+    if (!state || !share_known(campaign, status) || !share_kernel_coverage(campaign, status) ||
+        !start_job(campaign, 0, status))
         return false;
     int outcome = 0;
     while (state->phase == CAMPAIGN_OPENING && !reap(campaign, 0, &outcome))

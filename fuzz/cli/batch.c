@@ -55,7 +55,8 @@ static _Noreturn void run_job(const Batch *batch, Shared *shared, int device) {
     options.has_named_target = shared->has_target;
     /* The default must not be one target in this job and another in the next. */
     TargetChoice settled = {shared->kind};
-    LazyTarget target = {&options, batch->choice || !shared->has_target ? batch->choice : &settled, batch->known};
+    LazyTarget target = {&options, batch->choice || !shared->has_target ? batch->choice : &settled,
+                         batch->known};
     for (size_t index;
          shared->trouble == EXIT_CLEAN && (index = shared->next++) < batch->cases->count;) {
         Slot *slot = &shared->slots[index];

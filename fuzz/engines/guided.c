@@ -224,7 +224,7 @@ static bool run_engine(Job *job, Status *status) {
         supervisor.exchange->generator = job->state->generator;
         supervisor.exchange->most_cases = share;
         working = describe_target(supervisor.exchange, &job->worker, status) &&
- describe_known_races(supervisor.exchange, job, &arena, status) &&
+                  describe_known_races(supervisor.exchange, job, &arena, status) &&
                   supervise(&supervisor, status);
         exchange_close(supervisor.exchange);
     }

@@ -36,8 +36,8 @@ static void count_feature(uint32_t feature) {
     (void)feature;
 }
 #else
-__attribute__((
-    used, section("__libfuzzer_extra_counters"))) static uint8_t feature_counters[COUNTERS];
+__attribute__((used,
+               section("__libfuzzer_extra_counters"))) static uint8_t feature_counters[COUNTERS];
 
 static void count_feature(uint32_t feature) {
     feature_counters[feature] = 1;
@@ -119,7 +119,7 @@ static bool open_target(Exchange *exchange, Status *status) {
                            .precision = exchange->precision,
                            .run_timeout = exchange->run_timeout,
                            .build_timeout = exchange->build_timeout,
-.gpu = exchange->gpu};
+                           .gpu = exchange->gpu};
     for (size_t i = 0; i < MOST_SETTINGS && *exchange->settings[i]; i++)
         LIST_PUSH(&harness.arena, config.settings, exchange->settings[i]);
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)

@@ -27,8 +27,8 @@ typedef struct {
     GpuChoice gpu;
     /* Set by the worker. */
     GpuLog *gpu_log; /* NULL unless the GPU is simulated */
-    char *activity; /* ACTIVITY_BYTES that outlive a crash, to note what is running */
-    int lifeline;   /* a socket that closes when the worker is given up on */
+    char *activity;  /* ACTIVITY_BYTES that outlive a crash, to note what is running */
+    int lifeline;    /* a socket that closes when the worker is given up on */
 } TargetConfig;
 
 typedef enum {

@@ -203,7 +203,8 @@ static inline bool races(const Visit *visit, Access earlier) {
            !precedes(visit, earlier);
 }
 
-/* Whether the access, as a cell's writer, would hide an earlier write from one that races with it. */
+/* Whether the access, as a cell's writer, would hide an earlier write from one that races with it.
+ */
 static inline bool hides(const Visit *visit, Access earlier) {
     if (earlier.kind & ACCESS_STRONG)
         return !plainly_precedes(visit, earlier);

@@ -86,9 +86,9 @@ static bool launch(Device *device, const Launch *request, Status *status) {
     void *arguments[] = {(void *)request->params};
     Dim3 grid = request->grid;
     Dim3 block = request->block;
-    CUresult result =
-        driver->cuLaunchKernel(driver->kernels[request->kernel], grid.x, grid.y, grid.z, block.x,
-                               block.y, block.z, (unsigned)request->shared_bytes, NULL, arguments, NULL);
+    CUresult result = driver->cuLaunchKernel(
+        driver->kernels[request->kernel], grid.x, grid.y, grid.z, block.x, block.y, block.z,
+        (unsigned)request->shared_bytes, NULL, arguments, NULL);
     if (result == CUDA_SUCCESS)
         result = driver->cuCtxSynchronize();
     return succeeded(driver, result, request->name, status);
@@ -139,8 +139,7 @@ Device *driver_open(int ordinal, const GpuCode *code, Status *status) {
         status_set(status, STATUS_IO, "out of memory");
         return NULL;
     }
-    driver->device =
-        (Device){"", allocate, release, upload, download, renew, launch, close_driver};
+    driver->device = (Device){"", allocate, release, upload, download, renew, launch, close_driver};
     if (load_library(driver, status) && load_kernels(driver, ordinal, code, status))
         return &driver->device;
     close_driver(&driver->device);

@@ -152,8 +152,7 @@ static bool is_chosen(const KernelTraits *traits, const char *pattern) {
 static bool start_launch(const KernelTraits *traits) {
     GpuLog *log = monitor.log;
     const GpuSettings *settings = &log->settings;
-    uint64_t earlier =
-        monitor.coverage ? kernel_coverage_count(monitor.coverage, traits->name) : 0;
+    uint64_t earlier = monitor.coverage ? kernel_coverage_count(monitor.coverage, traits->name) : 0;
     bool is_checked = settings->checks && is_chosen(traits, settings->kernels) &&
                       (settings->first_launches == 0 || earlier < settings->first_launches);
     g_strlcpy(log->last_kernel, traits->name, sizeof log->last_kernel);

@@ -37,7 +37,7 @@ typedef struct {
     _Atomic uint64_t launches;
     _Atomic uint64_t checked_launches;
     char last_kernel[KERNEL_NAME_BYTES]; /* the last to start */
-    _Atomic double last_block_end; /* of a grid's block, on clock_seconds */
+    _Atomic double last_block_end;       /* of a grid's block, on clock_seconds */
     /* Whether basic blocks have run, by their ids. Whoever reads them may clear them. */
     bool basic_blocks[BLOCK_FLAGS];
     uint64_t left_out[STATUS_CODES]; /* reports that there was no room for */

@@ -185,10 +185,9 @@ static void run_grid(Grid *grid) {
 GridEnd grid_run(const GridLaunch *launch) {
     Status status;
     const KernelTraits *traits = kernel_prepare(launch->kernel, &status);
-    Grid grid = {
-        {launch, launch->kernel, (unsigned)dim3_count(launch->block),
-         .check = {{traits ? traits->name : kernel_name(launch->kernel)}}},
-        dim3_count(launch->grid)};
+    Grid grid = {{launch, launch->kernel, (unsigned)dim3_count(launch->block),
+                  .check = {{traits ? traits->name : kernel_name(launch->kernel)}}},
+                 dim3_count(launch->grid)};
     if (!traits)
         launch_note(&grid.run.check, (Sighting){CAUSE_UNSUPPORTED}, "%s", status.message);
     grid.run.end = traits ? check_configuration(&grid.run) : GRID_UNSUPPORTED;

@@ -62,8 +62,8 @@ typedef struct {
 } SourceLine;
 
 typedef struct {
-    uint64_t id;   /* the same in every process */
-    bool has_run; /* whoever reads it may clear it */
+    uint64_t id;    /* the same in every process */
+    bool has_run;   /* whoever reads it may clear it */
     bool was_noted; /* for the same reader */
     const SourceLine *lines;
     size_t line_count;

@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-static const char *const NAMES[TYPES] = {"",      "pred",   "u8",   "u16", "u32", "u64",
-                                         "s8",    "s16",    "s32",  "s64", "f16", "bf16",
-                                         "f16x2", "bf16x2", "tf32", "f32", "f64", "b128"};
+static const char *const NAMES[TYPES] = {"",      "pred",   "u8",   "u16",  "u32",    "u64",
+                                         "s8",    "s16",    "s32",  "s64",  "f16",    "bf16",
+                                         "f16x2", "bf16x2", "tf32", "f32",  "f64",    "b128",
+                                         "u16x2", "s16x2",  "e4m3", "e5m2", "e4m3x2", "e5m2x2"};
 
 const char *type_name(Type type) {
     return NAMES[type];

@@ -23,11 +23,18 @@ typedef enum {
     TYPE_F32,
     TYPE_F64,
     TYPE_B128,
+    TYPE_U16X2,
+    TYPE_S16X2,
+    TYPE_E4M3,
+    TYPE_E5M2,
+    TYPE_E4M3X2,
+    TYPE_E5M2X2,
     TYPES,
 } Type;
 
 static inline unsigned type_bytes(Type type) {
-    static const uint8_t BYTES[TYPES] = {0, 4, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 4, 4, 4, 8, 16};
+    static const uint8_t BYTES[TYPES] = {0, 4, 1, 2, 4, 8,  1, 2, 4, 8, 2, 2,
+                                         4, 4, 4, 4, 8, 16, 4, 4, 1, 1, 2, 2};
     return BYTES[type];
 }
 

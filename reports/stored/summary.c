@@ -145,8 +145,8 @@ static Phrase value_text(const json_t *value) {
 }
 
 bool setup_check_same(const CampaignSetup *before, const CampaignSetup *now, Status *status) {
-    static const char *const keys[] = {"target", "gpu", "version", "settings", "inject",
-                                       "engine", "seed",    "shard",    "generator"};
+    static const char *const keys[] = {"target", "gpu",  "version", "settings", "inject",
+                                       "engine", "seed", "shard",   "generator"};
     json_t *earlier = codec_write(setup_codec, before);
     json_t *later = codec_write(setup_codec, now);
     bool is_same = true;

@@ -28,8 +28,8 @@ typedef struct {
     const char *argument; /* what followed the colon in --target, or "" */
     Strings settings;     /* each KEY=VALUE */
     Strings faults;
-    bool is_told_precision;   /* by --precision */
-    bool is_built_in;         /* so that its version is opsieve's own */
+    bool is_told_precision; /* by --precision */
+    bool is_built_in;       /* so that its version is opsieve's own */
     bool is_gpu_simulated;
     const ReproRecipe *repro; /* NULL for a script that calls opsieve */
     const VendorTools *tools; /* or NULL */

@@ -35,7 +35,8 @@ static ExitCode judge_all(const Options *options, bool runs_target) {
         return EXIT_ERROR;
     ExitCode trouble = EXIT_CLEAN;
     Strings cases = find_cases(options, &gate->arena, &trouble);
-    Batch batch = {options, runs_target, options->targets.items, &cases, take_result, &replay, &gate->known};
+    Batch batch = {options, runs_target, options->targets.items, &cases, take_result,
+                   &replay, &gate->known};
     trouble = exit_code_of_both(trouble, batch_run(&batch));
     Tally tally = gate->tally;
     if (!options->json && tally.cases > 1)

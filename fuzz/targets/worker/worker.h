@@ -12,7 +12,7 @@ typedef struct {
     TargetConfig config;
     TargetRecord record;
     RaceFilter known_races; /* on the simulated GPU, they do not keep values from being judged */
-    pid_t process; /* 0 while there is none; the next case starts one */
+    pid_t process;          /* 0 while there is none; the next case starts one */
     int socket;
     pid_t fork_server; /* 0 unless each process is a copy of this one */
     int fork_server_socket;

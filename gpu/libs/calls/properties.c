@@ -4,10 +4,9 @@
 
 #include "gpu/libs/calls/calls.h"
 #include "gpu/libs/context.h"
-#include "gpu/log/log.h"
 #include "gpu/libs/programs.h"
+#include "gpu/log/log.h"
 #include "gpu/ptx/grid.h"
-
 
 /* CUDA's numbers. An attribute that is not here is 0: the device does not have that feature. */
 typedef enum {

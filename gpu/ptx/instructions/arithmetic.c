@@ -118,6 +118,26 @@ static void decode_with_carry(Decoder *decoder) {
          0);
 }
 
+/* It may also give a predicate, from its result and another predicate. */
+static void decode_lop3(Decoder *decoder) {
+    Statement *now = &decoder->now;
+    int verb = take_one(decoder, "and|or");
+    const Operand *results = now->operands[0].items;
+    if (verb < 0 || !require(decoder, now->operands[0].kind == OPERAND_PAIR)) {
+        decode_operation(decoder);
+        return;
+    }
+    Slot from[MOST_SOURCES];
+    for (size_t i = 0; i < MOST_SOURCES; i++)
+        from[i] = source(decoder, &now->operands[i + 1], TYPE_U32);
+    Slot result = target(decoder, &results[0], TYPE_U32);
+    emit_plan(decoder, &(Plan){operation_named("lop3.u32")}, result, from);
+    Slot is_set = emit_value(decoder, "setp.ne.u32", result, constant(decoder, 0, TYPE_U32), 0);
+    Slot other = source(decoder, &now->operands[MOST_SOURCES + 1], TYPE_PRED);
+    emit(decoder, verb ? "or.pred" : "and.pred", target(decoder, &results[1], TYPE_PRED), is_set,
+         other, 0);
+}
+
 /* The video instructions on two or four parts, without operands that select parts. */
 typedef struct {
     char verb[8];
@@ -181,6 +201,7 @@ static void decode_video(Decoder *decoder) {
 
 const Opcode arithmetic_opcodes[] = {
     {"add addc sub subc mad madc", decode_with_carry},
+    {"lop3", decode_lop3},
     {"vadd2 vsub2 vabsdiff2 vavrg2 vmin2 vmax2 vadd4 vsub4 vabsdiff4 vavrg4 vmin4 vmax4",
      decode_video},
     {0}};

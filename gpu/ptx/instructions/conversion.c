@@ -22,16 +22,27 @@ typedef struct {
     double most;
 } Format;
 
-static const Format FORMATS[TYPES] = {[TYPE_F16] = {11, -13, 65504},
+static const Format FORMATS[TYPES] = {[TYPE_E4M3] = {4, -5, 448},
+                                      [TYPE_E5M2] = {3, -13, 57344},
+                                      [TYPE_F16] = {11, -13, 65504},
                                       [TYPE_BF16] = {8, -125, 0x1.fep127},
                                       [TYPE_TF32] = {11, -125, 0x1.ffcp127},
                                       [TYPE_F32] = {24, -125, 0x1.fffffep127},
                                       [TYPE_F64] = {53, -1021, 0x1.fffffffffffffp1023}};
 
+/* Scaled by this, an e4m3 number has the same fields in a float16. */
+static const float E4M3_SCALE = 0x1p-8F;
+
 static long double value_of(const Conversion *conversion, uint64_t bits) {
     uint32_t word = (uint32_t)bits;
     unsigned unused = 64 - 8 * type_bytes(conversion->from);
     switch (conversion->from) {
+    case TYPE_E4M3:
+        return (word & 0x7f) == 0x7f
+                   ? NAN
+                   : f16_widen((word & 0x80) << 8 | (word & 0x7f) << 7) / E4M3_SCALE;
+    case TYPE_E5M2:
+        return f16_widen(word << 8);
     case TYPE_F16:
         return f16_widen(word);
     case TYPE_BF16:
@@ -74,6 +85,12 @@ static uint64_t float_bits(const Conversion *conversion, long double value) {
     if (conversion->saturates)
         value = SATURATED(value);
     switch (conversion->to) {
+    case TYPE_E4M3: {
+        uint32_t half = f16_narrow((float)value * E4M3_SCALE);
+        return (half >> 8 & 0x80) | (half >> 7 & 0x7f);
+    }
+    case TYPE_E5M2:
+        return f16_narrow((float)value) >> 8;
     case TYPE_F16:
         return f16_narrow((float)value);
     case TYPE_BF16:
@@ -106,7 +123,7 @@ static bool convert(Warp *warp, const Instruction *instruction, uint32_t lanes) 
         if (conversion->to_whole)
             value = whole(value, conversion->rounding);
         lane_set(warp, slots[0], lane,
-                 (type_is_float(conversion->to) ? float_bits : integer_bits)(conversion, value));
+                 (type_is_integer(conversion->to) ? integer_bits : float_bits)(conversion, value));
     }
     taint_set(warp, slots[0], lanes, taint_computed(taint_of(warp, slots[1])));
     return true;
@@ -114,7 +131,7 @@ static bool convert(Warp *warp, const Instruction *instruction, uint32_t lanes) 
 
 static Conversion read_conversion(Decoder *decoder) {
     const Statement *now = &decoder->now;
-    Conversion conversion = {element_type(now->types[0]), now->types[1]};
+    Conversion conversion = {element_type(now->types[0]), element_type(now->types[1])};
     int to_whole = take_one(decoder, "rni|rzi|rmi|rpi");
     int rounding = to_whole >= 0 ? to_whole : take_one(decoder, "rn|rz|rm|rp|rna");
     conversion.rounding = (Rounding)MAX(rounding, 0);
@@ -169,8 +186,9 @@ static void decode_cvt(Decoder *decoder) {
         return;
     }
     size_t modifier_count = now->modifier_count;
-    Phrase spelling = phrase("%s.%s.%s", take_rest(decoder).text,
-                             type_name(element_type(now->types[0])), type_name(now->types[1]));
+    Phrase spelling =
+        phrase("%s.%s.%s", take_rest(decoder).text, type_name(element_type(now->types[0])),
+               type_name(element_type(now->types[1])));
     now->modifier_count = modifier_count;
     Conversion conversion = read_conversion(decoder);
     Slot first = source(decoder, &now->operands[1], conversion.from);
@@ -179,12 +197,15 @@ static void decode_cvt(Decoder *decoder) {
                         target(decoder, &now->operands[0], conversion.to), first);
         return;
     }
+    bool from_pair = conversion.from != now->types[1];
+    const char *upper = type_bytes(conversion.from) == 1 ? "upper.u8" : "upper.u16";
     Slot halves[] = {temporary(decoder, TYPE_U16), temporary(decoder, TYPE_U16)};
-    emit_conversion(decoder, spelling.text, &conversion, halves[1], first);
+    emit_conversion(decoder, spelling.text, &conversion, halves[1],
+                    from_pair ? emit_value(decoder, upper, first, 0, 0) : first);
     emit_conversion(decoder, spelling.text, &conversion, halves[0],
-                    source(decoder, &now->operands[2], conversion.from));
-    emit(decoder, "join.u16", target(decoder, &now->operands[0], TYPE_U32), halves[0], halves[1],
-         0);
+                    from_pair ? first : source(decoder, &now->operands[2], conversion.from));
+    emit(decoder, type_bytes(conversion.to) == 1 ? "join.u8" : "join.u16",
+         target(decoder, &now->operands[0], TYPE_U32), halves[0], halves[1], 0);
 }
 
 const Opcode conversion_opcodes[] = {{"cvt", decode_cvt}, {0}};

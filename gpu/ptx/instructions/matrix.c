@@ -63,6 +63,7 @@ static size_t take_elements(Decoder *decoder, Element elements[MOST_TYPES]) {
                 take(decoder, word);
                 elements[count++] = KNOWN[i].element;
             }
+    require(decoder, count >= decoder->now.type_count);
     return count;
 }
 

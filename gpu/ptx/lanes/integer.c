@@ -99,6 +99,8 @@ INLINE int64_t s32_low24(int32_t value) {
     DOTS(X, s, s)                                                                                  \
     CARRIES(X, u32)                                                                                \
     CARRIES(X, u64)                                                                                \
+    X(min_relu16, "min.relu.s16", (s16, s16, s16), a < 0 || b < 0 ? 0 : a < b ? a : b)             \
+    X(max_relu16, "max.relu.s16", (s16, s16, s16), a < 0 && b < 0 ? 0 : a > b ? a : b)             \
     X(min_relu, "min.relu.s32", (s32, s32, s32), a < 0 || b < 0 ? 0 : a < b ? a : b)               \
     X(max_relu, "max.relu.s32", (s32, s32, s32), a < 0 && b < 0 ? 0 : a > b ? a : b)
 

@@ -5,7 +5,7 @@ Exit codes: 0 all is well, 1 a result is wrong or differs, 2 nothing could be te
 
 import argparse
 import collections
-import os
+import io
 import sys
 import zipfile
 
@@ -79,7 +79,7 @@ def main():
     parser.add_argument("--name", default="*", help="only probes that match, such as 'cvt.*.f16'")
     commands = parser.add_subparsers(required=True, dest="command")
     command = commands.add_parser("run", help="run the probes, and judge them by the manual")
-    command.add_argument("--record", default=os.devnull, help="a file to keep the results in")
+    command.add_argument("--record", default=io.BytesIO(), help="a file to keep the results in")
     command.set_defaults(act=run)
     command = commands.add_parser("compare", help="list the differences between two records")
     command.add_argument("first")

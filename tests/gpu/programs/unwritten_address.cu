@@ -8,7 +8,7 @@ __global__ void make_indices(int *indices, int count) {
 }
 
 __global__ void gather(const int *table, const int *indices, int *out) {
-    int index = indices[threadIdx.x]; // reported
+    int index = indices[threadIdx.x];      // reported
     out[threadIdx.x] = table[index & 127]; // reported
 }
 

@@ -8,7 +8,7 @@ __global__ void fill_rows(float *rows, int width) {
 }
 
 __global__ void sum_rows(const float4 *rows, float *sums, int width) {
-    float4 row = rows[threadIdx.x]; // reported
+    float4 row = rows[threadIdx.x];                                                // reported
     sums[threadIdx.x] = row.x + row.y + row.z + (FLAWED || width > 3 ? row.w : 0); // reported
 }
 

@@ -110,7 +110,9 @@ def copy(cache, size, limit, wait):
 
     def expect(thread):
         copied = CONTENTS[CELL * thread :][: kept(thread)]
-        return unpack(int.from_bytes(copied.ljust(size, b"\0").ljust(CELL, b"\xff"), "little"), 32, 4)
+        return unpack(
+            int.from_bytes(copied.ljust(size, b"\0").ljust(CELL, b"\xff"), "little"), 32, 4
+        )
 
     return in_block(f"{name} {size}, {limit}; {wait}", code, registers("d", 4), expect)
 

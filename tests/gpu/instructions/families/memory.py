@@ -98,7 +98,7 @@ def store(space, is_generic, shape, qualifiers=""):
 
 
 def qualified():
-    word = ("u32", 1, 4)
+    word = ("u32", 1, CELL - 4)
     strong = [f"{kind}.{scope}" for kind in ("relaxed", "{}") for scope in ("cta", "gpu", "sys")]
     for qualifiers in ["weak", "volatile", *strong]:
         yield load("global", False, word, qualifiers.format("acquire"))
