@@ -6,12 +6,13 @@
 
 GPU_CORE := build/gpu/libopsieve-gpu.so
 STAND_INS := $(addprefix build/gpu/,libcudart.so.12 libcudart.so.13 libcuda.so.1 libcublas.so.12 libcublas.so.13)
-GPU_OBJECTS := $(patsubst %.c,build/objects/%.o,$(sort $(wildcard base/*.c gpu/check/*.c gpu/log*.c \
-  gpu/log*/*.c gpu/ptx/*.c gpu/ptx/*/*.c gpu/libs/*.c gpu/libs/*/*.c)))
+GPU_SOURCES := $(sort $(shell find base gpu/check gpu/log gpu/ptx gpu/libs -name '*.c'))
+GPU_OBJECTS := $(GPU_SOURCES:%.c=build/objects/%.o)
 GPU_LIBRARIES := -l:libzstd.a -l:liblz4.a -l:libxxhash.a -l:libglib-2.0.a -l:libstdc++.a -lm -ldl -pthread
 
-# This may add to GPU_OBJECTS and GPU_LIBRARIES.
--include gpu/ptx/ptx.mk
+# A lane is read as whatever type an instruction says, and not every loop over lanes can be vectorized.
+PTX_FLAGS := -fno-strict-aliasing -Wno-pass-failed
+build/objects/gpu/ptx/%.o: EXTRA = $(PTX_FLAGS)
 
 ifneq ($(SANITIZE),)
 # They are loaded into users' programs, which have no sanitizer's runtime.

@@ -44,7 +44,7 @@ test: unit-tests $(VENV)/tests-installed
 
 # The harnesses are made by a second make, which sees the tools that were just installed.
 test-engines: $(BUILD)/opsieve $(VENV)/tests-installed | packages-engines
-	@$(MAKE) all build/opsieve-readers
+	@$(MAKE) all build/opsieve-readers build/opsieve-ptx-reader
 	$(PYTEST) tests/engines
 
 test-gpu: $(BUILD)/opsieve gpu-libraries $(VENV)/tests-installed

@@ -17,7 +17,7 @@ HAS_AFL := $(and $(HAS_LIBFUZZER),$(shell command -v afl-clang-fast))
 HARNESSES := $(if $(HAS_LIBFUZZER),build/opsieve-libfuzzer) \
              $(if $(HAS_AFL),build/opsieve-afl build/opsieve-afl-mutator.so)
 
-.PHONY: harnesses fuzz-readers coverage
+.PHONY: harnesses fuzz-readers fuzz-ptx coverage
 harnesses: $(HARNESSES) build/seeds
 
 build/seeds:
@@ -57,6 +57,13 @@ build/opsieve-readers: $(call objects_in,readers,fuzz/engines/readers.c $(filter
 	@echo "link $@"
 	@$(LINK) $(HARNESS_SANITIZERS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 
+build/readers/gpu/ptx/%.o: HARNESS_SANITIZERS += $(PTX_FLAGS)
+PTX_READER := fuzz/engines/ptx_reader.c gpu/libs/image.c $(filter base/% gpu/check/% gpu/ptx/%,$(GPU_SOURCES))
+# The loops over lanes are never run here, and are slow to compile.
+build/opsieve-ptx-reader: $(call objects_in,readers,$(filter-out gpu/ptx/lanes/%,$(PTX_READER))) build/objects/gpu/core.a
+	@echo "link $@"
+	@$(LINK) $(HARNESS_SANITIZERS) -fsanitize=fuzzer $^ $(GPU_LIBRARIES) -o $@
+
 build/opsieve-profiled: build/objects/fuzz/engines/harness.o $(call objects_in,profiled,$(COUNTED)) build/libopsieve.a
 	@$(LINK) -fprofile-instr-generate -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 
@@ -78,6 +85,12 @@ fuzz-readers: build/opsieve build/opsieve-readers
 	build/opsieve gen --seed 1 --cases 200 --out build/reader-seeds
 	cp fuzz/engines/readers-seed.json build/reader-seeds
 	build/opsieve-readers build/reader-corpus build/reader-seeds -max_len=8192 -timeout=25 \
+	  -max_total_time=$(READER_SECONDS) -artifact_prefix=build/ -verbosity=0 -print_final_stats=1
+
+fuzz-ptx: build/opsieve-ptx-reader
+	rm -rf build/ptx-seeds && mkdir -p build/ptx-corpus
+	PYTHONPATH=tests/gpu python3 -B -m instructions seeds build/ptx-seeds
+	$< build/ptx-corpus build/ptx-seeds -max_len=8192 -timeout=25 -malloc_limit_mb=4096 \
 	  -max_total_time=$(READER_SECONDS) -artifact_prefix=build/ -verbosity=0 -print_final_stats=1
 
 # Fuzzes, then runs the tapes that were kept through a build that counts lines.

@@ -28,12 +28,12 @@ def nvcc_version():
 def compile_cuda(source, *flags, usual=USUAL_FLAGS):
     """The program built from `source`, which is absolute or relative to this folder.
 
-    It is kept under a hash of the source, the headers beside it and the flags.
+    It is kept under a hash of the source, program.h and the flags.
     """
     source = HERE / source
     flags = [*usual, *map(str, flags)]
     digest = hashlib.sha256(nvcc_version() + repr(flags).encode())
-    for path in [source, *sorted(source.parent.glob("*.h")), *sorted(source.parent.glob("*.cuh"))]:
+    for path in [source, HERE / "program.h"]:
         digest.update(path.read_bytes())
     folder = CACHE / f"{source.stem}-{digest.hexdigest()[:16]}"
     folder.mkdir(parents=True, exist_ok=True)

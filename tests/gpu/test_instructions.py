@@ -41,7 +41,9 @@ def test_nvidias_assembler_takes_the_probes(nvcc, tmp_path, family):
 def test_every_opcode_of_the_simulator_has_a_probe():
     sources = "".join(path.read_text() for path in (ROOT / "gpu/ptx").rglob("*.c"))
     decoded = " ".join(re.findall(r'\{"([a-z0-9 ]+)",\s*decode_\w+\}', sources)).split()
-    probed = set(re.findall(r"\b[a-z]\w+", " ".join(probe.code for probe in probes())))
+    decoded += re.findall(r'X\([\w#]+, "([a-z0-9]+)\.', sources)
+    only_ours = {"join", "upper", "saturate", "relu"}
+    probed = only_ours | set(re.findall(r"\b[a-z]\w+", " ".join(probe.code for probe in probes())))
     assert len(decoded) > 50 and set(decoded) - probed == set()
 
 

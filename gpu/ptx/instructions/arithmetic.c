@@ -199,9 +199,21 @@ static void decode_video(Decoder *decoder) {
     memcpy(EMIT_STEP(decoder, compute_video, video)->slots, slots, sizeof slots);
 }
 
+/* Of the scalar video instructions, only the shifts with a sum that CUB has. */
+static void decode_video_shift(Decoder *decoder) {
+    const Statement *now = &decoder->now;
+    require(decoder, take(decoder, "clamp") && take(decoder, "add") && now->types[1] == TYPE_U32);
+    Slot shifted = emit_value(decoder, phrase("%s.u32", now->name + 1).text,
+                              source(decoder, &now->operands[1], TYPE_U32),
+                              source(decoder, &now->operands[2], TYPE_U32), 0);
+    Slot addend = source(decoder, &now->operands[3], TYPE_U32);
+    emit(decoder, "add.u32", target(decoder, &now->operands[0], TYPE_U32), shifted, addend, 0);
+}
+
 const Opcode arithmetic_opcodes[] = {
     {"add addc sub subc mad madc", decode_with_carry},
     {"lop3", decode_lop3},
+    {"vshl vshr", decode_video_shift},
     {"vadd2 vsub2 vabsdiff2 vavrg2 vmin2 vmax2 vadd4 vsub4 vabsdiff4 vavrg4 vmin4 vmax4",
      decode_video},
     {0}};

@@ -8,6 +8,7 @@ import collections
 import io
 import sys
 import zipfile
+from pathlib import Path
 
 from . import judge
 from .driver import Device, DriverError, TooOld
@@ -73,6 +74,13 @@ def print_ptx(chosen, _options):
     return 0
 
 
+def write_seeds(chosen, options):
+    options.folder.mkdir(parents=True)
+    for index, probe in enumerate(chosen):
+        (options.folder / f"{index}.ptx").write_text(module([probe]))
+    return 0
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python3 -m instructions", description=__doc__)
     parser.add_argument("--family", action="append", choices=FAMILIES, help="only these families")
@@ -86,6 +94,9 @@ def main():
     command.add_argument("second")
     command.set_defaults(act=compare)
     commands.add_parser("ptx", help="print the kernels").set_defaults(act=print_ptx)
+    command = commands.add_parser("seeds", help="write each kernel to a file, for a fuzzer")
+    command.add_argument("folder", type=Path)
+    command.set_defaults(act=write_seeds)
     options = parser.parse_args()
     try:
         return options.act(probes(options.family or FAMILIES, options.name), options)

@@ -79,7 +79,7 @@ def branches():
         code = f"""and.b32 %n, %thread, 5; setp.eq.u32 %p, %n, 0; @%p {end};
             vote.sync.ballot.b32 %d, !%p, 0xfafafafa;"""
         yield flow(end, code, lambda thread: [0xFAFAFAFA if thread & 5 else 0])
-    code = "setp.gt.u32 %p, %thread, 999; @%p trap; mov.u32 %d, 4;"
+    code = "setp.gt.u32 %p, %thread, 999; @%p trap; @%p brkpt; mov.u32 %d, 4;"
     yield flow("trap behind a false guard", code, lambda _: [4])
     code = "mov.u32 %n, 1; { .reg .b32 %n; mov.u32 %n, 2; } mov.u32 %d, %n;"
     yield flow("a register in an inner scope", code, lambda _: [1])

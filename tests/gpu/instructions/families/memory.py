@@ -135,9 +135,19 @@ def addresses():
     code = own_cell("shared", False) + code
     yield small("a shared address of 32 bits", code, word, lambda lane: [cell_of(lane) >> 32])
     code = """.reg .b64 %policy; createpolicy.fractional.L2::evict_last.b64 %policy, 1.0;
-        prefetch.global.L2 [%at]; prefetchu.L1 [%at];
+        prefetch.global.L2 [%at]; prefetchu.L1 [%at]; pmevent 1;
+        applypriority.global.L2::evict_normal [%memory], 128;
+        discard.global.L2 [%memory+512], 128;
         ld.global.L2::cache_hint.u32 %d, [%at], %policy;"""
-    yield small("hints for caches", OWN_CELL + code, word, lambda lane: [cell_of(lane)])
+    yield small(
+        "hints for caches",
+        OWN_CELL + code,
+        word,
+        lambda lane: [cell_of(lane)],
+        memory=CONTENTS + bytes(128),
+    )
+    code = "griddepcontrol.wait; ld.global.u32 %d, [%memory]; griddepcontrol.launch_dependents;"
+    yield small("griddepcontrol", code, word, lambda _: [cell_of(0)], architecture=90)
 
 
 def variables():
