@@ -23,7 +23,8 @@ enum {
     SHARED_WINDOW_BITS = 19,
     SHARED_WINDOWS = 1 << (32 - SHARED_WINDOW_BITS),
     DYNAMIC_WINDOW = 1,
-    FIRST_KERNEL_WINDOW = 2, /* numbered anew for each kernel */
+    RESERVED_WINDOW = 2,     /* the system's own, which cooperative groups use */
+    FIRST_KERNEL_WINDOW = 3, /* numbered anew for each kernel */
     FIRST_MODULE_WINDOW = 1024,
     MOST_SHARED_BYTES = 1 << (SHARED_WINDOW_BITS - 1),
     /* A frame has two: one for its local variables, and then one for its parameters. The kernel's

@@ -76,7 +76,8 @@ static void add_shared(Kernel *kernel, SharedArray array) {
             return;
     LIST_PUSH(&kernel->function->module->arena, kernel->shared, array);
     size_t *bytes = &kernel->traits.shared_bytes;
-    *bytes = (*bytes + array.alignment - 1) / array.alignment * array.alignment + array.bytes;
+    if (array.window != RESERVED_WINDOW)
+        *bytes = (*bytes + array.alignment - 1) / array.alignment * array.alignment + array.bytes;
     kernel->window_count = MAX(kernel->window_count, array.window + 1);
 }
 

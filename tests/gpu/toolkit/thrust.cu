@@ -4,9 +4,9 @@
 
 #include <thrust/device_vector.h>
 #include <thrust/reduce.h>
+#include <thrust/remove.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
-#include <thrust/unique.h>
 
 #include "../program.h"
 
@@ -19,6 +19,12 @@ template <class T> std::vector<T> download(const thrust::device_vector<T> &value
 struct ByLastDigit {
     __host__ __device__ bool operator()(int a, int b) const {
         return a % 10 < b % 10;
+    }
+};
+
+struct IsOdd {
+    __host__ __device__ bool operator()(int value) const {
+        return value % 2;
     }
 };
 
@@ -41,8 +47,9 @@ void test(int count) {
     thrust::sort(device.begin(), device.end());
     EXPECT(download(device) == host);
 
-    host.erase(std::unique(host.begin(), host.end()), host.end());
-    device.erase(thrust::unique(device.begin(), device.end()), device.end());
+    // In place, so a block writes what an earlier one has read.
+    host.erase(std::remove_if(host.begin(), host.end(), IsOdd()), host.end());
+    device.erase(thrust::remove_if(device.begin(), device.end(), IsOdd()), device.end());
     EXPECT(download(device) == host);
 }
 

@@ -1,0 +1,55 @@
+"""The stand-ins for NVIDIA's libraries, and the forms in which a program brings its code."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent / "libraries"
+RUNTIME, SITUATIONS = HERE / "runtime.cu", HERE / "situations.cu"
+SHARED = ["-cudart", "shared"]
+
+
+@pytest.mark.parametrize(
+    "flags, capability",
+    [
+        (["-arch=sm_80", "-Xfatbin=-compress-all", "-compress-mode=speed"], "8.0"),
+        (["-arch=compute_90", "-no-compress", "-default-stream=per-thread"], "9.0"),
+        ([], "8.0"),
+    ],
+    ids=["LZ4", "uncompressed", "nvcc's defaults"],
+)
+def test_the_runtimes_calls_do_what_they_document(nvcc, sanitize, flags, capability):
+    done = sanitize(nvcc(RUNTIME, *flags, usual=SHARED))
+    done.assert_clean()
+    assert done.stdout == f"capability {capability}\n81920 bytes, text, 0.50, 1099511627776\n"
+
+
+@pytest.mark.parametrize("release", [12, 13])
+def test_cublas_multiplies_as_numpy_does(sanitize, release):
+    done = sanitize(sys.executable, HERE / "blas.py", release)
+    assert done.stdout == "all products are right\n" and not done.reports, str(done)
+
+
+@pytest.mark.parametrize(
+    "flags, advice",
+    [
+        (["-arch=sm_80"], "-cudart shared"),
+        ([*SHARED, "-gencode=arch=compute_80,code=sm_80"], "PTX"),
+    ],
+    ids=["static runtime", "machine code alone"],
+)
+def test_a_program_that_cannot_be_simulated_is_told_how_to_build(nvcc, sanitize, flags, advice):
+    done = sanitize(nvcc(SITUATIONS, usual=flags), "harmless")
+    assert done.code == 3 and advice in done.stderr, str(done)
+
+
+@pytest.mark.parametrize("situation, name", [("graph", "cudaGraphCreate"), ("texture", "tex.1d")])
+def test_what_is_missing_is_named(nvcc, sanitize, situation, name):
+    done = sanitize(nvcc(SITUATIONS), situation)
+    (report,) = done.reports
+    assert done.code == 3 and report["verdict"] == "unsupported" and name in report["message"]
+
+
+def test_a_missing_instruction_stops_only_a_launch_that_reaches_it(nvcc, sanitize):
+    sanitize(nvcc(SITUATIONS), "unreached texture").assert_clean()
