@@ -42,7 +42,7 @@ void order_start(BlockOrder *block, LaunchCheck *launch, Signals *signals, uint6
     block->thread_count = thread_count;
     block->time = block->barrier_time = 0;
     block->known = NULL;
-    block->has_clocks = false;
+    block->has_clocks = block->has_listened = false;
     for (unsigned warp = 0; warp * WARP_THREADS < thread_count; warp++)
         block->warps[warp] = (WarpOrder){.pairs = block->warps[warp].pairs};
 }
@@ -57,6 +57,7 @@ void order_free(BlockOrder *block) {
 void signals_free(Signals *signals) {
     g_clear_pointer(&signals->by_place, g_hash_table_unref);
     arena_free(&signals->arena);
+    *signals = (Signals){0};
 }
 
 bool signals_overflowed(const Signals *signals) {
@@ -111,6 +112,21 @@ bool order_precedes(const BlockOrder *block, uint64_t serial, unsigned earlier_t
     return block->has_clocks && (knows(block->known, index, earlier_thread, time) ||
                                  knows(block->threads[thread].known, index, earlier_thread, time) ||
                                  signals_overflowed(block->signals));
+}
+
+void order_signal_reads_done(BlockOrder *block) {
+    Signals *signals = block->signals;
+    if (block->barrier_time == 0)
+        return;
+    while (signals->reads_done.count <= block->index)
+        LIST_PUSH(&signals->arena, signals->reads_done, 0);
+    signals->reads_done.items[block->index] = block->barrier_time;
+}
+
+bool order_read_is_done(const BlockOrder *block, uint64_t serial, uint32_t time) {
+    uint64_t index = serial - block->launch->work.first;
+    return block->has_listened && index < block->signals->reads_done.count &&
+           time < block->signals->reads_done.items[index];
 }
 
 void order_barrier(BlockOrder *block) {

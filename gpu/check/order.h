@@ -17,6 +17,7 @@ typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPES } Scope;
 typedef struct {
     Arena arena;
     struct _GHashTable *by_place;
+    LIST(uint32_t) reads_done; /* by block: its last barrier before it signalled */
 } Signals;
 
 typedef struct {
@@ -39,6 +40,7 @@ typedef struct {
     uint32_t barrier_time;
     const VectorClock *known; /* to all its threads */
     bool has_clocks;
+    bool has_listened; /* for another block's signal */
     ThreadOrder *threads;
     WarpOrder warps[BLOCK_WARPS];
 } BlockOrder;
@@ -56,6 +58,11 @@ bool signals_overflowed(const Signals *signals);
 /* Whether what a thread of this launch did at a time comes before what `thread` does now. */
 bool order_precedes(const BlockOrder *block, uint64_t serial, unsigned earlier_thread,
                     uint32_t time, unsigned thread);
+
+/* Reads that came before a barrier are done, so a signal after it needs no fence to let another
+ * block overwrite what they read. PTX's model does not promise this, but CUB relies on it. */
+void order_signal_reads_done(BlockOrder *block);
+bool order_read_is_done(const BlockOrder *block, uint64_t serial, uint32_t time);
 
 /* All threads of the block have met. */
 void order_barrier(BlockOrder *block);

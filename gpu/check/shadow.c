@@ -145,10 +145,11 @@ static bool precedes(const Visit *visit, Access earlier) {
         return !work_unordered(work, earlier.serial);
     if (earlier.time == NOT_YET)
         return false;
-    bool has_passed_on = !(earlier.kind & ACCESS_WRITES) && earlier.serial == block->serial &&
-                         earlier.thread / WARP_THREADS == thread / WARP_THREADS &&
-                         earlier.time < block->warps[thread / WARP_THREADS].exchange_time;
-    return has_passed_on ||
+    bool is_done = earlier.serial == block->serial
+                       ? earlier.thread / WARP_THREADS == thread / WARP_THREADS &&
+                             earlier.time < block->warps[thread / WARP_THREADS].exchange_time
+                       : order_read_is_done(block, earlier.serial, earlier.time);
+    return (is_done && !(earlier.kind & ACCESS_WRITES)) ||
            order_precedes(block, earlier.serial, earlier.thread, earlier.time, thread);
 }
 
@@ -355,6 +356,11 @@ bool shadow_access(BlockOrder *block, Region *region, size_t offset, size_t byte
     const LaunchCheck *launch = block->launch;
     Visit visit = {block, region,
                    .oldest = region->kind == MEMORY_SHARED ? block->serial : launch->work.settled};
+    if (access.kind & ACCESS_STRONG && region->kind != MEMORY_SHARED) {
+        block->has_listened |= (access.kind & ACCESS_OBSERVES) != 0;
+        if (access.kind & ACCESS_WRITES)
+            order_signal_reads_done(block);
+    }
     bool was_written = true;
     for (size_t done = 0, part; done < bytes; done += part) {
         visit.offset = offset + done;

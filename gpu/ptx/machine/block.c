@@ -28,6 +28,8 @@ static void lay_out_shared(Block *block) {
         size_t bytes = array->window == DYNAMIC_WINDOW ? block->run->request->dynamic_shared_bytes
                                                        : array->bytes;
         block->arrays[i] = (Region){NULL, bytes, padded(bytes), MEMORY_SHARED};
+        /* Cooperative groups count on the system to zero it. */
+        block->arrays[i].counts_as_written = array->window == RESERVED_WINDOW;
         total += padded(bytes);
     }
     char *next = block->shared_memory = g_aligned_alloc(1, total + 1, ARRAY_ALIGNMENT);
@@ -108,8 +110,12 @@ void block_start(Block *block, Signals *signals, uint64_t index) {
     block->leaver_store = NULL;
     order_start(&block->order, &run->check, signals, index, block->warp_count * WARP_THREADS);
     for (size_t i = 0; i < block->array_count; i++) {
-        memory_poison(block->arrays[i].start, block->arrays[i].capacity);
-        shadow_reset(&block->arrays[i]);
+        Region *array = &block->arrays[i];
+        if (array->counts_as_written)
+            memset(array->start, 0, array->capacity);
+        else
+            memory_poison(array->start, array->capacity);
+        shadow_reset(array);
     }
     for (unsigned warp = 0; warp < block->warp_count; warp++)
         start_warp(block, warp);

@@ -7,6 +7,7 @@
 #include <thrust/remove.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
+#include <thrust/unique.h>
 
 #include "../program.h"
 
@@ -47,7 +48,10 @@ void test(int count) {
     thrust::sort(device.begin(), device.end());
     EXPECT(download(device) == host);
 
-    // In place, so a block writes what an earlier one has read.
+    // These work in place, so a block writes what an earlier one has read.
+    host.erase(std::unique(host.begin(), host.end()), host.end());
+    device.erase(thrust::unique(device.begin(), device.end()), device.end());
+    EXPECT(download(device) == host);
     host.erase(std::remove_if(host.begin(), host.end(), IsOdd()), host.end());
     device.erase(thrust::remove_if(device.begin(), device.end(), IsOdd()), device.end());
     EXPECT(download(device) == host);
