@@ -1,7 +1,8 @@
 """Usage: acceptance.py OPSIEVE
 
-Finds each fault of corpus/ from ten seeds, runs a long campaign with none, holds generated models
-against onnx's checker, and prints the figures. With OPSIEVE_CASES, it judges ONNX's node tests too.
+Finds each fault of corpus/ from ten seeds, runs a long campaign with none, does the like on
+the simulated GPU, holds generated models against onnx's checker, and prints the figures.
+With OPSIEVE_CASES, it judges ONNX's node tests too.
 """
 
 import json
@@ -22,6 +23,7 @@ from crosscheck.blame import all_nodes
 SEEDS = range(1, 11)
 MOST_NODES = 5
 CLEAN_CASES = 200_000
+SIMULATED_CASES = 100_000
 LEAST_TIGHT_SHARE = 0.85
 CHECKED_MODELS = 20_000
 LEAST_SHARE_CAUGHT = 0.95
@@ -71,6 +73,28 @@ def measure_clean_campaign() -> bool:
     share = summary["tight"] / summary["elements"]
     print(f"\nNo fault: {summary['verdicts']} in {summary['seconds']:.0f} s, {share:.1%} tight")
     return bool(summary["verdicts"] == {"pass": CLEAN_CASES} and share >= LEAST_TIGHT_SHARE)
+
+
+def measure_simulated_gpu() -> bool:
+    def campaign(*flags: object) -> Any:
+        with tempfile.TemporaryDirectory() as folder:
+            rows = run("fuzz", "--target", "cuda", "--gpu", "sim", *flags, "--out", folder)
+        return rows[0] if rows else None
+
+    clean = campaign("--seed", 1, "--cases", SIMULATED_CASES, "--jobs", 2)
+    if not clean:
+        print("This build has no PTX, so the simulated GPU is not measured")
+        return True
+    print(f"No fault, on the simulated GPU: {clean['verdicts']} in {clean['seconds']:.0f} s")
+    all_found = True
+    for name in (fault["name"] for fault in run("list", "faults")):
+        summary = campaign("--inject", name, "--seed", 1, "--time", "2m", "--max-findings", 1)
+        verdicts = [finding["verdict"] for finding in summary["findings"]]
+        print(
+            f"  {name}: {', '.join(verdicts) or 'MISSED'}, {summary['seconds']:.1f} s", flush=True
+        )
+        all_found &= bool(verdicts)
+    return all_found and clean["verdicts"] == {"pass": SIMULATED_CASES}
 
 
 def measure_checker() -> bool:
@@ -148,7 +172,8 @@ def main() -> int:
     corpus = Path(__file__).parents[1] / "corpus"
     faults = [fault["name"] for fault in run("list", "faults")]
     met = [measure_fault(fault) for fault in faults if (corpus / fault).exists()]
-    return int(not all([*met, measure_clean_campaign(), measure_checker(), measure_node_tests()]))
+    met += [measure_clean_campaign(), measure_simulated_gpu()]
+    return int(not all([*met, measure_checker(), measure_node_tests()]))
 
 
 if __name__ == "__main__":

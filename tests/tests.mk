@@ -67,7 +67,7 @@ bench-faults: $(BUILD)/opsieve $(VENV)/tests-installed | packages-engines
 crosscheck: $(BUILD)/opsieve $(VENV)/tests-installed
 	$(PYTHON) -m crosscheck $(BUILD)/opsieve $(CROSSCHECK_FLAGS)
 
-acceptance: $(BUILD)/opsieve $(VENV)/tests-installed
+acceptance: $(BUILD)/opsieve gpu-libraries $(VENV)/tests-installed
 	$(PYTHON) tests/acceptance.py $(BUILD)/opsieve
 
 PYTHON_FOLDERS := tests python fuzz/targets reports/bug

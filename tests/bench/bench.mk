@@ -11,6 +11,10 @@ $(RUNTIMES)/nnsmith/.installed: $(RUNTIMES)/torch-ggml/.installed
 	@$(@D)/bin/pip install $(PIP_FLAGS) nnsmith==0.1.0 onnxruntime==1.32.0 huggingface_hub safetensors
 	@touch $@
 
+build/bench-layer-norm: tests/bench/layer_norm.cu build/objects/tests/bench/layer_norm_loop.o
+	$(NVCC) -cudart shared -lineinfo -arch=compute_80 $^ -o $@
+
+bench: $(if $(NVCC),gpu-libraries build/bench-layer-norm)
 bench: build/opsieve build/bench-stages runtimes $(RUNTIMES)/nnsmith/.installed
 	$(RUNTIMES)/python/bin/python tests/bench/speed.py $(BENCH_FLAGS)
 

@@ -87,6 +87,32 @@ def rates(cases: int, nnsmith_seconds: int) -> None:
         show(f"larger cases' share of the time, on {name}", f"{share:.0%}", "20% or more")
 
 
+def simulated_gpu(folder: Path, cases: int) -> None:
+    kernel_bench = Path("build/bench-layer-norm")
+    if not kernel_bench.exists():
+        show("the simulated GPU", "not measured: it needs nvcc")
+        return
+
+    def rate(name: str, *flags: str) -> float:
+        common = ("--seed", 1, "--cases", cases, "--out", folder / name, "--json")
+        cost = measure(OPSIEVE, "fuzz", "--target", name, *flags, *common)
+        assert json.loads(cost.output)["verdicts"] == {"pass": cases}
+        show(" ".join([name, *flags]), f"{cases / cost.seconds:.0f} cases/s")
+        return cases / cost.seconds
+
+    share = rate("cuda", "--gpu", "sim") / rate("sim", "--set", "checks=all")
+    show("the first of these, over the second", f"{share:.2f}", "0.25 or more")
+    for name, checks, goal in (("checked", "all", "10 or less"), ("unchecked", "off", "")):
+        flags = ("--cores", 1, "--set", f"checks={checks}")
+        output = measure(OPSIEVE, "sanitize", *flags, "--", kernel_bench).output
+        kernel, loop = map(float, output.split())
+        show(
+            f"a normalization kernel, {name}, over its loop in C",
+            f"{kernel / loop:.1f} times",
+            goal,
+        )
+
+
 def layers(count: int, rows: int, spoiled: int | None = None) -> onnx.ModelProto:
     """Three nodes a layer. The spoiled one holds a real bug: Relu and Clip of integers."""
     random = np.random.default_rng(0)
@@ -202,6 +228,7 @@ def main() -> None:
     show("in CPU time, on one core", "measured", "goal")
     rates(arguments.cases, arguments.nnsmith_seconds)
     with tempfile.TemporaryDirectory() as folder:
+        simulated_gpu(Path(folder), arguments.cases // 2)
         shrinking(Path(folder))
         scaling(Path(folder))
 
