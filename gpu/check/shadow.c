@@ -9,6 +9,8 @@
 
 enum { PAGE_BYTES = 4096, LINE_BYTES = 64, WIDEST_CELL_BITS = 3, OTHERS = 2 };
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 /* Two other accesses are kept, so that a thread's own does not hide another's from its write. */
 typedef struct {
     Access writer;
@@ -45,6 +47,10 @@ static size_t count_of(size_t bytes, size_t unit) {
     return (bytes + unit - 1) / unit;
 }
 
+static uint64_t oldest_rival(const BlockOrder *block, const Region *region) {
+    return region->kind == MEMORY_SHARED ? block->serial : block->launch->work.settled;
+}
+
 static size_t page_bytes(const Region *region, size_t page) {
     return MIN(PAGE_BYTES, region->bytes - page * PAGE_BYTES);
 }
@@ -65,7 +71,7 @@ static ShadowPage *page_at(Region *region, size_t offset) {
     return &pages[offset / PAGE_BYTES];
 }
 
-static Line *line_at(Region *region, size_t offset) {
+static inline Line *line_at(Region *region, size_t offset) {
     ShadowPage *page = page_at(region, offset);
     Line *lines = page->lines;
     if (!lines) {
@@ -79,6 +85,10 @@ static Line *line_at(Region *region, size_t offset) {
             g_free(made);
     }
     return &lines[offset % PAGE_BYTES / LINE_BYTES];
+}
+
+ALWAYS_INLINE bool needs_locks(const Visit *visit) {
+    return visit->block->launch->is_parallel && visit->region->kind != MEMORY_SHARED;
 }
 
 static void lock(Line *line) {
@@ -125,7 +135,7 @@ static void split(Line *line, unsigned bits) {
 }
 
 /* True only if it holds for every byte of two accesses that start at the same one. */
-static inline bool plainly_precedes(const Visit *visit, Access earlier) {
+ALWAYS_INLINE bool plainly_precedes(const Visit *visit, Access earlier) {
     if (earlier.serial < visit->oldest)
         return true;
     const BlockOrder *block = visit->block;
@@ -206,7 +216,7 @@ static inline bool races(const Visit *visit, Access earlier) {
 
 /* Whether the access, as a cell's writer, would hide an earlier write from one that races with it.
  */
-static inline bool hides(const Visit *visit, Access earlier) {
+ALWAYS_INLINE bool hides(const Visit *visit, Access earlier) {
     if (earlier.kind & ACCESS_STRONG)
         return !plainly_precedes(visit, earlier);
     return earlier.serial >= visit->oldest &&
@@ -214,7 +224,7 @@ static inline bool hides(const Visit *visit, Access earlier) {
             visit->region->kind != MEMORY_SHARED);
 }
 
-static inline void keep_other(const Visit *visit, Cell *cell, Access access) {
+ALWAYS_INLINE void keep_other(const Visit *visit, Cell *cell, Access access) {
     Access first = cell->others[0];
     bool keeps_first = (first.kind == ACCESS_WRITES && access.kind & ACCESS_STRONG)
                            ? hides(visit, first)
@@ -227,7 +237,7 @@ static void forget_if_strong_write(Access *access) {
         *access = (Access){0};
 }
 
-static inline void record(const Visit *visit, Cell *cell) {
+ALWAYS_INLINE void record(const Visit *visit, Cell *cell) {
     if (visit->access.kind & ACCESS_OBSERVES) {
         forget_if_strong_write(&cell->writer);
         for (int i = 0; i < OTHERS; i++)
@@ -254,7 +264,7 @@ static inline void visit_cell(const Visit *visit, Cell *cell, size_t bytes) {
     record(visit, cell);
 }
 
-static inline bool is_plainly_clear(const Visit *visit, const Cell *cell) {
+ALWAYS_INLINE bool is_plainly_clear(const Visit *visit, const Cell *cell) {
     return plainly_precedes(visit, cell->writer) &&
            (!kinds_conflict(cell->others[0], visit->access) ||
             plainly_precedes(visit, cell->others[0])) &&
@@ -299,7 +309,7 @@ static inline void visit_line(const Visit *visit, Line *line, size_t bytes) {
 
 /* Where two blocks that cannot synchronize have read, a third read adds nothing, and to note it
  * would have the cores fight over the line. */
-static inline bool is_widely_read(const Visit *visit, const Line *line) {
+ALWAYS_INLINE bool is_widely_read(const Visit *visit, const Line *line) {
     const Cell *cell = &line->whole;
     uint64_t first = visit->block->launch->work.first;
     return !(visit->access.kind & ACCESS_WRITES) && !line->is_split &&
@@ -311,7 +321,7 @@ static bool access_line(const Visit *visit, size_t bytes) {
     Region *region = visit->region;
     Line *line = line_at(region, visit->offset);
     uint64_t bits = byte_bits(visit->offset, bytes);
-    bool needs_lock = visit->block->launch->is_parallel && region->kind != MEMORY_SHARED;
+    bool needs_lock = needs_locks(visit);
     if (needs_lock && is_widely_read(visit, line))
         return (line->written & bits) == bits;
     if (needs_lock)
@@ -351,11 +361,11 @@ static bool access_page(const Visit *visit, size_t bytes, bool *was_written) {
     return true;
 }
 
-bool shadow_access(BlockOrder *block, Region *region, size_t offset, size_t bytes, Access access,
-                   const void *data) {
+static __attribute__((noinline)) bool access_in_parts(BlockOrder *block, Region *region,
+                                                      size_t offset, size_t bytes, Access access,
+                                                      const void *data) {
     const LaunchCheck *launch = block->launch;
-    Visit visit = {block, region,
-                   .oldest = region->kind == MEMORY_SHARED ? block->serial : launch->work.settled};
+    Visit visit = {block, region, .oldest = oldest_rival(block, region)};
     if (access.kind & ACCESS_STRONG && region->kind != MEMORY_SHARED) {
         block->has_listened |= (access.kind & ACCESS_OBSERVES) != 0;
         if (access.kind & ACCESS_WRITES)
@@ -375,6 +385,73 @@ bool shadow_access(BlockOrder *block, Region *region, size_t offset, size_t byte
         was_written &= access_line(&visit, part);
     }
     return was_written || region->counts_as_written;
+}
+
+/* Notes an access to a cell, unless something may race with it. */
+ALWAYS_INLINE bool note_if_clear(const Visit *visit, Cell *cell) {
+    if (!is_plainly_clear(visit, cell))
+        return false;
+    record(visit, cell);
+    return true;
+}
+
+ALWAYS_INLINE bool read_element(const Visit *visit, Line *line, size_t bytes) {
+    uint64_t bits = byte_bits(visit->offset, bytes);
+    if (!line->is_split || bytes != (size_t)1 << line->cell_bits ||
+        (line->written & bits) != bits ||
+        !note_if_clear(visit, &line->cells[visit->offset % LINE_BYTES >> line->cell_bits]))
+        return false;
+    if (visit->access.serial > line->whole.writer.serial)
+        line->whole.writer.serial = visit->access.serial;
+    return true;
+}
+
+/* Returns the bytes of the lines that it could take, from the first on. */
+ALWAYS_INLINE size_t access_lines(Visit *visit, Line *line, size_t bytes, bool writes) {
+    bool needs_lock = needs_locks(visit);
+    visit->access.kind = writes;
+    for (size_t done = 0; done < bytes; done += LINE_BYTES, line++) {
+        /* The next warp is likely to want it. */
+        __builtin_prefetch(line + 2);
+        if (line->is_split || (!writes && line->written != UINT64_MAX))
+            return done;
+        if (visit->block->has_clocks || !is_widely_read(visit, line)) {
+            if (needs_lock)
+                lock(line);
+            bool is_noted = !line->is_split && note_if_clear(visit, &line->whole);
+            if (is_noted && writes) {
+                line->written = UINT64_MAX;
+                memcpy(visit->region->start + visit->offset + done, visit->data + done, LINE_BYTES);
+            }
+            if (needs_lock)
+                unlock(line);
+            if (!is_noted)
+                return done;
+        }
+        visit->access = advanced(visit->access, LINE_BYTES);
+    }
+    return bytes;
+}
+
+/* Most accesses are plain, have no rival, and are of whole lines or of one element. Those are done
+ * here, by inlined code that keeps the visit in registers. */
+bool shadow_access(BlockOrder *block, Region *region, size_t offset, size_t bytes, Access access,
+                   const void *data) {
+    Line *lines = region->pages ? region->pages[offset / PAGE_BYTES].lines : NULL;
+    if (!lines || access.kind != (data ? ACCESS_WRITES : 0) || block->launch->is_transfer ||
+        offset % PAGE_BYTES + bytes > PAGE_BYTES)
+        return access_in_parts(block, region, offset, bytes, access, data);
+    Line *line = &lines[offset % PAGE_BYTES / LINE_BYTES];
+    Visit visit = {block, region, offset, access, data, oldest_rival(block, region)};
+    size_t done = 0;
+    if ((offset | bytes) % LINE_BYTES == 0)
+        done = data ? access_lines(&visit, line, bytes, true)
+                    : access_lines(&visit, line, bytes, false);
+    else if (!data && bytes <= MIN((size_t)1 << access.step, 1U << WIDEST_CELL_BITS) &&
+             (offset & (bytes - 1)) == 0 && !needs_locks(&visit))
+        done = read_element(&visit, line, bytes) ? bytes : 0;
+    return done == bytes || access_in_parts(block, region, offset + done, bytes - done,
+                                            visit.access, data ? visit.data + done : NULL);
 }
 
 void shadow_complete(const BlockOrder *block, Region *region, size_t offset, size_t bytes) {

@@ -1,4 +1,5 @@
 // Prints the CPU seconds of a layer normalization as a kernel, and then of layer_norm_loop.c's.
+#include <algorithm>
 #include <cmath>
 #include <ctime>
 
@@ -8,7 +9,7 @@ extern "C" {
 #include "layer_norm_loop.h"
 }
 
-constexpr int ROWS = 1024, WIDTH = 4096, THREADS = 256, REPEATS = 10;
+constexpr int ROWS = 1024, WIDTH = 4096, THREADS = 256, REPEATS = 21;
 
 __device__ float block_sum(float value, float *partial) {
     for (int distance = 16; distance > 0; distance /= 2)
@@ -39,11 +40,15 @@ __global__ void layer_norm(const float *input, const float *scale, const float *
         output[i] = (input[i] - mean) * factor * scale[i] + bias[i];
 }
 
+// The median, since a shared machine has slow spells.
 template <class Work> double seconds_of(Work work) {
-    std::clock_t start = std::clock();
-    for (int repeat = 0; repeat < REPEATS; repeat++)
+    std::vector<double> times = tabulate<double>(REPEATS, [&](int) {
+        std::clock_t start = std::clock();
         work();
-    return double(std::clock() - start) / CLOCKS_PER_SEC;
+        return double(std::clock() - start) / CLOCKS_PER_SEC;
+    });
+    std::sort(times.begin(), times.end());
+    return times[REPEATS / 2];
 }
 
 int main() {

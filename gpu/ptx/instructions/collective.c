@@ -14,41 +14,56 @@ typedef struct {
 enum { UP, DOWN, BUTTERFLY, INDEXED };
 
 static void give(Warp *warp, const Exchange *exchange, uint32_t lanes, const uint32_t *values,
-                 uint32_t flags, Taint taint) {
+                 const uint32_t *flags, Taint taint) {
     lanes_blend(slot_at(warp, exchange->result), values, false, lanes);
     taint_set(warp, exchange->result, lanes, taint);
-    EACH_LANE (lane, exchange->flag ? lanes : 0)
-        narrow_lanes(warp, exchange->flag)[lane] = -(flags >> lane & 1);
+    lanes_blend(slot_at(warp, exchange->flag), flags, false, lanes);
     taint_set(warp, exchange->flag, lanes, (Taint){0});
     order_warp_exchange(&warp->block->order, warp->index);
+}
+
+/* For every lane, the one that it reads and whether that is in range. Returns whether some mask
+ * lacks the lane that is read. */
+static VECTORIZED bool find_sources(const Warp *warp, const Exchange *exchange, uint32_t present,
+                                    uint32_t *restrict sources, uint32_t *restrict inside) {
+    const uint32_t *asked = narrow_lanes(warp, exchange->lane);
+    const uint32_t *limits = narrow_lanes(warp, exchange->limits);
+    /* Masks, since branches would keep the loop from being vectorized. */
+    uint32_t is_mode[INDEXED + 1] = {0};
+    is_mode[exchange->meeting.variant] = UINT32_MAX;
+    uint32_t lacks = 0;
+    for (unsigned lane = 0; lane < WARP_THREADS; lane++) {
+        unsigned distance = asked[lane] % WARP_THREADS;
+        unsigned segment = (limits[lane] >> 8) % WARP_THREADS;
+        int bound = (int)((lane & segment) | (limits[lane] % WARP_THREADS & ~segment));
+        int from = (int)(((lane - distance) & is_mode[UP]) | ((lane + distance) & is_mode[DOWN]) |
+                         ((lane ^ distance) & is_mode[BUTTERFLY]) |
+                         (((lane & segment) | (distance & ~segment)) & is_mode[INDEXED]));
+        bool is_inside = (from ^ (int)is_mode[UP]) <= (bound ^ (int)is_mode[UP]);
+        sources[lane] = is_inside ? (unsigned)from : lane;
+        inside[lane] = -(uint32_t)is_inside;
+        lacks |= ~(present & warp->posted.members[lane]) >> sources[lane];
+    }
+    return lacks & 1;
 }
 
 static GroupState shuffle(Warp *warp, const Instruction *instruction, uint32_t lanes,
                           uint32_t present) {
     const Exchange *exchange = instruction->detail;
     const Posted *posted = &warp->posted;
-    const uint32_t *asked = narrow_lanes(warp, exchange->lane);
-    const uint32_t *limits = narrow_lanes(warp, exchange->limits);
-    unsigned mode = exchange->meeting.variant;
-    _Alignas(16) uint32_t values[WARP_THREADS];
-    uint32_t inside = 0;
+    _Alignas(32) uint32_t sources[WARP_THREADS];
+    _Alignas(32) uint32_t inside[WARP_THREADS];
+    _Alignas(32) uint32_t values[WARP_THREADS];
+    bool has_gaps = find_sources(warp, exchange, present, sources, inside);
+    for (unsigned lane = 0; lane < WARP_THREADS; lane++)
+        values[lane] = (uint32_t)posted->values[sources[lane]];
     uint32_t absent = 0;
     Taint taint = {0, posted->taint.origin};
-    EACH_LANE (lane, lanes) {
-        unsigned distance = asked[lane] % WARP_THREADS;
-        unsigned segment = (limits[lane] >> 8) % WARP_THREADS;
-        int bound = (int)((lane & segment) | (limits[lane] % WARP_THREADS & ~segment));
-        int from = (int)(mode == UP          ? lane - distance
-                         : mode == DOWN      ? lane + distance
-                         : mode == BUTTERFLY ? lane ^ distance
-                                             : (lane & segment) | (distance & ~segment));
-        bool is_inside = mode == UP ? from >= bound : from <= bound;
-        from = is_inside ? from : (int)lane;
-        uint32_t takes_part = (present & posted->members[lane]) >> from & 1;
-        values[lane] = takes_part ? (uint32_t)posted->values[from] : 0;
-        inside |= (uint32_t)is_inside << lane;
+    EACH_LANE (lane, has_gaps || posted->taint.lanes ? lanes : 0) {
+        uint32_t takes_part = (present & posted->members[lane]) >> sources[lane] & 1;
+        values[lane] *= takes_part;
         absent |= (takes_part ^ 1) << lane;
-        taint.lanes |= (posted->taint.lanes >> from & takes_part) << lane;
+        taint.lanes |= (posted->taint.lanes >> sources[lane] & takes_part) << lane;
     }
     Origin gap = origin_at(site_in(warp->running.frame, instruction), FROM_ABSENT_LANE);
     taint = taint_union(taint_union(taint, (Taint){absent, gap}),
@@ -119,7 +134,7 @@ static GroupState poll(Warp *warp, const Instruction *instruction, uint32_t lane
     const Posted *posted = &warp->posted;
     unsigned variant = exchange->meeting.variant;
     _Alignas(16) uint32_t values[WARP_THREADS];
-    uint32_t flags = 0;
+    _Alignas(16) uint32_t flags[WARP_THREADS];
     Taint taint = taint_computed((Taint){0, posted->taint.origin});
     uint32_t last_members = 0;
     uint32_t result = 0;
@@ -129,7 +144,7 @@ static GroupState poll(Warp *warp, const Instruction *instruction, uint32_t lane
             result = poll_result(posted, lane, members, variant);
         last_members = members;
         values[lane] = result;
-        flags |= (uint32_t)(result != 0) << lane;
+        flags[lane] = -(uint32_t)(result != 0);
         uint32_t relevant = variant == BALLOT || variant == MATCH_ANY ? 1U << lane : members;
         taint.lanes |= (uint32_t)((posted->taint.lanes & relevant) != 0) << lane;
     }

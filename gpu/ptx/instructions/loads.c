@@ -81,6 +81,11 @@ static bool load(Warp *warp, const Instruction *instruction, uint32_t lanes) {
     return warp->is_checked || warp->block->run->end == GRID_FINISHED;
 }
 
+static void note_store(Warp *warp, const Instruction *instruction, uint32_t lanes) {
+    warp->last_store = place_in_kernel(warp->running.frame, instruction);
+    warp->last_store_lanes = lanes;
+}
+
 static bool store(Warp *warp, const Instruction *instruction, uint32_t lanes) {
     const Move *move = instruction->detail;
     _Alignas(16) char staged[WARP_THREADS * MOST_ACCESS_BYTES];
@@ -101,11 +106,33 @@ static bool store(Warp *warp, const Instruction *instruction, uint32_t lanes) {
             publish(warp, &access, lane, move->ordering);
     warp->block->has_signalled |= move->ordering.is_strong;
     if (access.space != SPACE_PRIVATE &&
-        space_of(access.addresses[first_lane(lanes)]) != SPACE_PRIVATE) {
-        warp->last_store = place_in_kernel(warp->running.frame, instruction);
-        warp->last_store_lanes = lanes;
-    }
+        space_of(access.addresses[first_lane(lanes)]) != SPACE_PRIVATE)
+        note_store(warp, instruction, lanes);
     return warp->is_checked || warp->block->run->end == GRID_FINISHED;
+}
+
+static bool try_usual(Warp *warp, const Instruction *instruction, uint32_t lanes, unsigned kind) {
+    const Move *move = instruction->detail;
+    return lanes == UINT32_MAX && !warp->has_taints &&
+           access_usual(warp, instruction, wide_lanes(warp, move->address.base),
+                        move->address.offset, kind, move->element_bytes,
+                        slot_at(warp, move->values[0]));
+}
+
+static bool load_plain_word(Warp *warp, const Instruction *instruction, uint32_t lanes) {
+    return try_usual(warp, instruction, lanes, 0) || load(warp, instruction, lanes);
+}
+
+static bool store_plain_word(Warp *warp, const Instruction *instruction, uint32_t lanes) {
+    if (!try_usual(warp, instruction, lanes, ACCESS_WRITES))
+        return store(warp, instruction, lanes);
+    note_store(warp, instruction, lanes);
+    return true;
+}
+
+static bool is_plain_word(const Move *move) {
+    return is_one_register(move) && !move->ordering.is_strong &&
+           move->address.space <= SPACE_GLOBAL && move->address.base & SLOT_IS_WIDE;
 }
 
 /* Its offset was checked when it was decoded. */
@@ -161,14 +188,15 @@ static void decode_ld(Decoder *decoder) {
         is_within_parameters(decoder->function, address->offset, move.count * move.element_bytes);
     if (is_parameter)
         move.address.offset = address->offset;
-    EMIT_STEP(decoder, is_parameter ? load_kernel_parameter : load, move);
+    Step general = is_plain_word(&move) ? load_plain_word : load;
+    EMIT_STEP(decoder, is_parameter ? load_kernel_parameter : general, move);
 }
 
 static void decode_st(Decoder *decoder) {
     Type type;
     Move move = read_move(decoder, &decoder->now.operands[0], &type);
     move.values = sources(decoder, &decoder->now.operands[1], move.count, type);
-    EMIT_STEP(decoder, store, move);
+    EMIT_STEP(decoder, is_plain_word(&move) ? store_plain_word : store, move);
 }
 
 const Opcode load_opcodes[] = {{"ld ldu", decode_ld}, {"st", decode_st}, {0}};

@@ -3,7 +3,7 @@
 #include "gpu/ptx/machine/frame.h"
 #include "gpu/ptx/machine/report.h"
 
-enum { GRANULE_BYTES = 16 };
+enum { GRANULE_BYTES = 16, CACHE_LINE_BYTES = 64 };
 
 /* Neighbouring lanes that touch neighbouring bytes, or all the same ones. */
 typedef struct {
@@ -207,6 +207,14 @@ static void read_stretch(const WarpAccess *access, Stretch stretch, const char *
     }
 }
 
+static void store_unchecked(Region *region, char *place, const char *data, size_t bytes) {
+    /* Cores share it, and a write each time would make them wait for each other. */
+    if (!region->counts_as_written)
+        region->counts_as_written = true;
+    if (data)
+        memcpy(place, data, bytes);
+}
+
 static Region *shared_array(const Block *block, uint32_t address, char **place) {
     const Kernel *kernel = block->run->kernel;
     unsigned window = address >> SHARED_WINDOW_BITS;
@@ -247,21 +255,47 @@ static void access_stretch(Warp *warp, WarpAccess *access, Stretch stretch) {
     if (warp->is_checked) {
         check_stretch(warp, access, stretch, region, offset);
     } else if (writes(access)) {
-        if (!region->counts_as_written)
-            region->counts_as_written = true;
-        if (access->data)
-            memcpy(place, data_of(access, stretch.first), bytes);
+        store_unchecked(region, place, data_of(access, stretch.first), bytes);
     }
     if (!writes(access) && access->data)
         read_stretch(access, stretch, place);
 }
 
-static bool is_dense(const WarpAccess *access) {
-    uint64_t differences = 0;
-    uint64_t expected = access->addresses[0];
-    for (unsigned lane = 0; lane < WARP_THREADS; lane++, expected += access->bytes)
-        differences |= access->addresses[lane] ^ expected;
-    return differences == 0;
+static VECTORIZED bool has_stride(const uint64_t *addresses, uint64_t stride) {
+    typedef uint64_t Four __attribute__((vector_size(32), aligned(8)));
+    Four expected = addresses[0] + (Four){0, stride, 2 * stride, 3 * stride};
+    Four differences = {0};
+    for (size_t i = 0; i < WARP_THREADS / 4; i++, expected += 4 * stride)
+        differences |= ((const Four *)addresses)[i] ^ expected;
+    return (differences[0] | differences[1] | differences[2] | differences[3]) == 0;
+}
+
+bool access_usual(Warp *warp, const Instruction *instruction, const uint64_t *addresses,
+                  uint64_t offset, unsigned kind, unsigned bytes, char *data) {
+    uint64_t address = addresses[0] + offset;
+    char *place = (char *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+    size_t all_bytes = (size_t)WARP_THREADS * bytes;
+    /* Its own bytes, and the next warp's. */
+    for (size_t ahead = 0; ahead < 2 * all_bytes; ahead += CACHE_LINE_BYTES)
+        __builtin_prefetch(place + ahead);
+    Region *region = has_stride(addresses, bytes) ? region_near(place) : NULL;
+    size_t start = region ? (uintptr_t)place - (uintptr_t)region->start : 0;
+    if (!region || region->is_freed || start >= region->bytes ||
+        all_bytes > region->bytes - start || address & (bytes - 1))
+        return false;
+    bool stores = kind & ACCESS_WRITES;
+    if (warp->is_checked) {
+        BlockOrder *order = &warp->block->order;
+        Access now = access_now(order, thread_of(warp, 0), (unsigned)__builtin_ctz(bytes), kind,
+                                site_in(warp->running.frame, instruction));
+        if (!shadow_access(order, region, start, all_bytes, now, stores ? data : NULL) && !stores)
+            return false;
+    } else if (stores) {
+        store_unchecked(region, place, data, all_bytes);
+    }
+    if (!stores)
+        memcpy(data, place, all_bytes);
+    return true;
 }
 
 static Stretch next_stretch(const WarpAccess *access, uint32_t lanes) {
@@ -277,8 +311,10 @@ static Stretch next_stretch(const WarpAccess *access, uint32_t lanes) {
 }
 
 void access_perform(Warp *warp, WarpAccess *access) {
-    if (access->lanes == UINT32_MAX && is_dense(access)) {
-        access_stretch(warp, access, (Stretch){0, WARP_THREADS, access->bytes});
+    bool is_shared_read = access->addresses[0] == access->addresses[1] && !writes(access);
+    unsigned stride = is_shared_read ? 0 : access->bytes;
+    if (access->lanes == UINT32_MAX && has_stride(access->addresses, stride)) {
+        access_stretch(warp, access, (Stretch){0, WARP_THREADS, stride});
         return;
     }
     for (uint32_t left = access->lanes; left;) {

@@ -30,6 +30,11 @@ void access_start(WarpAccess *access, const Warp *warp, const Instruction *instr
 
 void access_perform(Warp *warp, WarpAccess *access);
 
+/* The usual access, done the short way: a plain one, by a whole warp with no undefined value, of
+ * neighbouring global addresses. Returns false if it must be done in full after all. */
+bool access_usual(Warp *warp, const Instruction *instruction, const uint64_t *addresses,
+                  uint64_t offset, unsigned kind, unsigned bytes, char *data);
+
 /* A plain read by one lane at a generic address. Returns false if it was bad. */
 bool access_read_one(Warp *warp, const Instruction *instruction, unsigned lane, uint64_t address,
                      void *data, unsigned bytes);

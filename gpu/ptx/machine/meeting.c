@@ -21,8 +21,10 @@ static uint32_t post_members(Warp *warp, const Instruction *instruction, uint32_
     const Meeting *meeting = instruction->detail;
     const uint32_t *masks = narrow_lanes(warp, meeting->members);
     uint32_t *members = warp->posted.members;
-    if (lanes == warp->live &&
-        (!meeting->members || (meeting->members & SLOT_IS_CONSTANT && masks[0] == UINT32_MAX))) {
+    uint32_t common = UINT32_MAX;
+    for (unsigned lane = 0; lane < WARP_THREADS; lane++)
+        common &= masks[lane];
+    if (lanes == warp->live && (!meeting->members || common == UINT32_MAX)) {
         for (unsigned lane = 0; lane < WARP_THREADS; lane++)
             members[lane] = UINT32_MAX;
         return UINT32_MAX;

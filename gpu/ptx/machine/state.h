@@ -12,6 +12,13 @@
 
 enum { BARRIERS = 16 };
 
+/* For a static function whose loops over lanes gain from the widest vectors that there are. */
+#if defined(__x86_64__) && __has_attribute(target_clones)
+#define VECTORIZED __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTORIZED
+#endif
+
 /* Where an undefined value came from: a site, and in the low bits why. 0 for a defined value. */
 typedef uint32_t Origin;
 

@@ -28,6 +28,10 @@ void lanes_blend(void *restrict lanes_of_register, const void *restrict values, 
     typedef uint32_t Words __attribute__((vector_size(16)));
     Words *target = lanes_of_register;
     const Words *fresh = values;
+    if (lanes == UINT32_MAX && !is_wide) {
+        memcpy(target, fresh, SLOT_BYTES);
+        return;
+    }
     Words bits = is_wide ? (Words){1, 1, 2, 2} : (Words){1, 2, 4, 8};
     for (size_t i = 0; lanes; i++, lanes >>= is_wide ? 2 : 4) {
         Words chosen = (Words)((bits & lanes) == bits);
@@ -35,30 +39,33 @@ void lanes_blend(void *restrict lanes_of_register, const void *restrict values, 
     }
 }
 
-static inline void compute_lanes(const Warp *warp, const Instruction *instruction,
-                                 LaneFunction compute, uint32_t lanes) {
+static inline void compute_into(void *result, const Warp *warp, const Instruction *instruction,
+                                LaneFunction compute, uint32_t lanes) {
     const Slot *slots = instruction->slots;
-    _Alignas(32) uint64_t values[WARP_THREADS];
-    bool keeps_others = lanes != (warp->running.frame->lanes & warp->live);
-    compute(keeps_others ? values : slot_at(warp, slots[0]), slot_at(warp, slots[1]),
-            slot_at(warp, slots[2]), slot_at(warp, slots[3]), slot_at(warp, slots[4]), lanes);
-    if (keeps_others)
-        lanes_blend(slot_at(warp, slots[0]), values, slots[0] & SLOT_IS_WIDE, lanes);
+    compute(result, slot_at(warp, slots[1]), slot_at(warp, slots[2]), slot_at(warp, slots[3]),
+            slot_at(warp, slots[4]), lanes);
 }
 
 void warp_compute(Warp *warp, const Instruction *instruction, LaneFunction compute,
                   uint32_t lanes) {
     Taint taint = warp->has_taints ? taint_of_result(warp, instruction, lanes) : (Taint){0};
-    compute_lanes(warp, instruction, compute, lanes);
-    taint_set(warp, instruction->slots[0], lanes, taint);
+    Slot result = instruction->slots[0];
+    _Alignas(32) uint64_t values[WARP_THREADS];
+    bool keeps_others = lanes != (warp->running.frame->lanes & warp->live);
+    compute_into(keeps_others ? values : slot_at(warp, result), warp, instruction, compute, lanes);
+    if (keeps_others)
+        lanes_blend(slot_at(warp, result), values, result & SLOT_IS_WIDE, lanes);
+    taint_set(warp, result, lanes, taint);
 }
 
 static void run_group(Warp *warp) {
     for (;;) {
         const Instruction *instruction = warp->running.next;
         uint32_t lanes = warp->running.lanes;
-        for (; instruction->compute && !instruction->guard && !warp->has_taints; instruction++)
-            compute_lanes(warp, instruction, instruction->compute, lanes);
+        if (!warp->has_taints && lanes == (warp->running.frame->lanes & warp->live))
+            for (; instruction->compute && !instruction->guard; instruction++)
+                compute_into(slot_at(warp, instruction->slots[0]), warp, instruction,
+                             instruction->compute, lanes);
         warp->running.next = instruction + 1;
         if (instruction->guard) {
             taint_check(warp, instruction, instruction->guard, lanes, "a branch");
