@@ -37,11 +37,13 @@ bench-models: build/opsieve runtimes build/models/.exported
 	$(RUNTIMES)/python/bin/python tests/bench/real_models.py $(BENCH_FLAGS)
 
 GPU_CHECK := build/gpu-check
-gpu-check: build/opsieve build/NOTICES
+gpu-check: build/opsieve build/NOTICES gpu-libraries
 	@test -n '$(NVCC)' || { echo 'make gpu-check needs nvcc.' >&2; exit 1; }
-	rm -rf $(GPU_CHECK) && mkdir -p $(GPU_CHECK)/workers
+	rm -rf $(GPU_CHECK) && mkdir -p $(GPU_CHECK)/workers $(GPU_CHECK)/gpu
 	cp build/opsieve build/NOTICES LICENSE tests/bench/gpu-check.sh $(GPU_CHECK)
 	cp python/workers/*.py $(GPU_CHECK)/workers
+	cp $(GPU_CORE) $(STAND_INS) $(GPU_CHECK)/gpu
+	cp -r tests/gpu/instructions $(GPU_CHECK)
 	cp -r corpus $(GPU_CHECK) && rm -r $(GPU_CHECK)/corpus/seeds
 	$(NVCC) -shared -Xcompiler -fPIC $(PLUGIN_INCLUDE) -arch=compute_80 -DFIX_RACE \
 	  fuzz/targets/examples/softmax.cu -o $(GPU_CHECK)/softmax.so

@@ -30,6 +30,14 @@ for fault in clip-after-matmul-add group-norm-channel-axis group-norm-one-group 
     step "$fault" 1 ./opsieve replay "corpus/$fault" --target cuda --inject "$fault"
 done
 
+if command -v python3 >/dev/null; then
+    step instructions 0 python3 -m instructions run --record "$results/real.zip"
+    step simulated-instructions 0 ./opsieve sanitize -- python3 -m instructions run --record "$results/simulated.zip"
+    step comparison 0 python3 -m instructions compare "$results/real.zip" "$results/simulated.zip"
+else
+    echo "skipped  python3 is not on the path, so the simulated GPU is not compared with this one"
+fi
+
 if command -v compute-sanitizer >/dev/null; then
     for tool in memcheck racecheck initcheck synccheck; do
         # The kernels run in a worker process, whose errors do not reach the exit code.
