@@ -58,7 +58,7 @@ build/opsieve-readers: $(call objects_in,readers,fuzz/engines/readers.c $(filter
 	@$(LINK) $(HARNESS_SANITIZERS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 
 build/readers/gpu/ptx/%.o: HARNESS_SANITIZERS += $(PTX_FLAGS)
-PTX_READER := fuzz/engines/ptx_reader.c gpu/libs/image.c $(filter base/% gpu/check/% gpu/ptx/%,$(GPU_SOURCES))
+PTX_READER := fuzz/engines/ptx_reader.c gpu/libs/image.c base/arena.c $(filter gpu/check/% gpu/ptx/%,$(GPU_SOURCES))
 # The loops over lanes are never run here, and are slow to compile.
 build/opsieve-ptx-reader: $(call objects_in,readers,$(filter-out gpu/ptx/lanes/%,$(PTX_READER))) build/objects/gpu/core.a
 	@echo "link $@"

@@ -70,6 +70,25 @@ def test_the_example_kernels_tail_is_found_and_then_it_passes(plain, tmp_path):
     plain.row("replay", tmp_path / "out" / finding["dir"], *fixed, code=0)
 
 
+def test_a_plugins_checks_can_be_switched_off(plain, tmp_path):
+    flags = build(tmp_path, *FOR_SIMULATOR, EXAMPLE)
+    case = write_case(
+        tmp_path / "case", "(float[1] x) => (float[1] y) { y = Softmax(x) }", [noise(1)]
+    )
+    assert plain.row("replay", case, *flags)["verdict"] == "unsafe"
+    assert plain.row("replay", case, *flags, "--set", "checks=off")["verdict"] != "unsafe"
+
+
+@pytest.mark.parametrize("lacking, verdict", [(0, "pass"), (4, "unsafe")])
+def test_a_zeroing_loop_writes_and_dynamic_shared_memory_has_an_end(
+    plain, tmp_path, lacking, verdict
+):
+    flags = build(tmp_path, *FOR_SIMULATOR, f"-DLACKING={lacking}", ROOT / "tests/zeroing_plugin.cu")
+    case = write_case(tmp_path / "case", "(float[40] x) => (float[40] y) { y = Neg(x) }", [noise(40)])
+    row = plain.row("replay", case, *flags)
+    assert row["verdict"] == verdict and ("out of bounds" in row["message"]) == bool(lacking)
+
+
 def test_the_example_compiles_for_a_gpu(plain, needs_cuda, tmp_path):
     flags = build(
         tmp_path, "nvcc", "-shared", "-Xcompiler", "-fPIC", "-Werror", "all-warnings", EXAMPLE

@@ -96,6 +96,11 @@ def test_a_guard_band_catches_an_overrun_on_cuda(plain, needs_cuda, tmp_path):
     )
 
 
+def test_the_source_simulator_reserves_little_address_space(plain):
+    command = f"ulimit -v {2 << 20}; {plain.path} replay corpus --target sim --set checks=all"
+    assert subprocess.run(command, shell=True, cwd=ROOT).returncode == 0
+
+
 def test_the_checker_finds_nothing_in_our_kernels(opsieve, tmp_path):
     flags = ("--set", "checks=all", "--seed", 3, "--cases", 600, "--out", tmp_path)
     assert opsieve.row("fuzz", *SIM, *flags, code=0)["verdicts"] == {"pass": 600}

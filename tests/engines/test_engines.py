@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -100,6 +101,15 @@ def test_the_readers_survive_mutated_files(plain, tmp_path):
     ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0 and "Done 50000 runs" in done.stderr, done.stderr[-3000:]
+
+
+def test_the_ptx_reader_survives_mutated_kernels(tmp_path):
+    seeds = [sys.executable, "-m", "instructions", "--name", "*a*", "seeds", tmp_path / "seeds"]
+    subprocess.run(seeds, cwd=ROOT / "tests/gpu", check=True)
+    (tmp_path / "found").mkdir()
+    command = [ROOT / "build/opsieve-ptx-reader", "found", "seeds", "-seed=1", "-runs=20000"]
+    done = subprocess.run([*command, "-max_len=8192"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "Done 20000 runs" in done.stderr, done.stderr[-3000:]
 
 
 def test_the_clusterfuzzlite_script_builds_with_the_given_tools(tmp_path):

@@ -53,3 +53,35 @@ def test_what_is_missing_is_named(nvcc, sanitize, situation, name):
 
 def test_a_missing_instruction_stops_only_a_launch_that_reaches_it(nvcc, sanitize):
     sanitize(nvcc(SITUATIONS), "unreached texture").assert_clean()
+
+
+LOADER = """import ctypes, sys
+driver, handle = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p()
+driver.cuInit(0)
+driver.cuCtxCreate_v2(ctypes.byref(handle), 0, 0)
+driver.cuModuleLoadData(ctypes.byref(handle), open(sys.argv[1], "rb").read())
+driver.cuModuleGetFunction(ctypes.byref(handle), handle, b"k")
+print(driver.cuLaunchKernel(handle, 1, 1, 1, 1, 1, 1, 0, None, None, None))"""
+BAD_BODIES = {
+    "cut short": "add.u32 %r1, ",
+    "nested": "mov.b32 %r1, " + "{" * 100000 + "}",
+    "a long name": "bra " + "x" * 100000 + "; }",
+    "too much local memory": ".local .b8 room[4000000000]; }",
+}
+
+
+@pytest.mark.parametrize("name", BAD_BODIES)
+def test_bad_ptx_is_refused_with_its_line(sanitize, tmp_path, name):
+    source = tmp_path / "bad.ptx"
+    header = ".version 8.0\n.target sm_80\n.address_size 64\n"
+    source.write_text(f"{header}.entry k() {{ {BAD_BODIES[name]}")
+    done = sanitize(sys.executable, "-c", LOADER, source)
+    assert done.code == 3 and int(done.stdout) != 0 and "line 4" in done.stderr, str(done)
+
+
+def test_a_cubin_runs_by_the_ptx_that_it_keeps_for_debuggers(nvcc, sanitize, tmp_path):
+    source = tmp_path / "kernel.cu"
+    source.write_text('#include <cstdio>\nextern "C" __global__ void k() { printf("ran\\n"); }\n')
+    cubin = nvcc(source, usual=["-cubin", "-lineinfo", "-arch=sm_80"])
+    done = sanitize(sys.executable, "-c", LOADER, cubin)
+    assert done.code == 0 and sorted(done.stdout.split()) == ["0", "ran"], str(done)

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from cases import ROOT
+
 
 @pytest.fixture
 def program(nvcc):
@@ -61,3 +63,10 @@ def test_results_and_reports_are_the_same_on_any_number_of_cores(sanitize, progr
 def test_the_checkers_memory_grows_with_what_is_touched(sanitize, program):
     """The program takes 4 GB, and touches its last bytes."""
     sanitize("sh", "-c", f"ulimit -v {5 << 20}; exec {program} large").assert_clean()
+
+
+def test_the_readmes_race_is_found_as_it_shows(nvcc, sanitize):
+    example = ROOT / "fuzz/targets/examples/block_sum.cu"
+    (message,) = sanitize(nvcc(example, usual=["-cudart", "shared", "-lineinfo"])).messages
+    shown = re.search(r"opsieve: unsafe: (.*?)\.\.\.", (ROOT / "README.md").read_text(), re.DOTALL)
+    assert message.startswith(" ".join(shown[1].split()))

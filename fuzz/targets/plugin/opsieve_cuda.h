@@ -1,7 +1,7 @@
 /* Makes a plugin of CUDA kernels. Include this before them, in one source file. Under nvcc they run
- * on a GPU. Under clang++ they run on opsieve's simulator, which checks every access:
+ * on a GPU, or with `--gpu sim` on a simulated one. Under clang++ they run on the source simulator:
  *
- *   nvcc -shared -Xcompiler -fPIC plugin.cu -o gpu.so
+ *   nvcc -cudart shared -lineinfo -shared -Xcompiler -fPIC plugin.cu -o gpu.so
  *   clang++ -x c++ -shared -fPIC -O1 -gdwarf-4 plugin.cu -o sim.so \
  *       -fsanitize-coverage=func,inline-8bit-counters,trace-loads,trace-stores
  */
