@@ -83,8 +83,12 @@ def test_a_plugins_checks_can_be_switched_off(plain, tmp_path):
 def test_a_zeroing_loop_writes_and_dynamic_shared_memory_has_an_end(
     plain, tmp_path, lacking, verdict
 ):
-    flags = build(tmp_path, *FOR_SIMULATOR, f"-DLACKING={lacking}", ROOT / "tests/zeroing_plugin.cu")
-    case = write_case(tmp_path / "case", "(float[40] x) => (float[40] y) { y = Neg(x) }", [noise(40)])
+    flags = build(
+        tmp_path, *FOR_SIMULATOR, f"-DLACKING={lacking}", ROOT / "tests/zeroing_plugin.cu"
+    )
+    case = write_case(
+        tmp_path / "case", "(float[40] x) => (float[40] y) { y = Neg(x) }", [noise(40)]
+    )
     row = plain.row("replay", case, *flags)
     assert row["verdict"] == verdict and ("out of bounds" in row["message"]) == bool(lacking)
 
