@@ -1,4 +1,4 @@
-"""cuBLAS's products against NumPy's. It runs under `opsieve sanitize`, with a release such as 13."""
+"""cuBLAS's products against NumPy's, under `opsieve sanitize`. Its argument is 12 or 13."""
 
 import ctypes
 import itertools

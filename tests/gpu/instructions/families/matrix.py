@@ -136,7 +136,8 @@ def wmma(shape, in_type, sum_type, layouts):
     lines += [
         f"{name} {', '.join([lists[2], *lists])};",
         f".shared .align 32 .b8 product[{len(expected)}]; {words} [product], {lists[2]};",
-        f"bar.sync 0; .reg .b32 %at; mov.u32 %at, product; mad.lo.u32 %at, %lane, {4 * count}, %at;",
+        "bar.sync 0; .reg .b32 %at; mov.u32 %at, product;",
+        f"mad.lo.u32 %at, %lane, {4 * count}, %at;",
         *(f"ld.shared.b32 %d{i}, [%at+{4 * i}];" for i in range(count)),
     ]
     return Probe(
