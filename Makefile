@@ -91,8 +91,11 @@ $(BUILD)/objects/%.o: %.c $(BUILD)/settings | $(GENERATED)/graph/formats/onnx.pb
 	@$(COMPILE) $(WARNINGS) $(EXTRA) -c $< -o $@
 
 # GCC's runtime package, which clang depends on, has libbacktrace and keeps its header private.
-BACKTRACE_INCLUDE = -idirafter $$(dirname $$($(CC) -print-file-name=libbacktrace.a))/include
-$(BUILD)/objects/gpu/source/source_line.o: EXTRA = $(BACKTRACE_INCLUDE)
+# The headers beside that one are of no use to clang.
+$(GENERATED)/backtrace.h: | packages-build
+	@mkdir -p $(@D)
+	@ln -sf $$(dirname $$($(CC) -print-file-name=libbacktrace.a))/include/backtrace.h $@
+$(BUILD)/objects/gpu/source/source_line.o: | $(GENERATED)/backtrace.h
 
 $(BUILD)/objects/reports/html/page.o: reports/html/style.css
 

@@ -79,7 +79,7 @@ NEEDS_CUDA := gpu/driver/driver.c
 NEEDS_RUNTIME := $(wildcard tests/targets/*_header.c $(if $(GGML),,fuzz/targets/ggml/*.c))
 TIDY_FILES = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(NEEDS_RUNTIME),$(filter %.c,$(C_FILES)))
 
-lint-tools: $(VENV)/lint-installed $(GENERATED)/graph/formats/onnx.pb-c.h
+lint-tools: $(VENV)/lint-installed $(GENERATED)/graph/formats/onnx.pb-c.h $(GENERATED)/backtrace.h
 
 lint: lint-tools
 	@echo clang-format
@@ -92,7 +92,7 @@ lint: lint-tools
 	  python/workers fuzz/targets reports/bug tests/bench
 	@echo clang-tidy
 	@printf '%s\n' $(TIDY_FILES) | xargs -P $$(nproc) -n 4 sh -c \
-	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(GLIB_INCLUDE) $(BACKTRACE_INCLUDE) $(PLUGIN_INCLUDE) $(GGML:%=-isystem %/include) $(WARNINGS) -fno-caret-diagnostics' sh
+	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(GLIB_INCLUDE) $(PLUGIN_INCLUDE) $(GGML:%=-isystem %/include) $(WARNINGS) -fno-caret-diagnostics' sh
 
 format: $(VENV)/lint-installed
 	@clang-format -i $(C_FILES)

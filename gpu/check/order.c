@@ -81,7 +81,7 @@ static const VectorClock *with_time(const BlockOrder *block, const VectorClock *
 
 static ThreadOrder *threads_of(BlockOrder *block) {
     if (!block->threads)
-        block->threads = g_new(ThreadOrder, MAX_BLOCK_THREADS);
+        block->threads = g_new0(ThreadOrder, MAX_BLOCK_THREADS);
     if (!block->has_clocks)
         memset(block->threads, 0, block->thread_count * sizeof *block->threads);
     block->has_clocks = true;

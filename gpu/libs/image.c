@@ -40,7 +40,7 @@ typedef struct {
 } Entry;
 
 static bool holds(Image image, uint64_t offset, uint64_t bytes) {
-    return offset <= image.size && bytes <= image.size - offset;
+    return image.bytes && offset <= image.size && bytes <= image.size - offset;
 }
 
 static bool read_at(Image image, uint64_t offset, void *target, size_t bytes) {

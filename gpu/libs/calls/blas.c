@@ -237,6 +237,7 @@ static BlasError multiply_vector(const Handle *handle, unsigned operation, int m
         context_refuse("the simulated GPU has no vectors with a negative step");
         return BLAS_NOT_SUPPORTED;
     }
+    /* NOLINTNEXTLINE(readability-suspicious-call-argument): the vector comes first */
     return multiply(handle, 0, !operation, 1, operation ? n : m, operation ? m : n, alpha, x,
                     x_leading, a, a_leading, beta, y, y_leading);
 }

@@ -60,13 +60,12 @@ static void decode_set(Decoder *decoder) {
     Type type = element_type(decoder->now.types[0]);
     Comparison made = start_comparison(decoder, decoder->now.types[1]);
     Slot truth = constant(decoder, type_is_float(type) ? ONES[type] : UINT32_MAX, TYPE_U32);
-    Slot halves[2];
+    Slot halves[2] = {NO_SLOT, NO_SLOT};
     for (size_t half = 0; half <= made.is_pair; half++)
         halves[half] = emit_value(decoder, "selp.u32", truth, constant(decoder, 0, TYPE_U32),
                                   combine(decoder, &made, compare(decoder, &made, half)));
     emit(decoder, made.is_pair ? "join.u16" : "mov.u32",
-         target(decoder, &decoder->now.operands[0], TYPE_U32), halves[0],
-         made.is_pair ? halves[1] : NO_SLOT, 0);
+         target(decoder, &decoder->now.operands[0], TYPE_U32), halves[0], halves[1], 0);
 }
 
 static void decode_slct(Decoder *decoder) {

@@ -223,10 +223,9 @@ static unsigned half_index(unsigned lane, unsigned half, bool transposes) {
 }
 
 static void start_tiles(WarpAccess *access, Warp *warp, const Instruction *instruction,
-                        uint32_t lanes, uint16_t *halves) {
+                        uint32_t lanes, void *halves) {
     const TileMove *move = instruction->detail;
-    *access =
-        (WarpAccess){.space = move->address.space, .bytes = ROW_BYTES, .data = (char *)halves};
+    *access = (WarpAccess){.space = move->address.space, .bytes = ROW_BYTES, .data = halves};
     access_start(access, warp, instruction, move->address.base, move->address.offset,
                  lanes & byte_range(0, move->count * TILE_ROWS));
     order_warp(warp);

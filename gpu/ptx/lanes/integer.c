@@ -15,12 +15,13 @@ INLINE int64_t s32_low24(int32_t value) {
 #define BYTE_OF(T, value, index) ((int32_t)T##_read((uint32_t)(value) >> 8 * (index)))
 #define HALF_OF(T, value, index) ((int32_t)T##_read((uint32_t)(value) >> 16 * (index)))
 
+/* Then C's own division could overflow. */
+#define NEGATES(T) (type_is_signed((Type)T##_type) && b == (T##_value) - 1)
+
 /* PTX leaves a division by zero to the machine. This gives all ones. */
 #define QUOTIENT(T, U)                                                                             \
-    (b == 0                          ? (T##_value) - 1                                             \
-     : b == (T##_value) - 1 && b < 1 ? (T##_value)(0 - (U##_value)a)                               \
-                                     : a / b)
-#define REMAINDER(T) (b == 0 ? (T##_value) - 1 : b == (T##_value) - 1 && b < 1 ? 0 : a % b)
+    (b == 0 ? (T##_value) - 1 : NEGATES(T) ? (T##_value)(0 - (U##_value)a) : a / b)
+#define REMAINDER(T) (b == 0 ? (T##_value) - 1 : NEGATES(T) ? 0 : a % b)
 
 /* `Plain` is an unsigned C type that is not promoted, and `Double` is twice as wide as T. */
 #define ARITHMETIC(X, T, Plain)                                                                    \

@@ -84,6 +84,7 @@ static void accumulate(const Product *product, const double *a, const double *b,
     size_t width = product->b.lines;
     for (size_t row = 0; row < product->a.lines; row++, sums += width) {
         for (size_t k = 0; k < depth; k++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): unpack filled it */
             double left = a[row * depth + k];
             const double *right = b + k * width;
             if (product->a.kind == ELEMENT_F64)
@@ -128,7 +129,7 @@ static void pack(Warp *warp, const Product *product, const double *sums, Taint r
 void fragments_multiply(Warp *warp, const Product *product, uint32_t lanes) {
     double a[MOST_MATRIX_ELEMENTS];
     double b[MOST_MATRIX_ELEMENTS];
-    double sums[16 * 16];
+    double sums[16 * 16] = {0};
     Taint rows = unpack(warp, &product->a, a, product->a.length, 1);
     Taint columns = unpack(warp, &product->b, b, 1, product->b.lines);
     unpack(warp, &product->c, sums, product->c.length, 1);

@@ -3,7 +3,7 @@
 static Frame *take_frame(Block *block, const Function *function) {
     Frame *frame = block->spare_frames ? block->spare_frames : g_new0(Frame, 1);
     block->spare_frames = frame->caller;
-    if (frame->register_capacity < function->register_bytes) {
+    if (!frame->registers || frame->register_capacity < function->register_bytes) {
         frame->register_capacity = function->register_bytes;
         g_aligned_free(frame->registers);
         g_free(frame->taints);
@@ -24,7 +24,7 @@ static void clear_locals(const Warp *warp, const Frame *frame) {
     size_t lane_bytes = frame_lane_bytes(function);
     EACH_LANE (lane, lane_bytes ? frame->lanes : 0) {
         memory_poison(frame->memory + lane * lane_bytes, lane_bytes);
-        if (!warp->is_checked)
+        if (!warp->is_checked || !frame->origins)
             continue;
         Origin *origins = frame->origins + lane * lane_bytes;
         memset(origins, 0xff, function->local_bytes * sizeof *origins);

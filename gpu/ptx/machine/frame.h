@@ -7,7 +7,7 @@
 #define NEVER_WRITTEN UINT32_MAX
 
 static inline size_t frame_lane_bytes(const Function *function) {
-    return (function->local_bytes + function->parameter_bytes + 15U) / 16 * 16;
+    return ((size_t)function->local_bytes + function->parameter_bytes + 15U) / 16 * 16;
 }
 
 /* For lanes of the running group, or with no `call` for the kernel itself. */

@@ -155,9 +155,8 @@ static bool allocate(Warp *warp, const Instruction *instruction, uint32_t lanes)
 
 static bool release(Warp *warp, const Instruction *instruction, uint32_t lanes) {
     EACH_LANE (lane, lanes) {
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        const char *address =
-            (const char *)(uintptr_t)argument(&(Caller){warp, instruction, lane}, 0);
+        uintptr_t bits = argument(&(Caller){warp, instruction, lane}, 0);
+        const char *address = (const char *)bits; /* NOLINT(performance-no-int-to-ptr) */
         Region *region = address ? region_near(address) : NULL;
         bool is_start = region && region->start == address && region->kind == MEMORY_HEAP;
         if (is_start && !region->is_freed)

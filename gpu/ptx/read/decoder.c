@@ -49,11 +49,6 @@ Phrase take_rest(Decoder *decoder) {
     return rest;
 }
 
-bool require(Decoder *decoder, bool holds) {
-    decoder->now.is_refused |= !holds;
-    return holds;
-}
-
 static Slot width_bit(Type type) {
     return type_is_wide(type) ? SLOT_IS_WIDE : 0;
 }

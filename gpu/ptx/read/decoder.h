@@ -99,7 +99,10 @@ Space take_space(Decoder *decoder);
 Phrase take_rest(Decoder *decoder);
 
 /* Refuses the statement unless something holds, and returns whether it does. */
-bool require(Decoder *decoder, bool holds);
+static inline bool require(Decoder *decoder, bool holds) {
+    decoder->now.is_refused |= !holds;
+    return holds;
+}
 
 Slot new_register(Decoder *decoder, Type type);
 

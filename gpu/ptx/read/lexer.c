@@ -117,7 +117,7 @@ static Number read_literal(Lexer *lexer) {
         lexer_fail_expecting(lexer, "a number");
         return (Number){0};
     }
-    char letter = g_ascii_tolower(token.text[0] == '0' ? token.text[1] : '\0');
+    int letter = token.text[0] == '0' ? g_ascii_tolower(token.text[1]) : 0;
     Number number = {letter == 'f' ? NUMBER_F32 : letter == 'd' ? NUMBER_F64 : NUMBER_INTEGER};
     char *end;
     if (number.kind != NUMBER_INTEGER || letter == 'b')

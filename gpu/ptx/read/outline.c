@@ -3,9 +3,8 @@
 #include "gpu/ptx/read/declaration.h"
 
 static void skip_parentheses(Lexer *lexer) {
-    size_t depth = token_is(lexer->token, "(");
-    for (Token token = depth ? lexer_take(lexer) : lexer->token; depth > 0;) {
-        token = lexer_take(lexer);
+    for (size_t depth = lexer_accept(lexer, "("); depth > 0;) {
+        Token token = lexer_take(lexer);
         depth += (size_t)(token_is(token, "(") - token_is(token, ")"));
         if (token.kind == TOKEN_END)
             depth = lexer_fail(lexer, "a ( is never closed");
