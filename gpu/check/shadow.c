@@ -122,8 +122,8 @@ static void split(Line *line, unsigned bits) {
     size_t count = LINE_BYTES >> bits;
     Cell *cells = old && line->cell_bits == bits ? old : g_new(Cell, count);
     for (size_t i = 0; i < count; i++)
-        cells[i] = line->is_split ? old[i >> (line->cell_bits - bits)]
-                                  : advanced_cell(&line->whole, i << bits);
+        cells[i] = old && line->is_split ? old[i >> (line->cell_bits - bits)]
+                                         : advanced_cell(&line->whole, i << bits);
     if (cells != old)
         g_free(old);
     for (int i = 0; i < OTHERS; i++)
@@ -396,9 +396,8 @@ ALWAYS_INLINE bool note_if_clear(const Visit *visit, Cell *cell) {
 }
 
 ALWAYS_INLINE bool read_element(const Visit *visit, Line *line, size_t bytes) {
-    uint64_t bits = byte_bits(visit->offset, bytes);
     if (!line->is_split || bytes != (size_t)1 << line->cell_bits ||
-        (line->written & bits) != bits ||
+        ~line->written & byte_bits(visit->offset, bytes) ||
         !note_if_clear(visit, &line->cells[visit->offset % LINE_BYTES >> line->cell_bits]))
         return false;
     if (visit->access.serial > line->whole.writer.serial)

@@ -40,11 +40,12 @@ typedef struct {
 } Entry;
 
 static bool holds(Image image, uint64_t offset, uint64_t bytes) {
-    return image.bytes && offset <= image.size && bytes <= image.size - offset;
+    return offset <= image.size && bytes <= image.size - offset;
 }
 
 static bool read_at(Image image, uint64_t offset, void *target, size_t bytes) {
-    return holds(image, offset, bytes) && memcpy(target, image.bytes + offset, bytes);
+    return image.bytes && holds(image, offset, bytes) &&
+           memcpy(target, image.bytes + offset, bytes);
 }
 
 /* Text may end after any byte, so this reads no further than the first that differs. */
