@@ -56,7 +56,7 @@ static size_t page_bytes(const Region *region, size_t page) {
 }
 
 static uint64_t byte_bits(size_t offset, size_t bytes) {
-    return UINT64_MAX >> (LINE_BYTES - bytes) << offset % LINE_BYTES;
+    return UINT64_MAX >> (LINE_BYTES - bytes) % LINE_BYTES << offset % LINE_BYTES;
 }
 
 static ShadowPage *page_at(Region *region, size_t offset) {

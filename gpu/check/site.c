@@ -1,6 +1,7 @@
 #include "gpu/check/site.h"
 
 #include <glib.h>
+#include <stdio.h>
 
 #include "base/arena.h"
 
@@ -48,4 +49,11 @@ Phrase site_text(Site site) {
         return (Phrase){""};
     const Place *place = &sites.places.items[site - 1];
     return place->describe(place->subject);
+}
+
+const char *lasting_name(const char *name) {
+    static GStringChunk *names;
+    if (!names)
+        names = g_string_chunk_new(BUFSIZ);
+    return g_string_chunk_insert_const(names, name);
 }

@@ -14,3 +14,6 @@ Site site_named(const char *text);
 Site site_of_code(const void *address, Phrase (*describe)(const void *address));
 
 Phrase site_text(Site site);
+
+/* A copy of a file's or a kernel's name that outlives its module. */
+const char *lasting_name(const char *name);

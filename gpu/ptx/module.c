@@ -56,12 +56,12 @@ Kernel *module_kernel_at(const Module *module, size_t index) {
 const char *symbol_demangled(const char *symbol) {
     char *name = g_str_has_prefix(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
     if (!name)
-        return g_intern_string(symbol);
+        return lasting_name(symbol);
     size_t end = strlen(name);
     for (int depth = 0; end > 0 && (depth > 0 || name[end - 1] == ')'); end--)
         depth += (name[end - 1] == ')') - (name[end - 1] == '(');
     name[end] = '\0';
-    const char *kept = g_intern_string(g_str_has_prefix(name, "void ") ? name + 5 : name);
+    const char *kept = lasting_name(g_str_has_prefix(name, "void ") ? name + 5 : name);
     free(name);
     return kept;
 }

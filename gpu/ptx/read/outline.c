@@ -67,7 +67,7 @@ static void read_file(Lexer *lexer, Module *module) {
     size_t length = strlen(folder);
     bool is_within = g_str_has_prefix(path, folder) && path[length] == '/';
     g_hash_table_insert(module->files, arena_format(&module->arena, "%" G_GUINT64_FORMAT, number),
-                        (void *)g_intern_string(g_strchomp(is_within ? path + length + 1 : path)));
+                        (void *)lasting_name(g_strchomp(is_within ? path + length + 1 : path)));
     g_free(folder);
     g_free(path);
     while (lexer_accept(lexer, ","))
