@@ -95,7 +95,7 @@ static bool read_set(Options *options, const char *value, Status *status) {
 
 static bool read_gpu(Options *options, const char *value, Status *status) {
     options->target_config.gpu.is_simulated = true;
-    return strcasecmp(value, "sim") == 0 ||
+    return strcasecmp(value, GPU_CHOICE_SIMULATED) == 0 ||
            FAIL(status, STATUS_INVALID, "expected sim; --set device=N chooses a real GPU");
 }
 
@@ -272,7 +272,7 @@ enum {
 static const Flag flags[] = {
     {"--out", "DIR", FOR_GENERATING | FOR_SHRINK | FOR_REPORT | FOR_COMPARE, "a folder that holds no results yet", read_out},
     {"--target", "NAME", FOR_RUNNING, "see `opsieve list targets` (default: cuda if a GPU answers, else sim)", read_target},
-    {"--gpu", "sim", FOR_RUNNING, "send the target's CUDA calls to the simulated GPU", read_gpu},
+    {"--gpu", GPU_CHOICE_SIMULATED, FOR_RUNNING, "send the target's CUDA calls to the simulated GPU", read_gpu},
     {"--precision", "TYPE", FOR_RUNNING | FOR_CHECK | FOR_COMPARE, "tf32, fp16 or bf16: what the target computes a float32 model in", read_precision},
     {"--set", "KEY=VALUE", FOR_RUNNING, "a setting of the target; repeats", read_set},
     {"--inject", "FAULT", FOR_RUNNING, "switch on a fault in our kernels; repeats", read_inject},

@@ -40,5 +40,5 @@ TargetLabel target_label(const TargetRecord *target, Arena *arena) {
                          target->settings,
                          target->faults,
                          capture_end(&flags, arena) + 1,
-                         target->is_gpu_simulated ? "sim" : ""};
+                         target->is_gpu_simulated ? GPU_CHOICE_SIMULATED : ""};
 }

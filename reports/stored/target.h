@@ -5,6 +5,9 @@
 
 #define OPSIEVE_VERSION "0.2.0"
 
+/* What --gpu calls the simulated GPU. A target happens to have the same name. */
+#define GPU_CHOICE_SIMULATED "sim"
+
 /* Plain bytes, so that a worker can send it. */
 typedef struct {
     char name[64];

@@ -57,6 +57,7 @@ def named_targets(path, text):
     folder = Path(path).parent
     is_a_target = folder.parent == Path("fuzz/targets") and folder.name != "worker"
     if path != registry and not is_a_target:
+        text = text.replace('#define GPU_CHOICE_SIMULATED "sim"', "")
         yield from re.findall(rf'\b(?:{kinds})_target\b|"(?:{kinds})"', text)
 
 

@@ -11,7 +11,7 @@ CORPUS = ROOT / "corpus"
 
 
 def test_the_default_is_cuda_where_a_driver_answers(opsieve, broken_gpus):
-    assert opsieve("replay", CORPUS, env=broken_gpus).stdout.startswith("target cuda on")
+    assert opsieve("replay", CORPUS, env=broken_gpus).stdout.startswith("target cuda\n")
 
 
 def test_without_a_gpu_the_default_is_sim_and_cuda_does_not_fall_back(opsieve):
