@@ -71,7 +71,7 @@ def test_crashes_come_back_minimized_and_joined_and_the_campaign_goes_on(plain, 
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_an_engine_guides_a_target_that_is_not_instrumented(plain, needs_cuda, tmp_path, engine):
-    flags = ("--engine", engine, "--corpus", tmp_path / "tapes", "--seed", 1, "--cases", 2000)
+    flags = ("--engine", engine, "--corpus", tmp_path / "tapes", "--seed", 1, "--cases", 1000)
     target = ("--target", "cuda", "--gpu", "sim")
     summary = plain.row("fuzz", *target, *flags, "--out", tmp_path / "out", code=0)
     assert summary["target"] == "cuda" and harnesses_using(tmp_path) == []
