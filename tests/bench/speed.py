@@ -107,7 +107,7 @@ def simulated_gpu(folder: Path, cases: int) -> None:
         output = measure(OPSIEVE, "sanitize", *flags, "--", kernel_bench).output
         kernel, loop = map(float, output.split())
         show(
-            f"a normalization kernel, {name}, over its loop in C",
+            f"a normalization kernel, {name}, over C",
             f"{kernel / loop:.1f} times",
             goal,
         )
