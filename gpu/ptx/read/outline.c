@@ -61,13 +61,15 @@ static void read_file(Lexer *lexer, Module *module) {
         return;
     }
     Token quoted = lexer_take(lexer);
-    char *path = g_strcompress(
+    char *given = g_strcompress(
         arena_format(&module->arena, "%.*s ", (int)quoted.length - 2, quoted.text + 1));
     char *folder = g_get_current_dir();
+    char *path = g_canonicalize_filename(given, folder);
     size_t length = strlen(folder);
     bool is_within = g_str_has_prefix(path, folder) && path[length] == '/';
     g_hash_table_insert(module->files, arena_format(&module->arena, "%" G_GUINT64_FORMAT, number),
                         (void *)lasting_name(g_strchomp(is_within ? path + length + 1 : path)));
+    g_free(given);
     g_free(folder);
     g_free(path);
     while (lexer_accept(lexer, ","))
