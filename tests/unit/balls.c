@@ -212,7 +212,7 @@ static Sample softmax_of(Trial *trial, const Ball *input, Number *points, int co
 
 static Sample softmax(Trial *trial) {
     Ball input[MOST_TERMS];
-    Number points[MOST_TERMS];
+    Number points[MOST_TERMS] = {0};
     int count = draw_line(trial, input, points);
     return softmax_of(trial, input, points, count, below(trial, 2));
 }
@@ -220,7 +220,7 @@ static Sample softmax(Trial *trial) {
 /* Some scores get the lowest value added once or twice, which may or may not overflow. */
 static Sample masked_softmax(Trial *trial) {
     Ball input[MOST_TERMS];
-    Number points[MOST_TERMS];
+    Number points[MOST_TERMS] = {0};
     int count = draw_line(trial, input, points);
     int unmasked = below(trial, count);
     float divisor = below(trial, 2) ? 8 : trial->is_hard ? draw_factor(&trial->random) : 0.5F;
