@@ -173,7 +173,7 @@ bool folder_make(const char *path, Status *status) {
     return true;
 }
 
-static int compare_names(const void *left, const void *right) {
+int compare_names(const void *left, const void *right) {
     return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 

@@ -61,3 +61,6 @@ bool folder_remove(const char *path, Status *status);
 
 /* Whether a list holds a text. */
 bool strings_contain(const Strings *strings, const char *text);
+
+/* For sorting items that start with a name, so that "a2" comes before "a10". */
+int compare_names(const void *left, const void *right);

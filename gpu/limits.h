@@ -7,6 +7,7 @@ enum {
     MAX_BLOCK_DEPTH = 64,
     MAX_GRID_HEIGHT = 65535, /* and depth */
     DEFAULT_SHARED_BYTES = 48 << 10,
+    RESERVED_SHARED_BYTES = 1 << 10, /* what the system takes for each block */
 };
 
 /* Gives `lane` each set bit of a 32-bit mask in turn. For the host. */

@@ -122,10 +122,6 @@ static void add_operators(const Campaign *campaign, Summary *summary, Arena *are
     }
 }
 
-static int compare_names(const void *left, const void *right) {
-    return strverscmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void add_kernels(const KernelCoverage *coverage, Summary *summary, Arena *arena) {
     NeverReached *missing = &summary->never_reached;
     CoverageItem item;

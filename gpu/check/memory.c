@@ -180,10 +180,7 @@ Region *region_near(const void *address) {
 
 Region *region_holding(const void *address, size_t bytes) {
     Region *region = region_near(address);
-    if (!region || region->is_freed)
-        return NULL;
-    size_t offset = (uintptr_t)address - (uintptr_t)region->start;
-    return offset <= region->bytes && bytes <= region->bytes - offset ? region : NULL;
+    return region_holds(region, address, bytes) ? region : NULL;
 }
 
 void memory_poison(void *address, size_t bytes) {

@@ -32,6 +32,18 @@ typedef struct Region {
     struct Region *next_freed;
 } Region;
 
+/* Whether a region, which may be NULL, is live and holds all of a range. */
+static inline bool region_holds(const Region *region, const void *address, size_t bytes) {
+    if (!region || region->is_freed)
+        return false;
+    size_t offset = (uintptr_t)address - (uintptr_t)region->start;
+    return offset <= region->bytes && bytes <= region->bytes - offset;
+}
+
+static inline bool region_is_on_host(const Region *region) {
+    return region->kind == MEMORY_PINNED || region->kind == MEMORY_REGISTERED;
+}
+
 /* Returns a region that starts on a multiple of 1024, or NULL if the machine has no room. */
 Region *region_allocate(MemoryKind kind, size_t bytes);
 

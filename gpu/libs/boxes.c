@@ -18,7 +18,7 @@ static bool is_pageable(Box box) {
 
 static bool is_on_device(Box box) {
     const Region *region = region_near(box.start);
-    return region && region->kind != MEMORY_PINNED && region->kind != MEMORY_REGISTERED;
+    return region && !region_is_on_host(region);
 }
 
 static bool is_in_bounds(const char *start, size_t bytes) {

@@ -8,7 +8,7 @@
 #include "gpu/ptx/machine/report.h"
 #include "gpu/ptx/machine/special.h"
 
-enum { MOST_CORES = 64, RESERVED_SHARED_BYTES = 1024, MOST_RESIDENT_BYTES = 1 << 30 };
+enum { MOST_CORES = 64, MOST_RESIDENT_BYTES = 1 << 30 };
 
 /* To start threads takes about a tenth of this. */
 #define SECONDS_ON_ONE_CORE 5e-4

@@ -85,8 +85,7 @@ static size_t offset_in(const Region *region, const void *address) {
 
 static void check_bounds(const Region *region, const void *address, size_t size, bool writes,
                          Site site) {
-    if (region && !region->is_freed && offset_in(region, address) < region->bytes &&
-        size <= region->bytes - offset_in(region, address) && (uintptr_t)address % size == 0)
+    if (region_holds(region, address, size) && (uintptr_t)address % size == 0)
         return;
     launch_note_bad_access(&trace.launch, (Sighting){.site = site, .block = trace.block.index},
                            trace.thread, writes, region, address, size);

@@ -14,7 +14,7 @@ void print_target_flags(FILE *stream, const TargetRecord *target) {
                                           *target->argument ? ":" : "", target->argument));
     arena_free(&arena);
     if (target->is_gpu_simulated)
-        fputs(" --gpu sim", stream);
+        fputs(" --gpu " GPU_CHOICE_SIMULATED, stream);
     print_flags(stream, "--set", &target->settings);
     print_flags(stream, "--inject", &target->faults);
     if (target->is_told_precision)

@@ -55,8 +55,9 @@ static CudaError allocate_box(Box *box, Extent extent) {
 static PointerType type_of(const Region *region) {
     if (!region)
         return UNREGISTERED_TYPE;
-    bool is_host = region->kind == MEMORY_PINNED || region->kind == MEMORY_REGISTERED;
-    return is_host ? HOST_TYPE : region->kind == MEMORY_MANAGED ? MANAGED_TYPE : DEVICE_TYPE;
+    if (region_is_on_host(region))
+        return HOST_TYPE;
+    return region->kind == MEMORY_MANAGED ? MANAGED_TYPE : DEVICE_TYPE;
 }
 
 static CudaError free_if(bool is_right_kind, Region *region) {

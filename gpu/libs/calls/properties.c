@@ -55,7 +55,7 @@ typedef enum {
     NOTHING = ATTRIBUTES - 1,
 } Attribute;
 
-enum { RESERVED_SHARED_BYTES = 1024, REGISTERS = 1 << 16, KILOHERTZ = 1000000 };
+enum { REGISTERS = 1 << 16, KILOHERTZ = 1000000 };
 
 static const size_t fixed_values[ATTRIBUTES] = {
     [BLOCK_THREADS] = MAX_BLOCK_THREADS,

@@ -97,13 +97,18 @@ static void read_origins(const Warp *warp, WarpAccess *access, unsigned lane, co
     note_undefined(access, lane, bits, origin);
 }
 
+/* The frame itself or one of its callers; or NULL. */
+static const Frame *frame_at_depth(const Frame *frame, unsigned depth) {
+    while (frame->depth != depth && frame->caller)
+        frame = frame->caller;
+    return frame->depth == depth ? frame : NULL;
+}
+
 static void access_private(const Warp *warp, WarpAccess *access, unsigned lane) {
     const Run *run = warp->block->run;
     uint32_t address = (uint32_t)access->addresses[lane];
     unsigned window = address >> PRIVATE_WINDOW_BITS;
-    const Frame *frame = warp->running.frame;
-    while (frame && frame->depth != window / 2)
-        frame = frame->caller;
+    const Frame *frame = frame_at_depth(warp->running.frame, window / 2);
     Region area = {(char *)run->request->parameters, .kind = MEMORY_LOCAL};
     size_t start = 0;
     if (frame) {
@@ -161,13 +166,18 @@ static void store_undefined(const Warp *warp, const WarpAccess *access, unsigned
         taint_report(warp, access->instruction, (Taint){1U << lane, origin}, "a store");
 }
 
+/* As the checker sees lanes from `first` on, each with the next `bytes`. */
+static Access access_of_lanes(const Warp *warp, const Instruction *instruction, unsigned first,
+                              unsigned bytes, unsigned kind) {
+    return access_now(&warp->block->order, thread_of(warp, first), (unsigned)__builtin_ctz(bytes),
+                      kind, site_in(warp->running.frame, instruction));
+}
+
 static bool check_lanes(const Warp *warp, const WarpAccess *access, Region *region, size_t offset,
                         unsigned first, unsigned count) {
-    BlockOrder *order = &warp->block->order;
-    Access now = access_now(order, thread_of(warp, first), (unsigned)__builtin_ctz(access->bytes),
-                            access->kind, site_of(warp, access));
+    Access now = access_of_lanes(warp, access->instruction, first, access->bytes, access->kind);
     now.time = access->is_async ? NOT_YET : now.time;
-    return shadow_access(order, region, offset, (size_t)count * access->bytes, now,
+    return shadow_access(&warp->block->order, region, offset, (size_t)count * access->bytes, now,
                          writes(access) ? data_of(access, first) : NULL);
 }
 
@@ -237,10 +247,8 @@ static void access_stretch(Warp *warp, WarpAccess *access, Stretch stretch) {
     char *place = (char *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
     Region *region = space == SPACE_SHARED ? shared_array(warp->block, (uint32_t)address, &place)
                                            : region_near(place);
-    size_t offset = region ? (uintptr_t)place - (uintptr_t)region->start : 0;
     size_t bytes = (size_t)(stretch.count - 1) * stretch.stride + access->bytes;
-    if (!region || region->is_freed || offset >= region->bytes || bytes > region->bytes - offset ||
-        address & (access->bytes - 1)) {
+    if (!region_holds(region, place, bytes) || address & (access->bytes - 1)) {
         for (unsigned i = 0; stretch.count > 1 && i < stretch.count; i++)
             access_stretch(warp, access, (Stretch){stretch.first + i, 1, access->bytes});
         if (stretch.count == 1)
@@ -253,7 +261,7 @@ static void access_stretch(Warp *warp, WarpAccess *access, Stretch stretch) {
         access->regions[stretch.first + i] = region;
     }
     if (warp->is_checked) {
-        check_stretch(warp, access, stretch, region, offset);
+        check_stretch(warp, access, stretch, region, (size_t)(place - region->start));
     } else if (writes(access)) {
         store_unchecked(region, place, data_of(access, stretch.first), bytes);
     }
@@ -279,16 +287,14 @@ bool access_usual(Warp *warp, const Instruction *instruction, const uint64_t *ad
     for (size_t ahead = 0; ahead < 2 * all_bytes; ahead += CACHE_LINE_BYTES)
         __builtin_prefetch(place + ahead);
     Region *region = has_stride(addresses, bytes) ? region_near(place) : NULL;
-    size_t start = region ? (uintptr_t)place - (uintptr_t)region->start : 0;
-    if (!region || region->is_freed || start >= region->bytes ||
-        all_bytes > region->bytes - start || address & (bytes - 1))
+    if (!region_holds(region, place, all_bytes) || address & (bytes - 1))
         return false;
     bool stores = kind & ACCESS_WRITES;
     if (warp->is_checked) {
-        BlockOrder *order = &warp->block->order;
-        Access now = access_now(order, thread_of(warp, 0), (unsigned)__builtin_ctz(bytes), kind,
-                                site_in(warp->running.frame, instruction));
-        if (!shadow_access(order, region, start, all_bytes, now, stores ? data : NULL) && !stores)
+        bool was_written =
+            shadow_access(&warp->block->order, region, (size_t)(place - region->start), all_bytes,
+                          access_of_lanes(warp, instruction, 0, bytes, kind), stores ? data : NULL);
+        if (!stores && !was_written)
             return false;
     } else if (stores) {
         store_unchecked(region, place, data, all_bytes);

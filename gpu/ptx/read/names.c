@@ -94,7 +94,7 @@ static Operand meaning_of(const Names *names, Token text) {
     if (token_is(text, "_"))
         return (Operand){OPERAND_SINK};
     if (token_is(text, "%reserved_smem_offset_1"))
-        return shared_operand(decoder, &(SharedArray){RESERVED_WINDOW, 1024, 16});
+        return shared_operand(decoder, &(SharedArray){RESERVED_WINDOW, RESERVED_SHARED_BYTES, 16});
     Name *name = names_find(names, text, decoder->scope);
     if (name && name->meaning.kind == OPERAND_REGISTER && !name->meaning.slot)
         name->meaning.slot = new_register(decoder, name->meaning.type);
