@@ -1,4 +1,5 @@
 #include "graph/case.h"
+#include "graph/ops.h"
 
 const char *const profile_lane_names[FIRST_RUN_LANE] = {"min", "opt", "max"};
 
@@ -31,4 +32,8 @@ int64_t case_input_elements(const Case *subject) {
         most = total > most ? total : most;
     }
     return most;
+}
+
+bool case_draws(const Case *subject) {
+    return graph_has(&subject->model.graph, TRAIT_RANDOM);
 }

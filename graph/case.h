@@ -38,5 +38,8 @@ bool case_infer(const Case *subject, size_t lane, Arena *arena, Inference *infer
 /* The largest number of elements that any run feeds to the graph's inputs. */
 int64_t case_input_elements(const Case *subject);
 
+/* Whether the model has a random operator, so that no two runs need agree. */
+bool case_draws(const Case *subject);
+
 /* Whether a run feeds NaN, or a float of a magnitude above `limit`. */
 bool case_feeds_beyond(const Case *subject, double limit);

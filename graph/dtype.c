@@ -1,4 +1,5 @@
 #include "graph/dtype.h"
+#include "graph/types/small_float.h"
 
 #include <float.h>
 #include <math.h>
@@ -20,7 +21,23 @@ static const DTypeInfo dtypes[DTYPE_LIMIT] = {
     [DTYPE_UINT16] = {"uint16", 2, .highest = UINT16_MAX},
     [DTYPE_UINT32] = {"uint32", 4, .highest = UINT32_MAX},
     [DTYPE_UINT64] = {"uint64", 8, .highest = UINT64_MAX},
-    [8] = {"string"},
+    [DTYPE_FLOAT8_E4M3FN] = {"float8e4m3fn", 1, .unit_roundoff = 0x1p-4, .largest = 448},
+    [DTYPE_FLOAT8_E4M3FNUZ] = {"float8e4m3fnuz", 1, .unit_roundoff = 0x1p-4, .largest = 240},
+    [DTYPE_FLOAT8_E5M2] = {"float8e5m2", 1, .unit_roundoff = 0x1p-3, .largest = 57344},
+    [DTYPE_FLOAT8_E5M2FNUZ] = {"float8e5m2fnuz", 1, .unit_roundoff = 0x1p-3, .largest = 57344},
+    [DTYPE_FLOAT8_E8M0] = {"float8e8m0", 1, .unit_roundoff = 0x1p-1, .largest = 0x1p127},
+    [DTYPE_FLOAT6_E2M3] = {"float6e2m3", 1, .unit_roundoff = 0x1p-4, .largest = 7.5,
+                           .packed_bits = 6},
+    [DTYPE_FLOAT6_E3M2] = {"float6e3m2", 1, .unit_roundoff = 0x1p-3, .largest = 28,
+                           .packed_bits = 6},
+    [DTYPE_FLOAT4_E2M1] = {"float4e2m1", 1, .unit_roundoff = 0x1p-2, .largest = 6,
+                           .packed_bits = 4},
+    [DTYPE_INT4] = {"int4", 1, .lowest = -8, .highest = 7, .packed_bits = 4},
+    [DTYPE_UINT4] = {"uint4", 1, .highest = 15, .packed_bits = 4},
+    [DTYPE_INT2] = {"int2", 1, .lowest = -2, .highest = 1, .packed_bits = 2},
+    [DTYPE_UINT2] = {"uint2", 1, .highest = 3, .packed_bits = 2},
+    [DTYPE_OPAQUE] = {"map, sparse or nested"},
+    [DTYPE_STRING] = {"string"},
     [14] = {"complex64"},
     [15] = {"complex128"},
 };
@@ -30,7 +47,7 @@ const DTypeInfo *dtype_info(DType dtype) {
 }
 
 const char *dtype_name(DType dtype) {
-    return dtypes[dtype].name ? dtypes[dtype].name : "8-bit-float or sub-byte";
+    return dtypes[dtype].name ? dtypes[dtype].name : "unknown";
 }
 
 DType dtype_named(const char *name) {
@@ -51,6 +68,8 @@ static double round_to_bfloat16(double value) {
 double dtype_round(DType dtype, double value) {
     if (dtype == DTYPE_FLOAT64)
         return value;
+    if (dtype_in(dtype, DTYPES_SMALL_FLOAT))
+        return small_float_value(dtype, small_float_bits(dtype, value, true));
     if (dtype == DTYPE_BFLOAT16)
         return round_to_bfloat16(value);
     return dtype == DTYPE_FLOAT16 ? half_to_double(half_from_double(value)) : (float)value;
@@ -59,9 +78,9 @@ double dtype_round(DType dtype, double value) {
 int64_t dtype_wrap(DType dtype, int64_t value) {
     if (dtype == DTYPE_BOOL)
         return value != 0;
-    unsigned spare = 64 - 8 * (unsigned)dtypes[dtype].size;
+    unsigned spare = 64 - dtype_bits(dtype);
     uint64_t raised = (uint64_t)value << spare;
-    return dtype_in(dtype, DTYPES_SIGNED) ? (int64_t)raised >> spare : (int64_t)(raised >> spare);
+    return dtypes[dtype].lowest < 0 ? (int64_t)raised >> spare : (int64_t)(raised >> spare);
 }
 
 double dtype_round_integer(DType dtype, Wide value) {

@@ -15,12 +15,26 @@ typedef enum {
     DTYPE_INT16 = 5,
     DTYPE_INT32 = 6,
     DTYPE_INT64 = 7,
+    DTYPE_STRING = 8,
     DTYPE_BOOL = 9,
     DTYPE_FLOAT16 = 10,
     DTYPE_FLOAT64 = 11,
     DTYPE_UINT32 = 12,
     DTYPE_UINT64 = 13,
     DTYPE_BFLOAT16 = 16,
+    DTYPE_FLOAT8_E4M3FN = 17,
+    DTYPE_FLOAT8_E4M3FNUZ = 18,
+    DTYPE_FLOAT8_E5M2 = 19,
+    DTYPE_FLOAT8_E5M2FNUZ = 20,
+    DTYPE_UINT4 = 21,
+    DTYPE_INT4 = 22,
+    DTYPE_FLOAT4_E2M1 = 23,
+    DTYPE_FLOAT8_E8M0 = 24,
+    DTYPE_UINT2 = 25,
+    DTYPE_INT2 = 26,
+    DTYPE_FLOAT6_E2M3 = 27,
+    DTYPE_FLOAT6_E3M2 = 28,
+    DTYPE_OPAQUE = 31, /* not ONNX's: a map, a sparse tensor, or a sequence of other than tensors */
     DTYPE_LIMIT = 32,
 } DType;
 
@@ -40,7 +54,19 @@ typedef __int128 Wide;
      DTYPE_BIT(DTYPE_UINT64))
 #define DTYPES_INTEGER (DTYPES_SIGNED | DTYPES_UNSIGNED)
 #define DTYPES_NUMBER (DTYPES_FLOAT | DTYPES_INTEGER)
-#define DTYPES_ALL (DTYPES_NUMBER | DTYPE_BIT(DTYPE_BOOL))
+#define DTYPES_ORDINARY (DTYPES_NUMBER | DTYPE_BIT(DTYPE_BOOL))
+
+/* The small types are only converted and moved. In memory, each element has a byte of its own. */
+#define DTYPES_FLOAT8                                                                              \
+    (DTYPE_BIT(DTYPE_FLOAT8_E4M3FN) | DTYPE_BIT(DTYPE_FLOAT8_E4M3FNUZ) |                           \
+     DTYPE_BIT(DTYPE_FLOAT8_E5M2) | DTYPE_BIT(DTYPE_FLOAT8_E5M2FNUZ))
+#define DTYPES_FLOAT6 (DTYPE_BIT(DTYPE_FLOAT6_E2M3) | DTYPE_BIT(DTYPE_FLOAT6_E3M2))
+#define DTYPES_SMALL_FLOAT                                                                         \
+    (DTYPES_FLOAT8 | DTYPES_FLOAT6 | DTYPE_BIT(DTYPE_FLOAT4_E2M1) | DTYPE_BIT(DTYPE_FLOAT8_E8M0))
+#define DTYPES_INT4 (DTYPE_BIT(DTYPE_INT4) | DTYPE_BIT(DTYPE_UINT4))
+#define DTYPES_INT2 (DTYPE_BIT(DTYPE_INT2) | DTYPE_BIT(DTYPE_UINT2))
+#define DTYPES_SMALL (DTYPES_SMALL_FLOAT | DTYPES_INT4 | DTYPES_INT2)
+#define DTYPES_ALL (DTYPES_ORDINARY | DTYPES_SMALL)
 
 typedef struct {
     const char *name;
@@ -49,6 +75,7 @@ typedef struct {
     double largest;       /* floats: the largest finite value */
     Wide lowest;          /* integers and bool */
     Wide highest;
+    unsigned packed_bits; /* of a type that files hold in less than a byte; else 0 */
 } DTypeInfo;
 
 /* The facts of a type below DTYPE_LIMIT. */
@@ -60,7 +87,8 @@ const char *dtype_name(DType dtype);
 /* The implemented type of that name, in any letter case, or DTYPE_NONE. */
 DType dtype_named(const char *name);
 
-/* Rounds to the nearest value of a float type, ties to even, overflowing to infinity. */
+/* Rounds to the nearest value of a float type, ties to even. It overflows to infinity, or in a
+ * small type to the largest value. */
 double dtype_round(DType dtype, double value);
 
 /* Wraps an integer into an integer type's range; for bool, tests it against zero. */
@@ -85,5 +113,11 @@ static inline bool dtype_in(DType dtype, DTypeSet set) {
 }
 
 static inline bool dtype_is_float(DType dtype) {
-    return dtype_in(dtype, DTYPES_FLOAT);
+    return dtype_in(dtype, DTYPES_FLOAT | DTYPES_SMALL_FLOAT);
+}
+
+/* The bits of an element in a file. */
+static inline unsigned dtype_bits(DType dtype) {
+    const DTypeInfo *info = dtype_info(dtype);
+    return info->packed_bits ? info->packed_bits : 8 * (unsigned)info->size;
 }

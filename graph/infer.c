@@ -27,11 +27,25 @@ static bool operands_known(const Inference *inference, const Node *node) {
     return true;
 }
 
+/* An empty optional can get past the types, since a Loop may carry it as what it would hold. */
+static bool containers_fit(const Inference *inference, const Node *node) {
+    for (size_t position = 0; position < node->inputs.count; position++) {
+        const Tensor *input = inference_input(inference, node, position);
+        unsigned flags = op_operand(node->op, position)->flags;
+        if (input && !(flags & OPERAND_ANY_CONTAINER) &&
+            (shape_is_absent(&input->shape) || !input->shape.parts != !(flags & OPERAND_SEQUENCE)))
+            return INFER_FAIL(inference, "its input %s cannot be %s",
+                              op_operand(node->op, position)->name, tensor_type_text(input).text);
+    }
+    return true;
+}
+
 bool infer_shapes(const Inference *inference, const Node *node) {
     LIST_EACH (output, node->outputs)
         if (*output != NO_VALUE)
             inference->facts[*output].known = false;
-    if (operands_known(inference, node) && !op_schema(node->op)->infer(inference, node))
+    if (operands_known(inference, node) &&
+        !(containers_fit(inference, node) && op_schema(node->op)->infer(inference, node)))
         return FAIL_IN(inference->status, "%s", node_label(inference->model, node).text);
     return true;
 }
@@ -169,6 +183,8 @@ bool inference_expect_scalar(const Inference *inference, const Node *node, size_
 
 bool inference_expect_rank(const Inference *inference, const Node *node, size_t position, int least,
                            int most) {
+    if (node_input(node, position) == NO_VALUE)
+        return true;
     int rank = inference_shape(inference, node, position)->rank;
     return (rank >= least && rank <= most) ||
            INFER_FAIL(inference, "%s has rank %d, and must have %s %d",
@@ -194,4 +210,33 @@ bool inference_mark_axes(const Inference *inference, const Tensor *axes, int ran
     for (int64_t i = 0; i < tensor_count(axes); i++)
         marks[listed[i]] = true;
     return true;
+}
+
+bool inference_insert_axis(const Inference *inference, Shape *shape, int axis, int64_t extent) {
+    Shape old = *shape;
+    shape->rank = axis;
+    return inference_append(inference, shape, &extent, 1) &&
+           inference_append(inference, shape, old.dims + axis, old.rank - axis);
+}
+
+static bool lies_within(const Inference *inference, const char *name, int64_t value, int64_t least,
+                        int64_t most) {
+    return (value >= least && value <= most) ||
+           INFER_FAIL(inference, "%s is %" PRId64 ", and must be from %" PRId64 " to %" PRId64,
+                      name, value, least, most);
+}
+
+bool inference_read_integer(const Inference *inference, const Node *node, size_t position,
+                            int64_t least, int64_t most, int64_t *value) {
+    const Tensor *given = inference_input(inference, node, position);
+    if (!inference_expect_scalar(inference, node, position))
+        return false;
+    *value = given ? tensor_integer(given, 0) : *value;
+    return lies_within(inference, op_operand(node->op, position)->name, *value, least, most);
+}
+
+bool inference_read_attribute(const Inference *inference, const Node *node, const char *name,
+                              int64_t least, int64_t most, int64_t *value) {
+    *value = node_int(node, name, *value);
+    return lies_within(inference, name, *value, least, most);
 }

@@ -75,13 +75,25 @@ bool inference_expect_shape(const Inference *inference, const Node *node, size_t
  * runtimes take it. */
 bool inference_expect_scalar(const Inference *inference, const Node *node, size_t position);
 
-/* Fails unless an input's rank is within a range. */
+/* Reads a scalar input whose contents are known, or keeps `value` if it is left out. Fails outside
+ * a range. */
+bool inference_read_integer(const Inference *inference, const Node *node, size_t position,
+                            int64_t least, int64_t most, int64_t *value);
+
+/* Reads an INT likewise. */
+bool inference_read_attribute(const Inference *inference, const Node *node, const char *name,
+                              int64_t least, int64_t most, int64_t *value);
+
+/* Fails unless an input is left out or its rank is within a range. */
 bool inference_expect_rank(const Inference *inference, const Node *node, size_t position, int least,
                            int most);
 
 /* Adds `count` extents to a shape. Fails past MAX_RANK. */
 bool inference_append(const Inference *inference, Shape *shape, const int64_t *extents,
                       int64_t count);
+
+/* Adds one before an axis, likewise. */
+bool inference_insert_axis(const Inference *inference, Shape *shape, int axis, int64_t extent);
 
 /* Notes something that has an answer, but that ONNX's checker or a runtime may rightly refuse. */
 void inference_note_refusable(const Inference *inference);

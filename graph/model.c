@@ -100,3 +100,27 @@ DTypeSet model_dtypes(const Model *model) {
         types |= DTYPE_BIT(value->dtype);
     return types;
 }
+
+const char *container_name(Container container) {
+    static const char *const names[] = {"a tensor", "a sequence", "an optional tensor",
+                                        "an optional sequence"};
+    return names[container];
+}
+
+int64_t imports_find(const Imports *imports, const char *domain) {
+    LIST_EACH (import, *imports)
+        if (strcmp(import->domain, domain) == 0)
+            return import->opset;
+    return 0;
+}
+
+bool graph_has(const Graph *graph, unsigned traits) {
+    LIST_EACH (node, graph->nodes) {
+        if (op_has(node->op, traits))
+            return true;
+        LIST_EACH (attribute, node->attributes)
+            if (attribute->graph && graph_has(attribute->graph, traits))
+                return true;
+    }
+    return false;
+}

@@ -14,13 +14,17 @@ typedef LIST(ValueId) ValueIds;
 
 enum { DYNAMIC_EXTENT = -1 };
 
-/* What the model says of a value's type and shape. */
+/* What a value's tensors are held in, as a set. An optional may hold a sequence. */
+typedef enum { CONTAINER_NONE, CONTAINER_SEQUENCE, CONTAINER_OPTIONAL } Container;
+
+/* What the model says of a value's type and shape, or of those of the tensors in it. */
 typedef struct {
     DType dtype;
     bool has_shape;
     Shape shape;                   /* may hold DYNAMIC_EXTENT */
     const char *symbols[MAX_RANK]; /* the names of dynamic extents; NULL where unnamed */
     bool is_minus_one[MAX_RANK];   /* some exporters write a dynamic extent so */
+    Container container;
 } Declaration;
 
 typedef struct {
@@ -28,6 +32,7 @@ typedef struct {
     DType dtype;                 /* set for every value by model_check */
     const Declaration *declared; /* or NULL */
     const Tensor *initializer;   /* or NULL */
+    Container container;         /* set with `dtype` */
 } Value;
 
 typedef struct Graph Graph;
@@ -43,6 +48,7 @@ typedef enum {
     ATTRIBUTE_INTS = 7,
     ATTRIBUTE_STRINGS = 8,
     ATTRIBUTE_SPARSE_TENSOR = 11,
+    ATTRIBUTE_TYPE = 13,
 } AttributeType;
 
 typedef struct {
@@ -53,7 +59,9 @@ typedef struct {
     const char *text;
     const Tensor *tensor; /* also holds FLOATS and INTS, at rank 1 */
     Graph *graph;
-    Bytes packed; /* of an operator that we lack: the whole attribute as it was read */
+    Strings texts;
+    const Declaration *declared; /* of a TYPE */
+    Bytes packed;                /* of a foreign node: the whole attribute as it was read */
 } Attribute;
 
 typedef struct {
@@ -62,7 +70,8 @@ typedef struct {
     ValueIds inputs;
     ValueIds outputs;
     LIST(Attribute) attributes;
-    const char *name; /* as the user's model has it, or NULL */
+    const char *name;    /* as the user's model has it, or NULL */
+    const char *lacking; /* why a node of a known operator was made OP_UNKNOWN, or NULL */
 } Node;
 
 struct Graph {
@@ -83,6 +92,14 @@ typedef struct {
     bool has_calls;       /* of local functions, whose inner values it cannot return */
 } ModelFile;
 
+/* A domain other than ONNX's own. */
+typedef struct {
+    const char *domain;
+    int64_t opset;
+} Import;
+
+typedef LIST(Import) Imports;
+
 typedef struct {
     int opset;
     int64_t ir_version;
@@ -90,7 +107,7 @@ typedef struct {
     Graph graph;
     /* Such a model is checked only in form, and most of its values have no type. */
     bool has_foreign_ops;
-    Bytes other_opsets;    /* a packed model that holds only the imports of other domains */
+    Imports imports;       /* a domain that is used and not listed is at opset 1 */
     const ModelFile *file; /* NULL for one that was generated, or edited in any other way */
 } Model;
 
@@ -123,6 +140,15 @@ size_t graph_node_count(const Graph *graph);
 
 /* The oldest IR version that can hold an opset. */
 int64_t ir_version_for_opset(int opset);
+
+/* Writes "a tensor", "a sequence" and so on. */
+const char *container_name(Container container);
+
+/* The opset that a model imports of a domain other than ONNX's own, or 0. */
+int64_t imports_find(const Imports *imports, const char *domain);
+
+/* Whether a node of the graph, or of its subgraphs, has any of some traits. */
+bool graph_has(const Graph *graph, unsigned traits);
 
 /* Whether a list holds a value. */
 bool value_ids_contain(const ValueIds *ids, ValueId id);

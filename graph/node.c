@@ -43,6 +43,11 @@ const Tensor *node_tensor(const Node *node, const char *name) {
     return attribute ? attribute->tensor : NULL;
 }
 
+Strings node_texts(const Node *node, const char *name) {
+    const Attribute *attribute = node_attribute(node, name);
+    return attribute ? attribute->texts : (Strings){0};
+}
+
 int node_choice(const Node *node, const char *name) {
     const Attribute *attribute = node_attribute(node, name);
     const AttributeSpec *spec = attribute ? op_attribute(node->op, name) : NULL;
@@ -72,6 +77,10 @@ void node_set_tensor(Node *node, Arena *arena, const char *name, AttributeType t
 
 void node_set_ints(Node *node, Arena *arena, const char *name, const int64_t *values, int count) {
     node_set_tensor(node, arena, name, ATTRIBUTE_INTS, tensor_of_integers(arena, values, count));
+}
+
+void node_set_texts(Node *node, Arena *arena, const char *name, Strings values) {
+    LIST_PUSH(arena, node->attributes, ((Attribute){name, ATTRIBUTE_STRINGS, .texts = values}));
 }
 
 void node_set_graph(Node *node, Arena *arena, const char *name, Graph *value) {
@@ -119,4 +128,15 @@ DType node_data_dtype(const Model *model, const Node *node) {
         if (*id != NO_VALUE)
             return model_value(model, *id)->dtype;
     return DTYPE_NONE;
+}
+
+Container node_input_container(const Model *model, const Node *node, size_t position) {
+    ValueId id = node_input(node, position);
+    return id == NO_VALUE ? CONTAINER_NONE : model_value(model, id)->container;
+}
+
+void node_set_output_container(Model *model, const Node *node, size_t position,
+                               Container container) {
+    if (node_output(node, position) != NO_VALUE)
+        model_value(model, node_output(node, position))->container = container;
 }

@@ -32,6 +32,9 @@ float node_float(const Node *node, const char *name, float fallback);
 /* An attribute of type TENSOR, INTS or FLOATS, or NULL. */
 const Tensor *node_tensor(const Node *node, const char *name);
 
+/* An attribute of type STRINGS; empty if it is not set. */
+Strings node_texts(const Node *node, const char *name);
+
 /* The position of a STRING attribute among its schema's choices; 0, the default, if it is not set
  * or is free text. */
 int node_choice(const Node *node, const char *name);
@@ -39,7 +42,7 @@ int node_choice(const Node *node, const char *name);
 /* The branch that an If takes for a condition. */
 Graph *node_branch(const Node *node, bool condition);
 
-/* The body of a Loop. */
+/* The body of a node that iterates or maps. */
 Graph *node_body(const Node *node);
 
 /* The type of an input; DTYPE_NONE if it is left out. */
@@ -47,6 +50,11 @@ DType node_input_dtype(const Model *model, const Node *node, size_t position);
 
 /* Sets the type of an output, if the node has it. */
 void node_set_output_dtype(Model *model, const Node *node, size_t position, DType dtype);
+
+/* The same two for containers. */
+Container node_input_container(const Model *model, const Node *node, size_t position);
+void node_set_output_container(Model *model, const Node *node, size_t position,
+                               Container container);
 
 /* Reads an attribute that names a type. Fails if its number is none. */
 bool node_dtype(const Node *node, const char *name, DType fallback, DType *dtype, Status *status);
@@ -57,6 +65,7 @@ void node_set_float(Node *node, Arena *arena, const char *name, float value);
 void node_set_text(Node *node, Arena *arena, const char *name, const char *value);
 void node_set_tensor(Node *node, Arena *arena, const char *name, AttributeType type, Tensor value);
 void node_set_ints(Node *node, Arena *arena, const char *name, const int64_t *values, int count);
+void node_set_texts(Node *node, Arena *arena, const char *name, Strings values);
 void node_set_graph(Node *node, Arena *arena, const char *name, Graph *value);
 
 /* A node with one input, or none for NO_VALUE, and one output. */

@@ -15,6 +15,9 @@ typedef enum {
     OPERAND_MAY_MOVE = 32,     /* the same under some attributes, such as a nearest Resize */
     OPERAND_INDEXES_AXIS = 64, /* positions in the first input, along the attribute `axis` */
     OPERAND_INDEXES_ALL = 128, /* tuples of positions in the first input */
+    OPERAND_SEQUENCE = 256,    /* it must be one */
+    OPERAND_ANY_CONTAINER = 512,
+    OPERAND_LACKED = 1024, /* a node that has it is not implemented */
 } OperandFlags;
 
 /* What code outside ops/ may ask of an operator, in the place of its name. */
@@ -26,9 +29,16 @@ typedef enum {
     TRAIT_BRANCHES = 16,   /* it runs one of two subgraphs, which node_branch gives */
     TRAIT_ITERATES = 32,   /* it runs a subgraph again and again, which node_body gives */
     TRAIT_STEPS = 64, /* it ranks or rounds, so a last bit can change its result by any amount */
-    TRAIT_QUANTIZED = 128, /* it makes or reads quantized levels */
+    TRAIT_QUANTIZED = 128,       /* it makes or reads quantized levels */
+    TRAIT_MAPS = 256,            /* it runs node_body once for each slice or part of its inputs */
+    TRAIT_RANDOM = 512,          /* its result differs from run to run */
+    TRAIT_VENDOR = 1024,         /* a runtime defines it, and adds to it without a new opset */
+    TRAIT_ANY_OUTPUT = 2048,     /* even its first output may be left out */
+    TRAIT_SHAPED_BY_DATA = 4096, /* only computing it tells its outputs' shapes */
+    TRAIT_DIVIDES = 8192,        /* by its last input */
+    TRAIT_TANGENT = 16384,       /* it divides by the cosine of its input */
     TRAITS_IDLE = TRAIT_LITERAL | TRAIT_PASSES_ON,
-    TRAITS_CONTROL = TRAIT_BRANCHES | TRAIT_ITERATES,
+    TRAITS_CONTROL = TRAIT_BRANCHES | TRAIT_ITERATES | TRAIT_MAPS,
 } OpTraits;
 
 /* Types that are allowed in some opsets. */
@@ -38,7 +48,7 @@ typedef struct {
     int before; /* the first opset without them; 0 if there is none */
 } TypeSpan;
 
-enum { MAX_TYPE_SPANS = 4 };
+enum { MAX_TYPE_SPANS = 10 };
 
 typedef struct {
     const char *name;
@@ -53,7 +63,8 @@ typedef struct {
 typedef struct {
     const char *name;
     int since;
-    int before; /* the first opset without it; 0 if there is none */
+    int before;     /* the first opset without it; 0 if there is none */
+    bool is_lacked; /* valid, and not implemented */
 } Choice;
 
 typedef struct {
@@ -64,13 +75,14 @@ typedef struct {
     bool required;
     bool names_type;       /* an INT that is a type's number */
     const Choice *choices; /* of a STRING: the default first, and a NULL name last */
+    bool only_zero;        /* an INT whose other values are not implemented */
 } AttributeSpec;
 
-enum { MAX_OPERAND_SPECS = 7, MAX_TYPED_OUTPUTS = 3 };
+enum { MAX_OPERAND_SPECS = 12, MAX_TYPED_OUTPUTS = 4 };
 
 typedef struct {
-    const char *name;
-    int since; /* the oldest opset whose form of the operator is implemented */
+    const char *name; /* after its domain and a dot, unless that is ONNX's own */
+    int since;        /* the oldest opset whose form of the operator is implemented */
     TypeSpan types[MAX_TYPE_SPANS];
     OperandSpec inputs[MAX_OPERAND_SPECS];
     int optional_outputs;                  /* after the first output; -1 for any number */
@@ -89,6 +101,8 @@ typedef struct {
     void (*fold)(const Inference *inference, const Node *node);
 
     unsigned traits;
+    /* For an operator whose subgraphs take inputs: the type that it gives the one at a position. */
+    Value (*body_input)(const Model *model, const Node *node, size_t position);
 } OpSchema;
 
 /* The schema of any operator but OP_UNKNOWN. */
@@ -96,6 +110,12 @@ const OpSchema *op_schema(OpKind op);
 
 /* Whether an operator has any of some traits. OP_UNKNOWN has none. */
 bool op_has(OpKind op, unsigned traits);
+
+/* The domain of an operator's full name; empty for ONNX's own. */
+Phrase op_name_domain(const char *name);
+
+/* The rest of that name, which a node stores as its op_type. */
+const char *op_name_type(const char *name);
 
 /* The first operator of the table with a trait. */
 OpKind op_first_with(OpTraits trait);
@@ -118,6 +138,9 @@ static inline bool operand_has_own_type(const OperandSpec *spec) {
 
 /* The description of the input at a position, or NULL past the last. */
 const OperandSpec *op_operand(OpKind op, size_t position);
+
+/* The position of the input of that name; past the last if there is none. */
+size_t op_operand_named(OpKind op, const char *name);
 
 /* The description of an attribute, whatever the opset, or NULL. */
 const AttributeSpec *op_attribute(OpKind op, const char *name);

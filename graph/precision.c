@@ -3,9 +3,12 @@
 #include <strings.h>
 
 static const char *const names[PRECISION_COUNT][3] = {
-    [PRECISION_FULL] = {"fp32", "float32", "f32"}, [PRECISION_TF32] = {"tf32"},
-    [PRECISION_FP16] = {"fp16", "float16", "f16"}, [PRECISION_BF16] = {"bf16", "bfloat16"},
+    [PRECISION_FULL] = {"fp32", "float32", "f32"},
+    [PRECISION_TF32] = {"tf32"},
+    [PRECISION_FP16] = {"fp16", "float16", "f16"},
+    [PRECISION_BF16] = {"bf16", "bfloat16"},
     [PRECISION_FP16_SUMS] = {"fp16-sums"},
+    [PRECISION_INT8_ACTIVATIONS] = {"int8-activations"},
 };
 
 const char *precision_name(Precision precision) {

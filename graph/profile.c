@@ -22,6 +22,8 @@ static bool at_most(const Tensor *left, const Tensor *right, bool by_values) {
 }
 
 bool profile_range_holds(const Tensor *least, const Tensor *tensor, const Tensor *most) {
+    if (tensor->shape.parts || least->shape.parts)
+        return true;
     bool by_values = least->data != NULL;
     return at_most(least, tensor, by_values) && at_most(tensor, most, by_values);
 }
@@ -29,6 +31,9 @@ bool profile_range_holds(const Tensor *least, const Tensor *tensor, const Tensor
 bool profile_check(const Case *subject, Status *status) {
     const Model *model = &subject->model;
     for (size_t i = 0; i < model->graph.inputs.count; i++) {
+        /* A profile has no form for these. */
+        if (model_value(model, model->graph.inputs.items[i])->container)
+            continue;
         const Tensor *least = case_input(subject, LANE_MIN, i);
         const Tensor *most = case_input(subject, LANE_MAX, i);
         for (size_t lane = LANE_OPT; lane < subject->lanes.count; lane++) {
@@ -49,6 +54,8 @@ bool profile_check(const Case *subject, Status *status) {
 }
 
 static void widen(Tensor *least, Tensor *most, const Tensor *tensor) {
+    if (least->shape.parts || tensor->shape.parts)
+        return;
     if (least->data) {
         for (int64_t i = 0; shape_equal(&least->shape, &tensor->shape) && i < tensor_count(least);
              i++) {
@@ -83,7 +90,7 @@ static bool is_shape_input(const Case *subject, size_t input, const bool *shape_
         if (!shape_equal(&case_input(subject, lane, input)->shape, &first->shape))
             return false;
     return shape_values[subject->model.graph.inputs.items[input]] && first->shape.rank <= 1 &&
-           tensor_count(first) <= MAX_FOLDED_ELEMENTS;
+           !first->shape.parts && tensor_count(first) <= MAX_FOLDED_ELEMENTS;
 }
 
 void profile_span_runs(Case *subject, Arena *arena) {
@@ -102,5 +109,7 @@ void profile_span_runs(Case *subject, Arena *arena) {
 
 bool profile_is_informative(const Case *subject, size_t input) {
     const Tensor *least = case_input(subject, LANE_MIN, input);
+    if (model_value(&subject->model, subject->model.graph.inputs.items[input])->container)
+        return false;
     return least->data || !shape_equal(&least->shape, &case_input(subject, LANE_MAX, input)->shape);
 }

@@ -15,8 +15,17 @@ bool shape_check(const Shape *shape, Status *status) {
     return true;
 }
 
+static bool parts_equal(const Parts *left, const Parts *right) {
+    bool equal =
+        left && right && left->is_absent == right->is_absent && left->count == right->count;
+    for (size_t i = 0; equal && i < left->count; i++)
+        equal = shape_equal(&left->shapes[i], &right->shapes[i]);
+    return equal;
+}
+
 bool shape_equal(const Shape *left, const Shape *right) {
-    if (left->rank != right->rank)
+    if (left->rank != right->rank ||
+        (left->parts != right->parts && !parts_equal(left->parts, right->parts)))
         return false;
     for (int axis = 0; axis < left->rank; axis++)
         if (left->dims[axis] != right->dims[axis])
@@ -75,10 +84,25 @@ void shape_broadcast_strides(const Shape *operand, const Shape *full, int64_t st
 }
 
 Phrase shape_text(const Shape *shape) {
-    return integers_text(shape->dims, (size_t)shape->rank);
+    const size_t most_shown = 6;
+    const Parts *parts = shape->parts;
+    if (!parts)
+        return integers_text(shape->dims, (size_t)shape->rank);
+    Phrase list = phrase("%s", parts->is_absent ? "absent" : "");
+    for (size_t i = 0; i < parts->count && i < most_shown; i++)
+        list = phrase("%s%s%s", list.text, i > 0 ? " " : "", shape_text(&parts->shapes[i]).text);
+    return parts->count > most_shown
+               ? phrase("{%.160s and %zu more}", list.text, parts->count - most_shown)
+               : phrase("{%s}", list.text);
 }
 
 Phrase shape_index_text(const Shape *shape, int64_t element) {
+    for (size_t i = 0; shape->parts && i < shape->parts->count; i++) {
+        const Shape *part = &shape->parts->shapes[i];
+        if (element < shape_count(part))
+            return phrase("{%zu}%s", i, shape_index_text(part, element).text);
+        element -= shape_count(part);
+    }
     int64_t index[MAX_RANK];
     for (int axis = shape->rank - 1; axis >= 0; axis--) {
         index[axis] = element % shape->dims[axis];
@@ -104,4 +128,11 @@ Walk walk_strided(const Shape *shape, const int64_t strides[MAX_RANK]) {
     for (int axis = 0; axis < shape->rank; axis++)
         walk.strides[0][axis] = strides[axis];
     return walk;
+}
+
+Shape shape_without_axis(const Shape *shape, int axis) {
+    Shape rest = {shape->rank - 1};
+    for (int kept = 0; kept < rest.rank; kept++)
+        rest.dims[kept] = shape->dims[kept + (kept >= axis)];
+    return rest;
 }

@@ -4,21 +4,46 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/arena.h"
 #include "base/status.h"
 #include "base/text.h"
 
 enum { MAX_RANK = 8 };
 
+typedef struct Parts Parts;
+
 typedef struct {
     int rank;
     int64_t dims[MAX_RANK];
+    const Parts *parts; /* NULL for a tensor; see graph/types/sequence.h */
 } Shape;
+
+/* What a sequence, or an optional that holds nothing, has in the place of axes. */
+struct Parts {
+    bool is_absent;
+    size_t count;
+    Shape shapes[];
+};
+
+static inline bool shape_is_absent(const Shape *shape) {
+    return shape->parts && shape->parts->is_absent;
+}
+
+static inline size_t parts_size(const Parts *parts) {
+    return parts ? sizeof *parts + parts->count * sizeof(Shape) : 0;
+}
+
+/* Gives a shape that was copied by assignment parts of its own. */
+static inline void shape_detach(Shape *shape, Arena *arena) {
+    if (shape->parts)
+        shape->parts = arena_copy(arena, shape->parts, parts_size(shape->parts));
+}
 
 /* Fails unless the extents are non-negative and those above zero multiply to at most 2^48. Every
  * other function assumes a shape that passed. */
 bool shape_check(const Shape *shape, Status *status);
 
-/* Whether rank and extents agree. */
+/* Whether rank, extents and parts agree. */
 bool shape_equal(const Shape *left, const Shape *right);
 
 /* The product of the extents of axes [first, end). */
@@ -33,13 +58,16 @@ bool shape_broadcast(const Shape *left, const Shape *right, Shape *result);
 /* Whether `operand` broadcasts to `full` without enlarging it. */
 bool shape_broadcasts_to(const Shape *operand, const Shape *full);
 
+/* The shape with one axis left out. */
+Shape shape_without_axis(const Shape *shape, int axis);
+
 /* Row-major strides, in elements. */
 void shape_strides(const Shape *shape, int64_t strides[MAX_RANK]);
 
 /* The strides that read `operand` as if it had the shape `full`. */
 void shape_broadcast_strides(const Shape *operand, const Shape *full, int64_t strides[MAX_RANK]);
 
-/* Writes "[2,3]". */
+/* Writes "[2,3]", or "{[2,3] [4]}" for a sequence. */
 Phrase shape_text(const Shape *shape);
 
 /* Writes the coordinates of a row-major element as "[1,0]". */

@@ -1,4 +1,5 @@
 #include "graph/tensor.h"
+#include "graph/types/small_float.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -28,6 +29,7 @@ Tensor tensor_of_integers(Arena *arena, const int64_t *integers, int64_t count) 
 
 Tensor tensor_copy(Arena *arena, const Tensor *source) {
     Tensor copy = *source;
+    shape_detach(&copy.shape, arena);
     if (source->data)
         copy.data = arena_copy(arena, source->data, tensor_bytes(source));
     return copy;
@@ -86,7 +88,9 @@ double tensor_real(const Tensor *tensor, int64_t element) {
     case DTYPE_UINT64:
         return (double)ELEMENT(uint64_t, tensor, element);
     default:
-        return (double)tensor_integer(tensor, element);
+        return dtype_in(tensor->dtype, DTYPES_SMALL_FLOAT)
+                   ? small_float_value(tensor->dtype, ELEMENT(uint8_t, tensor, element))
+                   : (double)tensor_integer(tensor, element);
     }
 }
 
@@ -118,6 +122,9 @@ void tensor_set_real(Tensor *tensor, int64_t element, double value) {
     else if (tensor->dtype == DTYPE_BFLOAT16)
         ((uint16_t *)tensor->data)[element] =
             (uint16_t)((FloatBits){(float)dtype_round(DTYPE_BFLOAT16, value)}.bits >> 16);
+    else if (dtype_in(tensor->dtype, DTYPES_SMALL_FLOAT))
+        ((uint8_t *)tensor->data)[element] =
+            small_float_bits(tensor->dtype, value, isfinite(value));
     else
         tensor_set_integer(tensor, element, fabs(value) < 0x1p64 ? (int64_t)(Wide)value : 0);
 }
@@ -159,8 +166,8 @@ Phrase tensor_element_text(const Tensor *tensor, int64_t element) {
     if (!dtype_is_float(tensor->dtype))
         return phrase("%" PRId64, tensor_integer(tensor, element));
     double value = tensor_real(tensor, element);
-    if (isnan(value))
-        return phrase("NaN");
+    if (!isfinite(value))
+        return isnan(value) ? phrase("NaN") : phrase("%g", value);
     for (int digits = 5;; digits++) {
         Phrase text = phrase("%.*g", digits, value);
         if (dtype_round(tensor->dtype, strtod(text.text, NULL)) == value)

@@ -19,7 +19,27 @@ Element element_of(DType dtype) {
         [DTYPE_UINT16] = ELEMENT_UINT16,   [DTYPE_UINT32] = ELEMENT_UINT32,
         [DTYPE_BOOL] = ELEMENT_BOOL,       [DTYPE_FLOAT64] = ELEMENT_DOUBLE,
     };
+    if (dtype_in(dtype, DTYPES_SMALL))
+        return dtype_info(dtype)->lowest < 0 ? ELEMENT_INT8 : ELEMENT_UINT8;
     return elements[dtype];
+}
+
+SmallType small_type_of(DType dtype) {
+    static const SmallType types[DTYPE_LIMIT] = {
+        [DTYPE_FLOAT8_E4M3FN] = {8, 4, SPECIALS_NAN_ON_TOP},
+        [DTYPE_FLOAT8_E4M3FNUZ] = {8, 4, SPECIALS_NAN_FOR_MINUS_ZERO},
+        [DTYPE_FLOAT8_E5M2] = {8, 5, SPECIALS_IEEE},
+        [DTYPE_FLOAT8_E5M2FNUZ] = {8, 5, SPECIALS_NAN_FOR_MINUS_ZERO},
+        [DTYPE_FLOAT8_E8M0] = {8, 8, SPECIALS_NAN_ON_TOP},
+        [DTYPE_FLOAT6_E2M3] = {6, 2},
+        [DTYPE_FLOAT6_E3M2] = {6, 3},
+        [DTYPE_FLOAT4_E2M1] = {4, 2},
+        [DTYPE_INT4] = {4},
+        [DTYPE_UINT4] = {4},
+        [DTYPE_INT2] = {2},
+        [DTYPE_UINT2] = {2},
+    };
+    return types[dtype];
 }
 
 Array array_of(const Buffer *buffer, DType dtype) {
@@ -92,6 +112,12 @@ Array call_scalar(Call *call, DType dtype, double value) {
     return call_upload(call, &scalar);
 }
 
+Array call_output_or_scratch(Call *call, const Node *node, size_t position, DType dtype,
+                             int64_t count) {
+    return node_output(node, position) != NO_VALUE ? call_output(call, node, position)
+                                                   : call_scratch(call, dtype, count);
+}
+
 bool call_alias(Call *call, ValueId view, ValueId source) {
     call_array(call, source);
     call->buffers[view] = call->buffers[source];
@@ -109,6 +135,16 @@ bool call_download(Call *call, ValueId id) {
     return tensor_bytes(tensor) == 0 ||
            device->download(device, tensor->data, call->buffers[id]->address, tensor_bytes(tensor),
                             call->inference.status);
+}
+
+const int64_t *call_fetch(Call *call, Array scratch, int64_t count) {
+    Device *device = call->pool->device;
+    int64_t *numbers = ARENA_NEW(call->inference.arena, int64_t, count);
+    return !call->failed && (count == 0 || device->download(device, numbers, scratch.address,
+                                                            (size_t)count * sizeof *numbers,
+                                                            call->inference.status))
+               ? numbers
+               : NULL;
 }
 
 void call_release(Call *call, ValueId id) {
@@ -160,6 +196,15 @@ int threads_for_row(int64_t length) {
     while (threads < most_threads && threads * elements_a_thread < length)
         threads *= 2;
     return threads;
+}
+
+Dim3 block_for_row(int64_t length) {
+    int threads = threads_for_row(length);
+    return (Dim3){threads > 0 ? (unsigned)threads : WARP_THREADS, 1, 1};
+}
+
+bool call_one_block(Call *call, KernelId kernel, int64_t items, const void *params) {
+    return call_blocks(call, kernel, 1, block_for_row(items), params);
 }
 
 Layout layout_of(const Shape *shape, const int64_t strides[MAX_RANK]) {

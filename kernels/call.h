@@ -41,6 +41,14 @@ static inline bool call_gives_reals(const Call *call, const Node *node) {
     return dtype_is_float(call_tensor(call, node_output(node, 0))->dtype);
 }
 
+static inline DType call_input_dtype(const Call *call, const Node *node, size_t position) {
+    return node_input_dtype(call->inference.model, node, position);
+}
+
+static inline DType call_output_dtype(const Call *call, const Node *node) {
+    return call_tensor(call, node_output(node, 0))->dtype;
+}
+
 /* The elements of a node's first output. */
 static inline int64_t call_output_count(const Call *call, const Node *node) {
     return tensor_count(call_tensor(call, node_output(node, 0)));
@@ -48,6 +56,8 @@ static inline int64_t call_output_count(const Call *call, const Node *node) {
 
 /* The kernels' name for a type that they have. */
 Element element_of(DType dtype);
+
+SmallType small_type_of(DType dtype);
 
 /* A buffer, which may be NULL, as the kernels see it. */
 Array array_of(const Buffer *buffer, DType dtype);
@@ -71,11 +81,18 @@ Array call_upload(Call *call, const Tensor *tensor);
 /* The same for one number. */
 Array call_scalar(Call *call, DType dtype, double value);
 
+/* An output, or scratch of its type in its place if the node leaves it out. */
+Array call_output_or_scratch(Call *call, const Node *node, size_t position, DType dtype,
+                             int64_t count);
+
 /* Makes `view` share the memory of `source`. */
 bool call_alias(Call *call, ValueId view, ValueId source);
 
 /* Brings a value's contents to the host, if they are not there. */
 bool call_download(Call *call, ValueId id);
+
+/* Brings `count` elements of int64 scratch to the host. NULL on failure. */
+const int64_t *call_fetch(Call *call, Array scratch, int64_t count);
 
 /* Lets go of a value's memory. */
 void call_release(Call *call, ValueId id);
@@ -91,6 +108,12 @@ bool call_launch(Call *call, Launch launch);
 
 /* Launches a kernel whose blocks stride over `tasks`. */
 bool call_blocks(Call *call, KernelId kernel, int64_t tasks, Dim3 block, const void *params);
+
+/* Launches one block of whole warps, to share `items`. */
+bool call_one_block(Call *call, KernelId kernel, int64_t items, const void *params);
+
+/* A block of whole warps, to share a row of `length`. */
+Dim3 block_for_row(int64_t length);
 
 /* The threads of a block that shares a row of `length`, or 0 to give each thread a row. */
 int threads_for_row(int64_t length);

@@ -115,3 +115,13 @@ DEVICE float load_operand(const Operand *operand, int64_t index) {
 DEVICE int64_t load_integer_operand(const Operand *operand, int64_t index) {
     return load_integer(operand->array, layout_offset(&operand->layout, index));
 }
+
+/* These two are for an operand that may be left out. */
+DEVICE float load_or_zero(Array array, int64_t index) {
+    return array.address ? load_real(array, index) : 0;
+}
+
+DEVICE void store_if_wanted(Array array, int64_t index, float value) {
+    if (array.address)
+        store_real(array, index, value);
+}

@@ -29,12 +29,17 @@ static bool run_step(Call *call, const Step *step) {
         return run_if(call, step, run_plan);
     if (op_has(last->op, TRAIT_ITERATES))
         return run_loop(call, step, run_plan);
+    if (op_has(last->op, TRAIT_MAPS))
+        return run_map(call, step, run_plan);
     for (int k = 0; k < chain->length; k++)
         if (!infer_on_host(call, chain->nodes[k]))
             return false;
+    if (op_has(last->op, TRAIT_SHAPED_BY_DATA))
+        return kernel_op(last->op)->launch(call, last);
     if (step->on_host)
         infer_contents(&call->inference, last);
-    if (call_tensor(call, node_output(last, 0))->data || !has_elements(call, last))
+    if ((node_output(last, 0) != NO_VALUE && call_tensor(call, node_output(last, 0))->data) ||
+        !has_elements(call, last))
         return true;
     call->tactic = step->tactic;
     if (step->fusion && (!step->fusion->fits || step->fusion->fits(call, chain)))

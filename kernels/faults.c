@@ -97,6 +97,27 @@ const FaultInfo fault_infos[FAULT_COUNT] = {
          "pytorch/pytorch#107842"},
     [FAULT_SOFTMAX_OLD_OPSET] = {"softmax-old-opset", SEMANTICS,
                                  "before opset 13, Softmax does not flatten the later axes"},
+    [FAULT_ATTENTION_PADDED_TILE] =
+        {"attention-padded-tile", TAIL,
+         "a soft cap gives the padding of the last key tile a finite score",
+         "ggml-org/llama.cpp#29034"},
+    [FAULT_ATTENTION_CACHE_OFFSET] =
+        {"attention-cache-offset", STATE,
+         "with several queries, the whole tiles of past keys are skipped", "openai/gpt-oss#196"},
+    [FAULT_ATTENTION_HEAD_MAPPING] = {"attention-head-mapping", LAYOUT,
+                                      "query heads take the key heads in turn, and not in groups",
+                                      "ekzhang/jax-js#180"},
+    [FAULT_ROTARY_BATCH_POSITION] =
+        {"rotary-batch-position", LAYOUT,
+         "positions that are not listed count on from one sample into the next",
+         "turboderp/exllama#101"},
+    [FAULT_NBITS_SPLIT_SCALE] =
+        {"nbits-split-scale", LAYOUT,
+         "each pass of a warp over a long column takes the scales of its first pass",
+         "NVIDIA/cutlass#3537"},
+    [FAULT_NBITS_LAST_BLOCK] = {"nbits-last-block", TAIL,
+                                "a partial block after whole ones is not multiplied by its scale",
+                                "pytorch/FBGEMM#6159"},
 };
 
 Fault fault_named(const char *name) {

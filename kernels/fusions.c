@@ -17,7 +17,7 @@ ACCEPTS(is_product, node->op == OP_MATMUL || node->op == OP_GEMM)
 ACCEPTS(is_add, node->op == OP_ADD)
 ACCEPTS(is_transpose, node->op == OP_TRANSPOSE)
 ACCEPTS(is_resize, node->op == OP_RESIZE)
-ACCEPTS(is_convolution, kernel_op(node->op)->launch == launch_convolution)
+ACCEPTS(is_convolution, node->op == OP_CONV || node->op == OP_CONV_TRANSPOSE)
 ACCEPTS(is_batch_norm, node->op == OP_BATCH_NORM && node_int(node, "spatial", 1) &&
                        !node_int(node, "training_mode", 0))
 ACCEPTS(is_link, kernel_op(node->op)->launch == launch_elementwise && stays_real(model, node))

@@ -2,6 +2,9 @@
  * output has elements. */
 #pragma once
 
+#include "graph/ops/matmul.h"
+#include "graph/ops/sequence.h"
+#include "graph/ops/window.h"
 #include "kernels/call.h"
 
 enum { LONGEST_CHAIN = 4 };
@@ -48,6 +51,24 @@ Launcher launch_norm, launch_lp_norm, launch_mean_variance_norm, launch_batch_no
 Launcher launch_convolution, launch_pool, launch_grid_sample;
 Launcher launch_resize;
 Launcher launch_quantize, launch_dynamic_quantize;
+Launcher launch_sequence;
+Launcher launch_gated, launch_bit_cast;
+Launcher launch_log_cum_sum_exp;
+Launcher launch_unique;
+Launcher launch_loss;
+Launcher launch_grouped_matmul, launch_determinant;
+Launcher launch_integer_matmul, launch_integer_conv;
+Launcher launch_pack, launch_dequantize_packed;
+Launcher launch_recurrent, launch_reverse_sequence, launch_causal_conv, launch_linear_attention,
+    launch_tensor_scatter;
+Launcher launch_fourier, launch_window_function, launch_mel;
+Launcher launch_random;
+Launcher launch_suppression, launch_roi_align, launch_roi_pool, launch_max_unpool,
+    launch_deform_conv, launch_col2im, launch_affine_grid;
+Launcher launch_biased, launch_fused_gemm, launch_transposed_matmul, launch_skip_norm,
+    launch_embed_norm, launch_fused_group_norm;
+Launcher launch_nbits, launch_table, launch_experts;
+Launcher launch_fused_attention;
 Tuner tune_matmul, tune_reduce, tune_softmax, tune_norm, tune_convolution;
 ChainLauncher launch_elementwise_chain, launch_fused_matmul, launch_fused_convolution,
     launch_transposed_resize;
@@ -90,3 +111,43 @@ bool softmax_rows(Call *call, const SoftmaxParams *params, int threads);
 /* Fails, as STATUS_REJECTED, unless each tuple of `depth` indices lies within `extents`. The host
  * does this, since a kernel has no way to fail. */
 bool check_indices(Call *call, ValueId id, const int64_t *extents, int depth, bool counts_from_end);
+
+/* The same for an input, which may be left out, whose elements lie from 0 to below `extent`. */
+bool check_positions(Call *call, const Node *node, size_t position, int64_t extent);
+
+/* An input, with a small float converted to float32. */
+Array widened_input(Call *call, const Node *node, size_t position);
+
+/* Converts elements to a node's output of a small type, as its attributes say. */
+bool narrow_to_output(Call *call, const Node *node, Array input);
+
+/* Writes the scale and the zero point that span an input, and quantizes it by them. */
+bool choose_levels(Call *call, const QuantizeParams *params);
+
+bool copy_stretch(Call *call, Array from, Array to, const Stretch *stretch);
+
+/* `params` comes with its input, its links and its output, which has the shape `full`. */
+bool map_links(Call *call, MapParams *params, const Shape *full);
+
+/* Leaves each line's sorted positions in `order`. */
+bool sort_lines(Call *call, SortParams *params);
+
+/* A product with no bias and no activation, and its launch by the call's tactic. */
+MatMulParams product_params(const MatMulForm *form, Array left, Array right, Array output);
+bool run_product(Call *call, const MatMulParams *params);
+
+/* Runs the product `node`, and stores it as the output of `last`. */
+bool multiply_into(Call *call, const Node *node, ValueId bias, Formula activation,
+                   const Node *last);
+
+/* From a node's first input to `output`. */
+Windows windows_of(Call *call, const Node *node, Array output, const WindowForm *form);
+
+/* Launches a normalization with `threads` to a group, or with a thread a group for 0. */
+bool run_norm(Call *call, NormParams *params, int threads);
+
+/* Makes each run of `length` elements a group. */
+void group_adjacent(NormParams *params, int64_t groups, int64_t length);
+
+/* The activation that a node names in its attributes, if any. */
+Formula fused_formula(const Node *node);

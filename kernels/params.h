@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "gpu/limits.h"
+#include "graph/ops/modes.h"
 #include "kernels/faults.h"
 
 enum { LAYOUT_RANK = 8 };
@@ -32,6 +33,27 @@ typedef struct {
     void *address;
     Element element;
 } Array;
+
+/* How to read the bytes of a small type, which are moved as ELEMENT_INT8 or ELEMENT_UINT8. Zeroed
+ * for any other type. */
+typedef enum {
+    SPECIALS_NONE,
+    SPECIALS_NAN_ON_TOP,
+    SPECIALS_NAN_FOR_MINUS_ZERO,
+    SPECIALS_IEEE
+} Specials;
+
+typedef struct {
+    int bits;
+    int exponent_bits; /* 0 for an integer, and all for a power of two */
+    Specials specials;
+} SmallType;
+
+/* What Cast's attributes say of a small float. */
+typedef struct {
+    bool saturates;
+    RoundMode mode;
+} Narrowing;
 
 /* Maps a row-major index over `extents` to an offset. */
 typedef struct {

@@ -68,9 +68,9 @@ static Step plan_step(const Planner *planner, const Chain *chain, const Fusion *
     if (op_has(node->op, TRAIT_BRANCHES)) {
         step.branches[true] = plan_graph(planner, node_branch(node, true));
         step.branches[false] = plan_graph(planner, node_branch(node, false));
-    } else if (op_has(node->op, TRAIT_ITERATES)) {
+    } else if (op_has(node->op, TRAIT_ITERATES | TRAIT_MAPS)) {
         step.branches[true] = plan_graph(planner, node_body(node));
-    } else {
+    } else if (node_output(node, 0) != NO_VALUE) {
         ValueId output = node_output(node, 0);
         step.on_host = planner->shape_values[output];
         if (kernel_op(node->op)->tune && planner->opt->facts[output].known)

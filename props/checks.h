@@ -19,9 +19,15 @@ bool clip_bounds_hold(const Trial *trial, const SeenValue *seen, Breach *breach)
 bool activation_range_holds(const Trial *trial, const SeenValue *seen, Breach *breach);
 bool whole_numbers_hold(const Trial *trial, const SeenValue *seen, Breach *breach);
 
+/* ops/cache.c */
+bool past_is_kept(const Trial *trial, const SeenValue *seen, Breach *breach);
+
 /* ops/layout.c */
 bool same_values_hold(const Trial *trial, const SeenValue *seen, Breach *breach);
 bool input_values_hold(const Trial *trial, const SeenValue *seen, Breach *breach);
+
+/* ops/random.c */
+bool draw_moments_hold(const Trial *trial, const SeenValue *seen, Breach *breach);
 
 /* ops/reduce.c */
 bool top_k_order_holds(const Trial *trial, const SeenValue *seen, Breach *breach);
@@ -34,6 +40,12 @@ bool pool_indices_hold(const Trial *trial, const SeenValue *seen, Breach *breach
 /* ops/norm.c */
 bool unit_norms_hold(const Trial *trial, const SeenValue *seen, Breach *breach);
 bool norm_moments_hold(const Trial *trial, const SeenValue *seen, Breach *breach);
+
+/* ops/signal.c */
+bool energy_is_kept(const Trial *trial, const SeenValue *seen, Breach *breach);
+
+/* ops/vision.c */
+bool boxes_stay_apart(const Trial *trial, const SeenValue *seen, Breach *breach);
 
 /* ops/softmax.c */
 bool softmax_sums_hold(const Trial *trial, const SeenValue *seen, Breach *breach);

@@ -74,7 +74,8 @@ static bool rows_agree(const Trial *trial, const SeenValue *seen, int64_t first_
 
 /* Each row is held against the first and against the one before it. */
 bool equal_rows_agree(const Trial *trial, const SeenValue *seen, Breach *breach) {
-    if (seen->actual.shape.rank == 0 || tensor_count(&seen->actual) == 0)
+    if (seen->actual.shape.rank == 0 || tensor_count(&seen->actual) == 0 ||
+        case_draws(trial->subject))
         return true;
     for (int64_t row = 1; row < seen->actual.shape.dims[0]; row++)
         if (!rows_agree(trial, seen, 0, row, breach) ||
@@ -95,7 +96,7 @@ bool equal_runs_agree(const Trial *trial, const SeenValue *seen, Breach *breach)
     size_t earlier = 0;
     while (earlier < seen->run && !runs_are_equal(trial->subject, earlier, seen->run))
         earlier++;
-    if (earlier == seen->run)
+    if (earlier == seen->run || case_draws(trial->subject))
         return true;
     ValueId id = trial->subject->model.graph.outputs.items[seen->output];
     SeenValue before = {.expected = evaluation_value(&trial->runs[earlier], id),

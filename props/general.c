@@ -37,9 +37,11 @@ static Phrase share_text(const SeenValue *seen, Offenders offenders) {
 static bool is_unwritten(const SeenValue *seen, int64_t element) {
     if (!tensor_is_unwritten(&seen->actual, element))
         return false;
-    /* In one byte, the pattern may be a result that is only a level off. */
+    /* In one byte, the pattern may be a result that is only a level off. Its second byte alone is
+     * what an int8 saturates at, and a float8's NaN. */
     if (seen->actual.dtype != DTYPE_BOOL && dtype_info(seen->actual.dtype)->size == 1 &&
-        fabs(tensor_real(&seen->actual, element) - seen->expected->balls[element].value) <= 1)
+        (fabs(tensor_real(&seen->actual, element) - seen->expected->balls[element].value) <= 1 ||
+         !tensor_is_unwritten(&seen->actual, element - element % 2)))
         return false;
     return seen->actual.dtype == DTYPE_BOOL ||
            !ball_tensor_holds(seen->expected, &seen->actual, element);

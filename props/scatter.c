@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
+#include "graph/ops.h"
 #include "props/trial.h"
 
 /* Multiples of the scatter. docs/benchmarks.md has what healthy runtimes use of it. */
@@ -19,13 +20,37 @@ static uint64_t hash_whole_numbers(const BallTensor *value) {
     return XXH3_64bits(value->balls, (size_t)count * sizeof(Ball)) | 1;
 }
 
+static ValueId operand_with_pole(const Node *node) {
+    return op_has(node->op, TRAIT_DIVIDES | TRAIT_TANGENT)
+               ? node_input(node, node->inputs.count - 1)
+               : NO_VALUE;
+}
+
+static uint64_t hash_sides(const Node *pole, const BallTensor *operand) {
+    uint64_t hash = 0;
+    for (int64_t i = shape_count(&operand->shape); i-- > 0;) {
+        double x = operand->balls[i].value;
+        bool side = (op_has(pole->op, TRAIT_TANGENT) ? cos(x) : x) < 0;
+        hash += side ? XXH3_64bits(&i, sizeof i) : 0;
+    }
+    return hash;
+}
+
+static void note_step(Scatter *scatter, const Node *node) {
+    if (!scatter->step || node < scatter->step)
+        scatter->step = node;
+}
+
 static void visit(void *context, size_t node, ValueId id, const BallTensor *value) {
     Scatter *scatter = context;
     const Graph *graph = &scatter->subject->model.graph;
     progress_report(scatter->progress,
                     scatter->trials == 0 ? "exact run, node" : "scattered run, node", node,
                     graph->nodes.count);
+    Pole *pole = &scatter->poles[id];
+    uint64_t sides = pole->node ? hash_sides(pole->node, value) : 0;
     if (scatter->trials == 0) {
+        pole->sides = sides;
         scatter->steps[id] = hash_whole_numbers(value);
         scatter->is_narrow |=
             !value->integers && value->format->storage_error + value->format->factor_error > 0;
@@ -37,7 +62,9 @@ static void visit(void *context, size_t node, ValueId id, const BallTensor *valu
                         ? hash_whole_numbers(value)
                         : 0;
     if (hash && hash != scatter->steps[id])
-        scatter->step = own;
+        note_step(scatter, own);
+    if (sides != pole->sides)
+        note_step(scatter, pole->node);
 }
 
 /* A one-pass variance is `unstable` where a node shows it, and must not be `wrong` here. */
@@ -53,7 +80,14 @@ static bool run_trial(Scatter *scatter, Arena *arena, BallTensor **outputs, Stat
 }
 
 bool scatter_start(Scatter *scatter, Status *status) {
-    scatter->steps = ARENA_NEW(scatter->arena, uint64_t, scatter->subject->model.values.count);
+    const Model *model = &scatter->subject->model;
+    scatter->steps = ARENA_NEW(scatter->arena, uint64_t, model->values.count);
+    scatter->poles = ARENA_NEW(scatter->arena, Pole, model->values.count);
+    LIST_EACH (node, model->graph.nodes) {
+        ValueId operand = operand_with_pole(node);
+        if (operand != NO_VALUE && !scatter->poles[operand].node)
+            scatter->poles[operand].node = node;
+    }
     return run_trial(scatter, scatter->arena, &scatter->outputs, status) ||
            FAIL_IN(status, "in run %zu", scatter->run);
 }

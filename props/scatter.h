@@ -4,6 +4,12 @@
 #include "props/runner.h"
 #include "reference/stream.h"
 
+/* A pole is a step too: a result jumps where its operand crosses one. */
+typedef struct {
+    const Node *node; /* the first that has a pole in this value, or NULL */
+    uint64_t sides;   /* a hash of the sides of the poles that the exact elements lie on */
+} Pole;
+
 typedef struct {
     const Case *subject;
     size_t run;
@@ -14,7 +20,8 @@ typedef struct {
     BallTensor *outputs;
     unsigned trials;
     uint64_t *steps;  /* by ValueId: a hash of the exact result, if that is of whole numbers */
-    const Node *step; /* the first node whose whole numbers a trial changed, or NULL */
+    Pole *poles;      /* by ValueId */
+    const Node *step; /* the first node whose step or pole a trial crossed, or NULL */
     bool has_readings;
     bool is_narrow;  /* some value is rounded to fewer bits than float32 has */
     double elements; /* that one trial computes */

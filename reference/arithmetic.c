@@ -150,3 +150,10 @@ Ball ball_root(Ball x, int64_t order, const Format *format) {
         ball_between(pow(low, exponent), pow(x.value, exponent), pow(x.value + x.radius, exponent)),
         format);
 }
+
+Ball ball_clamp(Ball x, double low, double high) {
+    if (!ball_is_decided(x) || isnan(x.value))
+        return BALL_UNDECIDED;
+    return ball_between(fmin(fmax(x.value - x.radius, low), high), fmin(fmax(x.value, low), high),
+                        fmin(fmax(x.value + x.radius, low), high));
+}

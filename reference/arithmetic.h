@@ -21,3 +21,6 @@ Ball ball_power(Ball x, Ball y, const Format *format);
 
 /* The root of a value that no rounding can make negative, such as a sum of squares. */
 Ball ball_root(Ball x, int64_t order, const Format *format);
+
+/* x held between two numbers. NaN may be kept or not. */
+Ball ball_clamp(Ball x, double low, double high);

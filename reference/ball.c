@@ -10,7 +10,7 @@ Ball ball_rounded(double value, double radius, const Format *format) {
 }
 
 Ball ball_stored(Ball ball, DType dtype, const Format *format) {
-    if (format->stored_as == dtype || !dtype_is_float(dtype) || !ball_is_finite(ball))
+    if (format->stored_as == dtype || !dtype_in(dtype, DTYPES_FLOAT) || !ball_is_finite(ball))
         return ball;
     double low = ball.value - ball.radius;
     double high = ball.value + ball.radius;
@@ -96,7 +96,11 @@ void ball_tensor_set_truncated(BallTensor *tensor, int64_t element, Ball x) {
     }
     bool decided = fabs(x.value) + x.radius < 0x1p64 &&
                    trunc(x.value - x.radius) == trunc(x.value + x.radius) &&
-                   (x.value >= 0 || dtype_in(tensor->dtype, DTYPES_SIGNED));
+                   (x.value >= 0 || dtype_info(tensor->dtype)->lowest < 0);
+    /* Cast truncates, but the notes on the types below a byte round to nearest. */
+    if (dtype_info(tensor->dtype)->packed_bits)
+        decided &= rint(x.value - x.radius) == trunc(x.value) &&
+                   rint(x.value + x.radius) == trunc(x.value);
     ball_tensor_set_integer(tensor, element, decided ? (Wide)x.value : 0, decided);
 }
 

@@ -40,9 +40,18 @@ static bool is_constant(const Evaluation *evaluation, ValueId id) {
 
 const BallTensor *evaluation_weights(const Evaluation *evaluation, const Node *node,
                                      size_t position) {
+    return dtype_is_float(node_input_dtype(evaluation->inference.model, node, position))
+               ? evaluation_stored(evaluation, node, position)
+               : evaluation_input(evaluation, node, position);
+}
+
+const BallTensor *evaluation_stored(const Evaluation *evaluation, const Node *node,
+                                    size_t position) {
     ValueId id = node_input(node, position);
+    if (id == NO_VALUE)
+        return NULL;
     const Tensor *tensor = &evaluation->inference.facts[id].tensor;
-    if (evaluation->values[id].balls || !tensor->data || !dtype_is_float(tensor->dtype) ||
+    if (evaluation->values[id].balls || !tensor->data ||
         (evaluation->options.rounded && evaluation->options.rounded[id]))
         return evaluation_value(evaluation, id);
     BallTensor weights = {
@@ -58,6 +67,10 @@ const BallTensor *evaluation_input(const Evaluation *evaluation, const Node *nod
 }
 
 bool evaluation_admit(const Evaluation *evaluation, double elements) {
+    /* A caller that limits the work need not limit the arena too. */
+    double most = evaluation->options.most_work;
+    if (most > 0 && elements * BYTES_AN_ELEMENT > most)
+        return FAIL(evaluation->inference.status, STATUS_UNSUPPORTED, "needs too many elements");
     return arena_admit(evaluation->inference.arena, (size_t)fmin(elements, 0x1p56),
                        BYTES_AN_ELEMENT, evaluation->inference.status);
 }
@@ -84,6 +97,15 @@ BallTensor *evaluation_new_output(Evaluation *evaluation, const Node *node, size
         evaluation->inference.arena, inferred->dtype,
         format_of(inferred->dtype, evaluation->options.precision), &inferred->shape);
     return &evaluation->values[id];
+}
+
+bool evaluation_shape_output(Evaluation *evaluation, const Node *node, size_t position, Shape shape,
+                             BallTensor **output) {
+    if (!inference_set_shape(&evaluation->inference, node, position, &shape) ||
+        !evaluation_admit(evaluation, (double)shape_count(&shape)))
+        return false;
+    *output = evaluation_new_output(evaluation, node, position);
+    return true;
 }
 
 BallTensor *evaluation_new_moved(Evaluation *evaluation, const Node *node, size_t position) {
@@ -120,12 +142,14 @@ void evaluation_widen_dots(const Evaluation *evaluation, const BallTensor *left,
         output->balls[i] = operation_widen(&operation, output->balls[i]);
 }
 
-int evaluation_reading(Evaluation *evaluation, int count) {
-    evaluation->questions += evaluation->questions < SEPARATE_QUESTIONS;
-    int question = evaluation->questions - 1;
-    if (count > evaluation->reading_counts[question])
-        evaluation->reading_counts[question] = count;
-    int reading = evaluation->options.readings[question];
+int evaluation_reading(Evaluation *evaluation, Question question, int count) {
+    int answer = evaluation->answers < SEPARATE_ANSWERS ? evaluation->answers : SEPARATE_ANSWERS;
+    while (answer < evaluation->answers && evaluation->questions[answer] != question)
+        answer++;
+    evaluation->answers += answer == evaluation->answers;
+    evaluation->questions[answer] = (uint8_t)question;
+    evaluation->reading_counts[answer] = (uint8_t)count;
+    int reading = evaluation->options.readings[answer];
     return reading < count ? reading : count - 1;
 }
 
@@ -207,8 +231,9 @@ static double count_unconverted(const Evaluation *evaluation, const Node *node) 
         if (id == NO_VALUE || evaluation->values[id].balls)
             continue;
         const Tensor *tensor = &evaluation->inference.facts[id].tensor;
-        if (!dtype_is_float(tensor->dtype) || position >= 2 ||
-            !reference_op(node->op)->reads_weights[position])
+        const ReferenceOp *row = reference_op(node->op);
+        if (position >= COUNT_OF(row->reads_weights) || !row->reads_weights[position] ||
+            (row->locate && !dtype_is_float(tensor->dtype)))
             count += (double)tensor_count(tensor);
     }
     return count;
@@ -221,6 +246,9 @@ bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
         return row->evaluate(evaluation, node);
     if (!infer_outputs(evaluation, node))
         return false;
+    if (op_has(node->op, TRAIT_SHAPED_BY_DATA))
+        return row->evaluate(evaluation, node) ||
+               FAIL_IN(inference->status, "%s", node_label(inference->model, node).text);
     int64_t elements = 0;
     LIST_EACH (output, node->outputs)
         if (*output != NO_VALUE)

@@ -6,13 +6,32 @@
 
 /* Where the specification can be read in several ways, an operator asks which reading to take. The
  * commonest is 0. */
-enum { SEPARATE_QUESTIONS = 4 };
+typedef enum {
+    QUESTION_RESIZE_SCALES,
+    QUESTION_POOL_DIVISOR,
+    QUESTION_GRID_BORDER,
+    QUESTION_CELL_CLIP,
+    QUESTION_COUPLED_GATES,
+    QUESTION_REGION_MAXIMUM,
+    QUESTION_EQUAL_SCORES,
+    QUESTION_SCORE_AT_THRESHOLD,
+    QUESTION_OVERLAP_AT_THRESHOLD,
+    QUESTION_WINDOW_EDGE,
+    QUESTION_PROMPT_POSITIONS,
+    QUESTION_EXPERT_GELU,
+    QUESTION_CUT_ACTIVATIONS,
+    QUESTION_COUNT
+} Question;
+
+/* A run's first questions get an answer each. After them, a question that comes again gets the same
+ * answer, or the combinations would be too many to try. */
+enum { SEPARATE_ANSWERS = 3, MOST_ANSWERS = SEPARATE_ANSWERS + QUESTION_COUNT };
 
 typedef struct {
     Precision precision;
-    bool one_pass_variance;               /* widen the radii to allow E[x²] - E[x]² */
-    bool untaken_branches;                /* evaluate them too, as far as they can run */
-    uint8_t readings[SEPARATE_QUESTIONS]; /* in the order asked; the last answers all later ones */
+    bool one_pass_variance;         /* widen the radii to allow E[x²] - E[x]² */
+    bool untaken_branches;          /* evaluate them too, as far as they can run */
+    uint8_t readings[MOST_ANSWERS]; /* the answers, in the order of first use */
     bool lax_casts;   /* a Cast to a narrower float need not round: a hypothesis, never a verdict */
     double most_work; /* operations that one node may take; 0 to go by the arena's limit */
     /* Optional, by ValueId: stored values that are only roundings of what a target went on with. */
@@ -24,11 +43,12 @@ typedef struct {
     Inference inference;
     BallTensor *values; /* by ValueId; `balls` is NULL where nothing was computed */
     ReferenceOptions options;
-    int questions;                          /* how many were asked, up to SEPARATE_QUESTIONS */
-    int reading_counts[SEPARATE_QUESTIONS]; /* how many answers each of them has */
-    int iterations;                         /* of Loops, so far */
-    double work_in_loops;                   /* the operations since the first iteration */
-    bool has_variance;                      /* whether one_pass_variance would change anything */
+    int answers;                          /* how many of options.readings were used */
+    uint8_t questions[MOST_ANSWERS];      /* what each of them answers */
+    uint8_t reading_counts[MOST_ANSWERS]; /* and how many readings that has */
+    int iterations;                       /* of Loops, so far */
+    double work_in_loops;                 /* the operations since the first iteration */
+    bool has_variance;                    /* whether one_pass_variance would change anything */
 } Evaluation;
 
 /* Evaluates a checked model. Fails as STATUS_UNDECIDED if a shape or a branch cannot be decided,
@@ -54,12 +74,20 @@ const BallTensor *evaluation_input(const Evaluation *evaluation, const Node *nod
 const BallTensor *evaluation_weights(const Evaluation *evaluation, const Node *node,
                                      size_t position);
 
+/* The same for any type, read only with ball_tensor_at. NULL if it is left out. */
+const BallTensor *evaluation_stored(const Evaluation *evaluation, const Node *node,
+                                    size_t position);
+
 /* The branch that an evaluated If took. */
 const Graph *evaluation_branch(const Evaluation *evaluation, const Node *node);
 
 /* Gives a Loop's body its inputs for one iteration. */
 void evaluation_enter_body(Evaluation *evaluation, const Graph *body, int64_t iteration,
                            const BallTensor *carried);
+
+/* Gives the body of a node that maps its inputs for one step, from `first` on. */
+void evaluation_enter_step(Evaluation *evaluation, const Node *node, const Graph *body,
+                           size_t first, int64_t step);
 
 /* The rest is for the operators' own functions. */
 
@@ -80,6 +108,10 @@ bool evaluation_afford(Evaluation *evaluation, double operations);
 /* Allocates an output at its inferred shape. NULL if the node lacks that output. */
 BallTensor *evaluation_new_output(Evaluation *evaluation, const Node *node, size_t position);
 
+/* The same at a shape that only the data tells. Fails past the arena's limit. */
+bool evaluation_shape_output(Evaluation *evaluation, const Node *node, size_t position, Shape shape,
+                             BallTensor **output);
+
 /* The same for an operator that moves data. The output takes on the origins of the operands that
  * its schema names as moved. */
 BallTensor *evaluation_new_moved(Evaluation *evaluation, const Node *node, size_t position);
@@ -98,4 +130,4 @@ void evaluation_widen_dots(const Evaluation *evaluation, const BallTensor *left,
                            const BallTensor *right, BallTensor *output);
 
 /* Asks which of `count` readings of the specification to take. */
-int evaluation_reading(Evaluation *evaluation, int count);
+int evaluation_reading(Evaluation *evaluation, Question question, int count);

@@ -60,6 +60,7 @@ const Format *format_coarser(const Format *first, const Format *second) {
 const Format *format_of(DType dtype, Precision precision) {
     static const Format *const of_float32[PRECISION_COUNT] = {
         [PRECISION_FULL] = &float32,
+        [PRECISION_INT8_ACTIVATIONS] = &float32,
         [PRECISION_TF32] = &tensor_float,
         [PRECISION_FP16] = &float16,
         [PRECISION_BF16] = &bfloat16,

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "graph/ops/region.h"
+#include "graph/ops/sequence.h"
 #include "reference/arithmetic.h"
 #include "reference/evaluate.h"
 #include "reference/extreme.h"
 #include "reference/ops/function.h"
+#include "reference/ops/unfused.h"
 
 /* As an integer result, this is undecided. */
 #define OUTSIDE_EVERY_TYPE ((Wide)1 << 100)
@@ -26,7 +28,7 @@ typedef struct {
     bool (*evaluate)(Evaluation *evaluation, const Node *node);
     bool sets_shapes; /* it is called without inference */
     bool clamps;
-    bool reads_weights[2]; /* by position: whether it takes that input with evaluation_weights */
+    bool reads_weights[8]; /* by position: whether it takes that input without making it balls */
     Function function;
     Arithmetic arithmetic;
     bool (*combine)(const Pair *pair); /* false where a processor may trap */
@@ -37,6 +39,7 @@ typedef struct {
     void (*slide)(Evaluation *evaluation, Window *window, int64_t plane, int64_t element);
     bool (*strided_form)(const Inference *inference, const Node *node, StridedForm *form);
     bool (*locate)(Evaluation *evaluation, const Node *node, int64_t *places, int64_t count);
+    void (*define)(Unfused *unfused);
 } ReferenceOp;
 
 /* The row of any operator but OP_UNKNOWN. */
@@ -75,14 +78,24 @@ static inline void pair_set_integer(const Pair *pair, Wide result) {
 }
 
 /* ops/activation.c */
+void define_gated(Unfused *unfused);
 bool evaluate_relu(Evaluation *evaluation, const Node *node);
 bool evaluate_clip(Evaluation *evaluation, const Node *node);
 
 /* ops/attention.c */
+typedef struct {
+    const BallTensor *cosines;
+    const BallTensor *sines;
+    int64_t pairs;
+    bool interleaved;
+} Rotation;
+/* Turns one head's vector in place, by a row of the caches. */
+void rotate_vector(const Rotation *rotation, int64_t position, Ball *vector);
 bool evaluate_attention(Evaluation *evaluation, const Node *node);
 bool evaluate_rotary(Evaluation *evaluation, const Node *node);
 
 /* ops/cast.c */
+bool evaluate_bit_cast(Evaluation *evaluation, const Node *node);
 bool evaluate_cast(Evaluation *evaluation, const Node *node);
 
 /* ops/channel_norm.c */
@@ -92,6 +105,7 @@ bool evaluate_lp_norm(Evaluation *evaluation, const Node *node);
 bool evaluate_dropout(Evaluation *evaluation, const Node *node);
 
 /* ops/control.c */
+bool evaluate_map(Evaluation *evaluation, const Node *node);
 bool evaluate_if(Evaluation *evaluation, const Node *node);
 bool evaluate_loop(Evaluation *evaluation, const Node *node);
 
@@ -155,8 +169,11 @@ bool evaluate_constant_of_shape(Evaluation *evaluation, const Node *node);
 bool evaluate_eye_like(Evaluation *evaluation, const Node *node);
 
 /* ops/matmul.c */
+bool evaluate_grouped_matmul(Evaluation *evaluation, const Node *node);
 bool evaluate_matmul(Evaluation *evaluation, const Node *node);
 
+/* A tensor whose rows may be quantized to int8, each `block` elements by their own scale. */
+BallTensor cut_to_bytes(const BallTensor *rows, int64_t block, Arena *arena);
 /* MatMul of the node's shapes, with other operands. `bias` may be NULL. */
 bool multiply_matrices(Evaluation *evaluation, const Node *node, const BallTensor *left,
                        const BallTensor *right, const BallTensor *bias);
@@ -170,7 +187,6 @@ bool evaluate_mean_variance_norm(Evaluation *evaluation, const Node *node);
 bool evaluate_quantize(Evaluation *evaluation, const Node *node);
 bool evaluate_dequantize(Evaluation *evaluation, const Node *node);
 bool evaluate_dynamic_quantize(Evaluation *evaluation, const Node *node);
-bool evaluate_matmul_integer(Evaluation *evaluation, const Node *node);
 
 /* ops/reduce.c */
 void reduce_sum(Reduction *reduction);
@@ -199,6 +215,8 @@ bool evaluate_resize(Evaluation *evaluation, const Node *node);
 double cubic_weight(double a, double distance);
 
 /* ops/scan.c */
+bool evaluate_cum_prod(Evaluation *evaluation, const Node *node);
+bool evaluate_log_cum_sum_exp(Evaluation *evaluation, const Node *node);
 bool evaluate_arg_extreme(Evaluation *evaluation, const Node *node);
 bool evaluate_cum_sum(Evaluation *evaluation, const Node *node);
 bool evaluate_top_k(Evaluation *evaluation, const Node *node);
@@ -213,3 +231,79 @@ void slide_max(Evaluation *evaluation, Window *window, int64_t plane, int64_t el
 void slide_average(Evaluation *evaluation, Window *window, int64_t plane, int64_t element);
 void slide_norm(Evaluation *evaluation, Window *window, int64_t plane, int64_t element);
 bool evaluate_window(Evaluation *evaluation, const Node *node);
+
+/* ops/sequence.c */
+bool evaluate_sequence(Evaluation *evaluation, const Node *node);
+
+void move_stretch(BallTensor *to, const BallTensor *from, const Stretch *stretch);
+
+/* ops/unique.c */
+bool evaluate_unique(Evaluation *evaluation, const Node *node);
+
+/* ops/loss.c */
+bool evaluate_likelihood_loss(Evaluation *evaluation, const Node *node);
+void define_cross_entropy_loss(Unfused *unfused);
+
+/* ops/determinant.c */
+bool evaluate_determinant(Evaluation *evaluation, const Node *node);
+
+/* ops/integer.c */
+void define_matmul_to_float(Unfused *unfused);
+bool evaluate_matmul_integer(Evaluation *evaluation, const Node *node);
+void define_conv_integer(Unfused *unfused);
+void define_requantized(Unfused *unfused);
+
+/* ops/pack.c */
+bool evaluate_pack(Evaluation *evaluation, const Node *node);
+
+/* ops/blocks.c */
+bool evaluate_dequantize_packed(Evaluation *evaluation, const Node *node);
+
+/* ops/recurrent.c */
+bool evaluate_recurrent(Evaluation *evaluation, const Node *node);
+bool evaluate_reverse_sequence(Evaluation *evaluation, const Node *node);
+
+/* ops/state.c */
+bool evaluate_causal_conv(Evaluation *evaluation, const Node *node);
+bool evaluate_linear_attention(Evaluation *evaluation, const Node *node);
+bool evaluate_tensor_scatter(Evaluation *evaluation, const Node *node);
+
+/* ops/signal.c */
+bool evaluate_fourier(Evaluation *evaluation, const Node *node);
+bool evaluate_window_function(Evaluation *evaluation, const Node *node);
+bool evaluate_mel(Evaluation *evaluation, const Node *node);
+
+/* ops/random.c */
+bool evaluate_random(Evaluation *evaluation, const Node *node);
+
+/* ops/suppression.c */
+bool evaluate_suppression(Evaluation *evaluation, const Node *node);
+
+/* ops/sampling.c */
+bool evaluate_roi_align(Evaluation *evaluation, const Node *node);
+bool evaluate_deform_conv(Evaluation *evaluation, const Node *node);
+
+/* ops/vision.c */
+bool evaluate_roi_pool(Evaluation *evaluation, const Node *node);
+bool evaluate_max_unpool(Evaluation *evaluation, const Node *node);
+bool evaluate_col2im(Evaluation *evaluation, const Node *node);
+bool evaluate_affine_grid(Evaluation *evaluation, const Node *node);
+
+/* ops/fused.c */
+void define_biased_gelu(Unfused *unfused);
+void define_quick_gelu(Unfused *unfused);
+void define_fused_product(Unfused *unfused);
+void define_fused_matmul(Unfused *unfused);
+void define_skip_norm(Unfused *unfused);
+void define_embed_norm(Unfused *unfused);
+void define_fused_group_norm(Unfused *unfused);
+
+/* ops/blocked.c */
+bool evaluate_nbits(Evaluation *evaluation, const Node *node);
+bool evaluate_table(Evaluation *evaluation, const Node *node);
+
+/* ops/experts.c */
+bool evaluate_experts(Evaluation *evaluation, const Node *node);
+
+/* ops/fused_attention.c */
+void define_fused_attention(Unfused *unfused);

@@ -15,6 +15,8 @@ typedef struct {
 /* Copies the arrays that `source` has too. */
 static void detach(BallTensor *value, const BallTensor *source, Arena *arena) {
     size_t count = (size_t)shape_count(&value->shape);
+    if (value->shape.parts == source->shape.parts)
+        shape_detach(&value->shape, arena);
     if (value->balls == source->balls)
         value->balls = arena_copy(arena, value->balls, count * sizeof(Ball));
     if (value->integers && value->integers == source->integers)
@@ -81,6 +83,7 @@ static void settle_results(Streamer *streamer, size_t index, const ValueIds *rea
         BallTensor *value = &evaluation->values[*id];
         LIST_EACH (read, *reads)
             detach(value, &evaluation->values[*read], &streamer->arenas[index]);
+        evaluation->inference.facts[*id].tensor.shape = value->shape;
         if (!value->integers)
             move_within_radii(value, stream->trial, *id);
         else if (origin_has(&value->origin, FROM_QUANTIZER))
@@ -172,7 +175,7 @@ bool reference_stream(const Model *model, const TensorList *inputs, Stream *stre
     for (size_t index = 0; done && index < nodes; index++)
         done = stream_node(&streamer, index, &reads[index]);
     done = done && copy_outputs(&streamer.evaluation, arena, outputs);
-    stream->has_readings = streamer.evaluation.questions > 0;
+    stream->has_readings = streamer.evaluation.answers > 0;
     for (size_t index = 0; index < nodes; index++)
         arena_free(&streamer.arenas[index]);
     arena_free(&lasting);

@@ -96,3 +96,12 @@ void sum_add_bias(Sum *sum, Ball bias, double factor, const Format *format) {
     *sum = (Sum){sum->value + part.value, sum->magnitude + part.magnitude,
                  sum->carried + part.carried, sum->special + part.special};
 }
+
+Ball two_products(Ball first, Ball first_factor, Ball second, Ball second_factor,
+                  const Format *format) {
+    Sum sum = {0};
+    sum_add(&sum, first, first_factor);
+    sum_add(&sum, second, second_factor);
+    sum_store_terms(&sum, 2, 1, format);
+    return sum_ball(&sum, 2, format);
+}

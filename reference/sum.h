@@ -49,6 +49,10 @@ Ball sum_ball(const Sum *sum, int64_t terms, const Format *format);
 /* Sets an element to sum_ball, with the size of its terms if the tensor comes from a sum. */
 void sum_store(const Sum *sum, int64_t terms, BallTensor *output, int64_t element);
 
+/* first * first_factor + second * second_factor, fused or not. */
+Ball two_products(Ball first, Ball first_factor, Ball second, Ball second_factor,
+                  const Format *format);
+
 /* Adds |x| to the power `order`. */
 void sum_add_power(Sum *sum, Ball x, int64_t order, const Format *format);
 

@@ -2,11 +2,10 @@
 
 Finds each fault of corpus/ from ten seeds, runs a long campaign with none, does the like on
 the simulated GPU, holds generated models against onnx's checker, and prints the figures.
-With OPSIEVE_CASES, it judges ONNX's node tests too.
+It judges the node tests of the onnx package too.
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -14,23 +13,20 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
-from onnx import numpy_helper
 
 from crosscheck.blame import all_nodes
+from crosscheck.checker import check_model
+from node_tests import measure_node_tests
 
 SEEDS = range(1, 11)
 MOST_NODES = 5
 CLEAN_CASES = 200_000
 SIMULATED_CASES = 100_000
 LEAST_TIGHT_SHARE = 0.85
+# The generator cannot foresee the target's own draws, nor which reading it takes.
+MOST_UNDECIDED_SHARE = 1e-4
 CHECKED_MODELS = 20_000
-LEAST_SHARE_CAUGHT = 0.95
-
-NODE_TEST_EXCEPTIONS = {
-    "test_averagepool_2d_ceil_last_window_starts_on_pad": "its answers are typed to four digits",
-}
 
 
 def run(*words: object, opsieve: Path | None = None) -> list[Any]:
@@ -65,6 +61,11 @@ def measure_fault(fault: str) -> bool:
     return len(found) == len(SEEDS) and nodes <= MOST_NODES
 
 
+def is_clean(verdicts: dict[str, int], cases: int) -> bool:
+    undecided = verdicts.get("undecided", 0)
+    return verdicts["pass"] + undecided == cases and undecided <= MOST_UNDECIDED_SHARE * cases
+
+
 def measure_clean_campaign() -> bool:
     with tempfile.TemporaryDirectory() as folder:
         (summary,) = run(
@@ -72,7 +73,7 @@ def measure_clean_campaign() -> bool:
         )
     share = summary["tight"] / summary["elements"]
     print(f"\nNo fault: {summary['verdicts']} in {summary['seconds']:.0f} s, {share:.1%} tight")
-    return bool(summary["verdicts"] == {"pass": CLEAN_CASES} and share >= LEAST_TIGHT_SHARE)
+    return bool(is_clean(summary["verdicts"], CLEAN_CASES) and share >= LEAST_TIGHT_SHARE)
 
 
 def measure_simulated_gpu() -> bool:
@@ -85,7 +86,10 @@ def measure_simulated_gpu() -> bool:
     if not clean:
         print("This build has no PTX, so the simulated GPU is not measured")
         return True
-    print(f"No fault, on the simulated GPU: {clean['verdicts']} in {clean['seconds']:.0f} s")
+    print(
+        f"No fault, on the simulated GPU: {clean['verdicts']} in {clean['seconds']:.0f} s, "
+        f"{clean['tight'] / clean['elements']:.1%} tight"
+    )
     all_found = True
     for name in (fault["name"] for fault in run("list", "faults")):
         summary = campaign("--inject", name, "--seed", 1, "--time", "2m", "--max-findings", 1)
@@ -94,7 +98,7 @@ def measure_simulated_gpu() -> bool:
             f"  {name}: {', '.join(verdicts) or 'MISSED'}, {summary['seconds']:.1f} s", flush=True
         )
         all_found &= bool(verdicts)
-    return all_found and clean["verdicts"] == {"pass": SIMULATED_CASES}
+    return all_found and is_clean(clean["verdicts"], SIMULATED_CASES)
 
 
 def measure_checker() -> bool:
@@ -105,9 +109,9 @@ def measure_checker() -> bool:
         paths = sorted(Path(folder).glob("*/model.onnx"))
         for path in paths:
             model = onnx.load(path)
-            met |= {node.op_type for node in all_nodes(model.graph)}
+            met |= {node.domain + node.op_type for node in all_nodes(model.graph)}
             try:
-                onnx.checker.check_model(model, full_check=True)
+                check_model(model)
             except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:
                 print(f"{path.parent.name}: {error}")
                 refused += 1
@@ -115,53 +119,6 @@ def measure_checker() -> bool:
         f"onnx {onnx.__version__} refuses {refused} of {len(paths)} models, of {len(met)} operators"
     )
     return (refused, len(paths), len(met)) == (0, CHECKED_MODELS, len(run("list", "ops")))
-
-
-def node_test_failures(opsieve: Path, cases: Path) -> tuple[int, set[str]]:
-    """How many of ONNX's node tests there are, and the names of those that do not pass."""
-    rows = run("check", cases / "onnx-node", opsieve=opsieve)
-    return len(rows), {Path(row["case"]).name for row in rows if row["verdict"] != "pass"}
-
-
-def copy_moved(case: Path, copy: Path) -> bool:
-    """Copies a case with each float32 output moved by 1% of its root mean square, if it has one."""
-    moved = {}
-    for path in case.glob("*/output_*.pb"):
-        right = numpy_helper.to_array(onnx.load_tensor(path))
-        if right.dtype == np.float32 and np.isfinite(right).any():
-            scale = np.sqrt(np.mean(right[np.isfinite(right)].astype(float) ** 2)) or 1
-            moved[path] = numpy_helper.from_array(np.asarray(right + 0.01 * scale, np.float32))
-    for path in (case / "model.onnx", *case.glob("*/*.pb")) if moved else ():
-        target = copy / path.relative_to(case)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if path in moved:
-            onnx.save_tensor(moved[path], target)
-        else:
-            target.symlink_to(path.resolve())
-    return bool(moved)
-
-
-def share_caught_when_moved(opsieve: Path, cases: Path, stride: int = 1) -> tuple[int, int]:
-    """How many of the float32 node tests are findings with their outputs moved, and of how many."""
-    with tempfile.TemporaryDirectory() as folder:
-        chosen = sorted(cases.glob("onnx-node/*/test_*"))[::stride]
-        total = sum(copy_moved(case, Path(folder, case.name)) for case in chosen)
-        rows = run("check", folder, opsieve=opsieve)
-    return sum(row["verdict"] in ("wrong", "unstable") for row in rows), total
-
-
-def measure_node_tests() -> bool:
-    if not os.environ.get("OPSIEVE_CASES"):
-        print("OPSIEVE_CASES is not set, so ONNX's node tests are not judged")
-        return True
-    where = Path(sys.argv[1]), Path(os.environ["OPSIEVE_CASES"])
-    total, failures = node_test_failures(*where)
-    print(f"{total - len(failures)} of {total} node tests pass")
-    for name in failures:
-        print(f"  {name}: {NODE_TEST_EXCEPTIONS.get(name, 'NO KNOWN REASON')}")
-    caught, moved = share_caught_when_moved(*where)
-    print(f"{caught} of {moved} float32 node tests fail with their outputs moved by 1%")
-    return failures <= NODE_TEST_EXCEPTIONS.keys() and caught >= LEAST_SHARE_CAUGHT * moved > 0
 
 
 def main() -> int:
@@ -173,7 +130,7 @@ def main() -> int:
     faults = [fault["name"] for fault in run("list", "faults")]
     met = [measure_fault(fault) for fault in faults if (corpus / fault).exists()]
     met += [measure_clean_campaign(), measure_simulated_gpu()]
-    return int(not all([*met, measure_checker(), measure_node_tests()]))
+    return int(not all([*met, measure_checker(), measure_node_tests(Path(sys.argv[1]))]))
 
 
 if __name__ == "__main__":

@@ -44,6 +44,8 @@ def noise(*shape, seed=0):
 
 def parse(graph, opset=21, **initializers):
     model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": {opset}]> g {graph}')
+    if "com.microsoft." in graph:
+        model.opset_import.add(domain="com.microsoft", version=1)
     model.graph.initializer.extend(
         numpy_helper.from_array(x, name) for name, x in initializers.items()
     )

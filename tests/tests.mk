@@ -33,11 +33,11 @@ sanitized-programs: test-programs
 
 # A suite's output is held back until it ends, so that the lines of two suites do not mix.
 unit-tests: sanitized-programs
-	@for program in build/unit-tests build/sanitize/unit-tests; do \
-	  $$program --list | xargs -P $$(nproc) -n 1 sh -c \
-	    'said=$$("$$@" 2>&1); status=$$?; printf "%s\n" "$$*" "$$said"; exit $$status' \
-	    sh $$program || exit; \
-	done
+	@suites=$$(build/unit-tests --list) && \
+	  for program in build/sanitize/unit-tests build/unit-tests; do \
+	    printf "$$program %s\n" $$suites; \
+	  done | xargs -P $$(nproc) -n 2 sh -c \
+	    'said=$$("$$@" 2>&1); status=$$?; printf "%s\n" "$$*" "$$said"; exit $$status' sh
 
 test: unit-tests $(VENV)/tests-installed
 	$(PYTEST) tests/commands
@@ -90,7 +90,7 @@ lint: lint-tools
 	$(VENV)/bin/ruff check --no-cache $(PYTHON_FOLDERS)
 	$(VENV)/bin/ruff format --no-cache --check $(PYTHON_FOLDERS)
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
-	  tests/crosscheck tests/acceptance.py tests/bench_faults.py tests/nightly.py
+	  tests/crosscheck tests/acceptance.py tests/node_tests.py tests/bench_faults.py tests/nightly.py
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
 	  python/workers fuzz/targets reports/bug tests/bench
 	@echo clang-tidy

@@ -3,6 +3,7 @@
 #include "fuzz/campaign/spoiler.h"
 #include "fuzz/campaign/steering.h"
 #include "graph/check/case_check.h"
+#include <string.h>
 
 /* Cases that were not run, in a row. */
 typedef struct {
@@ -52,7 +53,8 @@ static bool judge_case(Job *job, Case *subject, Suspects *suspects, Arena *arena
     bool left_out_checks = runner.options.quick && job->worker.record.is_built_in;
     if (left_out_checks && slot->holds_failure && judgement.verdict != VERDICT_TIMEOUT)
         judge_again(job, subject, arena, &judgement);
-    if (judgement.verdict == VERDICT_INVALID && !case_check(subject, arena, status))
+    if (judgement.verdict == VERDICT_INVALID && !case_check(subject, arena, status) &&
+        strcmp(status->site, MEMORY_LIMIT_SITE) != 0)
         return settle(job, NULL, status->message);
     /* It is valid, so it was only past the memory limit. */
     if (judgement.verdict == VERDICT_INVALID)

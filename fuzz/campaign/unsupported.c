@@ -142,7 +142,13 @@ UnsupportedReport unsupported_report(const Unsupported *unsupported, Arena *aren
     return report;
 }
 
-void generator_fit_target(GeneratorOptions *options, const TargetIdentity *identity) {
-    for (OpKind op = OP_FIRST; identity->declares_ops && op < OP_COUNT; op++)
-        options->unsupported[op] = ~identity->dtypes[op];
+void generator_fit_target(GeneratorOptions *options, const TargetKind *kind,
+                          const TargetIdentity *identity) {
+    bool has_vendors = kind->flags & TARGET_TAKES_VENDOR_OPS;
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
+        has_vendors |= !options->ops[op];
+    for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
+        options->unsupported[op] = identity->declares_ops ? ~identity->dtypes[op]
+                                   : !has_vendors && op_has(op, TRAIT_VENDOR) ? DTYPES_ALL
+                                                                              : 0;
 }

@@ -1,6 +1,7 @@
 /* Learns what a target does not implement, so that a campaign spends no builds on it. */
 #pragma once
 #include "fuzz/gen/generate.h"
+#include "fuzz/targets/target.h"
 #include "graph/ops.h"
 #include "props/judge/judge.h"
 #include "reports/stored/summary.h"
@@ -32,5 +33,7 @@ void unsupported_merge(Unsupported *unsupported, const Unsupported *other);
 /* What a summary says of it. */
 UnsupportedReport unsupported_report(const Unsupported *unsupported, Arena *arena);
 
-/* Keeps the generator to what a target declares, if it declares anything. */
-void generator_fit_target(GeneratorOptions *options, const TargetIdentity *identity);
+/* Keeps the generator to what a target declares, if it declares anything. One that does not gets
+ * ONNX Runtime's own operators only if its kind has them, or some operators were chosen. */
+void generator_fit_target(GeneratorOptions *options, const TargetKind *kind,
+                          const TargetIdentity *identity);

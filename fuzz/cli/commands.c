@@ -33,7 +33,7 @@ void print_target_line(const Options *options, const TargetRecord *target, const
     const TargetIdentity *identity = &target->identity;
     print_clean(stream, "target %s%s%s", target_title(target).text, *identity->device ? " on " : "",
                 identity->device);
-    if (identity->traits.precision != PRECISION_FULL)
+    if (precision_is_narrow(identity->traits.precision))
         fprintf(stream, " in %s", precision_name(identity->traits.precision));
     LIST_EACH (fault, target->faults)
         fprintf(stream, ", with the fault %s", *fault);

@@ -28,9 +28,11 @@ static bool read_list(Options *options, const char *list, FlagReader read, Statu
     return true;
 }
 
+/* The domain may be left out. ONNX's own operators come first in the table, so they win a tie. */
 static bool read_op(Options *options, const char *name, Status *status) {
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
-        if (strcasecmp(op_schema(op)->name, name) == 0) {
+        const char *full = op_schema(op)->name;
+        if (strcasecmp(full, name) == 0 || strcasecmp(op_name_type(full), name) == 0) {
             options->generator.ops[op] = true;
             return true;
         }
@@ -273,7 +275,7 @@ static const Flag flags[] = {
     {"--out", "DIR", FOR_GENERATING | FOR_SHRINK | FOR_REPORT | FOR_COMPARE, "a folder that holds no results yet", read_out},
     {"--target", "NAME", FOR_RUNNING, "see `opsieve list targets` (default: cuda if a GPU answers, else sim)", read_target},
     {"--gpu", GPU_CHOICE_SIMULATED, FOR_RUNNING, "send the target's CUDA calls to the simulated GPU", read_gpu},
-    {"--precision", "TYPE", FOR_RUNNING | FOR_CHECK | FOR_COMPARE, "tf32, fp16 or bf16: what the target computes a float32 model in", read_precision},
+    {"--precision", "TYPE", FOR_RUNNING | FOR_CHECK | FOR_COMPARE, "tf32, fp16, bf16 or int8-activations: what the target computes a float32 model in", read_precision},
     {"--set", "KEY=VALUE", FOR_RUNNING, "a setting of the target; repeats", read_set},
     {"--inject", "FAULT", FOR_RUNNING, "switch on a fault in our kernels; repeats", read_inject},
     {"--time", "TIME", FOR_FUZZ | FOR_SHRINK, "stop after this long: 30s, 10m, 8h", read_time},
@@ -296,8 +298,8 @@ static const Flag flags[] = {
     {"--val-range", "X:[0,1]", FOR_MODELS, "the range of made-up values, for one input or for all", read_val_range, .takes_more = true},
     {"--ops", "A,B", FOR_GENERATING, "the operators that compute (default: all)", read_ops},
     {"--dtypes", "A,B", FOR_GENERATING, "the types of the data (default: all)", read_dtypes},
-    {"--opset", "N", FOR_GENERATING, "one opset from 7 to 27 (default: all)", read_opset},
-    {"--max-nodes", "N", FOR_GENERATING, "the most nodes in a case (default: 24)", read_max_nodes},
+    {"--opset", "N", FOR_GENERATING, "one opset from 7 to 29 (default: all)", read_opset},
+    {"--max-nodes", "N", FOR_GENERATING, "the most nodes in a case (default: 32)", read_max_nodes},
     {"--large-cases", "N", FOR_GENERATING,
      "how many of 1000 may have large tensors (default: by target)", read_large_cases},
     {"--timeout", "TIME", FOR_RUNNING, "the longest that a run may take (default: 30s)",

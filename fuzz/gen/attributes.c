@@ -46,11 +46,12 @@ bool draw_flag(Builder *builder, Node *node, const char *name, int percent) {
 }
 
 int draw_choice(Builder *builder, Node *node, const char *name) {
-    enum { MOST_CHOICES = 8 };
+    enum { MOST_CHOICES = 32 };
     const Choice *choices = op_attribute(node->op, name)->choices;
     int weights[MOST_CHOICES] = {0};
     for (int i = 0; choices[i].name; i++)
-        weights[i] = opset_within(builder->model->opset, choices[i].since, choices[i].before);
+        weights[i] = !choices[i].is_lacked &&
+                     opset_within(builder->model->opset, choices[i].since, choices[i].before);
     int choice = has_attribute(builder, node, name)
                      ? tape_weighted(builder->tape, weights, MOST_CHOICES)
                      : 0;
@@ -67,6 +68,17 @@ void set_input(Builder *builder, Node *node, size_t position, ValueId id) {
     while (node->inputs.count <= position)
         LIST_PUSH(builder->arena, node->inputs, NO_VALUE);
     node->inputs.items[position] = id;
+}
+
+void draw_input(Builder *builder, Node *node, size_t position, const LaneShape *shape, Role role) {
+    DType dtype = node_data_dtype(builder->model, node);
+    set_input(builder, node, position, new_operand(builder, dtype, shape, role));
+}
+
+void add_output_at(Builder *builder, Node *node, size_t position) {
+    while (node->outputs.count < position)
+        LIST_PUSH(builder->arena, node->outputs, NO_VALUE);
+    builder_add_output(builder, node);
 }
 
 void set_list(Builder *builder, Node *node, size_t position, DType dtype, const int64_t *values,

@@ -36,6 +36,12 @@ void draw_float(Builder *builder, Node *node, const char *name, const float *val
 /* Sets an input, leaving out those before it that are not set. */
 void set_input(Builder *builder, Node *node, size_t position, ValueId id);
 
+/* Sets an input to new data of the type that the node works on. */
+void draw_input(Builder *builder, Node *node, size_t position, const LaneShape *shape, Role role);
+
+/* Gives a draft an output at a position, leaving out those before it that it lacks. */
+void add_output_at(Builder *builder, Node *node, size_t position);
+
 /* Gives a list of integers as the input at a position, or as the attribute that older opsets had.
  */
 void set_list(Builder *builder, Node *node, size_t position, DType dtype, const int64_t *values,

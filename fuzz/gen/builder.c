@@ -23,6 +23,7 @@ void builder_start(Builder *builder, Case *subject, int opset) {
     builder->nodes_left = builder->options->max_nodes;
     builder->focus = NO_VALUE;
     builder->value_capacity = (size_t)builder->options->max_nodes * VALUES_A_NODE + SPARE_VALUES;
+    builder->is_drawn = ARENA_NEW(arena, bool, builder->value_capacity);
     for (int lane = 0; lane < builder->lanes; lane++) {
         LIST_PUSH(arena, subject->lanes, (TensorList){0});
         Fact *facts = arena_take(arena, builder->value_capacity * sizeof(Fact));
@@ -55,6 +56,7 @@ static ValueId add_value(Builder *builder, char initial, DType dtype) {
     builder->failed |= count + SPARE_VALUES / 2 >= builder->value_capacity;
     if (count == builder->value_capacity)
         return (ValueId)count - 1;
+    builder->is_drawn[count] = false;
     for (int lane = 0; lane < builder->lanes; lane++) {
         builder->lane[lane].inference.facts[count] = (Fact){0};
         if (lane >= FIRST_RUN_LANE)
@@ -119,6 +121,13 @@ ValueId builder_add_output(Builder *builder, Node *node) {
     return id;
 }
 
+static ValueId first_output(const Node *node) {
+    LIST_EACH (id, node->outputs)
+        if (*id != NO_VALUE)
+            return *id;
+    return NO_VALUE;
+}
+
 /* Indices and flags are passed over: a target has those wherever it has the operator. */
 static bool target_has(const Builder *builder, const Node *node) {
     DTypeSet used = 0;
@@ -128,7 +137,7 @@ static bool target_has(const Builder *builder, const Node *node) {
                 ~(DTYPES_INDEX | DTYPE_BIT(DTYPE_BOOL)))
             used |= DTYPE_BIT(node_input_dtype(builder->model, node, position));
     if (op_schema(node->op)->output_types[0] == DTYPE_NONE)
-        used |= DTYPE_BIT(builder_dtype(builder, node->outputs.items[0]));
+        used |= DTYPE_BIT(builder_dtype(builder, first_output(node)));
     return (used & DTYPES_ALL & builder->options->unsupported[node->op]) == 0;
 }
 
@@ -137,7 +146,7 @@ static bool has_open_shape(const Node *node) {
     for (size_t position = 0; position < node->inputs.count; position++)
         if (op_operand(node->op, position)->flags & OPERAND_SELECTS)
             return true;
-    return op_has(node->op, TRAITS_CONTROL);
+    return op_has(node->op, TRAITS_CONTROL | TRAIT_SHAPED_BY_DATA);
 }
 
 static bool outputs_fit(const Builder *builder, const Node *node, int lane, bool may_be_unknown) {
@@ -152,17 +161,20 @@ static bool outputs_fit(const Builder *builder, const Node *node, int lane, bool
             (first->known && first->tensor.shape.rank != fact->tensor.shape.rank))
             return false;
         if (lane >= FIRST_RUN_LANE && tensor_count(&fact->tensor) == 0 &&
-            !builder->features.empty_tensors)
+            !builder->features.empty_tensors && !model_value(builder->model, *id)->container)
             return false;
     }
     return true;
 }
 
+/* A near miss may bend an operand into what a runtime can rightly refuse. */
 static bool shapes_work(Builder *builder, const Node *node, int lane) {
-    const Inference *inference = &builder->lane[lane].inference;
-    if (!infer_shapes(inference, node))
+    size_t refusable = 0;
+    Inference inference = builder->lane[lane].inference;
+    inference.refusable = &refusable;
+    if (!infer_shapes(&inference, node) || (builder->typical && refusable > 0))
         return false;
-    infer_contents(inference, node);
+    infer_contents(&inference, node);
     return outputs_fit(builder, node, lane, has_open_shape(node));
 }
 
@@ -196,7 +208,7 @@ static bool values_work(Builder *builder, const Node *node, int lane) {
     infer_contents(&builder->lane[lane].inference, node);
     const Features *features = &builder->features;
     LIST_EACH (id, node->outputs) {
-        if (*id == NO_VALUE)
+        if (*id == NO_VALUE || builder->is_drawn[*id])
             continue;
         BallCensus census = ball_tensor_census(evaluation_value(&builder->lane[lane], *id));
         int64_t judged = features->loose_bounds ? census.decided : census.tight;
@@ -208,11 +220,24 @@ static bool values_work(Builder *builder, const Node *node, int lane) {
     return true;
 }
 
+static void mark_drawn(Builder *builder, const Node *node) {
+    bool is_drawn = op_has(node->op, TRAIT_RANDOM);
+    ValueIds reads =
+        op_has(node->op, TRAITS_CONTROL) ? node_reads(node, builder->arena) : node->inputs;
+    LIST_EACH (id, reads)
+        is_drawn |= *id != NO_VALUE && builder->is_drawn[*id];
+    LIST_EACH (id, node->outputs)
+        if (*id != NO_VALUE)
+            builder->is_drawn[*id] = is_drawn;
+}
+
 ValueId builder_emit_helper(Builder *builder, Node node) {
     if (node.outputs.count == 0)
         builder_add_output(builder, &node);
     bool works = !builder->failed && builder->nodes_left > 0 &&
                  node_check(builder->model, &node, &builder->status) && target_has(builder, &node);
+    if (works)
+        mark_drawn(builder, &node);
     for (int lane = 0; works && lane < builder->lanes; lane++)
         works = shapes_work(builder, &node, lane);
     for (int lane = FIRST_RUN_LANE; works && lane < builder->lanes; lane++)
@@ -225,7 +250,7 @@ ValueId builder_emit_helper(Builder *builder, Node node) {
     builder->failed = !works;
     builder->nodes_left--;
     LIST_PUSH(builder->arena, builder->graph->nodes, node);
-    return node.outputs.items[0];
+    return first_output(&node);
 }
 
 ValueId builder_emit(Builder *builder, Node node) {
@@ -239,9 +264,35 @@ ValueId builder_emit(Builder *builder, Node node) {
     return first;
 }
 
+static void copy_state(Builder *builder, int lane, ValueId present, ValueId past) {
+    if (present == NO_VALUE || !value_ids_contain(&builder->model->graph.inputs, past) ||
+        value_ids_contain(&builder->visible, past))
+        return;
+    const BallTensor *state = evaluation_value(&builder->lane[lane - 1], present);
+    Tensor *fed = &builder->lane[lane].inference.facts[past].tensor;
+    if (!shape_equal(&state->shape, &fed->shape) || !dtype_is_float(fed->dtype))
+        return;
+    for (int64_t i = 0, count = tensor_count(fed); i < count; i++)
+        if (ball_is_decided(state->balls[i]))
+            tensor_set_real(fed, i, state->balls[i].value);
+    builder->lane[lane].values[past] = (BallTensor){0};
+}
+
+void builder_feed_back(Builder *builder, size_t first_present, size_t first_past, size_t count) {
+    RUNS_EACH(lane, builder) {
+        if (lane == FIRST_RUN_LANE || builder_lane_source(builder, lane) != lane)
+            continue;
+        const Node *node = &builder->graph->nodes.items[builder->graph->nodes.count - 1];
+        for (size_t i = 0; i < count; i++)
+            copy_state(builder, lane, node_output(node, first_present + i),
+                       node_input(node, first_past + i));
+        builder->failed = !values_work(builder, node, lane);
+    }
+}
+
 BallCensus builder_range(const Builder *builder, ValueId id) {
     BallCensus range = {0};
-    for (int lane = FIRST_RUN_LANE; !builder->failed && lane < builder->lanes; lane++) {
+    RUNS_EACH(lane, builder) {
         BallCensus census = ball_tensor_census(evaluation_value(&builder->lane[lane], id));
         if (census.finite == 0)
             continue;

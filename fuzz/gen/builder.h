@@ -30,6 +30,7 @@ typedef struct {
     int lanes;
     Evaluation lane[MAX_LANES]; /* the profile's lanes use only the inference */
     size_t value_capacity;
+    bool *is_drawn; /* by ValueId: it follows from a random operator, so its radius says nothing */
     Status status;
 
     Graph *graph; /* where nodes go: the model's, or a branch */
@@ -88,12 +89,27 @@ ValueId builder_emit_helper(Builder *builder, Node node);
 /* The same for a node whose outputs later nodes may read. */
 ValueId builder_emit(Builder *builder, Node node);
 
+/* Makes the newest node carry its state from run to run, as a decoder does. Of each `count` inputs
+ * from `first_past` on, one that the graph is given gets what the output at that distance from
+ * `first_present` was in the run before, if it has that shape. */
+void builder_feed_back(Builder *builder, size_t first_present, size_t first_past, size_t count);
+
+/* Raises the case's limit, for an operator whose real sizes lie above it. */
+static inline void builder_allow(Builder *builder, int64_t elements) {
+    if (elements > builder->features.element_limit)
+        builder->features.element_limit = elements;
+}
+
 /* The range of a value's finite elements over all runs. */
 BallCensus builder_range(const Builder *builder, ValueId id);
 
 static inline DType builder_dtype(const Builder *builder, ValueId id) {
     return model_value(builder->model, id)->dtype;
 }
+
+/* Visits the lanes that have data, of which a failed step has none. */
+#define RUNS_EACH(lane, builder)                                                                   \
+    for (int lane = FIRST_RUN_LANE; !(builder)->failed && (lane) < (builder)->lanes; (lane)++)
 
 /* The lane whose inputs a lane copies: itself, unless it repeats the first run. */
 static inline int builder_lane_source(const Builder *builder, int lane) {

@@ -202,6 +202,36 @@ Extent extent_scaled(const Builder *builder, Extent extent, int64_t factor, int6
     return extent;
 }
 
+Extent extent_sum(const Builder *builder, Extent left, Extent right) {
+    for (int lane = 0; lane < builder->lanes; lane++)
+        left.at[lane] += right.at[lane];
+    return left;
+}
+
+Extent extent_product(const Builder *builder, Extent left, Extent right) {
+    for (int lane = 0; lane < builder->lanes; lane++)
+        left.at[lane] *= right.at[lane];
+    return left;
+}
+
+Extent extent_in_blocks(const Builder *builder, Extent extent, int64_t block) {
+    for (int lane = 0; lane < builder->lanes; lane++)
+        extent.at[lane] = (extent.at[lane] + block - 1) / block;
+    return extent;
+}
+
+Extent extent_of_all(const Builder *builder, const LaneShape *shape) {
+    Extent all = extent_fixed(1);
+    for (int axis = 0; axis < shape->rank; axis++)
+        all = extent_product(builder, all, shape->dims[axis]);
+    return all;
+}
+
+int64_t extent_required(Builder *builder, const Extent *extent) {
+    builder->failed |= !extent_is_fixed(builder, extent) || extent->at[0] <= 0;
+    return builder->failed ? 1 : extent->at[0];
+}
+
 int64_t draw_divisor(Builder *builder, const Extent *extent, int most) {
     enum { MOST_DIVISORS = 32 };
     int64_t divisors[MOST_DIVISORS] = {1};

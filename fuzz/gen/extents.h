@@ -13,6 +13,10 @@ typedef struct {
     Extent dims[MAX_RANK];
 } LaneShape;
 
+/* The address of a shape of the extents given. */
+#define LANE_SHAPE(...)                                                                            \
+    (&(LaneShape){sizeof((Extent[]){__VA_ARGS__}) / sizeof(Extent), {__VA_ARGS__}})
+
 /* The same size in every lane. */
 Extent extent_fixed(int64_t size);
 
@@ -49,6 +53,19 @@ int64_t extent_least(const Builder *builder, const Extent *extent);
 
 /* The extent that is `factor` times this one and then `offset` more, in each lane. */
 Extent extent_scaled(const Builder *builder, Extent extent, int64_t factor, int64_t offset);
+
+/* Lane by lane. */
+Extent extent_sum(const Builder *builder, Extent left, Extent right);
+Extent extent_product(const Builder *builder, Extent left, Extent right);
+
+/* How many blocks of a size cover the extent. */
+Extent extent_in_blocks(const Builder *builder, Extent extent, int64_t block);
+
+/* The number of elements of a shape. */
+Extent extent_of_all(const Builder *builder, const LaneShape *shape);
+
+/* The size of an extent that must not vary. Fails the step, and gives 1, if it does or is 0. */
+int64_t extent_required(Builder *builder, const Extent *extent);
 
 /* A number from 1 to `most` that divides the extent in every lane. */
 int64_t draw_divisor(Builder *builder, const Extent *extent, int most);

@@ -24,7 +24,7 @@ static DTypeSet usable_dtypes(const GeneratorOptions *options, int opset) {
 
 /* From the newest, which has the most operators. Those that exporters write today count most. */
 static const int opset_weights[NEWEST_GENERATED_OPSET - OLDEST_GENERATED_OPSET + 1] = {
-    2, 1, 3, 4, 6, 5, 5, 4, 4, 6, 5, 3, 2, 3, 5, 2, 3, 2, 1, 1, 1};
+    3, 1, 3, 2, 3, 4, 6, 5, 5, 4, 4, 6, 5, 3, 2, 3, 5, 2, 3, 2, 1, 1, 1};
 
 /* Returns 0 if no opset has any of the operators. */
 static int draw_opset(const GeneratorOptions *options, Tape *tape) {
@@ -117,6 +117,12 @@ static void declare_ranks(const Builder *builder) {
     }
 }
 
+/* Most cases stop early, and leave room for a long motif. */
+static int usual_nodes(const GeneratorOptions *options) {
+    return options->max_nodes < 16 ? (2 * options->max_nodes + 4) / 5
+                                   : (5 * options->max_nodes + 15) / 16;
+}
+
 static bool try_case(const GeneratorOptions *options, Tape *tape, Arena *arena, Case *subject) {
     tape_next_record(tape);
     int opset = draw_opset(options, tape);
@@ -125,9 +131,8 @@ static bool try_case(const GeneratorOptions *options, Tape *tape, Arena *arena, 
     Builder builder = {options, tape, arena};
     draw_features(&builder, opset);
     builder_start(&builder, subject, opset);
-    /* Most cases stop early, and leave room for a long motif. */
-    int wanted = 1 + tape_below(tape, tape_chance(tape, 3) ? options->max_nodes
-                                                           : (2 * options->max_nodes + 4) / 5);
+    int wanted =
+        1 + tape_below(tape, tape_chance(tape, 3) ? options->max_nodes : usual_nodes(options));
     int motif_percent = tape_chance(tape, 60) ? 45 : 0;
     for (int attempt = 0; attempt < ATTEMPTS_A_NODE * (wanted + 1) &&
                           options->max_nodes - builder.nodes_left < wanted;

@@ -47,3 +47,21 @@ ValueId index_operand(Builder *builder, DType dtype, const LaneShape *shape,
     return is_constant ? constant_operand(builder, lanes[FIRST_RUN_LANE])
                        : builder_input(builder, lanes);
 }
+
+ValueId numbers_below(Builder *builder, DType dtype, const LaneShape *shape, Extent bound) {
+    return index_operand(builder, dtype, shape, &(IndexPlan){{1, {bound}}});
+}
+
+ValueId padding_flags(Builder *builder, Extent batch, Extent length) {
+    Tensor lanes[MAX_LANES] = {0};
+    draw_lanes(builder, DTYPE_INT32, LANE_SHAPE(batch, length), ROLE_SMALL, lanes);
+    RUNS_EACH(lane, builder) {
+        int64_t row = length.at[lane];
+        for (int64_t start = 0; start < tensor_count(&lanes[lane]); start += row) {
+            int64_t kept = row - tensor_integer(&lanes[lane], start) % row;
+            for (int64_t k = 0; k < row; k++)
+                tensor_set_integer(&lanes[lane], start + k, k < kept);
+        }
+    }
+    return builder_input(builder, lanes);
+}

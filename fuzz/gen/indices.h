@@ -14,3 +14,9 @@ typedef struct {
 
 /* A constant or an input of valid indices. Fails the step where a bound is 0. */
 ValueId index_operand(Builder *builder, DType dtype, const LaneShape *shape, const IndexPlan *plan);
+
+/* The same for numbers from 0 to below `bound`. */
+ValueId numbers_below(Builder *builder, DType dtype, const LaneShape *shape, Extent bound);
+
+/* An int32 input of shape [batch, length], with ones and then zeros in each row. */
+ValueId padding_flags(Builder *builder, Extent batch, Extent length);

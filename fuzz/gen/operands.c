@@ -4,14 +4,16 @@
 #include "graph/ops.h"
 
 DType draw_weighted_dtype(Tape *tape, DTypeSet dtypes) {
+    enum { FOR_ONE_SMALL = 3 };
     int weights[DTYPE_LIMIT] = {
         [DTYPE_FLOAT32] = 112, [DTYPE_FLOAT16] = 28, [DTYPE_FLOAT64] = 12, [DTYPE_BFLOAT16] = 5,
         [DTYPE_INT32] = 10,    [DTYPE_INT64] = 13,   [DTYPE_INT8] = 4,     [DTYPE_UINT8] = 4,
         [DTYPE_INT16] = 2,     [DTYPE_UINT16] = 2,   [DTYPE_UINT32] = 2,   [DTYPE_UINT64] = 2,
         [DTYPE_BOOL] = 4};
     for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
-        if (!dtype_in(dtype, dtypes))
-            weights[dtype] = 0;
+        weights[dtype] = !dtype_in(dtype, dtypes)        ? 0
+                         : dtype_in(dtype, DTYPES_SMALL) ? 1
+                                                         : FOR_ONE_SMALL * weights[dtype];
     return dtypes ? (DType)tape_weighted(tape, weights, DTYPE_LIMIT) : DTYPE_FLOAT32;
 }
 
@@ -22,17 +24,19 @@ DType draw_dtype(Builder *builder, DTypeSet dtypes) {
                                                      : draw_weighted_dtype(builder->tape, dtypes);
 }
 
+static int other_dtype_weight(DType dtype) {
+    if (dtype_in(dtype, DTYPES_INDEX | DTYPE_BIT(DTYPE_FLOAT16) | DTYPE_BIT(DTYPE_BOOL)))
+        return 9;
+    return dtype == DTYPE_FLOAT32 ? 18 : dtype_in(dtype, DTYPES_SMALL) ? 1 : 3;
+}
+
 DType draw_other_dtype(Builder *builder, OpKind op, DTypeSet dtypes) {
     dtypes &= ~builder->options->unsupported[op];
     DTypeSet wanted =
         dtypes & builder->options->dtypes ? dtypes & builder->options->dtypes : dtypes;
     int weights[DTYPE_LIMIT];
     for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
-        weights[dtype] =
-            !dtype_in(dtype, wanted)                                                           ? 0
-            : dtype == DTYPE_FLOAT32                                                           ? 6
-            : dtype_in(dtype, DTYPES_INDEX | DTYPE_BIT(DTYPE_FLOAT16) | DTYPE_BIT(DTYPE_BOOL)) ? 3
-                                                                                               : 1;
+        weights[dtype] = dtype_in(dtype, wanted) ? other_dtype_weight(dtype) : 0;
     builder->failed |= wanted == 0;
     return wanted ? (DType)tape_weighted(builder->tape, weights, DTYPE_LIMIT) : DTYPE_FLOAT32;
 }
@@ -47,12 +51,17 @@ static Tensor filled_tensor(Builder *builder, DType dtype, const LaneShape *shap
     return tensor;
 }
 
-ValueId new_input(Builder *builder, DType dtype, const LaneShape *shape, Role role) {
+void draw_lanes(Builder *builder, DType dtype, const LaneShape *shape, Role role,
+                Tensor lanes[MAX_LANES]) {
     builder->failed |= shape_room(builder, shape) == 0;
     Fill fill = draw_fill(builder, dtype, role);
-    Tensor lanes[MAX_LANES] = {0};
     for (int lane = 0; lane < builder->lanes; lane++)
         lanes[lane] = filled_tensor(builder, dtype, shape, &fill, lane);
+}
+
+ValueId new_input(Builder *builder, DType dtype, const LaneShape *shape, Role role) {
+    Tensor lanes[MAX_LANES] = {0};
+    draw_lanes(builder, dtype, shape, role, lanes);
     return builder_input(builder, lanes);
 }
 
@@ -82,12 +91,13 @@ ValueId given_operand(Builder *builder, Tensor tensor, bool steers_shape) {
 }
 
 static bool lies_in_range(const Builder *builder, ValueId id, Role role) {
-    if ((role != ROLE_POSITIVE && role != ROLE_UNIT && role != ROLE_ABOVE_ONE) ||
+    if ((role != ROLE_POSITIVE && role != ROLE_UNIT && role != ROLE_ABOVE_ONE &&
+         role != ROLE_CHANCE) ||
         builder->features.special_values)
         return true;
     BallCensus range = builder_range(builder, id);
-    return role == ROLE_UNIT ? range.least >= -1 && range.greatest <= 1
-                             : range.least >= (role == ROLE_ABOVE_ONE);
+    return range.least >= (role == ROLE_UNIT ? -1 : role == ROLE_ABOVE_ONE) &&
+           (range.greatest <= 1 || role == ROLE_POSITIVE || role == ROLE_ABOVE_ONE);
 }
 
 static bool suits(const Builder *builder, ValueId id, DTypeSet dtypes, Need need) {
@@ -157,6 +167,33 @@ ValueId find_operand(Builder *builder, DType dtype, const LaneShape *shape) {
             return id;
     }
     return NO_VALUE;
+}
+
+DType start_apart(Builder *builder, OpKind op) {
+    builder->failed |= builder->focus != NO_VALUE ||
+                       (builder->visible.count > 0 && tape_chance(builder->tape, 60));
+    return draw_dtype(builder, op_generated_dtypes(builder->options, op, builder->model->opset));
+}
+
+ValueId shaped_operand(Builder *builder, OpKind op, const LaneShape *shape, Role role) {
+    DType dtype = builder->features.dtype;
+    ValueId found =
+        builder->focus == NO_VALUE &&
+                dtype_in(dtype, op_generated_dtypes(builder->options, op, builder->model->opset))
+            ? find_operand(builder, dtype, shape)
+            : NO_VALUE;
+    return found != NO_VALUE ? found : new_input(builder, start_apart(builder, op), shape, role);
+}
+
+ValueId extent_operand(Builder *builder, DType dtype, const Extent *extent) {
+    if (extent_is_fixed(builder, extent))
+        return scalar_operand(builder, dtype, (double)extent->at[0], true);
+    Tensor lanes[MAX_LANES] = {0};
+    for (int lane = 0; lane < builder->lanes; lane++) {
+        lanes[lane] = tensor_new(builder->arena, dtype, &(Shape){0});
+        tensor_set_integer(&lanes[lane], 0, extent->at[lane]);
+    }
+    return builder_input(builder, lanes);
 }
 
 ValueId any_operand(Builder *builder, DType dtype, const LaneShape *shape, Role role) {

@@ -28,6 +28,21 @@ ValueId new_operand(Builder *builder, DType dtype, const LaneShape *shape, Role 
 /* A new graph input. */
 ValueId new_input(Builder *builder, DType dtype, const LaneShape *shape, Role role);
 
+/* Fills a tensor for each run, for the caller to alter and hand to builder_input. */
+void draw_lanes(Builder *builder, DType dtype, const LaneShape *shape, Role role,
+                Tensor lanes[MAX_LANES]);
+
+/* The main operand of an operator that dictates its shape: a visible value that has it, or else a
+ * new input. */
+ValueId shaped_operand(Builder *builder, OpKind op, const LaneShape *shape, Role role);
+
+/* Call this where a node takes no visible value. It fails the step if it must take one, and mostly
+ * if it could. Returns the type of the node's data. */
+DType start_apart(Builder *builder, OpKind op);
+
+/* A scalar that steers a shape, and may differ from lane to lane. */
+ValueId extent_operand(Builder *builder, DType dtype, const Extent *extent);
+
 /* A fixed tensor, as an initializer or a Constant node. */
 ValueId constant_operand(Builder *builder, Tensor tensor);
 
@@ -40,6 +55,9 @@ ValueId given_operand(Builder *builder, Tensor tensor, bool steers_shape);
 /* A rank-1 int64 operand with an element for each axis of `extents`: a constant, a shape input, or
  * computed from those and from the shape of `related`. */
 ValueId shape_operand(Builder *builder, const LaneShape *extents, ValueId related);
+
+/* The same, never joined from parts. */
+ValueId shape_piece(Builder *builder, const LaneShape *extents, ValueId related);
 
 /* A Constant node's draft, in one of the forms that can hold the tensor. */
 Node constant_draft(Builder *builder, Tensor tensor);

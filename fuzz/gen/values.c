@@ -144,6 +144,8 @@ static double special_value(Source *source) {
 }
 
 static double draw_real(const Fill *fill, Source *source, int64_t count) {
+    if (fill->role == ROLE_NAUGHT)
+        return 0;
     /* Nothing but one value, as in a row that is masked whole. */
     static const double throughout[] = {-INFINITY, NAN, -INFINITY, INFINITY};
     if (fill->special_values && fill->seed % (fill->role == ROLE_EDGES ? 3 : 8) == 2)
@@ -161,6 +163,10 @@ static double draw_real(const Fill *fill, Source *source, int64_t count) {
         return fabs(value) < 0.25 ? value + copysign(0.5, value) : value;
     case ROLE_UNIT:
         return source->variant % 4 == 3 ? fmax(fmin(value / 3, 1), -1) : value / (1 + fabs(value));
+    case ROLE_CHANCE:
+        return fabs(value) / (1 + fabs(value));
+    case ROLE_GAIN:
+        return 0.4 * value / (1 + fabs(value));
     case ROLE_ABOVE_ONE:
         return 1 + fabs(value);
     case ROLE_ZEROS:
@@ -188,6 +194,8 @@ static int64_t draw_integer(const Fill *fill, Source *source, DType dtype) {
     Wide value = below(source, 9) - 4;
     if (dtype == DTYPE_BOOL)
         return value > (source->variant % 8 == 7 ? 3 : source->variant % 8 == 6 ? -4 : 0);
+    if (fill->role == ROLE_CHANCE)
+        return below(source, 4) > 0;
     if (fill->role == ROLE_SMALL)
         return below(source, fill->distribution == INTEGERS_SMALL ? 4 : 8 * info->size);
     if (fill->distribution == INTEGERS_BYTES)

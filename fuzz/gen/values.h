@@ -9,11 +9,14 @@ typedef enum {
     ROLE_POSITIVE, /* of bools, one at least is true */
     ROLE_DIVISOR,  /* away from zero */
     ROLE_UNIT,     /* from -1 to 1 */
+    ROLE_CHANCE,   /* from 0 to 1 */
     ROLE_ABOVE_ONE,
     ROLE_SMALL,  /* an exponent or a distance to shift by */
     ROLE_SCALE,  /* positive, and neither tiny nor huge */
+    ROLE_GAIN,   /* a weight that is applied again and again, so well below 1 */
     ROLE_SAMPLE, /* data whose variance is taken, so often such as makes that hard */
     ROLE_ZEROS,  /* half of it zeros, of either sign */
+    ROLE_NAUGHT, /* nothing but zeros */
     ROLE_EDGES,  /* special values, and those at the limits of the type */
 } Role;
 

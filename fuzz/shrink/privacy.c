@@ -40,7 +40,7 @@ static void rename_graph(Namer *namer, const Graph *graph) {
 
 void case_rename_plainly(Case *subject, Arena *arena) {
     Model *model = &subject->model;
-    model->other_opsets = (Bytes){0};
+    model->imports = (Imports){0};
     rename_graph(&(Namer){model, arena}, &model->graph);
     LIST_EACH (id, model->graph.inputs) {
         Value *value = model_value(model, *id);

@@ -87,7 +87,7 @@ void declare_missing_ranks(Case *subject, Arena *arena) {
         Value *output = model_value(&subject->model, *id);
         Declaration declared = *output->declared;
         Status ignored;
-        if (declared.has_shape)
+        if (declared.has_shape || declared.container)
             continue;
         if (!runs && !(runs = reference_runs(subject, (ReferenceOptions){0}, arena, &ignored)))
             return;

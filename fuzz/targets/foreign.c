@@ -9,11 +9,11 @@
 #include "graph/formats/onnx.h"
 #include "graph/ops/nodes.h"
 #include "graph/profile.h"
+#include "graph/types/packed.h"
 
 bool foreign_add_output(int dtype, size_t rank, const int64_t *dims, const void *data, Arena *arena,
                         TensorList *outputs, Status *status) {
-    if (dtype <= 0 || dtype >= DTYPE_LIMIT || dtype_info((DType)dtype)->size == 0 ||
-        rank > MAX_RANK)
+    if (dtype <= 0 || dtype >= DTYPE_LIMIT || rank > MAX_RANK)
         return FAIL(status, STATUS_UNSUPPORTED,
                     "output %zu has a type or a rank that opsieve lacks", outputs->count);
     Tensor tensor = {(DType)dtype, {(int)rank}};
@@ -21,9 +21,13 @@ bool foreign_add_output(int dtype, size_t rank, const int64_t *dims, const void 
         tensor.shape.dims[axis] = dims[axis];
     if (!shape_check(&tensor.shape, status))
         return FAIL_IN(status, "output %zu", outputs->count);
+    if (!dtype_in(tensor.dtype, DTYPES_ALL)) {
+        LIST_PUSH(arena, *outputs, tensor);
+        return true;
+    }
     if (!data && tensor_bytes(&tensor) > 0)
         return FAIL(status, STATUS_REJECTED, "output %zu has no data", outputs->count);
-    tensor.data = arena_copy(arena, data, tensor_bytes(&tensor));
+    tensor_unpack(&tensor, arena_copy(arena, data, packed_size(&tensor)), arena);
     LIST_PUSH(arena, *outputs, tensor);
     return true;
 }

@@ -23,8 +23,9 @@ static const char *const admissions[] = {
     "are supported",
     "not yet supported",
     "not currently supported",
-    /* ONNX Runtime, of an opset and of Resize. */
+    /* ONNX Runtime, of an opset, a type and Resize. */
     "under development",
+    "registered or supported",
     "can be set to 1 when",
     /* OpenVINO's ONNX reader. */
     "no conversion rule",

@@ -11,7 +11,7 @@ FaultSet target_faults(const TargetConfig *config) {
 
 void target_declare_op(TargetIdentity *identity, const char *name, DTypeSet dtypes) {
     identity->declares_ops = true;
-    identity->dtypes[op_named(name)] |= dtypes;
+    identity->dtypes[op_named(name)] |= dtypes & DTYPES_ORDINARY;
 }
 
 TargetRecord target_record(const TargetKind *kind, const TargetConfig *config) {

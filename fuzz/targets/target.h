@@ -45,6 +45,10 @@ typedef enum {
     /* It rewrites models. `run` is called once, and gives the new model as one tensor of bytes. */
     TARGET_REWRITES = 1 << 8,
     TARGET_NEVER_CALLS_CUDA = 1 << 9,
+    TARGET_TAKES_SMALL_TYPES = 1 << 10, /* as a model's inputs and outputs */
+    TARGET_TAKES_CONTAINERS = 1 << 11,  /* likewise */
+    TARGET_TAKES_VENDOR_OPS = 1 << 12,  /* so a campaign has them without being asked to */
+    TARGET_TAKES_ALL = TARGET_TAKES_SMALL_TYPES | TARGET_TAKES_CONTAINERS | TARGET_TAKES_VENDOR_OPS,
 } TargetFlags;
 
 typedef struct {

@@ -42,7 +42,7 @@ static bool is_dynamic(const Case *subject, size_t input) {
 
 static void print_polygraphy(FILE *stream, const Case *subject, Precision precision, Arena *arena) {
     fputs("polygraphy run model.onnx --trt --onnxrt --load-inputs " INPUTS_FILE, stream);
-    if (precision != PRECISION_FULL)
+    if (precision_is_narrow(precision))
         fprintf(stream, " --%s",
                 precision_name(precision == PRECISION_FP16_SUMS ? PRECISION_FP16 : precision));
     for (size_t lane = 0; lane < FIRST_RUN_LANE; lane++) {
@@ -77,11 +77,10 @@ static void print_trtexec_list(FILE *stream, const Case *subject, const char *fl
 }
 
 static void print_commands(FILE *stream, const BugReport *report, Arena *arena) {
-    static const char *const precision_flags[PRECISION_COUNT] = {[PRECISION_FULL] = " --noTF32",
-                                                                 [PRECISION_TF32] = "",
-                                                                 [PRECISION_FP16] = " --fp16",
-                                                                 [PRECISION_BF16] = " --bf16",
-                                                                 [PRECISION_FP16_SUMS] = " --fp16"};
+    static const char *const precision_flags[PRECISION_COUNT] = {
+        [PRECISION_FULL] = " --noTF32", [PRECISION_INT8_ACTIVATIONS] = " --noTF32",
+        [PRECISION_TF32] = "",          [PRECISION_FP16] = " --fp16",
+        [PRECISION_BF16] = " --bf16",   [PRECISION_FP16_SUMS] = " --fp16"};
     const Case *subject = report->subject;
     Precision precision = report->target->identity.traits.precision;
     size_t failing = FIRST_RUN_LANE + report->judgement->run;

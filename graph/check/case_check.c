@@ -2,6 +2,7 @@
 
 #include "graph/check/model_check.h"
 #include "graph/profile.h"
+#include "graph/types/sequence.h"
 
 static bool fits_shape(const Shape *shape, const Shape *declared) {
     if (shape->rank != declared->rank)
@@ -12,12 +13,27 @@ static bool fits_shape(const Shape *shape, const Shape *declared) {
     return true;
 }
 
+static bool fits_container(const Shape *shape, Container container) {
+    if (shape_is_absent(shape))
+        return container & CONTAINER_OPTIONAL;
+    if (!shape->parts || !(container & CONTAINER_SEQUENCE))
+        return !shape->parts && !(container & CONTAINER_SEQUENCE);
+    return shape->rank == 1 && shape->dims[0] == sequence_offset(shape, shape->parts->count);
+}
+
 bool tensor_fits_declaration(const Tensor *tensor, const Value *value, Status *status) {
     if (tensor->dtype != value->dtype)
         return FAIL(status, STATUS_INVALID, "has the type %s, but %s is declared as %s",
                     dtype_name(tensor->dtype), value->name, dtype_name(value->dtype));
+    if (value->dtype == DTYPE_OPAQUE)
+        return true;
+    if (!fits_container(&tensor->shape, value->container))
+        return FAIL(status, STATUS_INVALID, "is %s, but %s is declared as %s",
+                    tensor_type_text(tensor).text, value->name, container_name(value->container));
+    /* Runtimes do not hold the tensors in a container to their declaration. */
     const Declaration *declared = value->declared;
-    if (declared && declared->has_shape && !fits_shape(&tensor->shape, &declared->shape))
+    if (declared && declared->has_shape && !value->container &&
+        !fits_shape(&tensor->shape, &declared->shape))
         return FAIL(
             status, STATUS_INVALID, "has the wrong size: its shape is %s, but %s is declared as %s",
             shape_text(&tensor->shape).text, value->name, shape_text(&declared->shape).text);
@@ -38,7 +54,7 @@ size_t case_count_refusable(const Case *subject, Arena *arena) {
     }
     LIST_EACH (id, subject->model.graph.outputs) {
         const Declaration *declared = model_value(&subject->model, *id)->declared;
-        most += !declared || !declared->has_shape;
+        most += !declared || !(declared->has_shape || declared->container);
     }
     return most;
 }

@@ -1,10 +1,6 @@
 #include "graph/check/model_check.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "graph/ops.h"
-#include "graph/ops/control.h"
 
 static bool check_implemented(DType dtype, const char *name, Status *status) {
     if (dtype == DTYPE_NONE)
@@ -33,7 +29,8 @@ static bool check_arity(const Model *model, const Node *node, Status *status) {
             return FAIL(status, STATUS_INVALID, "lacks its input %s", spec->name);
     }
     if (node->outputs.count == 0 ||
-        (schema->optional_outputs >= 0 && node_output(node, 0) == NO_VALUE))
+        (schema->optional_outputs >= 0 && !op_has(node->op, TRAIT_ANY_OUTPUT) &&
+         node_output(node, 0) == NO_VALUE))
         return FAIL(status, STATUS_INVALID, "has no output");
     if (schema->optional_outputs >= 0 && node->outputs.count > (size_t)schema->optional_outputs + 1)
         return FAIL(status, STATUS_INVALID, "has %zu outputs; it allows %d", node->outputs.count,
@@ -55,7 +52,7 @@ static bool check_attribute(int opset, const Node *node, const Attribute *attrib
     if (attribute->tensor && attribute->type != ATTRIBUTE_TENSOR &&
         attribute->tensor->shape.rank != 1)
         return FAIL(status, STATUS_INVALID, "the attribute %s is not a list", attribute->name);
-    if (!spec->choices)
+    if (!spec->choices || attribute->type == ATTRIBUTE_STRINGS)
         return true;
     int choice = attribute_choice(spec, attribute->text);
     if (choice < 0 ||
@@ -88,6 +85,11 @@ static bool check_input_types(const Model *model, const Node *node, DType *own, 
             return FAIL(status, STATUS_INVALID,
                         "%s has the type %s, which its input %s cannot have at opset %d",
                         value->name, dtype_name(value->dtype), spec->name, model->opset);
+        if (!(spec->flags & OPERAND_ANY_CONTAINER) &&
+            value->container !=
+                (spec->flags & OPERAND_SEQUENCE ? CONTAINER_SEQUENCE : CONTAINER_NONE))
+            return FAIL(status, STATUS_INVALID, "%s is %s, which its input %s cannot be",
+                        value->name, container_name(value->container), spec->name);
         const Value *partner = operand_has_own_type(spec) ? first : NULL;
         if (spec->typed_as > 0 && node_input(node, spec->typed_as) != NO_VALUE)
             partner = model_value(model, node_input(node, spec->typed_as));
@@ -102,6 +104,16 @@ static bool check_input_types(const Model *model, const Node *node, DType *own, 
     return true;
 }
 
+/* Runtimes take a value for an optional that holds it, and the other way round. */
+static bool take_declared_container(Value *value, Status *status) {
+    if ((value->container ^ value->declared->container) & CONTAINER_SEQUENCE)
+        return FAIL(status, STATUS_INVALID, "gives %s, but %s is declared as %s",
+                    container_name(value->container), value->name,
+                    container_name(value->declared->container));
+    value->container |= value->declared->container;
+    return true;
+}
+
 static bool assign_types(Model *model, const Node *node, Status *status) {
     const OpSchema *schema = op_schema(node->op);
     DType own;
@@ -110,13 +122,16 @@ static bool assign_types(Model *model, const Node *node, Status *status) {
     for (size_t position = 0; position < node->outputs.count; position++) {
         DType fixed = position < MAX_TYPED_OUTPUTS ? schema->output_types[position] : DTYPE_NONE;
         node_set_output_dtype(model, node, position, fixed ? fixed : own);
+        node_set_output_container(model, node, position, CONTAINER_NONE);
     }
     if (schema->assign_types && !schema->assign_types(model, node, status))
         return false;
     LIST_EACH (output, node->outputs) {
         if (*output == NO_VALUE)
             continue;
-        const Value *value = model_value(model, *output);
+        Value *value = model_value(model, *output);
+        if (value->declared && value->declared->dtype && !take_declared_container(value, status))
+            return false;
         if (value->declared && value->declared->dtype && value->declared->dtype != value->dtype)
             return FAIL(status, STATUS_INVALID, "gives the type %s, but %s is declared as %s",
                         dtype_name(value->dtype), value->name, dtype_name(value->declared->dtype));
@@ -150,60 +165,37 @@ static bool check_sources(const Model *model, const ValueIds *ids, Status *statu
     return true;
 }
 
+static void type_body_inputs(Model *model, const Node *node, const Graph *body) {
+    for (size_t i = 0; op_schema(node->op)->body_input && i < body->inputs.count; i++) {
+        Value *value = model_value(model, body->inputs.items[i]);
+        if (value->declared && value->declared->dtype)
+            continue;
+        Value given = op_schema(node->op)->body_input(model, node, i);
+        value->dtype = given.dtype;
+        value->container = given.container;
+    }
+}
+
 static bool check_graph(Model *model, const Graph *graph, Status *status) {
     if (!check_sources(model, &graph->inputs, status) ||
         !check_sources(model, &graph->initializers, status))
         return false;
     LIST_EACH (node, graph->nodes) {
-        if (op_has(node->op, TRAIT_ITERATES))
-            loop_type_body_inputs(model, node);
-        LIST_EACH (attribute, node->attributes)
-            if (attribute->graph && !check_graph(model, attribute->graph, status))
+        LIST_EACH (attribute, node->attributes) {
+            if (!attribute->graph)
+                continue;
+            type_body_inputs(model, node, attribute->graph);
+            if (!check_graph(model, attribute->graph, status))
                 return false;
+        }
         if (!node_check(model, node, status))
             return false;
     }
     return true;
 }
 
-enum { MOST_NAMED = 12 };
-
-typedef struct {
-    const char *names[MOST_NAMED];
-    size_t count;
-} UnknownOps;
-
-static void collect_unknown(const Graph *graph, UnknownOps *unknown) {
-    LIST_EACH (node, graph->nodes) {
-        bool is_new = node->op == OP_UNKNOWN && unknown->count < MOST_NAMED;
-        for (size_t i = 0; is_new && i < unknown->count; i++)
-            is_new = strcmp(unknown->names[i], node->foreign_name) != 0;
-        if (is_new)
-            unknown->names[unknown->count++] = node->foreign_name;
-        LIST_EACH (attribute, node->attributes)
-            if (attribute->graph)
-                collect_unknown(attribute->graph, unknown);
-    }
-}
-
-static bool check_operators_known(const Model *model, Status *status) {
-    UnknownOps unknown = {0};
-    collect_unknown(&model->graph, &unknown);
-    if (unknown.count == 0)
-        return true;
-    char names[MOST_NAMED * 64];
-    size_t length = 0;
-    for (size_t i = 0; i < unknown.count; i++)
-        length +=
-            (size_t)snprintf(names + length, 64, "%s%.60s", i > 0 ? ", " : "", unknown.names[i]);
-    return FAIL(status, STATUS_UNSUPPORTED,
-                unknown.count == 1 ? "the operator %s is not implemented"
-                                   : "the operators %s are not implemented",
-                names);
-}
-
 bool model_check(Model *model, Status *status) {
-    if (!check_operators_known(model, status))
+    if (!model_lacks_nothing(model, status))
         return false;
     if (model->opset == 0)
         return FAIL(status, STATUS_INVALID, "imports no opset of the default domain");
@@ -216,17 +208,7 @@ bool model_check(Model *model, Status *status) {
     return check_graph(model, &model->graph, status);
 }
 
-bool node_is_foreign(const Node *node) {
-    LIST_EACH (attribute, node->attributes)
-        for (size_t i = 0; attribute->graph && i < attribute->graph->nodes.count; i++)
-            if (node_is_foreign(&attribute->graph->nodes.items[i]))
-                return true;
-    return node->op == OP_UNKNOWN;
-}
-
 static bool check_form(Model *model, const Graph *graph, Status *status) {
-    if (!check_sources(model, &graph->initializers, status))
-        return false;
     LIST_EACH (node, graph->nodes) {
         LIST_EACH (attribute, node->attributes) {
             if (!attribute->graph)
@@ -240,7 +222,7 @@ static bool check_form(Model *model, const Graph *graph, Status *status) {
         }
         if (node->op == OP_UNKNOWN)
             continue;
-        if (op_has(node->op, TRAIT_LITERAL) || model->opset < op_schema(node->op)->since) {
+        if (op_has(node->op, TRAIT_LITERAL)) {
             if (!node_check(model, node, status))
                 return false;
         } else if (!check_arity(model, node, status) ||
@@ -250,15 +232,21 @@ static bool check_form(Model *model, const Graph *graph, Status *status) {
     return true;
 }
 
+static bool inputs_have_types(const Model *model, Status *status) {
+    LIST_EACH (id, model->graph.inputs)
+        if (model_value(model, *id)->dtype == DTYPE_NONE)
+            return FAIL(status, STATUS_INVALID, "%s has no element type",
+                        model_value(model, *id)->name);
+    return true;
+}
+
 bool model_check_known(Model *model, Status *status) {
     if (!model->has_foreign_ops)
         return model_check(model, status);
     bool can_be_judged =
         model->opset > 0 && model->opset <= NEWEST_OPSET && model->graph.outputs.count > 0;
-    if (can_be_judged && check_sources(model, &model->graph.inputs, status) &&
+    if (can_be_judged && inputs_have_types(model, status) &&
         check_form(model, &model->graph, status))
         return true;
-    /* The operator that we lack is named before any type. */
-    return (!can_be_judged || status->code != STATUS_INVALID) &&
-           check_operators_known(model, status);
+    return !can_be_judged && model_check(model, status);
 }

@@ -1,6 +1,7 @@
 /* Checks a model against the operators' schemas, apart from any input shapes. */
 #pragma once
 
+#include "graph/check/foreign.h"
 #include "graph/model.h"
 
 /* Checks every node and sets every value's type. An operator, opset or type that we lack is
@@ -12,6 +13,3 @@ bool node_check(Model *model, const Node *node, Status *status);
 
 /* As model_check, but a model with operators that we lack is checked in form alone, and passes. */
 bool model_check_known(Model *model, Status *status);
-
-/* Whether we lack a node's operator, or one in its subgraphs. */
-bool node_is_foreign(const Node *node);

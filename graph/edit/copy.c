@@ -24,15 +24,19 @@ static const Tensor *copy_tensor(Copier copier, const Tensor *tensor) {
     return arena_copy(copier.arena, &copy, sizeof copy);
 }
 
+static const Declaration *copy_declaration(Copier copier, const Declaration *source) {
+    if (!copier.deep || !source)
+        return source;
+    Declaration *declared = arena_copy(copier.arena, source, sizeof *declared);
+    for (int axis = 0; axis < MAX_RANK; axis++)
+        declared->symbols[axis] = copy_text(copier, declared->symbols[axis]);
+    return declared;
+}
+
 static void detach_value(Copier copier, Value *value) {
     value->name = copy_text(copier, value->name);
     value->initializer = copy_tensor(copier, value->initializer);
-    if (!copier.deep || !value->declared)
-        return;
-    Declaration *declared = arena_copy(copier.arena, value->declared, sizeof *declared);
-    for (int axis = 0; axis < MAX_RANK; axis++)
-        declared->symbols[axis] = copy_text(copier, declared->symbols[axis]);
-    value->declared = declared;
+    value->declared = copy_declaration(copier, value->declared);
 }
 
 static void detach_graph(Copier copier, Graph *graph) {
@@ -43,12 +47,17 @@ static void detach_graph(Copier copier, Graph *graph) {
     LIST_EACH (node, graph->nodes) {
         node->name = copy_text(copier, node->name);
         node->foreign_name = copy_text(copier, node->foreign_name);
+        node->lacking = copy_text(copier, node->lacking);
         LIST_DETACH(copier.arena, node->inputs);
         LIST_DETACH(copier.arena, node->outputs);
         LIST_DETACH(copier.arena, node->attributes);
         LIST_EACH (attribute, node->attributes) {
             attribute->name = copy_text(copier, attribute->name);
             attribute->text = copy_text(copier, attribute->text);
+            attribute->declared = copy_declaration(copier, attribute->declared);
+            LIST_DETACH(copier.arena, attribute->texts);
+            LIST_EACH (text, attribute->texts)
+                *text = copy_text(copier, *text);
             attribute->packed = copy_bytes(copier, attribute->packed);
             attribute->tensor = copy_tensor(copier, attribute->tensor);
             if (attribute->graph) {
@@ -62,7 +71,9 @@ static void detach_graph(Copier copier, Graph *graph) {
 static Case copy_case(Copier copier, const Case *source) {
     Case copy = *source;
     copy.model.file = NULL;
-    copy.model.other_opsets = copy_bytes(copier, copy.model.other_opsets);
+    LIST_DETACH(copier.arena, copy.model.imports);
+    LIST_EACH (import, copy.model.imports)
+        import->domain = copy_text(copier, import->domain);
     LIST_DETACH(copier.arena, copy.model.values);
     LIST_EACH (value, copy.model.values)
         detach_value(copier, value);

@@ -18,7 +18,7 @@ static void survey_node(const Observation *observation, size_t index, bool *in_s
                         Arena *arena) {
     const Node *node = &observation->subject->model.graph.nodes.items[index];
     ValueIds all = node_reads(node, arena);
-    bool constant = !node_is_foreign(node);
+    bool constant = !node_is_foreign(node) && !op_has(node->op, TRAIT_RANDOM);
     LIST_EACH (id, all) {
         if (!in_scope[*id])
             continue;
@@ -106,7 +106,11 @@ Case case_expose_values(const Case *subject, const ValueIds *ids, Arena *arena) 
     LIST_EACH (id, graph->outputs)
         returned[*id] = true;
     LIST_EACH (id, *ids) {
-        if (!returned[*id])
+        /* Few runtimes can return a container, so its readers are judged together with its maker.
+         * Those of a type that we lack are not judged at all. */
+        const Value *value = model_value(&exposed.model, *id);
+        if (!returned[*id] && !value->container &&
+            (!value->dtype || dtype_in(value->dtype, DTYPES_ALL)))
             LIST_PUSH(arena, graph->outputs, *id);
         returned[*id] = true;
     }
@@ -192,11 +196,12 @@ static void drop_stale_declarations(const Cutter *cutter) {
         for (size_t run = 0; value->declared && run < case_run_count(observation->subject); run++) {
             const Tensor *seen = &observation->seen[run][cutter->originals.items[id]];
             Status ignored;
-            if (seen->data &&
-                (!value->declared->has_shape ||
-                 !tensor_fits_declaration(
-                     seen, &(Value){value->name, value->declared->dtype, value->declared},
-                     &ignored)))
+            if (seen->data && (!value->declared->has_shape ||
+                               !tensor_fits_declaration(
+                                   seen,
+                                   &(Value){value->name, value->declared->dtype, value->declared,
+                                            .container = value->declared->container},
+                                   &ignored)))
                 value->declared = NULL;
         }
     }
@@ -220,8 +225,9 @@ static bool feed_operands(const Cutter *cutter, const ValueIds *operands, Piece 
         piece->computed[*id] =
             producer != NO_NODE &&
             !op_has(observation->subject->model.graph.nodes.items[producer].op, TRAIT_LITERAL);
-        if (observation->constant[original] ||
-            (shape_values[*id] && is_same_in_all_runs(observation, original))) {
+        if (!model_value(model, *id)->container &&
+            (observation->constant[original] ||
+             (shape_values[*id] && is_same_in_all_runs(observation, original)))) {
             model_value(model, *id)->initializer = first;
             LIST_PUSH(arena, model->graph.initializers, *id);
             continue;
@@ -266,12 +272,18 @@ static void choose_outputs(const Cutter *cutter, const int *readers, Piece *piec
     }
 }
 
+/* Past a foreign node, only the value tells. */
+static Container container_seen(const Observation *observation, ValueId id) {
+    Container container = model_value(&observation->subject->model, id)->container;
+    return container || !observation->seen[0][id].shape.parts ? container : CONTAINER_SEQUENCE;
+}
+
 bool case_cut(const Observation *observation, NodeIndices nodes, Arena *arena, Piece *piece,
               Status *status) {
     const Model *whole = &observation->subject->model;
     *piece = (Piece){.subject.model = {.opset = whole->opset,
                                        .ir_version = whole->ir_version,
-                                       .other_opsets = whole->other_opsets}};
+                                       .imports = whole->imports}};
     Model *model = &piece->subject.model;
     Cutter cutter = {observation, model, arena};
     ValueIds operands = {0};
@@ -280,9 +292,9 @@ bool case_cut(const Observation *observation, NodeIndices nodes, Arena *arena, P
             if (observation->renamed[*id] != NO_VALUE)
                 continue;
             ValueId operand = rename_value(&cutter, *id);
-            *model_value(model, operand) =
-                (Value){model_value(whole, *id)->name, observation->seen[0][*id].dtype,
-                        model_value(whole, *id)->declared};
+            *model_value(model, operand) = (Value){
+                model_value(whole, *id)->name, observation->seen[0][*id].dtype,
+                model_value(whole, *id)->declared, .container = container_seen(observation, *id)};
             LIST_PUSH(arena, operands, operand);
         }
         Node node = rename_node(&cutter, whole->graph.nodes.items[*index]);

@@ -15,7 +15,7 @@ typedef struct {
     ValueIds *reads;   /* by node: what it reads from the main graph, each once */
     int64_t *producer; /* a node's position, or NO_NODE */
     int *readers;      /* nodes, and the graph if it returns the value */
-    bool *constant;    /* whether it depends on no input */
+    bool *constant;    /* whether it depends on no input or draw */
     ValueId *renamed;  /* scratch for case_cut */
 } Observation;
 

@@ -54,6 +54,9 @@ static const char *symbol_for(const Case *subject, Symbols *symbols, Symbol want
 static const Declaration *declare_input(const Case *subject, size_t input, Symbols *symbols,
                                         Arena *arena) {
     const Value *value = model_value(&subject->model, subject->model.graph.inputs.items[input]);
+    if (value->container)
+        return arena_copy(arena, &(Declaration){value->dtype, .container = value->container},
+                          sizeof(Declaration));
     Declaration declared = {value->dtype, true, case_input(subject, FIRST_RUN_LANE, input)->shape};
     const Declaration *old = value->declared;
     bool comparable = old && old->has_shape && old->shape.rank == declared.shape.rank;
@@ -74,7 +77,8 @@ static const Declaration *declare_input(const Case *subject, size_t input, Symbo
 /* Where some lane's shape is unknown, only the rank is promised. */
 static Declaration *declare_output(const Case *subject, ValueId id, const Inference *lanes,
                                    Arena *arena) {
-    Declaration declared = {model_value(&subject->model, id)->dtype};
+    const Value *value = model_value(&subject->model, id);
+    Declaration declared = {value->dtype, .container = value->container};
     bool all_known = true;
     bool one_rank = true;
     for (size_t lane = subject->states_profile ? 0 : FIRST_RUN_LANE; lane < subject->lanes.count;
@@ -93,7 +97,7 @@ static Declaration *declare_output(const Case *subject, ValueId id, const Infere
     }
     for (int axis = 0; !all_known && axis < declared.shape.rank; axis++)
         declared.shape.dims[axis] = DYNAMIC_EXTENT;
-    declared.has_shape &= one_rank;
+    declared.has_shape &= one_rank && !value->container;
     return arena_copy(arena, &declared, sizeof declared);
 }
 
@@ -118,17 +122,25 @@ static void take_rank_from_branches(const Model *model, const Graph *graph, Valu
     }
 }
 
+static void declare_body_inputs(Case *subject, const Node *node, const Graph *body,
+                                const Inference *lanes, Arena *arena) {
+    for (size_t i = 0; i < body->inputs.count; i++) {
+        Declaration *declared = declare_output(subject, body->inputs.items[i], lanes, arena);
+        /* Runtimes read the rank of a Loop's iteration number and condition from these. */
+        declared->has_shape |= op_has(node->op, TRAIT_ITERATES) && i < LOOP_OWN_INPUTS;
+        model_value(&subject->model, body->inputs.items[i])->declared = declared;
+    }
+}
+
 static void declare_outputs(Case *subject, const Graph *graph, const Inference *lanes,
                             Arena *arena) {
-    LIST_EACH (node, graph->nodes)
-        LIST_EACH (attribute, node->attributes)
-            if (attribute->graph)
-                declare_outputs(subject, attribute->graph, lanes, arena);
-    /* Runtimes read the rank of a Loop's iteration number and condition from their declarations. */
-    for (size_t i = 0; graph != &subject->model.graph && i < graph->inputs.count; i++) {
-        Declaration *declared = declare_output(subject, graph->inputs.items[i], lanes, arena);
-        declared->has_shape |= i < LOOP_OWN_INPUTS;
-        model_value(&subject->model, graph->inputs.items[i])->declared = declared;
+    LIST_EACH (node, graph->nodes) {
+        LIST_EACH (attribute, node->attributes) {
+            if (!attribute->graph)
+                continue;
+            declare_body_inputs(subject, node, attribute->graph, lanes, arena);
+            declare_outputs(subject, attribute->graph, lanes, arena);
+        }
     }
     LIST_EACH (id, graph->outputs) {
         if (model_value(&subject->model, *id)->declared)
@@ -150,6 +162,20 @@ static Inference *infer_lanes(const Case *subject, Arena *arena) {
     return lanes;
 }
 
+/* ONNX's inference cannot tell what a runtime's own operator gives, and some readers need to know.
+ */
+static void declare_vendor_results(Model *model, Arena *arena) {
+    NodeSites sites = graph_all_nodes(&model->graph, arena);
+    LIST_EACH (site, sites) {
+        LIST_EACH (id, site->node->outputs) {
+            Value *value = *id == NO_VALUE ? NULL : model_value(model, *id);
+            if (value && !value->declared && op_has(site->node->op, TRAIT_VENDOR))
+                value->declared =
+                    arena_copy(arena, &(Declaration){value->dtype}, sizeof(Declaration));
+        }
+    }
+}
+
 void case_declare(Case *subject, Arena *arena) {
     Model *model = &subject->model;
     Symbols symbols = {0};
@@ -161,6 +187,7 @@ void case_declare(Case *subject, Arena *arena) {
     for (size_t i = 0; i < model->graph.inputs.count; i++)
         model_value(model, model->graph.inputs.items[i])->declared = inputs[i];
     declare_outputs(subject, &model->graph, infer_lanes(subject, arena), arena);
+    declare_vendor_results(model, arena);
 }
 
 void case_declare_missing(Case *subject, Arena *arena) {

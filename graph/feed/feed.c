@@ -174,7 +174,7 @@ static int64_t extent_of_symbol(const Feeder *feeder, const TensorList *lane, co
     for (size_t input = 0; symbol && input < lane->count; input++) {
         const Declaration *declared = input_value(feeder, input)->declared;
         for (int axis = 0; lane->items[input].dtype != DTYPE_NONE && declared->has_shape &&
-                           axis < declared->shape.rank;
+                           !declared->container && axis < declared->shape.rank;
              axis++)
             if (declared->symbols[axis] && strcmp(declared->symbols[axis], symbol) == 0)
                 return lane->items[input].shape.dims[axis];
@@ -187,11 +187,13 @@ static bool complete_lane(const Feeder *feeder, TensorList *lane, const TensorLi
                           const int64_t guess[2]) {
     for (size_t input = 0; input < lane->count; input++) {
         const Value *value = input_value(feeder, input);
-        const Tensor *model =
-            like && like->items[input].dtype != DTYPE_NONE ? &like->items[input] : NULL;
+        const Tensor *model = like && !value->container && like->items[input].dtype != DTYPE_NONE
+                                  ? &like->items[input]
+                                  : NULL;
         if (lane->items[input].dtype != DTYPE_NONE)
             continue;
-        if (!model && (!value->declared->has_shape || is_shape_input(feeder, input)))
+        if (!model && value->dtype != DTYPE_OPAQUE &&
+            (!value->declared->has_shape || is_shape_input(feeder, input)))
             return FAIL(feeder->status, STATUS_INVALID,
                         "the input %s %s; give it with --shapes or --inputs", value->name,
                         value->declared->has_shape ? "holds a shape" : "has no declared rank");

@@ -5,6 +5,7 @@
 
 #include "graph/feed/feed.h"
 #include "graph/ops.h"
+#include "graph/types/sequence.h"
 
 Tensor tensor_random(Arena *arena, DType dtype, const Shape *shape, double low, double high,
                      uint64_t seed) {
@@ -111,6 +112,8 @@ bool feed_make_values(const InputOptions *options, const Model *model, size_t ru
         const Value *value = model_value(model, id);
         if (input->data)
             continue;
+        if (!dtype_in(input->dtype, DTYPES_ALL))
+            continue;
         double range[2];
         if (!arena_admit(arena, tensor_bytes(input), 1, status))
             return FAIL_IN(status, "%s", value->name);
@@ -122,6 +125,10 @@ bool feed_make_values(const InputOptions *options, const Model *model, size_t ru
         const uint64_t stream[] = {options->seed, run, i};
         *input = tensor_random(arena, input->dtype, &input->shape, range[0], range[1],
                                XXH3_64bits(stream, sizeof stream));
+        if (value->container & CONTAINER_SEQUENCE &&
+            !sequence_join(input->dtype, &(TensorList){(Tensor[]){*input, *input}, 2}, arena, input,
+                           status))
+            return false;
     }
     return true;
 }

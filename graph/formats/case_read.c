@@ -118,7 +118,8 @@ static StoredTensor *read_tensors(const char *folder, const char *stem, const Mo
         stored[i].file = path_join(arena, folder, phrase("%s_%zu.pb", stem, i).text);
         if (!file_read(stored[i].file, arena, &bytes, status))
             return NULL;
-        if (!onnx_read_tensor(bytes, arena, &stored[i].tensor, &stored[i].name, status)) {
+        if (!onnx_read_value(bytes, model_value(model, ids->items[i]), arena, &stored[i].tensor,
+                             &stored[i].name, status)) {
             status_prefix(status, "%s", stored[i].file);
             return NULL;
         }
@@ -144,6 +145,7 @@ static bool read_run(const char *folder, Arena *arena, Case *subject, Status *st
                                      model_value(model, model->graph.inputs.items[i]), status))
             return FAIL_IN(status, "%s", stored[i].file);
         if (case_run_count(subject) > 0 &&
+            !model_value(model, model->graph.inputs.items[i])->container &&
             case_input(subject, FIRST_RUN_LANE, i)->shape.rank != stored[i].tensor.shape.rank)
             return FAIL(status, STATUS_UNSUPPORTED,
                         "%s: an input whose rank changes between runs is not implemented",

@@ -11,8 +11,8 @@ static bool write_runs(const char *folder, const Case *subject, const char *stem
         const char *run_folder = path_join(&arena, folder, phrase("test_data_set_%zu", run).text);
         written = folder_make(run_folder, status);
         for (size_t i = 0; written && i < lists[run].count; i++) {
-            Bytes bytes = onnx_write_tensor(
-                &lists[run].items[i], model_value(&subject->model, ids->items[i])->name, &arena);
+            Bytes bytes = onnx_write_value(&lists[run].items[i],
+                                           model_value(&subject->model, ids->items[i]), &arena);
             written = file_write(path_join(&arena, run_folder, phrase("%s_%zu.pb", stem, i).text),
                                  bytes, status);
         }

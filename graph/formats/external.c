@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "graph/formats/in_place.h"
+#include "graph/types/packed.h"
 
 static bool read_entry(const Wire__Tensor *message, const char *key, Arena *arena,
                        const char **value, Status *status) {
@@ -103,14 +104,14 @@ bool wire_find_data(Wire__Tensor *message, WeightFiles *files, Arena *arena, Sta
     if (!dtype_in(tensor.dtype, DTYPES_ALL))
         return true;
     uint64_t offset = 0;
-    uint64_t length = tensor_bytes(&tensor);
+    uint64_t length = packed_size(&tensor);
     if (!read_number(message, "offset", arena, &offset, status) ||
         !read_number(message, "length", arena, &length, status))
         return false;
-    if (length != tensor_bytes(&tensor))
+    if (length != packed_size(&tensor))
         return FAIL(status, STATUS_INVALID,
                     "has the wrong size: %s needs %zu bytes, and its external data has %" PRIu64,
-                    tensor_type_text(&tensor).text, tensor_bytes(&tensor), length);
+                    tensor_type_text(&tensor).text, packed_size(&tensor), length);
     Bytes data;
     return map_data_file(files, location, arena, &data, status) &&
            take_part(message, data, location, offset, length, arena, status);

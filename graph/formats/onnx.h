@@ -29,3 +29,9 @@ bool onnx_can_write(const Model *model, Status *status);
 
 /* Encodes a TensorProto. */
 Bytes onnx_write_tensor(const Tensor *tensor, const char *name, Arena *arena);
+
+/* The same two for a tensor, a sequence or an optional, whichever a model's value is. A container
+ * gives no name, and a value of a type that we lack no data. */
+bool onnx_read_value(Bytes bytes, const Value *value, Arena *arena, Tensor *tensor,
+                     const char **name, Status *status);
+Bytes onnx_write_value(const Tensor *tensor, const Value *value, Arena *arena);

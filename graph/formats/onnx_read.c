@@ -1,11 +1,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "graph/check/foreign.h"
 #include "graph/edit/order.h"
 #include "graph/formats/external.h"
 #include "graph/formats/functions.h"
 #include "graph/formats/in_place.h"
-#include "graph/formats/onnx_wire.h"
+#include "graph/formats/onnx_values.h"
 #include "graph/names.h"
 #include "graph/ops.h"
 
@@ -44,40 +45,13 @@ static bool resolve(const Scope *scope, const char *name, ValueId *id) {
            FAIL(scope->status, STATUS_INVALID, "\"%s\" is used, and nothing defines it", name);
 }
 
-static bool read_declared_shape(const Scope *scope, const Wire__Shape *message,
-                                Declaration *declared) {
-    if (message->n_dim > MAX_RANK)
-        return FAIL(scope->status, STATUS_INVALID, "rank %zu is past the limit of %d",
-                    message->n_dim, MAX_RANK);
-    declared->has_shape = true;
-    declared->shape.rank = (int)message->n_dim;
-    for (size_t axis = 0; axis < message->n_dim; axis++) {
-        const Wire__Dimension *dimension = message->dim[axis];
-        bool fixed = dimension->has_dim_value && dimension->dim_value >= 0;
-        declared->shape.dims[axis] = fixed ? dimension->dim_value : DYNAMIC_EXTENT;
-        declared->is_minus_one[axis] = dimension->has_dim_value && !fixed;
-        if (!fixed && dimension->dim_param.len > 0 &&
-            !read_text(scope, dimension->dim_param, &declared->symbols[axis]))
-            return false;
-    }
-    return true;
-}
-
 static bool read_declaration(const Scope *scope, const Wire__Type *type, ValueId id) {
     Value *value = model_value(scope->model, id);
-    if (type && (type->has_sequence_type || type->has_map_type || type->has_optional_type ||
-                 type->has_sparse_tensor_type))
-        return FAIL(scope->status, STATUS_UNSUPPORTED,
-                    "%s is not a dense tensor, and nothing else is implemented", value->name);
-    if (!type || !type->tensor_type || value->declared)
+    /* A sparse initializer may be declared as such, and is read as a dense one. */
+    if (value->declared || (value->initializer && type && type->has_sparse_tensor_type))
         return true;
-    Declaration *declared = ARENA_NEW(scope->arena, Declaration, 1);
-    value->declared = declared;
-    if (!wire_read_dtype(type->tensor_type->elem_type, &declared->dtype, scope->status) ||
-        (type->tensor_type->shape &&
-         !read_declared_shape(scope, type->tensor_type->shape, declared)))
-        return FAIL_IN(scope->status, "%s", value->name);
-    return true;
+    return wire_read_type(type, scope->arena, &value->declared, scope->status) ||
+           FAIL_IN(scope->status, "%s", value->name);
 }
 
 static bool read_tensor(const Scope *scope, Wire__Tensor *message, Tensor *tensor) {
@@ -85,13 +59,27 @@ static bool read_tensor(const Scope *scope, Wire__Tensor *message, Tensor *tenso
            wire_read_tensor(message, scope->arena, tensor, scope->status);
 }
 
-static bool read_initializer(Scope *scope, Wire__Tensor *message) {
+static bool read_sparse(const Scope *scope, const Wire__SparseTensor *message, Tensor *tensor) {
+    Tensor values;
+    Tensor indices = {0};
+    if (!message || !message->values)
+        return FAIL(scope->status, STATUS_INVALID, "holds no values");
+    return read_tensor(scope, message->values, &values) &&
+           (!message->indices || read_tensor(scope, message->indices, &indices)) &&
+           tensor_densify(message, &values, &indices, scope->arena, tensor, scope->status);
+}
+
+/* For a sparse one, `message` holds its values. */
+static bool read_initializer(Scope *scope, Wire__Tensor *message,
+                             const Wire__SparseTensor *sparse) {
+    if (!message)
+        return FAIL(scope->status, STATUS_INVALID, "a sparse initializer holds no values");
     const char *name;
     ValueId id;
     if (!read_text(scope, message->name, &name) || !define(scope, name, &id))
         return false;
     Tensor *tensor = ARENA_NEW(scope->arena, Tensor, 1);
-    if (!read_tensor(scope, message, tensor))
+    if (sparse ? !read_sparse(scope, sparse, tensor) : !read_tensor(scope, message, tensor))
         return FAIL_IN(scope->status, "the initializer %s", name);
     *model_value(scope->model, id) = (Value){name, tensor->dtype, .initializer = tensor};
     LIST_PUSH(scope->arena, scope->graph->initializers, id);
@@ -109,6 +97,7 @@ static bool read_input(Scope *scope, const Wire__ValueInfo *message) {
         return false;
     Value *value = model_value(scope->model, id);
     value->dtype = value->declared ? value->declared->dtype : DTYPE_NONE;
+    value->container = value->declared ? value->declared->container : CONTAINER_NONE;
     LIST_PUSH(scope->arena, scope->graph->inputs, id);
     return true;
 }
@@ -137,6 +126,21 @@ static bool read_attribute(const Scope *scope, const Wire__Attribute *message,
     switch (attribute->type) {
     case ATTRIBUTE_STRING:
         return read_text(scope, message->s, &attribute->text);
+    case ATTRIBUTE_STRINGS:
+        attribute->texts = (Strings){ARENA_NEW(scope->arena, const char *, message->n_strings),
+                                     message->n_strings, message->n_strings};
+        /* A table of a foreign node may hold any bytes. */
+        for (size_t i = 0; i < message->n_strings; i++)
+            attribute->texts.items[i] =
+                arena_format(scope->arena, "%.*s", (int)message->strings[i].len,
+                             message->strings[i].len > 0 ? (char *)message->strings[i].data : "");
+        return true;
+    case ATTRIBUTE_TYPE:
+        return wire_read_type(message->tp, scope->arena, &attribute->declared, scope->status);
+    case ATTRIBUTE_SPARSE_TENSOR:
+        if (!read_sparse(scope, message->sparse_tensor, &tensor))
+            return FAIL_IN(scope->status, "the attribute %s", attribute->name);
+        break;
     case ATTRIBUTE_GRAPH:
         return read_subgraph(scope, message->g, attribute);
     case ATTRIBUTE_TENSOR:
@@ -174,11 +178,12 @@ static bool define_node(Scope *scope, const Wire__Node *message) {
         return false;
     if (!*name)
         return FAIL(scope->status, STATUS_INVALID, "a node has no operator");
-    Node node = {.op = is_default_domain(domain) ? op_named(name) : OP_UNKNOWN};
-    scope->model->has_foreign_ops |= node.op == OP_UNKNOWN;
+    bool has_dot = strchr(name, '.') != NULL;
+    if (!is_default_domain(domain))
+        name = arena_format(scope->arena, "%s.%s", domain, name);
+    Node node = {.op = has_dot ? OP_UNKNOWN : op_named(name)};
     if (node.op == OP_UNKNOWN)
-        node.foreign_name =
-            is_default_domain(domain) ? name : arena_format(scope->arena, "%s.%s", domain, name);
+        node.foreign_name = name;
     if (message->name.len > 0)
         node.name = arena_format(scope->arena, "%.*s", (int)message->name.len, message->name.data);
     for (size_t i = 0; i < message->n_output; i++) {
@@ -189,6 +194,13 @@ static bool define_node(Scope *scope, const Wire__Node *message) {
     }
     LIST_PUSH(scope->arena, scope->graph->nodes, node);
     return true;
+}
+
+static bool is_held_whole(const Attribute *attribute) {
+    if (attribute->type == ATTRIBUTE_TENSOR)
+        return dtype_in(attribute->tensor->dtype, DTYPES_ALL);
+    return attribute->type <= ATTRIBUTE_STRINGS ||
+           (attribute->declared && attribute->declared->dtype != DTYPE_OPAQUE);
 }
 
 static bool connect_node(const Scope *scope, const Wire__Node *message, Node *node) {
@@ -203,8 +215,11 @@ static bool connect_node(const Scope *scope, const Wire__Node *message, Node *no
         Attribute attribute;
         if (!read_attribute(scope, message->attribute[i], &attribute))
             return false;
-        if (node->op == OP_UNKNOWN && !attribute.graph)
+        if (!attribute.graph && (node->op == OP_UNKNOWN || !is_held_whole(&attribute)))
             attribute.packed = wire_pack(&message->attribute[i]->base, scope->arena);
+        if (op_has(node->op, TRAIT_LITERAL) && attribute.type == ATTRIBUTE_SPARSE_TENSOR &&
+            attribute.tensor->data)
+            attribute = (Attribute){"value", ATTRIBUTE_TENSOR, .tensor = attribute.tensor};
         LIST_PUSH(scope->arena, node->attributes, attribute);
     }
     return true;
@@ -232,16 +247,19 @@ static bool read_outputs(const Scope *scope, const Wire__Graph *message) {
 }
 
 static bool read_graph(Wire__Graph *message, Scope *scope) {
-    if (message->n_sparse_initializer > 0)
-        return FAIL(scope->status, STATUS_UNSUPPORTED, "sparse initializers are not implemented");
+
     if (!functions_inline(scope->functions, message))
         return false;
-    size_t names = message->n_initializer + message->n_input;
+    size_t names = message->n_initializer + message->n_sparse_initializer + message->n_input;
     for (size_t i = 0; i < message->n_node; i++)
         names += message->node[i]->n_output;
     scope->names = name_map_new(scope->arena, names);
     for (size_t i = 0; i < message->n_initializer; i++)
-        if (!read_initializer(scope, message->initializer[i]))
+        if (!read_initializer(scope, message->initializer[i], NULL))
+            return false;
+    for (size_t i = 0; i < message->n_sparse_initializer; i++)
+        if (!read_initializer(scope, message->sparse_initializer[i]->values,
+                              message->sparse_initializer[i]))
             return false;
     for (size_t i = 0; i < message->n_input; i++)
         if (!read_input(scope, message->input[i]))
@@ -258,11 +276,9 @@ static bool read_graph(Wire__Graph *message, Scope *scope) {
            graph_order(scope->model, scope->graph, first, end, scope->arena, scope->status);
 }
 
-typedef LIST(Wire__OperatorSet *) Imports;
-
 /* A function may import a domain that the model itself does not. */
 static bool read_imports(const Scope *scope, Wire__OperatorSet **imports, size_t count,
-                         NameMap *seen, Imports *others) {
+                         NameMap *seen) {
     for (size_t i = 0; i < count; i++) {
         const char *domain;
         int64_t version = imports[i]->version;
@@ -271,7 +287,7 @@ static bool read_imports(const Scope *scope, Wire__OperatorSet **imports, size_t
         if (!name_map_add(seen, is_default_domain(domain) ? "" : domain, 0))
             continue;
         if (!is_default_domain(domain))
-            LIST_PUSH(scope->arena, *others, imports[i]);
+            LIST_PUSH(scope->arena, scope->model->imports, ((Import){domain, version}));
         else if (version < 1 || version > INT16_MAX)
             return FAIL(scope->status, STATUS_INVALID, "%" PRId64 " is not an opset", version);
         else
@@ -285,15 +301,11 @@ static bool read_opsets(const Scope *scope, const Wire__Model *message) {
     for (size_t i = 0; i < message->n_functions; i++)
         count += message->functions[i]->n_opset_import;
     NameMap seen = name_map_new(scope->arena, count);
-    Imports others = {0};
-    bool read = read_imports(scope, message->opset_import, message->n_opset_import, &seen, &others);
+    bool read = read_imports(scope, message->opset_import, message->n_opset_import, &seen);
     for (size_t i = 0; read && i < message->n_functions; i++)
         read = read_imports(scope, message->functions[i]->opset_import,
-                            message->functions[i]->n_opset_import, &seen, &others);
-    Wire__Model imports = WIRE__MODEL__INIT;
-    imports.n_opset_import = others.count;
-    imports.opset_import = others.items;
-    scope->model->other_opsets = wire_pack(&imports.base, scope->arena);
+                            message->functions[i]->n_opset_import, &seen);
+
     return read;
 }
 
@@ -311,6 +323,8 @@ static bool read_model(Bytes bytes, WeightFiles *files, Arena *arena, Model *mod
     Functions functions = functions_start(message, arena, status);
     Scope scope = {model, arena, status, &model->graph, .files = files, .functions = &functions};
     bool read = read_opsets(&scope, message) && read_graph(message->graph, &scope);
+    if (read)
+        model_mark_foreign(model, arena);
     files->model.outputs = model->graph.outputs.count;
     files->model.has_calls = functions.calls > 0;
     return read;

@@ -1,6 +1,6 @@
 #include "graph/formats/onnx_wire.h"
+#include "graph/types/packed.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "raw_data is used as it lies");
@@ -84,10 +84,13 @@ static bool read_typed_data(const Wire__Tensor *message, Arena *arena, Tensor *t
                             Status *status) {
     TypedData typed = typed_data(message, tensor->dtype);
     size_t count = typed.count;
-    if (count != (size_t)tensor_count(tensor))
+    /* An entry holds a byte of 4-bit or 2-bit elements, but only one of 6 bits. */
+    bool is_packed = dtype_bits(tensor->dtype) <= 4;
+    size_t needed = is_packed ? packed_size(tensor) : (size_t)tensor_count(tensor);
+    if (count != needed)
         return FAIL(status, STATUS_INVALID,
-                    "has the wrong size: %s needs %" PRId64 " elements, and it holds %zu",
-                    tensor_type_text(tensor).text, tensor_count(tensor), count);
+                    "has the wrong size: %s needs %zu elements, and it holds %zu",
+                    tensor_type_text(tensor).text, needed, count);
     *tensor = tensor_new(arena, tensor->dtype, &tensor->shape);
     size_t size = dtype_info(tensor->dtype)->size;
     for (size_t i = 0; i < count; i++) {
@@ -97,6 +100,8 @@ static bool read_typed_data(const Wire__Tensor *message, Arena *arena, Tensor *t
             memcpy((char *)tensor->data + i * size, (const char *)typed.items + i * typed.item_size,
                    size);
     }
+    if (is_packed)
+        tensor_unpack(tensor, tensor->data, arena);
     return true;
 }
 
@@ -124,11 +129,14 @@ bool wire_read_tensor(const Wire__Tensor *message, Arena *arena, Tensor *tensor,
         return true;
     if (message->raw_data.len == 0)
         return read_typed_data(message, arena, tensor, status);
-    if (message->raw_data.len != tensor_bytes(tensor))
+    if (message->raw_data.len != packed_size(tensor))
         return FAIL(status, STATUS_INVALID,
                     "has the wrong size: %s needs %zu bytes, and it holds %zu",
-                    tensor_type_text(tensor).text, tensor_bytes(tensor), message->raw_data.len);
-    tensor->data = message->raw_data.data;
+                    tensor_type_text(tensor).text, packed_size(tensor), message->raw_data.len);
+    if (dtype_info(tensor->dtype)->packed_bits &&
+        !arena_admit(arena, tensor_bytes(tensor), 1, status))
+        return false;
+    tensor_unpack(tensor, message->raw_data.data, arena);
     return true;
 }
 
@@ -141,7 +149,7 @@ Wire__Tensor *wire_tensor(const Tensor *tensor, const char *name, Arena *arena) 
     message.has_name = name != NULL;
     message.name = wire_text(name ? name : "");
     message.has_raw_data = true;
-    message.raw_data = (ProtobufCBinaryData){tensor_bytes(tensor), tensor->data};
+    message.raw_data = (ProtobufCBinaryData){packed_size(tensor), packed_data(tensor, arena)};
     return arena_copy(arena, &message, sizeof message);
 }
 

@@ -1,9 +1,6 @@
-#include "graph/formats/onnx_wire.h"
-#include "graph/node.h"
+#include "graph/formats/onnx_values.h"
+#include "graph/ops.h"
 #include <string.h>
-
-/* Moves a message that was filled on the stack into the arena. */
-#define KEEP(arena, message) arena_copy(arena, &(message), sizeof(message))
 
 static Wire__Graph *write_graph(const Model *model, const Graph *graph, const char *name,
                                 Arena *arena);
@@ -18,39 +15,16 @@ static void *unpack_own(const ProtobufCMessageDescriptor *descriptor, Bytes byte
     return message;
 }
 
-static Wire__Shape *write_shape(const Declaration *declared, Arena *arena) {
-    Wire__Shape shape = WIRE__SHAPE__INIT;
-    shape.n_dim = (size_t)declared->shape.rank;
-    shape.dim = ARENA_NEW(arena, Wire__Dimension *, shape.n_dim);
-    for (size_t axis = 0; axis < shape.n_dim; axis++) {
-        Wire__Dimension dimension = WIRE__DIMENSION__INIT;
-        dimension.dim_value = declared->shape.dims[axis];
-        dimension.has_dim_value =
-            dimension.dim_value != DYNAMIC_EXTENT || declared->is_minus_one[axis];
-        dimension.has_dim_param = !dimension.has_dim_value && declared->symbols[axis];
-        if (dimension.has_dim_param)
-            dimension.dim_param = wire_text(declared->symbols[axis]);
-        shape.dim[axis] = KEEP(arena, dimension);
-    }
-    return KEEP(arena, shape);
-}
-
 static Wire__ValueInfo *write_value_info(const Value *value, Arena *arena) {
-    Wire__TensorType tensor_type = WIRE__TENSOR_TYPE__INIT;
-    tensor_type.has_elem_type = true;
-    tensor_type.elem_type =
-        (int32_t)(value->dtype == DTYPE_NONE && value->declared ? value->declared->dtype
-                                                                : value->dtype);
-    if (value->declared && value->declared->has_shape)
-        tensor_type.shape = write_shape(value->declared, arena);
-    Wire__Type type = WIRE__TYPE__INIT;
-    type.tensor_type = KEEP(arena, tensor_type);
+    Declaration declared = value->declared ? *value->declared : (Declaration){0};
+    if (value->dtype != DTYPE_NONE) {
+        declared.dtype = value->dtype;
+        declared.container = value->container;
+    }
     Wire__ValueInfo info = WIRE__VALUE_INFO__INIT;
     info.has_name = true;
     info.name = wire_text(value->name);
-    /* Past an operator that we lack, the runtime infers it. */
-    if (tensor_type.elem_type != DTYPE_NONE)
-        info.type = KEEP(arena, type);
+    info.type = wire_type(&declared, arena);
     return KEEP(arena, info);
 }
 
@@ -85,6 +59,12 @@ static Wire__Attribute *write_attribute(const Model *model, const Attribute *att
     } else if (attribute->type == ATTRIBUTE_FLOATS) {
         message.n_floats = (size_t)tensor_count(attribute->tensor);
         message.floats = attribute->tensor->data;
+    } else if (attribute->type == ATTRIBUTE_STRINGS) {
+        message.strings = ARENA_NEW(arena, ProtobufCBinaryData, attribute->texts.count);
+        LIST_EACH (text, attribute->texts)
+            message.strings[message.n_strings++] = wire_text(*text);
+    } else if (attribute->declared) {
+        message.tp = wire_type(attribute->declared, arena);
     } else if (attribute->type == ATTRIBUTE_GRAPH) {
         Bytes packed =
             wire_pack(&write_graph(model, attribute->graph, attribute->name, arena)->base, arena);
@@ -191,24 +171,33 @@ static Bytes write_as_filed(const Model *model, Arena *arena) {
     return (Bytes){both, own.size + more.size};
 }
 
+static void write_imports(const Model *model, Wire__Model *message, Arena *arena) {
+    Imports imports = {0};
+    if (model->opset > 0)
+        LIST_PUSH(arena, imports, ((Import){"", model->opset}));
+    LIST_EACH (import, model->imports)
+        LIST_PUSH(arena, imports, *import);
+    NodeSites sites = graph_all_nodes(&model->graph, arena);
+    LIST_EACH (site, sites) {
+        if (!op_has(site->node->op, TRAIT_VENDOR))
+            continue;
+        Phrase domain = op_name_domain(node_op_name(site->node));
+        if (imports_find(&imports, domain.text) == 0)
+            LIST_PUSH(arena, imports, ((Import){arena_format(arena, "%s", domain.text), 1}));
+    }
+    message->opset_import = ARENA_NEW(arena, Wire__OperatorSet *, imports.count);
+    LIST_EACH (import, imports) {
+        Wire__OperatorSet opset = WIRE__OPERATOR_SET__INIT;
+        opset.has_domain = opset.has_version = true;
+        opset.domain = wire_text(import->domain);
+        opset.version = import->opset;
+        message->opset_import[message->n_opset_import++] = KEEP(arena, opset);
+    }
+}
+
 Bytes onnx_write_model(const Model *model, Arena *arena) {
     if (model->file)
         return write_as_filed(model, arena);
-    Wire__OperatorSet opset = WIRE__OPERATOR_SET__INIT;
-    opset.has_domain = true;
-    opset.domain = wire_text("");
-    opset.has_version = true;
-    opset.version = model->opset;
-    LIST(Wire__OperatorSet *) opsets = {0};
-    if (model->opset > 0)
-        LIST_PUSH(arena, opsets, &opset);
-    const Wire__Model *others =
-        model->other_opsets.size > 0
-            ? unpack_own(&wire__model__descriptor, model->other_opsets, arena)
-            : NULL;
-    for (size_t i = 0; others && i < others->n_opset_import; i++)
-        LIST_PUSH(arena, opsets, others->opset_import[i]);
-
     Wire__Model message = WIRE__MODEL__INIT;
     int64_t oldest = ir_version_for_opset(0);
     message.has_ir_version = true;
@@ -216,7 +205,6 @@ Bytes onnx_write_model(const Model *model, Arena *arena) {
     message.has_producer_name = true;
     message.producer_name = wire_text("opsieve");
     message.graph = write_graph(model, &model->graph, "main", arena);
-    message.n_opset_import = opsets.count;
-    message.opset_import = opsets.items;
+    write_imports(model, &message, arena);
     return wire_pack(&message.base, arena);
 }

@@ -24,6 +24,14 @@ const AttributeSpec rotary_attributes[] = {
     {NULL},
 };
 
+const AttributeSpec fused_rotary_attributes[] = {
+    {"interleaved", ATTRIBUTE_INT},
+    {"num_heads", ATTRIBUTE_INT},
+    {"rotary_embedding_dim", ATTRIBUTE_INT},
+    {"scale", ATTRIBUTE_FLOAT},
+    {"is_packed_batching", ATTRIBUTE_INT, .only_zero = true},
+    {NULL}};
+
 bool type_attention(Model *model, const Node *node, Status *status) {
     bool has_past = node_input(node, ATTENTION_PAST_KEY) != NO_VALUE;
     if (has_past != (node_input(node, ATTENTION_PAST_VALUE) != NO_VALUE) ||
@@ -40,20 +48,21 @@ bool type_attention(Model *model, const Node *node, Status *status) {
     return true;
 }
 
-static Heads arrange_heads(Heads heads, int rank) {
+Heads arrange_heads(Heads heads, int rank) {
+    heads.batch_stride = heads.heads * heads.length * heads.size;
     heads.head_stride = rank == 4 ? heads.length * heads.size : heads.size;
     heads.position_stride = rank == 4 ? heads.size : heads.heads * heads.size;
     return heads;
 }
 
-/* At rank 3, the attribute `count_name` says how many heads the last axis holds. */
+/* At rank 3, the last axis holds `stated` heads. */
 static bool read_heads(const Inference *inference, const Node *node, size_t position,
-                       const char *count_name, Heads *heads) {
+                       int64_t stated, Heads *heads) {
     if (!inference_expect_rank(inference, node, position, 3, 4))
         return false;
     const Shape *shape = inference_shape(inference, node, position);
     const int64_t *dims = shape->dims;
-    int64_t count = shape->rank == 4 ? dims[1] : node_int(node, count_name, 0);
+    int64_t count = shape->rank == 4 ? dims[1] : stated;
     if (count < 1 || (shape->rank == 3 && (dims[2] % count != 0 || count > dims[2])))
         return INFER_FAIL(inference, "%s cannot be split into %" PRId64 " heads",
                           shape_text(shape).text, count);
@@ -103,9 +112,9 @@ bool attention_form(const Inference *inference, const Node *node, AttentionForm 
     const Heads *query = &form->query;
     const Heads *key = &form->key;
     const Heads *value = &form->value;
-    if (!read_heads(inference, node, 0, "q_num_heads", &form->query) ||
-        !read_heads(inference, node, 1, "kv_num_heads", &form->key) ||
-        !read_heads(inference, node, 2, "kv_num_heads", &form->value) ||
+    if (!read_heads(inference, node, 0, node_int(node, "q_num_heads", 0), &form->query) ||
+        !read_heads(inference, node, 1, node_int(node, "kv_num_heads", 0), &form->key) ||
+        !read_heads(inference, node, 2, node_int(node, "kv_num_heads", 0), &form->value) ||
         !inference_expect_rank(inference, node, 1, rank, rank) ||
         !inference_expect_rank(inference, node, 2, rank, rank))
         return false;
@@ -137,6 +146,10 @@ bool infer_attention(const Inference *inference, const Node *node) {
     AttentionForm form;
     if (!attention_form(inference, node, &form))
         return false;
+    /* ONNX's inference takes a past of length 0 for one of unknown length. */
+    if (node_output(node, 3) != NO_VALUE && node_input(node, ATTENTION_PAST_KEY) != NO_VALUE &&
+        form.past_length == 0)
+        inference_note_refusable(inference);
     Shape result = *inference_shape(inference, node, 0);
     result.dims[result.rank - 1] = form.result.position_stride;
     Shape keys = cache_shape(&form.key, form.scores.dims[3]);
@@ -147,10 +160,21 @@ bool infer_attention(const Inference *inference, const Node *node) {
            inference_set_shape(inference, node, 3, &form.scores);
 }
 
+/* ONNX Runtime's form may leave the number of heads to the width of its cache. */
+static int64_t rotated_heads(const Inference *inference, const Node *node, const RotaryForm *form) {
+    int64_t width = 2 * inference_shape(inference, node, form->cosines)->dims[1];
+    int64_t stated = node_int(node, "num_heads", 0);
+    return stated == 0 && op_has(node->op, TRAIT_VENDOR) && width > 0
+               ? inference_shape(inference, node, 0)->dims[2] / width
+               : stated;
+}
+
 bool rotary_form(const Inference *inference, const Node *node, RotaryForm *form) {
-    *form = (RotaryForm){.interleaved = node_int(node, "interleaved", 0) != 0};
+    *form = (RotaryForm){.interleaved = node_int(node, "interleaved", 0) != 0,
+                         .cosines = op_operand_named(node->op, "cos_cache"),
+                         .positions = op_operand_named(node->op, "position_ids")};
     const Heads *input = &form->input;
-    if (!read_heads(inference, node, 0, "num_heads", &form->input))
+    if (!read_heads(inference, node, 0, rotated_heads(inference, node, form), &form->input))
         return false;
     int64_t rotated = node_int(node, "rotary_embedding_dim", 0);
     if (rotated == 0)
@@ -159,14 +183,23 @@ bool rotary_form(const Inference *inference, const Node *node, RotaryForm *form)
         return INFER_FAIL(inference, "cannot rotate %" PRId64 " of a head's %" PRId64 " elements",
                           rotated, input->size);
     form->pairs = rotated / 2;
-    bool indexed = node_input(node, 3) != NO_VALUE;
-    form->cached_positions =
-        indexed ? inference_shape(inference, node, 1)->dims[0] : input->batch * input->length;
-    Shape cache = indexed ? (Shape){2, {form->cached_positions, form->pairs}}
-                          : (Shape){3, {input->batch, input->length, form->pairs}};
-    return inference_expect_shape(inference, node, 1, cache) &&
-           inference_expect_shape(inference, node, 2, cache) &&
-           inference_expect_shape(inference, node, 3, (Shape){2, {input->batch, input->length}});
+    const Tensor *positions = inference_input(inference, node, form->positions);
+    const Shape *given = inference_shape(inference, node, form->cosines);
+    bool is_vendors = op_has(node->op, TRAIT_VENDOR);
+    if (is_vendors && (node_float(node, "scale", 1) != 1 ||
+                       (given->dims[1] != form->pairs && 2 * given->dims[1] == input->size)))
+        return INFER_OPEN(inference, "its documents do not say what a scale or a wider cache does");
+    form->counts_on = is_vendors && positions && positions->shape.rank < 2;
+    form->cached_positions = positions ? given->dims[0] : input->batch * input->length;
+    if (is_vendors && input->length > form->cached_positions)
+        return INFER_FAIL(inference, "the sequence is longer than its cache");
+    Shape cache = positions ? (Shape){2, {form->cached_positions, form->pairs}}
+                            : (Shape){3, {input->batch, input->length, form->pairs}};
+    return inference_expect_shape(inference, node, form->cosines, cache) &&
+           inference_expect_shape(inference, node, form->cosines + 1, cache) &&
+           (form->counts_on ? inference_expect_scalar(inference, node, form->positions)
+                            : inference_expect_shape(inference, node, form->positions,
+                                                     (Shape){2, {input->batch, input->length}}));
 }
 
 bool infer_rotary(const Inference *inference, const Node *node) {

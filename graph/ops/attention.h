@@ -11,12 +11,14 @@ typedef struct {
     int64_t size;
     int64_t head_stride;
     int64_t position_stride;
+    int64_t batch_stride;
+    int64_t start;
 } Heads;
 
 /* The first element of one head's vector at one position. */
 static inline int64_t heads_offset(const Heads *heads, int64_t batch, int64_t head,
                                    int64_t position) {
-    return batch * heads->heads * heads->length * heads->size + head * heads->head_stride +
+    return heads->start + batch * heads->batch_stride + head * heads->head_stride +
            position * heads->position_stride;
 }
 
@@ -47,7 +49,14 @@ typedef struct {
     int64_t pairs; /* rotated in each head; the rest of it is copied */
     bool interleaved;
     int64_t cached_positions; /* the rows of the caches */
+    size_t cosines;           /* its position among the inputs; the sines are next */
+    size_t positions;
+    bool counts_on; /* the positions are one number, that of each sample's first token */
 } RotaryForm;
+
+/* Gives dense heads their strides: as [batch, heads, length, size] at rank 4, and else as
+ * [batch, length, heads * size]. */
+Heads arrange_heads(Heads heads, int rank);
 
 /* These read a node's operand shapes and attributes. They fail if those do not fit. */
 bool attention_form(const Inference *inference, const Node *node, AttentionForm *form);
@@ -55,6 +64,7 @@ bool rotary_form(const Inference *inference, const Node *node, RotaryForm *form)
 
 extern const AttributeSpec attention_attributes[];
 extern const AttributeSpec rotary_attributes[];
+extern const AttributeSpec fused_rotary_attributes[];
 
 bool type_attention(Model *model, const Node *node, Status *status);
 

@@ -6,12 +6,19 @@ const AttributeSpec if_attributes[] = {
     {NULL},
 };
 
-static bool type_passed_on(Model *model, const Node *node, size_t position, DType dtype,
-                           Status *status) {
-    node_set_output_dtype(model, node, position, dtype);
-    return dtype_in(dtype, op_dtypes(node->op, model->opset)) ||
-           FAIL(status, STATUS_INVALID, "cannot give the type %s at opset %d", dtype_name(dtype),
-                model->opset);
+bool type_passed_on(Model *model, const Node *node, size_t position, ValueId source,
+                    Status *status) {
+    const Value *value = model_value(model, source);
+    node_set_output_dtype(model, node, position, value->dtype);
+    node_set_output_container(model, node, position, value->container);
+    return dtype_in(value->dtype, op_dtypes(node->op, model->opset)) ||
+           FAIL(status, STATUS_INVALID, "cannot give the type %s at opset %d",
+                dtype_name(value->dtype), model->opset);
+}
+
+bool values_have_one_type(const Value *first, const Value *second) {
+    return first->dtype == second->dtype &&
+           !((first->container ^ second->container) & CONTAINER_SEQUENCE);
 }
 
 bool type_if(Model *model, const Node *node, Status *status) {
@@ -24,12 +31,13 @@ bool type_if(Model *model, const Node *node, Status *status) {
         return FAIL(status, STATUS_INVALID, "has %zu outputs, and its branches %zu and %zu",
                     node->outputs.count, then_branch->outputs.count, else_branch->outputs.count);
     for (size_t i = 0; i < node->outputs.count; i++) {
-        DType first = model_value(model, then_branch->outputs.items[i])->dtype;
-        DType second = model_value(model, else_branch->outputs.items[i])->dtype;
-        if (first != second)
+        const Value *first = model_value(model, then_branch->outputs.items[i]);
+        const Value *second = model_value(model, else_branch->outputs.items[i]);
+        if (!values_have_one_type(first, second))
             return FAIL(status, STATUS_INVALID, "its branches give output %zu the types %s and %s",
-                        i, dtype_name(first), dtype_name(second));
-        if (!type_passed_on(model, node, i, first, status))
+                        i, dtype_name(first->dtype), dtype_name(second->dtype));
+        const Graph *wider = second->container > first->container ? else_branch : then_branch;
+        if (!type_passed_on(model, node, i, wider->outputs.items[i], status))
             return false;
     }
     return true;
@@ -92,20 +100,11 @@ bool infer_if(const Inference *inference, const Node *node) {
 
 const AttributeSpec loop_attributes[] = {{"body", ATTRIBUTE_GRAPH, .required = true}, {NULL}};
 
-static DType body_input_dtype(const Model *model, const Node *node, size_t position) {
-    return position == 0   ? DTYPE_INT64
-           : position == 1 ? DTYPE_BOOL
-                           : node_input_dtype(model, node, position);
-}
-
-void loop_type_body_inputs(Model *model, const Node *node) {
-    LIST_EACH (attribute, node->attributes) {
-        for (size_t i = 0; attribute->graph && i < attribute->graph->inputs.count; i++) {
-            Value *value = model_value(model, attribute->graph->inputs.items[i]);
-            if (!value->declared || !value->declared->dtype)
-                value->dtype = body_input_dtype(model, node, i);
-        }
-    }
+Value loop_body_input(const Model *model, const Node *node, size_t position) {
+    if (position < LOOP_OWN_INPUTS)
+        return (Value){.dtype = position == 0 ? DTYPE_INT64 : DTYPE_BOOL};
+    return (Value){.dtype = node_input_dtype(model, node, position),
+                   .container = node_input_container(model, node, position)};
 }
 
 bool type_loop(Model *model, const Node *node, Status *status) {
@@ -117,16 +116,20 @@ bool type_loop(Model *model, const Node *node, Status *status) {
                     "has %zu inputs and %zu outputs, and its body %zu and %zu", inputs,
                     node->outputs.count, body->inputs.count, body->outputs.count);
     for (size_t i = 0; i < inputs; i++) {
-        DType dtype = body_input_dtype(model, node, i);
-        if (model_value(model, body->inputs.items[i])->dtype != dtype ||
-            (i > 0 && model_value(model, body->outputs.items[i - 1])->dtype != dtype))
+        Value given = loop_body_input(model, node, i);
+        if (!values_have_one_type(model_value(model, body->inputs.items[i]), &given) ||
+            (i > 0 &&
+             !values_have_one_type(model_value(model, body->outputs.items[i - 1]), &given)))
             return FAIL(status, STATUS_INVALID, "its body must keep input %zu in the type %s", i,
-                        dtype_name(dtype));
+                        dtype_name(given.dtype));
     }
-    for (size_t i = 0; i < node->outputs.count; i++)
-        if (!type_passed_on(model, node, i, model_value(model, body->outputs.items[i + 1])->dtype,
-                            status))
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        if (i >= loop_carried_count(node) &&
+            model_value(model, body->outputs.items[i + 1])->container)
+            return FAIL(status, STATUS_INVALID, "can scan only tensors");
+        if (!type_passed_on(model, node, i, body->outputs.items[i + 1], status))
             return false;
+    }
     return true;
 }
 
@@ -145,8 +148,8 @@ static bool carries_shapes(const Inference *inference, const Graph *body) {
     return true;
 }
 
-static void forget_body(const Inference *inference, const Graph *body) {
-    for (size_t i = LOOP_OWN_INPUTS; i < body->inputs.count; i++)
+void forget_body(const Inference *inference, const Graph *body, size_t first_input) {
+    for (size_t i = first_input; i < body->inputs.count; i++)
         inference->facts[body->inputs.items[i]].known = false;
     NodeSites sites = graph_all_nodes(body, inference->arena);
     LIST_EACH (site, sites)
@@ -174,7 +177,7 @@ bool infer_loop(const Inference *inference, const Node *node) {
     if (!can_run)
         inference_note_refusable(inference);
     if (!can_run || !carries_shapes(inference, body)) {
-        forget_body(inference, body);
+        forget_body(inference, body, LOOP_OWN_INPUTS);
         return can_run || never_runs;
     }
     for (size_t i = 0; i < node->outputs.count; i++) {
@@ -182,7 +185,7 @@ bool infer_loop(const Inference *inference, const Node *node) {
         bool scans = i >= loop_carried_count(node);
         if (!each->known || (scans && (condition || trips <= 0)))
             continue;
-        Shape shape = {scans, {trips}};
+        Shape shape = {scans, {trips}, each->tensor.shape.parts};
         if (!inference_append(inference, &shape, each->tensor.shape.dims,
                               each->tensor.shape.rank) ||
             !inference_set_shape(inference, node, i, &shape))

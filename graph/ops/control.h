@@ -22,8 +22,7 @@ static inline size_t loop_carried_count(const Node *node) {
     return node_body(node)->inputs.count - LOOP_OWN_INPUTS;
 }
 
-/* Gives the body's undeclared inputs their types, before it is checked. */
-void loop_type_body_inputs(Model *model, const Node *node);
+Value loop_body_input(const Model *model, const Node *node, size_t position);
 
 /* Fails unless the count and the condition, whose shapes are known, are scalars. */
 bool loop_check_operands(const Inference *inference, const Node *node);
@@ -35,3 +34,15 @@ extern const AttributeSpec loop_attributes[];
 bool type_loop(Model *model, const Node *node, Status *status);
 
 bool infer_loop(const Inference *inference, const Node *node);
+
+/* The rest is shared with the operators that map. */
+
+/* Gives an output the type of a subgraph's value. Fails if the opset does not allow that. */
+bool type_passed_on(Model *model, const Node *node, size_t position, ValueId source,
+                    Status *status);
+
+/* Whether two values have one type, but for either being optional. */
+bool values_have_one_type(const Value *first, const Value *second);
+
+/* Makes a body's values unknown, with its inputs from `first_input` on. */
+void forget_body(const Inference *inference, const Graph *body, size_t first_input);

@@ -13,6 +13,8 @@ const AttributeSpec cast_attributes[] = {
     {NULL},
 };
 
+const AttributeSpec bit_cast_attributes[] = {
+    {"to", ATTRIBUTE_INT, .required = true, .names_type = true}, {NULL}};
 const AttributeSpec cast_like_attributes[] = {
     {"saturate", ATTRIBUTE_INT, .since = 19},
     {"round_mode", ATTRIBUTE_STRING, .since = 24, .choices = round_modes},
@@ -51,6 +53,9 @@ static const Coefficients defaults[OP_COUNT] = {
     [OP_SELU] = {1.67326319217681884765625F, 1.05070102214813232421875F},
     [OP_HARD_SIGMOID] = {0.2F, 0.5F},
     [OP_SWISH] = {1},
+    [OP_SWIGLU] = {1},
+    [OP_QUICK_GELU] = {1.702F},
+    [OP_FAST_GELU] = {1},
     [OP_SHRINK] = {0.5F, 0},
     [OP_THRESHOLDED_RELU] = {1},
 };
@@ -86,6 +91,12 @@ bool type_all_outputs(Model *model, const Node *node, Status *status) {
     if (value_ids_contain(&node->outputs, NO_VALUE) ||
         (int64_t)node->outputs.count <= op_schema(node->op)->optional_outputs)
         return FAIL(status, STATUS_INVALID, "lacks one of its outputs");
+    return true;
+}
+
+bool type_identity(Model *model, const Node *node, Status *status) {
+    (void)status;
+    node_set_output_container(model, node, 0, node_input_container(model, node, 0));
     return true;
 }
 
@@ -211,9 +222,25 @@ void fold_div(const Inference *inference, const Node *node) {
 
 void fold_cast(const Inference *inference, const Node *node) {
     const Tensor *input = inference_input(inference, node, 0);
-    if (dtype_is_float(input->dtype) || input->dtype == DTYPE_UINT64)
+    if (dtype_is_float(input->dtype) || input->dtype == DTYPE_UINT64 ||
+        dtype_in(model_value(inference->model, node_output(node, 0))->dtype, DTYPES_SMALL_FLOAT))
         return;
     Tensor *output = inference_new_contents(inference, node);
     for (int64_t i = 0; i < tensor_count(output); i++)
         tensor_set_integer(output, i, tensor_integer(input, i));
+}
+
+bool infer_gated(const Inference *inference, const Node *node) {
+    return inference_expect_shape(inference, node, 1, *inference_shape(inference, node, 0)) &&
+           infer_same_shape(inference, node);
+}
+
+bool type_bit_cast(Model *model, const Node *node, Status *status) {
+    if (!type_cast(model, node, status))
+        return false;
+    DType from = node_input_dtype(model, node, 0);
+    DType to = model_value(model, node_output(node, 0))->dtype;
+    return dtype_bits(from) == dtype_bits(to) ||
+           FAIL(status, STATUS_INVALID, "%s and %s differ in width", dtype_name(from),
+                dtype_name(to));
 }

@@ -18,6 +18,7 @@ Coefficients elementwise_coefficients(const Node *node);
 bool type_result(Model *model, const Node *node, DType dtype, DTypeSet allowed, Status *status);
 
 extern const AttributeSpec cast_attributes[];
+extern const AttributeSpec bit_cast_attributes[];
 extern const AttributeSpec cast_like_attributes[];
 extern const AttributeSpec clip_attributes[];
 extern const AttributeSpec is_inf_attributes[];
@@ -30,6 +31,8 @@ extern const AttributeSpec mod_attributes[];
 extern const AttributeSpec bit_shift_attributes[];
 
 bool type_all_outputs(Model *model, const Node *node, Status *status);
+bool type_identity(Model *model, const Node *node, Status *status);
+bool type_bit_cast(Model *model, const Node *node, Status *status);
 bool type_cast(Model *model, const Node *node, Status *status);
 bool type_cast_like(Model *model, const Node *node, Status *status);
 bool type_pow(Model *model, const Node *node, Status *status);
@@ -38,6 +41,7 @@ bool type_mod(Model *model, const Node *node, Status *status);
 bool infer_same_shape(const Inference *inference, const Node *node);
 bool infer_broadcast(const Inference *inference, const Node *node);
 bool infer_variadic(const Inference *inference, const Node *node);
+bool infer_gated(const Inference *inference, const Node *node);
 bool infer_prelu(const Inference *inference, const Node *node);
 bool infer_clip(const Inference *inference, const Node *node);
 

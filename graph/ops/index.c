@@ -6,7 +6,8 @@
 #include "graph/ops/layout.h"
 
 static const Choice reductions[] = {
-    {"none"}, {"add"}, {"mul"}, {"max", .since = 18}, {"min", .since = 18}, {NULL}};
+    {"none"}, {"add"}, {"mul"}, {"max", .since = 18}, {"min", .since = 18}, {"mean", .since = 29},
+    {NULL}};
 
 const AttributeSpec gather_nd_attributes[] = {{"batch_dims", ATTRIBUTE_INT, .since = 12}, {NULL}};
 const AttributeSpec scatter_elements_attributes[] = {
@@ -16,6 +17,9 @@ const AttributeSpec scatter_elements_attributes[] = {
 };
 const AttributeSpec scatter_nd_attributes[] = {
     {"reduction", ATTRIBUTE_STRING, .since = 16, .choices = reductions}, {NULL}};
+
+const AttributeSpec unique_attributes[] = {
+    {"axis", ATTRIBUTE_INT}, {"sorted", ATTRIBUTE_INT}, {NULL}};
 
 int index_axis(const Inference *inference, const Node *node) {
     return concat_axis(node, inference_shape(inference, node, 0)->rank);
@@ -153,8 +157,10 @@ bool infer_non_zero(const Inference *inference, const Node *node) {
 
 Lines compress_lines(const Inference *inference, const Node *node) {
     const Shape *input = inference_shape(inference, node, 0);
+    if (!node_attribute(node, "axis"))
+        return shape_lines(input, 0, input->rank);
     int axis = index_axis(inference, node);
-    return shape_lines(input, axis, node_attribute(node, "axis") ? axis + 1 : input->rank);
+    return shape_lines(input, axis, axis + 1);
 }
 
 bool infer_compress(const Inference *inference, const Node *node) {
@@ -169,4 +175,19 @@ bool infer_compress(const Inference *inference, const Node *node) {
     return set_spliced(inference, node, input, axis,
                        node_attribute(node, "axis") ? axis + 1 : input->rank,
                        &(Shape){1, {count_non_zero(condition, 0)}});
+}
+
+Shape unique_shape(const Inference *inference, const Node *node, int64_t found) {
+    if (!node_attribute(node, "axis"))
+        return (Shape){1, {found}};
+    Shape shape = *inference_shape(inference, node, 0);
+    shape.dims[index_axis(inference, node)] = found;
+    return shape;
+}
+
+bool infer_unique(const Inference *inference, const Node *node) {
+    int axis;
+    return !node_attribute(node, "axis") ||
+           inference_axis(inference, node_int(node, "axis", 0),
+                          inference_shape(inference, node, 0)->rank, &axis);
 }

@@ -25,9 +25,13 @@ int index_axis(const Inference *inference, const Node *node);
 /* The output of an inferred OneHot, as lines along its new axis. */
 Lines one_hot_lines(const Inference *inference, const Node *node);
 
-/* The input of an inferred Compress, as the lines that it selects from. */
+/* The first output of a Unique that found so many. */
+Shape unique_shape(const Inference *inference, const Node *node, int64_t found);
+
+/* The input of an inferred Compress or Unique, as the lines that it selects from. */
 Lines compress_lines(const Inference *inference, const Node *node);
 
+extern const AttributeSpec unique_attributes[];
 extern const AttributeSpec gather_nd_attributes[];
 extern const AttributeSpec scatter_elements_attributes[];
 extern const AttributeSpec scatter_nd_attributes[];
@@ -39,6 +43,7 @@ bool infer_scatter_elements(const Inference *inference, const Node *node);
 bool infer_scatter_nd(const Inference *inference, const Node *node);
 bool infer_one_hot(const Inference *inference, const Node *node);
 bool infer_non_zero(const Inference *inference, const Node *node);
+bool infer_unique(const Inference *inference, const Node *node);
 bool infer_compress(const Inference *inference, const Node *node);
 
 void fold_gather(const Inference *inference, const Node *node);

@@ -40,9 +40,12 @@ static double integer_range_length(const Tensor *start, const Tensor *limit, con
 }
 
 bool infer_range(const Inference *inference, const Node *node) {
-    for (size_t position = 0; position < node->inputs.count; position++)
+    for (size_t position = 0; position < node->inputs.count; position++) {
         if (!inference_expect_scalar(inference, node, position))
             return false;
+        if (inference_shape(inference, node, position)->rank > 0)
+            inference_note_refusable(inference);
+    }
     const Tensor *start = inference_input(inference, node, 0);
     const Tensor *limit = inference_input(inference, node, 1);
     const Tensor *delta = inference_input(inference, node, 2);

@@ -8,27 +8,27 @@ const AttributeSpec gemm_attributes[] = {
     {NULL},
 };
 
+const AttributeSpec grouped_matmul_attributes[] = {{"transB", ATTRIBUTE_INT}, {NULL}};
+
 static Shape batch_of(const Shape *operand) {
     Shape batch = *operand;
     batch.rank = operand->rank > 2 ? operand->rank - 2 : 0;
     return batch;
 }
 
-bool matmul_form(const Inference *inference, const Node *node, MatMulForm *form) {
-    const Shape *left = &inference_input(inference, node, 0)->shape;
-    const Shape *right = &inference_input(inference, node, 1)->shape;
-    const Tensor *bias = node->op == OP_GEMM ? inference_input(inference, node, 2) : NULL;
-    if (node->op == OP_GEMM && inference->model->opset >= 29 && left->rank != 2)
-        return FAIL(inference->status, STATUS_UNSUPPORTED, "an A of rank %d is not implemented",
-                    left->rank);
-    if (node->op == OP_GEMM ? left->rank != 2 || right->rank != 2
-                            : left->rank == 0 || right->rank == 0)
+bool matmul_form_of(const Inference *inference, const Node *node, const Shape *left,
+                    const Shape *right, MatMulForm *form) {
+    bool is_gemm = op_attribute(node->op, "beta") != NULL;
+    const Tensor *bias = is_gemm ? inference_input(inference, node, 2) : NULL;
+    bool takes_any_left = node->op == OP_GEMM && inference->model->opset >= 29;
+    if (left->rank == 0 || right->rank == 0 ||
+        (is_gemm && (right->rank != 2 || (left->rank != 2 && !takes_any_left))))
         return INFER_FAIL(inference, "cannot multiply ranks %d and %d", left->rank, right->rank);
     *form = (MatMulForm){
         .left_batch = batch_of(left),
         .right_batch = batch_of(right),
-        .left_transposed = node_int(node, "transA", 0) != 0,
-        .right_transposed = node_int(node, "transB", 0) != 0,
+        .left_transposed = left->rank > 1 && node_int(node, "transA", 0) != 0,
+        .right_transposed = right->rank > 1 && node_int(node, "transB", 0) != 0,
         .alpha = node_float(node, "alpha", 1),
         .beta = node_float(node, "beta", 1),
     };
@@ -52,8 +52,36 @@ bool matmul_form(const Inference *inference, const Node *node, MatMulForm *form)
     return true;
 }
 
+bool matmul_form(const Inference *inference, const Node *node, MatMulForm *form) {
+    return matmul_form_of(inference, node, inference_shape(inference, node, 0),
+                          inference_shape(inference, node, 1), form);
+}
+
 bool infer_matmul(const Inference *inference, const Node *node) {
     MatMulForm form;
     return matmul_form(inference, node, &form) &&
            inference_set_shape(inference, node, 0, &form.output);
+}
+
+bool infer_grouped_matmul(const Inference *inference, const Node *node) {
+    if (!inference_expect_rank(inference, node, 0, 2, 2) ||
+        !inference_expect_rank(inference, node, 1, 3, 3) ||
+        !inference_expect_rank(inference, node, 2, 2, 2))
+        return false;
+    const int64_t *weights = inference_shape(inference, node, 1)->dims;
+    const int64_t *picks = inference_shape(inference, node, 2)->dims;
+    bool transposed = node_int(node, "transB", 0) != 0;
+    int64_t columns = weights[2 - transposed];
+    return inference_expect_shape(inference, node, 0,
+                                  (Shape){2, {picks[0], weights[1 + transposed]}}) &&
+           inference_expect_shape(inference, node, 3, (Shape){2, {weights[0], columns}}) &&
+           inference_set_shape(inference, node, 0, &(Shape){3, {picks[0], picks[1], columns}});
+}
+
+bool infer_determinant(const Inference *inference, const Node *node) {
+    const Shape *input = inference_shape(inference, node, 0);
+    if (input->rank < 2 || input->dims[input->rank - 1] != input->dims[input->rank - 2])
+        return INFER_FAIL(inference, "%s does not hold square matrices", shape_text(input).text);
+    Shape batch = batch_of(input);
+    return inference_set_shape(inference, node, 0, &batch);
 }

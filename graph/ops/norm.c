@@ -126,9 +126,8 @@ static bool channel_form(const Inference *inference, const Node *node, NormForm 
 
 bool norm_form(const Inference *inference, const Node *node, NormForm *form) {
     *form = (NormForm){.epsilon = node_float(node, "epsilon", 1e-5F)};
-    return node->op == OP_LAYER_NORM || node->op == OP_RMS_NORM
-               ? layer_form(inference, node, form)
-               : channel_form(inference, node, form);
+    return op_attribute(node->op, "axis") ? layer_form(inference, node, form)
+                                          : channel_form(inference, node, form);
 }
 
 bool infer_norm(const Inference *inference, const Node *node) {

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "graph/ops/elementwise.h"
-#include "graph/ops/matmul.h"
 
 const AttributeSpec quantize_attributes[] = {
     {"axis", ATTRIBUTE_INT, .since = 13},
@@ -39,7 +38,8 @@ bool type_quantize(Model *model, const Node *node, Status *status) {
 bool type_dequantize(Model *model, const Node *node, Status *status) {
     DType output;
     return node_dtype(node, "output_dtype", node_input_dtype(model, node, 1), &output, status) &&
-           type_result(model, node, output, op_operand_dtypes(node->op, 1, model->opset), status);
+           type_result(model, node, output,
+                       op_operand_dtypes(node->op, 1, model->opset) & DTYPES_FLOAT, status);
 }
 
 bool quantize_form(const Inference *inference, const Node *node, QuantizeForm *form) {
@@ -81,25 +81,4 @@ bool infer_dynamic_quantize(const Inference *inference, const Node *node) {
     return infer_same_shape(inference, node) &&
            inference_set_shape(inference, node, 1, &(Shape){0}) &&
            inference_set_shape(inference, node, 2, &(Shape){0});
-}
-
-Shape zero_point_shape(const Inference *inference, const Node *node, size_t factor) {
-    const Tensor *zero_point = inference_input(inference, node, factor + 2);
-    if (!zero_point || tensor_count(zero_point) == 1)
-        return (Shape){0};
-    return factor == 0 && zero_point->shape.rank == 1 ? (Shape){2, {tensor_count(zero_point), 1}}
-                                                      : zero_point->shape;
-}
-
-bool infer_matmul_integer(const Inference *inference, const Node *node) {
-    for (size_t factor = 0; factor < 2; factor++) {
-        Shape lines = *inference_shape(inference, node, factor);
-        Shape zero_point = zero_point_shape(inference, node, factor);
-        if (lines.rank > 0)
-            lines.dims[factor == 1 && lines.rank > 1 ? lines.rank - 2 : lines.rank - 1] = 1;
-        if (!shape_broadcasts_to(&zero_point, &lines))
-            return INFER_FAIL(inference, "%s does not broadcast to %s",
-                              op_operand(node->op, factor + 2)->name, shape_text(&lines).text);
-    }
-    return infer_matmul(inference, node);
 }

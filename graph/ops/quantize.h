@@ -1,4 +1,4 @@
-/* Linear quantization, and the product of quantized matrices. */
+/* Linear quantization. */
 #pragma once
 
 #include "graph/ops.h"
@@ -16,10 +16,6 @@ typedef struct {
 /* Reads a QuantizeLinear or a DequantizeLinear. Fails if its operands do not fit. */
 bool quantize_form(const Inference *inference, const Node *node, QuantizeForm *form);
 
-/* The shape in which the zero point of a MatMulInteger's factor 0 or 1 broadcasts to that factor.
- */
-Shape zero_point_shape(const Inference *inference, const Node *node, size_t factor);
-
 extern const AttributeSpec quantize_attributes[];
 extern const AttributeSpec dequantize_attributes[];
 
@@ -28,4 +24,3 @@ bool type_dequantize(Model *model, const Node *node, Status *status);
 
 bool infer_quantize(const Inference *inference, const Node *node);
 bool infer_dynamic_quantize(const Inference *inference, const Node *node);
-bool infer_matmul_integer(const Inference *inference, const Node *node);

@@ -125,6 +125,13 @@ bool infer_arg_extreme(const Inference *inference, const Node *node) {
            inference_set_shape(inference, node, 0, &form.output);
 }
 
+bool infer_along_axis(const Inference *inference, const Node *node) {
+    const Shape *input = inference_shape(inference, node, 0);
+    int axis;
+    return inference_axis(inference, node_int(node, "axis", 0), input->rank, &axis) &&
+           inference_set_shape(inference, node, 0, input);
+}
+
 bool infer_cum_sum(const Inference *inference, const Node *node) {
     LineForm form;
     return cum_sum_form(inference, node, &form) &&

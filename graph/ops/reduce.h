@@ -42,3 +42,5 @@ bool infer_reduce(const Inference *inference, const Node *node);
 bool infer_arg_extreme(const Inference *inference, const Node *node);
 bool infer_cum_sum(const Inference *inference, const Node *node);
 bool infer_top_k(const Inference *inference, const Node *node);
+
+bool infer_along_axis(const Inference *inference, const Node *node);

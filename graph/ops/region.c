@@ -184,9 +184,27 @@ static bool pad_axis(const Inference *inference, PadForm *form, int axis, int64_
     return true;
 }
 
+static bool center_form(const Inference *inference, const Node *node, PadForm *form) {
+    const Tensor *named = node_tensor(node, "axes");
+    int axes[MAX_RANK] = {0};
+    Shape extents;
+    if (!shape_from_operand(inference, node, 1, &extents) ||
+        !expect_length(inference, node, 1, named ? tensor_count(named) : form->output.rank) ||
+        (named && !inference_axes(inference, named, form->output.rank, axes)))
+        return false;
+    for (int i = 0; i < extents.rank; i++) {
+        int axis = named ? axes[i] : i;
+        form->before[axis] = (extents.dims[i] - form->output.dims[axis]) / 2;
+        form->output.dims[axis] = extents.dims[i];
+    }
+    return true;
+}
+
 bool pad_form(const Inference *inference, const Node *node, PadForm *form) {
     *form = (PadForm){(PadMode)node_choice(node, "mode"),
                       .output = *inference_shape(inference, node, 0)};
+    if (node->op == OP_CENTER_CROP_PAD)
+        return center_form(inference, node, form);
     const Tensor *pads = inference_operand(inference, node, 1);
     const Tensor *given_axes = inference_input(inference, node, 3);
     int64_t count = given_axes ? tensor_count(given_axes) : form->output.rank;

@@ -31,6 +31,11 @@ const AttributeSpec resize_attributes[] = {
     {NULL},
 };
 
+const AttributeSpec upsample_attributes[] = {
+    {"mode", ATTRIBUTE_STRING, .choices = modes},
+    {"scales", ATTRIBUTE_FLOATS, .before = 9, .required = true},
+    {NULL}};
+
 /* The axes that roi, scales and sizes speak of. */
 typedef struct {
     int count;
@@ -39,7 +44,8 @@ typedef struct {
 
 /* An empty tensor stands for an operand that is left out. */
 static const Tensor *given_operand(const Inference *inference, const Node *node, size_t position) {
-    const Tensor *operand = inference_input(inference, node, position);
+    const Tensor *operand =
+        op_operand(node->op, position) ? inference_operand(inference, node, position) : NULL;
     return operand && tensor_count(operand) > 0 ? operand : NULL;
 }
 
@@ -84,6 +90,8 @@ static bool apply_scales(const Inference *inference, const Tensor *scales, const
         ResizeAxis *axis = listed->axes[i];
         axis->scale = tensor_real(scales, i);
         double length = (double)axis->input * axis->scale;
+        if (axis->scale < 1 && inference->model->opset < 10)
+            return INFER_FAIL(inference, "cannot scale down before opset 10");
         if (!(axis->scale > 0 && length < 0x1p48))
             return INFER_FAIL(inference, "the scale %g is out of range", axis->scale);
         axis->output = (int64_t)length;

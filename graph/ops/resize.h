@@ -25,6 +25,7 @@ typedef struct {
 } ResizeForm;
 
 extern const AttributeSpec resize_attributes[];
+extern const AttributeSpec upsample_attributes[];
 
 /* Reads a node's operands and attributes. Fails as STATUS_UNDECIDED where runtimes may disagree on
  * the output's shape, or on which axes move. */

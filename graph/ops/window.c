@@ -1,4 +1,5 @@
 #include "graph/ops/window.h"
+#include "graph/ops/region.h"
 
 #include <inttypes.h>
 
@@ -24,6 +25,15 @@ static const Choice grid_paddings[] = {{"zeros"}, {"border"}, {"reflection"}, {N
 /* clang-format on */
 
 const AttributeSpec conv_attributes[] = {PLACEMENT(false, 1), {"group", ATTRIBUTE_INT}, {NULL}};
+static const Choice conv_activations[] = {{""},          {"Relu"}, {"LeakyRelu"},
+                                          {"Sigmoid"},   {"Tanh"}, {"HardSigmoid"},
+                                          {"HardSwish"}, {"Clip"}, {NULL}};
+const AttributeSpec fused_conv_attributes[] = {
+    PLACEMENT(false, 1),
+    {"group", ATTRIBUTE_INT},
+    {"activation", ATTRIBUTE_STRING, .choices = conv_activations},
+    {"activation_params", ATTRIBUTE_FLOATS},
+    {NULL}};
 const AttributeSpec conv_transpose_attributes[] = {
     PLACEMENT(false, 1),
     {"group", ATTRIBUTE_INT},
@@ -50,6 +60,19 @@ const AttributeSpec lp_pool_attributes[] = {
     {NULL},
 };
 const AttributeSpec global_lp_pool_attributes[] = {{"p", ATTRIBUTE_INT}, {NULL}};
+const AttributeSpec deform_conv_attributes[] = {{"kernel_shape", ATTRIBUTE_INTS},
+                                                {"strides", ATTRIBUTE_INTS},
+                                                {"dilations", ATTRIBUTE_INTS},
+                                                {"pads", ATTRIBUTE_INTS},
+                                                {"group", ATTRIBUTE_INT},
+                                                {"offset_group", ATTRIBUTE_INT},
+                                                {NULL}};
+const AttributeSpec max_unpool_attributes[] = {{"kernel_shape", ATTRIBUTE_INTS, .required = true},
+                                               {"strides", ATTRIBUTE_INTS},
+                                               {"pads", ATTRIBUTE_INTS},
+                                               {NULL}};
+const AttributeSpec col2im_attributes[] = {
+    {"strides", ATTRIBUTE_INTS}, {"dilations", ATTRIBUTE_INTS}, {"pads", ATTRIBUTE_INTS}, {NULL}};
 const AttributeSpec grid_sample_attributes[] = {
     {"mode", ATTRIBUTE_STRING, .choices = grid_modes},
     {"padding_mode", ATTRIBUTE_STRING, .choices = grid_paddings},
@@ -155,9 +178,10 @@ static bool place_transposed(const Inference *inference, const Node *node, AutoP
 }
 
 static bool read_weights(const Inference *inference, const Node *node, WindowForm *form) {
-    if (!inference_expect_rank(inference, node, 1, form->output.rank, form->output.rank))
+    size_t position = node->op == OP_QLINEAR_CONV ? 3 : 1;
+    if (!inference_expect_rank(inference, node, position, form->output.rank, form->output.rank))
         return false;
-    const Shape *weights = inference_shape(inference, node, 1);
+    const Shape *weights = inference_shape(inference, node, position);
     int64_t groups = form->groups = node_int(node, "group", 1);
     bool transposed = node->op == OP_CONV_TRANSPOSE;
     int64_t joined = 0;
@@ -175,7 +199,29 @@ static bool read_weights(const Inference *inference, const Node *node, WindowFor
                           "W of shape %s does not fit %" PRId64 " channels, group=%" PRId64
                           " and kernel_shape",
                           shape_text(weights).text, form->channels, groups);
-    return inference_expect_shape(inference, node, 2, (Shape){1, {form->features}});
+    return inference_expect_shape(inference, node, op_operand_named(node->op, "B"),
+                                  (Shape){1, {form->features}});
+}
+
+static bool read_axes(const Inference *inference, const Node *node, const int64_t *extents,
+                      WindowForm *form) {
+    int rank = form->spatial_rank;
+    if (!check_list(inference, node, "kernel_shape", rank, 1) ||
+        !check_list(inference, node, "strides", rank, 1) ||
+        !check_list(inference, node, "dilations", rank, 1) ||
+        !check_list(inference, node, "pads", 2 * rank, 0) ||
+        !check_list(inference, node, "output_padding", rank, 0) ||
+        !check_list(inference, node, "output_shape", rank, 1))
+        return false;
+    for (int i = 0; i < rank; i++)
+        form->axes[i] = (WindowAxis){extents[i],
+                                     1,
+                                     list_item(node, "kernel_shape", i, extents[i]),
+                                     list_item(node, "strides", i, 1),
+                                     list_item(node, "dilations", i, 1),
+                                     list_item(node, "pads", i, 0),
+                                     list_item(node, "pads", rank + i, 0)};
+    return true;
 }
 
 bool window_form(const Inference *inference, const Node *node, WindowForm *form) {
@@ -195,24 +241,11 @@ bool window_form(const Inference *inference, const Node *node, WindowForm *form)
         .column_major = node_int(node, "storage_order", 0) != 0,
         .output = *input,
     };
-    if (!check_list(inference, node, "kernel_shape", rank, 1) ||
-        !check_list(inference, node, "strides", rank, 1) ||
-        !check_list(inference, node, "dilations", rank, 1) ||
-        !check_list(inference, node, "pads", 2 * rank, 0) ||
-        !check_list(inference, node, "output_padding", rank, 0) ||
-        !check_list(inference, node, "output_shape", rank, 1))
+    if (!read_axes(inference, node, input->dims + 2, form))
         return false;
     if (form->order < 1)
         return INFER_FAIL(inference, "p must be positive");
-    for (int i = 0; i < rank; i++)
-        form->axes[i] = (WindowAxis){input->dims[i + 2],
-                                     1,
-                                     list_item(node, "kernel_shape", i, input->dims[i + 2]),
-                                     list_item(node, "strides", i, 1),
-                                     list_item(node, "dilations", i, 1),
-                                     list_item(node, "pads", i, 0),
-                                     list_item(node, "pads", rank + i, 0)};
-    if (node->inputs.count > 1 && !read_weights(inference, node, form))
+    if (op_attribute(node->op, "group") && !read_weights(inference, node, form))
         return false;
     AutoPad auto_pad = (AutoPad)node_choice(node, "auto_pad");
     form->output.dims[1] = form->features;
@@ -234,6 +267,82 @@ bool infer_window(const Inference *inference, const Node *node) {
     return window_form(inference, node, &form) &&
            inference_set_shape(inference, node, 0, &form.output) &&
            inference_set_shape(inference, node, 1, &form.output);
+}
+
+bool infer_deform_conv(const Inference *inference, const Node *node) {
+    WindowForm form;
+    int64_t groups = 1;
+    if (!window_form(inference, node, &form) ||
+        !inference_read_attribute(inference, node, "offset_group", 1, form.channels, &groups))
+        return false;
+    if (form.channels % groups != 0)
+        return INFER_FAIL(inference, "offset_group does not divide the channels");
+    Shape mask = form.output;
+    mask.dims[1] = groups * shape_span(inference_shape(inference, node, 1), 2, mask.rank);
+    Shape offsets = mask;
+    offsets.dims[1] *= form.spatial_rank;
+    return inference_expect_shape(inference, node, 2, offsets) &&
+           inference_expect_shape(inference, node, 4, mask) &&
+           inference_set_shape(inference, node, 0, &form.output);
+}
+
+bool infer_max_unpool(const Inference *inference, const Node *node) {
+    Shape output = *inference_shape(inference, node, 0);
+    WindowForm form = {output.rank - 2};
+    if (!inference_expect_rank(inference, node, 0, 3, MAX_RANK) ||
+        !inference_expect_shape(inference, node, 1, output) ||
+        !inference_expect_shape(inference, node, 2, (Shape){1, {output.rank}}) ||
+        !read_axes(inference, node, output.dims + 2, &form))
+        return false;
+    for (int i = 0; i < form.spatial_rank; i++) {
+        const WindowAxis *axis = &form.axes[i];
+        if (axis->input > INT32_MAX)
+            return INFER_FAIL(inference, "the input is too large");
+        output.dims[i + 2] =
+            (axis->input - 1) * axis->stride + axis->kernel - axis->pad_before - axis->pad_after;
+    }
+    return (node_input(node, 2) == NO_VALUE || shape_from_operand(inference, node, 2, &output)) &&
+           inference_set_shape(inference, node, 0, &output) &&
+           (shape_count(&output) > 0 || shape_count(inference_shape(inference, node, 0)) == 0 ||
+            INFER_FAIL(inference, "the output is empty, so no index is in range"));
+}
+
+bool col2im_form(const Inference *inference, const Node *node, WindowForm *form) {
+    const Shape *input = inference_shape(inference, node, 0);
+    Shape image;
+    Shape block;
+    if (!inference_expect_rank(inference, node, 0, 3, 3) ||
+        !shape_from_operand(inference, node, 1, &image) ||
+        !shape_from_operand(inference, node, 2, &block))
+        return false;
+    *form = (WindowForm){image.rank, .batch = input->dims[0], .output = {2, {input->dims[0]}}};
+    if (block.rank != image.rank || shape_count(&block) == 0 || shape_count(&block) > INT32_MAX ||
+        input->dims[1] % shape_count(&block) != 0)
+        return INFER_FAIL(inference, "blocks of %s do not fit %s", shape_text(&block).text,
+                          shape_text(input).text);
+    form->output.dims[1] = form->channels = input->dims[1] / shape_count(&block);
+    if (!inference_append(inference, &form->output, image.dims, image.rank) ||
+        !read_axes(inference, node, image.dims, form))
+        return false;
+    double blocks = 1;
+    for (int i = 0; i < image.rank; i++) {
+        WindowAxis *axis = &form->axes[i];
+        axis->kernel = block.dims[i];
+        if (!place_windows(inference, node, AUTO_PAD_NOT_SET, axis))
+            return false;
+        axis->input = axis->output;
+        axis->output = image.dims[i];
+        blocks *= (double)axis->input;
+    }
+    return blocks == (double)input->dims[2] ||
+           INFER_FAIL(inference, "the image has %g blocks, and the input %" PRId64, blocks,
+                      input->dims[2]);
+}
+
+bool infer_col2im(const Inference *inference, const Node *node) {
+    WindowForm form;
+    return col2im_form(inference, node, &form) &&
+           inference_set_shape(inference, node, 0, &form.output);
 }
 
 bool grid_form(const Inference *inference, const Node *node, GridForm *form) {

@@ -1,6 +1,7 @@
 #include "kernels/ops/control.h"
 
 #include "graph/ops/control.h"
+#include "graph/ops/map.h"
 
 /* A value that outlives the subgraph that made it, as one user of its buffer. */
 typedef struct {
@@ -152,6 +153,75 @@ bool run_loop(Call *call, const Step *step, PlanRunner *run_plan) {
         if (i < carried_count)
             hand_over(call, carried[i], node_output(node, i));
         else if (!stack_scans(call, node, i, &scans[i]))
+            return false;
+    }
+    return !call->failed;
+}
+
+/* The slice is held as the node's own result would be, under the id of the body's input. */
+static bool feed_slice(Call *call, const Node *node, size_t position, int64_t step) {
+    ValueId id = node_body(node)->inputs.items[position];
+    Fact *fact = &call->inference.facts[id];
+    *fact = (Fact){true, {call_input_dtype(call, node, position)}};
+    Stretch stretch = map_slice(&call->inference, node, position, step, &fact->tensor.shape);
+    Array slice = call_output(call, &(Node){.outputs = {&id, 1}}, 0);
+    return copy_stretch(call, call_input(call, node, position), slice, &stretch);
+}
+
+static bool collect(Call *call, const Node *node, size_t position, const HeldList *results) {
+    Shape *shapes = ARENA_NEW(call->inference.arena, Shape, results->count);
+    for (size_t step = 0; step < results->count; step++)
+        shapes[step] = results->items[step].fact.tensor.shape;
+    SequenceForm form;
+    if (!map_output_form(&call->inference, node, position, shapes, (int64_t)results->count,
+                         &form) ||
+        !inference_set_shape(&call->inference, node, position, &form.output))
+        return false;
+    Array output = call_output(call, node, position);
+    LIST_EACH (stretch, form.stretches) {
+        const Held *result = &results->items[stretch->position];
+        if (output.address &&
+            !copy_stretch(call, array_of(result->buffer, result->fact.tensor.dtype), output,
+                          stretch))
+            return false;
+        hand_over(call, *result, NO_VALUE);
+    }
+    return true;
+}
+
+bool run_map(Call *call, const Step *step, PlanRunner *run_plan) {
+    const Node *node = step->chain.nodes[0];
+    const Graph *body = node_body(node);
+    Arena *arena = call->inference.arena;
+    MapForm form;
+    if (!map_form(&call->inference, node, &form))
+        return false;
+    Held *carried = ARENA_NEW(arena, Held, form.carried);
+    HeldList *results = ARENA_NEW(arena, HeldList, node->outputs.count);
+    for (size_t i = 0; i < form.carried; i++)
+        carried[i] = hold(call, node_input(node, i));
+    for (int64_t trip = 0; trip < form.steps; trip++) {
+        for (size_t i = 0; i < node->inputs.count; i++) {
+            if (i < form.carried)
+                hand_over(call, carried[i], body->inputs.items[i]);
+            else if (!feed_slice(call, node, i, trip))
+                return false;
+        }
+        if (!run_plan(call, &step->branches[true]))
+            return false;
+        for (size_t i = 0; i < node->outputs.count; i++) {
+            Held result = hold(call, body->outputs.items[i]);
+            if (i < form.carried)
+                carried[i] = result;
+            else
+                LIST_PUSH(arena, results[i], result);
+        }
+        release_graph(call, body);
+    }
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        if (i < form.carried)
+            hand_over(call, carried[i], node_output(node, i));
+        else if (!collect(call, node, i, &results[i]))
             return false;
     }
     return !call->failed;

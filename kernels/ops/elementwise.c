@@ -36,8 +36,7 @@ static bool has_broadcast(const Operand *operand) {
     return false;
 }
 
-/* `params` comes with its input, its links and its output, which has the shape `full`. */
-static bool map(Call *call, MapParams *params, const Shape *full) {
+bool map_links(Call *call, MapParams *params, const Shape *full) {
     params->count = shape_count(full);
     bool by_vectors = is_dense_float(&params->input) && params->output.element == ELEMENT_FLOAT;
     bool broadcasts = has_broadcast(&params->input);
@@ -69,6 +68,7 @@ bool launch_elementwise_chain(Call *call, const Chain *chain) {
     ValueId value = node_input(chain->nodes[0], 0);
     MapParams params = {operand_of(call, value, full), call_output(call, last, 0),
                         .link_count = chain->length};
+    params.input.array = widened_input(call, chain->nodes[0], 0);
     for (int k = 0; k < chain->length; k++) {
         const Node *node = chain->nodes[k];
         Link *link = &params.links[k];
@@ -78,7 +78,7 @@ bool launch_elementwise_chain(Call *call, const Chain *chain) {
             link->other = operand_of(call, node_input(node, !link->other_is_first), full);
         value = node_output(node, 0);
     }
-    return map(call, &params, full);
+    return map_links(call, &params, full);
 }
 
 bool launch_elementwise(Call *call, const Node *node) {
@@ -105,7 +105,7 @@ bool launch_variadic(Call *call, const Node *node) {
         if (params.link_count < MOST_LINKS && position < links)
             continue;
         params.output = position < links ? running : output;
-        if (!map(call, &params, full))
+        if (!map_links(call, &params, full))
             return false;
         params = (MapParams){{running, layout_dense(shape_count(full))}};
     }
@@ -130,6 +130,29 @@ bool launch_cast(Call *call, const Node *node) {
     if (call_tensor(call, node_input(node, 0))->dtype ==
         call_tensor(call, node_output(node, 0))->dtype)
         return launch_view(call, node);
-    return convert_array(call, call_input(call, node, 0), call_output(call, node, 0),
-                         call_output_count(call, node));
+    Array input = widened_input(call, node, 0);
+    if (dtype_in(call_output_dtype(call, node), DTYPES_SMALL))
+        return narrow_to_output(call, node, input);
+    return convert_array(call, input, call_output(call, node, 0), call_output_count(call, node));
+}
+
+bool launch_gated(Call *call, const Node *node) {
+    const Shape *full = call_output_shape(call, node);
+    MapParams params = {operand_of(call, node_input(node, 0), full), call_output(call, node, 0),
+                        .link_count = 2,
+                        .links = {{formula_of(call, node)},
+                                  {{FUNCTION_MUL}, operand_of(call, node_input(node, 1), full)}}};
+    return map_links(call, &params, full);
+}
+
+/* The bytes of an integer of a few bits hold its sign too, which the other type must not see. */
+bool launch_bit_cast(Call *call, const Node *node) {
+    SmallType type = small_type_of(call_output_dtype(call, node));
+    if (type.bits % 8 == 0)
+        return launch_view(call, node);
+    SmallParams params = {call_input(call, node, 0),
+                          call_output(call, node, 0),
+                          call_output_count(call, node),
+                          {type.bits}};
+    return call_each(call, KERNEL_narrow_small, params.count, &params);
 }

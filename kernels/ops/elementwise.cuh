@@ -52,6 +52,10 @@ DEVICE_CALLED float calculate(Function function, float first, float second, floa
         return expf(x);
     case FUNCTION_LOG:
         return logf(x);
+    case FUNCTION_EXPM1:
+        return expm1f(x);
+    case FUNCTION_LOG1P:
+        return log1pf(x);
     case FUNCTION_ERF:
         return erff(x);
     case FUNCTION_SIN:
@@ -115,6 +119,10 @@ DEVICE_CALLED float calculate(Function function, float first, float second, floa
         return x < -first ? x + second : x > first ? x - second : 0;
     case FUNCTION_THRESHOLDED_RELU:
         return x > first ? x : 0;
+    case FUNCTION_AFFINE:
+        return first * x + second;
+    case FUNCTION_SCALED_TANH:
+        return first * tanhf(second * x);
     case FUNCTION_SHARE:
         return x / first;
     case FUNCTION_ADD:

@@ -15,6 +15,8 @@ typedef enum {
     FUNCTION_SQRT,
     FUNCTION_EXP,
     FUNCTION_LOG,
+    FUNCTION_EXPM1,
+    FUNCTION_LOG1P,
     FUNCTION_ERF,
     FUNCTION_SIN,
     FUNCTION_COS,
@@ -48,6 +50,8 @@ typedef enum {
     FUNCTION_SOFTSIGN,
     FUNCTION_SHRINK,
     FUNCTION_THRESHOLDED_RELU,
+    FUNCTION_AFFINE,
+    FUNCTION_SCALED_TANH,
     FUNCTION_SHARE, /* divides by the first coefficient */
     /* The rest take two operands. */
     FUNCTION_ADD,

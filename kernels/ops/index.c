@@ -20,6 +20,11 @@ bool check_indices(Call *call, ValueId id, const int64_t *extents, int depth,
     return true;
 }
 
+bool check_positions(Call *call, const Node *node, size_t position, int64_t extent) {
+    return node_input(node, position) == NO_VALUE ||
+           check_indices(call, node_input(node, position), &extent, 1, false);
+}
+
 /* `picks` indices, each of which takes one position of every line. */
 static IndexParams along_lines(const Lines *lines, Array indices, int64_t picks) {
     Shape listed = {3, {lines->outer, picks, lines->inner}};
@@ -101,11 +106,10 @@ bool launch_gather_tuples(Call *call, const Node *node) {
 
 /* Sums and products of 16-bit floats are gathered in float32, and rounded once. */
 static bool scatter(Call *call, const Node *node, IndexParams params) {
-    static const Function merges[] = {[SCATTER_NONE] = FUNCTION_NONE,
-                                      [SCATTER_ADD] = FUNCTION_ADD,
-                                      [SCATTER_MUL] = FUNCTION_MUL,
-                                      [SCATTER_MAX] = FUNCTION_MAX,
-                                      [SCATTER_MIN] = FUNCTION_MIN};
+    static const Function merges[] = {
+        [SCATTER_NONE] = FUNCTION_NONE, [SCATTER_ADD] = FUNCTION_ADD,
+        [SCATTER_MUL] = FUNCTION_MUL,   [SCATTER_MAX] = FUNCTION_MAX,
+        [SCATTER_MIN] = FUNCTION_MIN,   [SCATTER_MEAN] = FUNCTION_ADD};
     params.merge = merges[node_choice(node, "reduction")];
     bool widens = params.merge != FUNCTION_NONE &&
                   dtype_in(call_tensor(call, node_input(node, 0))->dtype, DTYPES_HALF);
@@ -113,10 +117,18 @@ static bool scatter(Call *call, const Node *node, IndexParams params) {
     Array output = call_output(call, node, 0);
     params.data = widens ? call_scratch(call, DTYPE_FLOAT32, count) : output;
     params.listed = call_input(call, node, 2);
+    if (node_choice(node, "reduction") == SCATTER_MEAN)
+        params.terms = call_scratch(call, DTYPE_INT32, count);
     return check_indices(call, node_input(node, 1), params.extents, params.depth, true) &&
+           (!params.terms.address ||
+            copy_out(call, operand_repeating(call_scalar(call, DTYPE_INT32, 1)), 0, params.terms,
+                     count)) &&
            convert_array(call, call_input(call, node, 0), params.data, count) &&
            call_each(call, KERNEL_scatter_lines,
                      params.count > 0 ? params.count / params.length : 0, &params) &&
+           (!params.terms.address ||
+            call_each(call, KERNEL_divide_by_terms, count,
+                      &(ConvertParams){params.terms, params.data, count})) &&
            (!widens || convert_array(call, params.data, output, count));
 }
 
@@ -159,4 +171,34 @@ bool launch_compress(Call *call, const Node *node) {
     Array positions = call_scratch(call, DTYPE_INT64, picks);
     return list_coordinates(call, node_input(node, 1), positions, picks) &&
            gather(call, node, along_lines(&lines, positions, picks));
+}
+
+static bool copy_list(Call *call, const Node *node, size_t position, Array list, int64_t count) {
+    if (node_output(node, position) == NO_VALUE)
+        return true;
+    return inference_set_shape(&call->inference, node, position, &(Shape){1, {count}}) &&
+           convert_array(call, list, call_output(call, node, position), count);
+}
+
+bool launch_unique(Call *call, const Node *node) {
+    Lines lines = compress_lines(&call->inference, node);
+    UniqueParams params = {{{call_input(call, node, 0), .lines = 1, lines.length, lines.inner},
+                            .key_lines = lines.outer * lines.inner},
+                           !node_int(node, "sorted", 1)};
+    Array *lists[] = {&params.firsts, &params.inverse, &params.counts, &params.renumbered};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        *lists[i] = call_scratch(call, DTYPE_INT64, lines.length);
+    params.found = call_scratch(call, DTYPE_INT64, 1);
+    const int64_t *found =
+        sort_lines(call, &params.sort) && call_each(call, KERNEL_group_sorted, 1, &params)
+            ? call_fetch(call, params.found, 1)
+            : NULL;
+    if (!found)
+        return false;
+    Shape shape = unique_shape(&call->inference, node, *found);
+    return inference_set_shape(&call->inference, node, 0, &shape) &&
+           gather(call, node, along_lines(&lines, params.firsts, *found)) &&
+           copy_list(call, node, 1, params.firsts, *found) &&
+           copy_list(call, node, 2, params.inverse, lines.length) &&
+           copy_list(call, node, 3, params.counts, *found);
 }

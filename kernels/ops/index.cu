@@ -18,6 +18,8 @@ KERNEL gather_elements(const IndexParams params) {
 
 DEVICE void scatter_element(const IndexParams *params, int64_t element) {
     int64_t at = indexed_offset(params, element);
+    if (params->terms.address)
+        store_integer(params->terms, at, load_integer(params->terms, at) + 1);
     if (params->merge == FUNCTION_NONE)
         store_integer(params->data, at, load_integer(params->listed, element));
     else if (holds_reals(params->data))
@@ -36,6 +38,18 @@ KERNEL scatter_lines(const IndexParams params) {
         for (int64_t k = 0; k < params.length; k++)
             scatter_element(&params,
                             line_start(line, params.length, params.inner) + k * params.inner);
+}
+
+/* Divides the output by the input, in place. Integers round down. */
+KERNEL divide_by_terms(const ConvertParams params) {
+    for (int64_t i = grid_thread(); i < params.count; i += grid_threads()) {
+        int64_t terms = load_integer(params.input, i);
+        int64_t sum = load_integer(params.output, i);
+        if (holds_reals(params.output))
+            store_real(params.output, i, load_real(params.output, i) / (float)terms);
+        else
+            store_integer(params.output, i, sum / terms - (sum % terms < 0));
+    }
 }
 
 KERNEL mark_one_hot(const OneHotParams params) {

@@ -18,6 +18,7 @@ typedef struct {
     int64_t length;
     int64_t inner;
     Function merge; /* FUNCTION_NONE replaces */
+    Array terms;    /* for a mean: how many each element of `data` holds */
 } IndexParams;
 
 /* The output is [outer, depth, inner], and the indices are [outer, inner]. */

@@ -104,3 +104,47 @@ KERNEL matmul_integers(const MatMulParams params) {
         store_integer(params.output, i, sum);
     }
 }
+
+KERNEL matmul_grouped(const GroupedParams params) {
+    const MatMulParams *product = &params.product;
+    for (int64_t i = grid_thread(); i < product->batches * product->columns; i += grid_threads()) {
+        int64_t pick = i / product->columns;
+        int64_t group = load_integer(params.picks, pick);
+        int64_t left = pick / params.picks_a_row * product->depth;
+        int64_t right = matrix_offset(&product->right, group, 0, i % product->columns);
+        float sum = 0;
+        for (int64_t k = 0; k < product->depth; k++)
+            sum += load_real(product->left.array, left + k) *
+                   load_real(product->right.array, right + k * product->right.row_stride);
+        if (product->bias.array.address)
+            sum += load_real(product->bias.array, group * product->columns + i % product->columns);
+        store_real(product->output, i, sum);
+    }
+}
+
+/* A thread a matrix, by LU with partial pivoting. */
+KERNEL factor_matrices(const DeterminantParams params) {
+    int64_t order = params.order;
+    for (int64_t i = grid_thread(); i < params.count; i += grid_threads()) {
+        float *matrix = (float *)params.matrices.address;
+        int64_t start = i * order * order;
+        float determinant = 1;
+        for (int64_t k = 0; k < order && determinant != 0; k++) {
+            float *top = matrix + start + k * order;
+            float *best = top;
+            for (float *row = top; row < matrix + start + order * order; row += order)
+                best = fabsf(row[k]) > fabsf(best[k]) ? row : best;
+            for (int64_t column = k; best != top && column < order; column++) {
+                float held = top[column];
+                top[column] = best[column];
+                best[column] = held;
+            }
+            determinant *= best == top ? top[k] : -top[k];
+            for (float *row = top + order; top[k] != 0 && row < matrix + start + order * order;
+                 row += order)
+                for (int64_t column = k + 1; column < order; column++)
+                    row[column] -= row[k] / top[k] * top[column];
+        }
+        store_real(params.output, i, determinant);
+    }
+}

@@ -30,3 +30,18 @@ typedef struct {
     Formula activation;
     FaultSet faults;
 } MatMulParams;
+
+/* Each row of the input by the matrices that it picks. `product` has one row and one batch a pick.
+ */
+typedef struct {
+    MatMulParams product;
+    Array picks;
+    int64_t picks_a_row;
+} GroupedParams;
+
+typedef struct {
+    Array matrices; /* a float32 copy, which is factored in place */
+    Array output;
+    int64_t count;
+    int64_t order;
+} DeterminantParams;

@@ -3,9 +3,7 @@
 
 #include <math.h>
 
-static bool normalize(Call *call, const Node *node, NormParams *params, int threads) {
-    params->input = call_input(call, node, 0);
-    params->output = call_output(call, node, 0);
+bool run_norm(Call *call, NormParams *params, int threads) {
     params->by_block = threads > 0;
     if (!params->by_block)
         return call_each(call, KERNEL_normalize_groups, params->groups, params);
@@ -13,7 +11,13 @@ static bool normalize(Call *call, const Node *node, NormParams *params, int thre
                        (Dim3){(unsigned)threads, 1, 1}, params);
 }
 
-static void group_adjacent(NormParams *params, int64_t groups, int64_t length) {
+static bool normalize(Call *call, const Node *node, NormParams *params, int threads) {
+    params->input = call_input(call, node, 0);
+    params->output = call_output(call, node, 0);
+    return run_norm(call, params, threads);
+}
+
+void group_adjacent(NormParams *params, int64_t groups, int64_t length) {
     params->groups = groups;
     params->length = length;
     params->starts = (Layout){1, {groups}, {length}};
@@ -38,9 +42,13 @@ static NormParams group_lines(const Lines *lines, bool across) {
                      .starts = between, .members = along, .groups = count, .length = lines->length};
 }
 
+static bool centers(const Node *node) {
+    return node->op != OP_RMS_NORM && node->op != OP_SIMPLIFIED_NORM;
+}
+
 /* The operators share a kernel, and some of its faults belong to one of them. */
 static FaultSet faults_of(const Call *call, const Node *node) {
-    FaultSet faults = node->op == OP_RMS_NORM ? 0 : call->faults;
+    FaultSet faults = !centers(node) ? 0 : call->faults;
     if (node->op != OP_LAYER_NORM)
         faults &= ~(FAULT_BIT(FAULT_LAYER_NORM_ROW_OFFSET) | FAULT_BIT(FAULT_NORM_ONE_PASS));
     if (node->op != OP_INSTANCE_NORM || node_attribute(node, "epsilon"))
@@ -58,12 +66,12 @@ bool launch_norm(Call *call, const Node *node) {
     if (!norm_form(&call->inference, node, &form))
         return false;
     NormParams params = {
-        .spread = node->op == OP_RMS_NORM ? SPREAD_ROOT_MEAN_SQUARE : SPREAD_DEVIATION,
+        .spread = centers(node) ? SPREAD_DEVIATION : SPREAD_ROOT_MEAN_SQUARE,
         .epsilon = form.epsilon,
         .scale = {call_input(call, node, 1), layout_broadcast(&form.scale, &form.view)},
         .bias = {call_input(call, node, 2), layout_broadcast(&form.bias, &form.view)},
-        .mean = call_output(call, node, 1),
-        .inverse_deviation = call_output(call, node, 2),
+        .mean = centers(node) ? call_output(call, node, 1) : (Array){NULL},
+        .inverse_deviation = call_output(call, node, centers(node) ? 2 : 1),
         .faults = faults_of(call, node),
     };
     group_adjacent(&params, form.groups, form.length);

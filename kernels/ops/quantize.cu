@@ -8,8 +8,8 @@ DEVICE int64_t scale_offset(const QuantizeParams *params, int64_t index) {
            index % params->inner * params->inner_stride;
 }
 
-DEVICE int64_t zero_point_at(const QuantizeParams *params, int64_t offset) {
-    return params->zero_point.address ? load_integer(params->zero_point, offset) : 0;
+DEVICE float zero_point_at(const QuantizeParams *params, int64_t offset) {
+    return params->zero_point.address ? load_number(params->zero_point, offset) : 0;
 }
 
 DEVICE float saturate_level(const QuantizeParams *params, float level) {
@@ -21,8 +21,10 @@ KERNEL quantize_elements(const QuantizeParams params) {
         int64_t at = scale_offset(&params, i);
         float steps = round_real(params.precision,
                                  load_number(params.input, i) / load_number(params.scale, at));
+        float zero = zero_point_at(&params, at);
         store_number(params.output, i,
-                     saturate_level(&params, rintf(steps) + (float)zero_point_at(&params, at)));
+                     holds_reals(params.output) ? steps + zero
+                                                : saturate_level(&params, rintf(steps) + zero));
     }
 }
 
@@ -30,7 +32,7 @@ KERNEL dequantize_elements(const QuantizeParams params) {
     for (int64_t i = grid_thread(); i < params.count; i += grid_threads()) {
         int64_t at = scale_offset(&params, i);
         store_real(params.output, i,
-                   (float)(load_integer(params.input, i) - zero_point_at(&params, at)) *
+                   (load_number(params.input, i) - zero_point_at(&params, at)) *
                        load_real(params.scale, at));
     }
 }

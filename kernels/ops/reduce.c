@@ -1,4 +1,5 @@
 #include "graph/ops/reduce.h"
+#include "graph/ops/index.h"
 #include "graph/ops/softmax.h"
 #include "kernels/launchers.h"
 
@@ -87,27 +88,41 @@ bool launch_cum_sum(Call *call, const Node *node) {
     if (!cum_sum_form(&call->inference, node, &form))
         return false;
     LineParams params = line_params(call, node, &form.lines);
+    params.running = kernel_op(node->op)->reduction;
     params.reversed = node_int(node, "reverse", 0) != 0;
     params.exclusive = node_int(node, "exclusive", 0) != 0;
     return call_each(call, KERNEL_sum_running, params.lines, &params);
+}
+
+bool sort_lines(Call *call, SortParams *params) {
+    int64_t count = params->line.lines * params->line.length;
+    Array orders[2] = {call_scratch(call, DTYPE_INT64, count),
+                       call_scratch(call, DTYPE_INT64, count)};
+    int pass = 0;
+    for (params->run = 1; params->run < params->line.length; params->run *= 2) {
+        params->merged = orders[pass++ % 2];
+        if (!call_each(call, KERNEL_merge_runs, count, params))
+            return false;
+        params->order = params->merged;
+    }
+    return true;
 }
 
 bool launch_top_k(Call *call, const Node *node) {
     LineForm form;
     if (!top_k_form(&call->inference, node, &form))
         return false;
-    SortParams params = {line_params(call, node, &form.lines), .taken = form.count,
+    SortParams params = {line_params(call, node, &form.lines), .key_lines = 1, .taken = form.count,
                          .positions = call_output(call, node, 1)};
     params.line.descends = node_int(node, "largest", 1) != 0;
-    int64_t count = params.line.lines * params.line.length;
-    Array orders[2] = {call_scratch(call, DTYPE_INT64, count),
-                       call_scratch(call, DTYPE_INT64, count)};
-    int pass = 0;
-    for (params.run = 1; params.run < params.line.length; params.run *= 2) {
-        params.merged = orders[pass++ % 2];
-        if (!call_each(call, KERNEL_merge_runs, count, &params))
-            return false;
-        params.order = params.merged;
-    }
-    return call_each(call, KERNEL_take_sorted, params.line.lines * params.taken, &params);
+    return sort_lines(call, &params) &&
+           call_each(call, KERNEL_take_sorted, params.line.lines * params.taken, &params);
+}
+
+bool launch_log_cum_sum_exp(Call *call, const Node *node) {
+    int axis = index_axis(&call->inference, node);
+    Lines lines = shape_lines(call_input_shape(call, node, 0), axis, axis + 1);
+    LineParams params = line_params(call, node, &lines);
+    params.running.finish = FINISH_LOG_OF_EXP;
+    return call_each(call, KERNEL_sum_running, params.lines, &params);
 }

@@ -36,6 +36,7 @@ typedef struct {
     bool reversed;  /* the line is read from its end */
     bool exclusive; /* of a running sum */
     bool marks;     /* an extreme is given as a line of zeros with a one, not as its position */
+    Reduction running;
 } LineParams;
 
 /* A merge sort of each line's positions, which are kept as [lines, length]. */
@@ -44,6 +45,18 @@ typedef struct {
     Array order; /* sorted in runs of `run`; left out while that is 1 */
     Array merged;
     int64_t run;
-    int64_t taken; /* of each line, into `line.output` and `positions` */
+    int64_t key_lines; /* the adjacent lines that are compared in turn, and sorted as one */
+    int64_t taken;     /* of each line, into `line.output` and `positions` */
     Array positions;
 } SortParams;
+
+/* From the sorted positions of one line. Each list is int64, as long as that line. */
+typedef struct {
+    SortParams sort;
+    bool keeps_order; /* of first occurrences */
+    Array firsts;
+    Array inverse;
+    Array counts;
+    Array renumbered;
+    Array found; /* one number */
+} UniqueParams;

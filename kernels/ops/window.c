@@ -6,21 +6,19 @@ _Static_assert((int)WINDOW_RANK == (int)MAX_SPATIAL_RANK, "the kernels take any 
 
 enum { TACTIC_DIRECT, TACTIC_STAGED };
 
-/* From the input of `node` to the output of `last`. */
-static Windows planes_of(Call *call, const Node *node, const Node *last) {
+static Windows planes_of(Call *call, const Node *node, Array results, const Shape *output) {
     const Shape *input = call_input_shape(call, node, 0);
-    const Shape *output = call_output_shape(call, last);
     return (Windows){call_input(call, node, 0),
-                     call_output(call, last, 0),
+                     results,
                      shape_count(output),
-                     input->rank - 2,
+                     output->rank - 2,
                      .input_plane = shape_span(input, 2, input->rank),
                      .output_plane = shape_span(output, 2, output->rank),
                      .taps = 1};
 }
 
-static Windows windows_of(Call *call, const Node *node, const Node *last, const WindowForm *form) {
-    Windows windows = planes_of(call, node, last);
+Windows windows_of(Call *call, const Node *node, Array output, const WindowForm *form) {
+    Windows windows = planes_of(call, node, output, &form->output);
     for (int k = 0; k < windows.rank; k++) {
         windows.axes[k] = form->axes[k];
         if (__builtin_mul_overflow(windows.taps, form->axes[k].kernel, &windows.taps))
@@ -40,13 +38,15 @@ bool launch_fused_convolution(Call *call, const Chain *chain) {
     WindowForm form;
     if (!window_form(&call->inference, node, &form))
         return false;
-    ConvolutionParams params = {windows_of(call, node, last, &form),
+    ConvolutionParams params = {windows_of(call, node, call_output(call, last, 0), &form),
                                 node->op == OP_CONV_TRANSPOSE,
                                 call_input(call, node, 1),
                                 call_input(call, node, 2),
                                 form.features,
                                 form.groups,
                                 form.channels / form.groups};
+    params.activation = fused_formula(node);
+    params.residual = call_input(call, node, 3);
     for (int k = 1; k < chain->length; k++) {
         BatchNormForm norm;
         if (chain->nodes[k]->op != OP_BATCH_NORM)
@@ -71,8 +71,9 @@ bool launch_pool(Call *call, const Node *node) {
     WindowForm form;
     if (!window_form(&call->inference, node, &form))
         return false;
-    PoolParams params = {windows_of(call, node, node, &form), reduction_of(node),
-                         form.counts_padding, call_output(call, node, 1), form.column_major};
+    PoolParams params = {windows_of(call, node, call_output(call, node, 0), &form),
+                         reduction_of(node), form.counts_padding, call_output(call, node, 1),
+                         form.column_major};
     return call_each(
         call, params.reduction.combine == COMBINE_MAX ? KERNEL_pool_maxima : KERNEL_pool_sums,
         params.windows.count, &params);
@@ -82,7 +83,7 @@ bool launch_grid_sample(Call *call, const Node *node) {
     GridForm form;
     if (!grid_form(&call->inference, node, &form))
         return false;
-    GridSampleParams params = {planes_of(call, node, node),
+    GridSampleParams params = {planes_of(call, node, call_output(call, node, 0), &form.output),
                                call_input(call, node, 1),
                                form.output.dims[1],
                                form.mode,

@@ -32,6 +32,7 @@ typedef struct {
     int64_t group_channels;
     ChannelStatistics normalization; /* may be left out */
     Formula activation;
+    Array residual; /* added before the activation; may be left out */
 } ConvolutionParams;
 
 typedef struct {

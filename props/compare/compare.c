@@ -91,7 +91,7 @@ static void compare_balls(const ModelPair *pair, Arena *arena, Judgement *judgem
     bool has_readings = false;
     const Graph *graph = &pair->before.model.graph;
     for (size_t run = 0; run < case_run_count(&pair->before); run++) {
-        has_readings |= own[run].questions + other[run].questions > 0;
+        has_readings |= own[run].answers + other[run].answers > 0;
         for (size_t i = 0; i < graph->outputs.count; i++) {
             SeenValue seen = {
                 run, .name = model_value(&pair->before.model, graph->outputs.items[i])->name,

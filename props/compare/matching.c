@@ -171,7 +171,7 @@ Matching *matching_make(const ModelPair *pair, size_t run, const Progress *progr
     const Case *before = &matching->pair.before;
     const Case *after = &matching->pair.after;
     /* A conversion to 16 bits puts a lower number in the place of a mask. */
-    bool is_narrow = pair->precision != PRECISION_FULL || pair_narrowed_type(pair) != DTYPE_NONE;
+    bool is_narrow = precision_is_narrow(pair->precision) || pair_narrowed_type(pair) != DTYPE_NONE;
     Sketcher sketcher = {.masked = is_narrow ? 8 * FAR_BELOW : -0x1p126, progress, .arena = arena};
     const Sketch **own = sketch_run(before, PRECISION_FULL, 0, sketcher);
     const Sketch **other = sketch_run(after, PRECISION_FULL, 0, sketcher);

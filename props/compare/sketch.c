@@ -5,6 +5,7 @@ const Sketch *sketch_of(const BallTensor *tensor, double masked, Arena *arena) {
     Sketch *sketch = ARENA_NEW(arena, Sketch, 1);
     sketch->is_float = !tensor->integers;
     sketch->shape = tensor->shape;
+    shape_detach(&sketch->shape, arena);
     uint64_t state = 0;
     for (int64_t i = 0, count = shape_count(&tensor->shape); i < count; i++) {
         state = state * 6364136223846793005U + 1442695040888963407U;

@@ -30,6 +30,10 @@ bool case_is_large(const Case *subject) {
 
 Scatter *scatters_start(const Case *subject, Precision precision, const Progress *progress,
                         Arena *arena, Status *status) {
+    if (case_draws(subject)) {
+        status_set(status, STATUS_UNDECIDED, "what follows a random draw has no exact value");
+        return NULL;
+    }
     Scatter *scatters = ARENA_NEW(arena, Scatter, case_run_count(subject));
     for (size_t run = 0; run < case_run_count(subject); run++) {
         scatters[run] = (Scatter){subject, run, precision, progress, arena};
@@ -198,6 +202,8 @@ static void hold_against(const Piecewise *piecewise, TensorList *other, const ch
 
 void judge_by_other_builds(const Piecewise *piecewise, Judgement *judgement) {
     judgement->precision = piecewise->precision;
+    if (case_draws(piecewise->observation.subject))
+        return;
     hold_against(piecewise, piecewise->exposed_outputs, "the intermediates exposed", judgement);
     Runner runner = *piecewise->runner;
     runner.options.unoptimized = true;

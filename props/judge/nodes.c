@@ -25,7 +25,8 @@ static NodeIndices cone_of(const Piecewise *judge, size_t last, int layers, Aren
                 int64_t producer = observation->producer[*id];
                 if (producer == NO_NODE || judge->taken[producer])
                     continue;
-                bool widens = i < earlier && !op_has(nodes[producer].op, TRAIT_LITERAL) &&
+                bool widens = i < earlier &&
+                              !op_has(nodes[producer].op, TRAIT_LITERAL | TRAIT_RANDOM) &&
                               !node_is_foreign(&nodes[producer]) &&
                               (layers <= CONFIRMING_LAYERS ||
                                !observation_reads_weights(observation, (size_t)producer));
@@ -57,7 +58,8 @@ static void judge_seen(const Piecewise *judge, size_t last, int layers, size_t r
     }
     const Model *model = &piece.subject.model;
     for (size_t id = 0; id < model->values.count; id++)
-        piece.computed[id] &= dtype_info(model->values.items[id].dtype)->size <= rounded_size;
+        piece.computed[id] &= dtype_in(model->values.items[id].dtype, DTYPES_FLOAT) &&
+                              dtype_info(model->values.items[id].dtype)->size <= rounded_size;
     judge_outputs(&piece.subject, piece.seen,
                   (ReferenceOptions){judge->precision, .rounded = piece.computed}, arena,
                   judgement);

@@ -10,8 +10,9 @@
 static bool is_declared_whole(const Value *value) {
     Status ignored;
     const Declaration *declared = value->declared;
-    return declared && declared->has_shape && dtype_is_float(declared->dtype) &&
-           shape_check(&declared->shape, &ignored) && shape_count(&declared->shape) < INT32_MAX;
+    return declared && declared->has_shape && !declared->container &&
+           dtype_is_float(declared->dtype) && shape_check(&declared->shape, &ignored) &&
+           shape_count(&declared->shape) < INT32_MAX;
 }
 
 /* A result that cannot be computed becomes an input, if the model says what it looks like. */
@@ -58,10 +59,10 @@ bool case_known_part(const Case *subject, Arena *arena, Case *part) {
                 LIST_PUSH(arena, graph->outputs, *id);
     Status ignored;
     part->model.has_foreign_ops = false;
-    part->model.other_opsets = (Bytes){0};
+    part->model.imports = (Imports){0};
+    case_prune(part, arena);
     if (!model_check(&part->model, &ignored))
         return false;
-    case_prune(part, arena);
     profile_span_runs(part, arena);
     case_declare(part, arena);
     return case_check(part, arena, &ignored);

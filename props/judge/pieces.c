@@ -70,6 +70,9 @@ static double note_own_outputs(Piecewise *piecewise, const TensorList *plain,
                 LIST_PUSH(piecewise->arena, piecewise->exposed_outputs[run],
                           tensor_copy(piecewise->arena, &values[run].items[i]));
     }
+    /* Two runs draw differently, so only the windows can show what fusion changes. */
+    if (case_draws(subject))
+        return INFINITY;
     double deviation = outputs_deviation(plain, values, runs, piecewise->precision);
     piecewise->deviation = fmax(piecewise->deviation, deviation);
     return deviation;

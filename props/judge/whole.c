@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "graph/ops.h"
 #include "props/deviation.h"
 #include "props/judge/overflow.h"
 #include "props/judge/truncation.h"
@@ -11,7 +12,7 @@
 
 /* Counts through every combination of readings. Returns false after the last. */
 static bool next_readings(ReferenceOptions *options, const Evaluation *asked) {
-    for (int i = 0; i < asked->questions; i++) {
+    for (int i = 0; i < asked->answers; i++) {
         if (++options->readings[i] < asked->reading_counts[i])
             return true;
         options->readings[i] = 0;
@@ -19,28 +20,38 @@ static bool next_readings(ReferenceOptions *options, const Evaluation *asked) {
     return false;
 }
 
+enum { MOST_COMBINATIONS = 512 };
+
+typedef enum { NO_READING_FITS, A_READING_IS_OPEN, A_READING_FITS } ReadingSearch;
+
 /* Looks for a reading of the specification under which a run's outputs are right, and if there is
  * one, puts its evaluation in the run's place. */
-static bool find_reading(const Trial *trial, size_t run, bool one_pass_variance) {
+static ReadingSearch find_reading(const Trial *trial, size_t run, bool one_pass_variance) {
     Evaluation *current = &trial->runs[run];
     const Model *model = &trial->subject->model;
     const TensorList *inputs = case_run(trial->subject, run);
     ReferenceOptions options = {current->options.precision, one_pass_variance,
                                 .rounded = current->options.rounded};
     Status *status = current->inference.status;
+    ReadingSearch search = NO_READING_FITS;
+    int tried = 0;
     for (bool more = one_pass_variance || next_readings(&options, current); more;
          more = next_readings(&options, current)) {
+        if (++tried > MOST_COMBINATIONS)
+            return A_READING_IS_OPEN;
         Arena scratch = {.limit = trial->arena->limit};
         Evaluation other;
-        bool fits = reference_evaluate(model, inputs, options, &scratch, &other, status) &&
-                    outputs_agree(&other, &trial->outputs[run]);
+        bool has_result = reference_evaluate(model, inputs, options, &scratch, &other, status);
+        bool fits = has_result && outputs_agree(&other, &trial->outputs[run]);
+        if (!has_result && status->code == STATUS_UNDECIDED)
+            search = A_READING_IS_OPEN;
         arena_free(&scratch);
         if (fits && reference_evaluate(model, inputs, options, trial->arena, &other, status)) {
             *current = other;
-            return true;
+            return A_READING_FITS;
         }
     }
-    return false;
+    return search;
 }
 
 static void set_breach(Judgement *judgement, const Trial *trial, const Breach *breach) {
@@ -54,16 +65,28 @@ static void set_breach(Judgement *judgement, const Trial *trial, const Breach *b
     text_clean(judgement->message);
 }
 
-/* Whether all that broke is within the bounds of a one-pass variance. */
+/* Whether all that broke is within the bounds of a one-pass variance, or has no answer under them.
+ */
 static bool is_only_unstable(const Trial *stable) {
     size_t count = case_run_count(stable->subject);
     Trial trial = *stable;
     trial.runs = arena_copy(trial.arena, stable->runs, count * sizeof *trial.runs);
-    for (size_t run = 0; run < count; run++)
-        if (trial.runs[run].has_variance && !find_reading(&trial, run, true))
-            return false;
+    for (size_t run = 0; run < count; run++) {
+        ReadingSearch search =
+            trial.runs[run].has_variance ? find_reading(&trial, run, true) : A_READING_FITS;
+        if (search != A_READING_FITS)
+            return search == A_READING_IS_OPEN;
+    }
     Breach breach;
     return properties_hold(&trial, &breach);
+}
+
+/* The properties hold a draw to its range and its moments. */
+static bool is_draw(const Graph *graph, ValueId id) {
+    LIST_EACH (node, graph->nodes)
+        if (node_output(node, 0) == id)
+            return op_has(node->op, TRAIT_RANDOM);
+    return false;
 }
 
 static int64_t count_elements(const Case *subject, const Evaluation *runs, Judgement *judgement) {
@@ -73,7 +96,9 @@ static int64_t count_elements(const Case *subject, const Evaluation *runs, Judge
             BallCensus census = ball_tensor_census(evaluation_value(&runs[run], *id));
             judgement->elements += census.elements;
             judgement->tight += census.tight;
-            decided += census.decided;
+            decided += census.decided < census.elements && is_draw(&subject->model.graph, *id)
+                           ? census.elements
+                           : census.decided;
         }
     }
     return decided;
@@ -100,9 +125,17 @@ static double largest_excess(const Evaluation *run, const TensorList *outputs) {
 
 static void judge_trial(const Trial *trial, Judgement *judgement) {
     for (size_t run = 0; run < case_run_count(trial->subject); run++) {
-        if (outputs_agree(&trial->runs[run], &trial->outputs[run]) ||
-            find_reading(trial, run, false))
+        ReadingSearch search = outputs_agree(&trial->runs[run], &trial->outputs[run])
+                                   ? A_READING_FITS
+                                   : find_reading(trial, run, false);
+        if (search == A_READING_FITS)
             continue;
+        if (search == A_READING_IS_OPEN && !judgement->disagrees) {
+            *judgement = (Judgement){VERDICT_UNDECIDED,
+                                     .message = "the outputs fit no reading of the specification "
+                                                "that was decided, and one was not"};
+            return;
+        }
         judgement->disagrees = true;
         judgement->excess =
             fmax(judgement->excess, largest_excess(&trial->runs[run], &trial->outputs[run]));

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "graph/check/model_check.h"
+#include "graph/ops.h"
 #include "props/deviation.h"
 #include "props/judge/pieces.h"
 
@@ -34,7 +35,8 @@ static double window_deviation(const Observation *observation, NodeIndices nodes
 static bool can_be_in_window(const Observation *observation, size_t index) {
     const Node *node = &observation->subject->model.graph.nodes.items[index];
     ValueId result = node_output(node, 0);
-    return !node_is_foreign(node) && result != NO_VALUE && !observation->constant[result];
+    return !node_is_foreign(node) && !op_has(node->op, TRAIT_RANDOM) && result != NO_VALUE &&
+           !observation->constant[result];
 }
 
 /* Siblings belong too: a pattern such as x * sigmoid(x) or attention starts at a value. */

@@ -175,3 +175,9 @@ bool evaluate_clip(Evaluation *evaluation, const Node *node) {
                 (Ball){copysign(output->format->largest, output->balls[i].value), INFINITY};
     return true;
 }
+
+void define_gated(Unfused *unfused) {
+    OpKind gate = unfused->fused->op == OP_GEGLU ? OP_GELU : OP_SWISH;
+    ValueId opened = APPLY_INHERITING(unfused, gate, unfused_input(unfused, 0));
+    unfused_output(unfused, 0, APPLY(unfused, OP_MUL, opened, unfused_input(unfused, 1)));
+}

@@ -66,9 +66,8 @@ static Ball capped_score(Ball score, float softcap, const Format *format) {
     if (softcap == 0)
         return score;
     Ball cap = {softcap, 0};
-    return ball_multiply(function_apply(&reference_op(OP_TANH)->function, (Coefficients){0},
-                                        ball_divide(score, cap, format), format),
-                         cap, format);
+    return ball_multiply(ball_function(OP_TANH, ball_divide(score, cap, format), format), cap,
+                         format);
 }
 
 /* What is added to the score of the key `key` for the query at `at`: batch, head and position. */
@@ -79,15 +78,18 @@ static Ball score_bias(const Attention *attention, const int64_t *at, int64_t ke
         attention->valid_lengths ? attention->valid_lengths->integers[at[0]] : form->scores.dims[3];
     int64_t ahead =
         key - at[2] - (attention->valid_lengths ? valid - form->query.length : form->past_length);
-    if (key >= valid || key >= form->mask_length || (form->causal && ahead > 0) ||
-        (form->left_window >= 0 && -ahead > form->left_window) ||
-        (form->right_window >= 0 && ahead > form->right_window))
-        return masked;
-    if (!attention->mask)
-        return (Ball){0, 0};
+    bool is_hidden = key >= valid || key >= form->mask_length || (form->causal && ahead > 0) ||
+                     (form->left_window >= 0 && -ahead > form->left_window) ||
+                     (form->right_window >= 0 && ahead > form->right_window);
+    if (!attention->mask || key >= form->mask_length)
+        return is_hidden ? masked : (Ball){0, 0};
     const int64_t *strides = form->mask_strides;
     Ball given = attention->mask->balls[at[0] * strides[0] + at[1] * strides[1] +
                                         at[2] * strides[2] + key * strides[3]];
+    /* A runtime may add the two masks, or put one in the other's place. */
+    if (is_hidden)
+        return attention->mask->integers || given.value + given.radius < INFINITY ? masked
+                                                                                  : BALL_UNDECIDED;
     if (!attention->mask->integers)
         return given;
     return !ball_is_decided(given) ? given : given.value != 0 ? (Ball){0, 0} : masked;
@@ -189,13 +191,17 @@ bool evaluate_attention(Evaluation *evaluation, const Node *node) {
     return true;
 }
 
-static Ball two_products(Ball first, Ball first_factor, Ball second, Ball second_factor,
-                         const Format *format) {
-    Sum sum = {0};
-    sum_add(&sum, first, first_factor);
-    sum_add(&sum, second, second_factor);
-    sum_store_terms(&sum, 2, 1, format);
-    return sum_ball(&sum, 2, format);
+void rotate_vector(const Rotation *rotation, int64_t position, Ball *vector) {
+    for (int64_t pair = 0; pair < rotation->pairs; pair++) {
+        Ball *first = &vector[rotation->interleaved ? 2 * pair : pair];
+        Ball *second = first + (rotation->interleaved ? 1 : rotation->pairs);
+        Ball cosine = ball_tensor_at(rotation->cosines, position * rotation->pairs + pair);
+        Ball sine = ball_tensor_at(rotation->sines, position * rotation->pairs + pair);
+        Ball turned = two_products(*first, cosine, *second, (Ball){-sine.value, sine.radius},
+                                   rotation->cosines->format);
+        *second = two_products(*first, sine, *second, cosine, rotation->cosines->format);
+        *first = turned;
+    }
 }
 
 bool evaluate_rotary(Evaluation *evaluation, const Node *node) {
@@ -204,30 +210,24 @@ bool evaluate_rotary(Evaluation *evaluation, const Node *node) {
         return false;
     const BallTensor *input = evaluation_input(evaluation, node, 0);
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
-    const BallTensor *cosines = evaluation_input(evaluation, node, 1);
-    const BallTensor *sines = evaluation_input(evaluation, node, 2);
-    const BallTensor *positions = evaluation_input(evaluation, node, 3);
+    Rotation rotation = {evaluation_weights(evaluation, node, form.cosines),
+                         evaluation_weights(evaluation, node, form.cosines + 1), form.pairs,
+                         form.interleaved};
+    const BallTensor *positions = evaluation_input(evaluation, node, form.positions);
     const Heads *heads = &form.input;
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++)
         ball_tensor_move(output, i, input, i);
     for (int64_t token = 0; token < heads->batch * heads->length; token++) {
         int64_t row = token;
-        if (positions && !read_position(evaluation, positions, token, form.cached_positions, &row))
+        int64_t later = form.counts_on ? token % heads->length : 0;
+        if (positions && !read_position(evaluation, positions, form.counts_on ? 0 : token,
+                                        form.cached_positions - later, &row))
             return false;
-        for (int64_t i = 0; i < heads->heads * form.pairs; i++) {
-            int64_t pair = i % form.pairs;
-            int64_t first =
-                heads_offset(heads, token / heads->length, i / form.pairs, token % heads->length) +
-                (form.interleaved ? 2 * pair : pair);
-            int64_t second = first + (form.interleaved ? 1 : form.pairs);
-            Ball cosine = cosines->balls[row * form.pairs + pair];
-            Ball sine = sines->balls[row * form.pairs + pair];
-            output->balls[first] = two_products(input->balls[first], cosine, input->balls[second],
-                                                (Ball){-sine.value, sine.radius}, output->format);
-            output->balls[second] = two_products(input->balls[first], sine, input->balls[second],
-                                                 cosine, output->format);
-        }
+        for (int64_t head = 0; head < heads->heads; head++)
+            rotate_vector(&rotation, row + later,
+                          output->balls + heads_offset(heads, token / heads->length, head,
+                                                       token % heads->length));
     }
     return true;
 }

@@ -1,6 +1,7 @@
-/* If and Loop. They set their outputs' shapes themselves. */
+/* If, Loop, Scan and SequenceMap. They set their outputs' shapes themselves. */
 #include "graph/ops/control.h"
 
+#include "graph/ops/map.h"
 #include "reference/ops.h"
 
 /* Of all Loops in a run together, so that one with no end is not waited for. */
@@ -93,6 +94,13 @@ static bool stack(Evaluation *evaluation, ValueId id, const Slices *slices) {
     return true;
 }
 
+static bool count_iteration(Evaluation *evaluation, const Node *node) {
+    if (++evaluation->iterations > MOST_ITERATIONS)
+        return FAIL(evaluation->inference.status, STATUS_UNSUPPORTED,
+                    "more than %d iterations are not implemented", MOST_ITERATIONS);
+    return evaluation_admit(evaluation, (double)node->outputs.count);
+}
+
 static bool iterate(Evaluation *evaluation, const Node *node, BallTensor *carried,
                     Slices *scanned) {
     const Graph *body = node_body(node);
@@ -102,12 +110,8 @@ static bool iterate(Evaluation *evaluation, const Node *node, BallTensor *carrie
         !read_control(evaluation, node, node_input(node, 1), &goes_on))
         return false;
     for (int64_t iteration = 0; iteration < trips && goes_on; iteration++) {
-        if (++evaluation->iterations > MOST_ITERATIONS)
-            return FAIL(evaluation->inference.status, STATUS_UNSUPPORTED,
-                        "more than %d iterations are not implemented", MOST_ITERATIONS);
         evaluation_enter_body(evaluation, body, iteration, carried);
-        if (!evaluation_admit(evaluation, (double)node->outputs.count) ||
-            !evaluate_graph(evaluation, body) ||
+        if (!count_iteration(evaluation, node) || !evaluate_graph(evaluation, body) ||
             !read_control(evaluation, node, body->outputs.items[0], &goes_on))
             return false;
         if (!goes_on && node_input(node, 1) == NO_VALUE && iteration + 1 < trips)
@@ -139,4 +143,82 @@ bool evaluate_loop(Evaluation *evaluation, const Node *node) {
     }
     return done || FAIL_IN(evaluation->inference.status, "%s",
                            node_label(evaluation->inference.model, node).text);
+}
+
+static BallTensor new_moved(const Evaluation *evaluation, DType dtype, const Shape *shape) {
+    BallTensor tensor = ball_tensor_new(evaluation->inference.arena, dtype,
+                                        format_of(dtype, evaluation->options.precision), shape);
+    tensor.origin = origin_of_nothing();
+    return tensor;
+}
+
+void evaluation_enter_step(Evaluation *evaluation, const Node *node, const Graph *body,
+                           size_t first, int64_t step) {
+    for (size_t position = first; position < node->inputs.count; position++) {
+        const BallTensor *whole = evaluation_input(evaluation, node, position);
+        Shape shape;
+        Stretch stretch = map_slice(&evaluation->inference, node, position, step, &shape);
+        BallTensor slice = new_moved(evaluation, whole->dtype, &shape);
+        ball_tensor_join(&slice, whole, evaluation->inference.arena);
+        move_stretch(&slice, whole, &stretch);
+        bind(evaluation, body->inputs.items[position], &slice);
+    }
+}
+
+static bool collect(Evaluation *evaluation, const Node *node, size_t position,
+                    const Slices *results) {
+    const Inference *inference = &evaluation->inference;
+    ValueId id = node_output(node, position);
+    Shape *shapes = ARENA_NEW(inference->arena, Shape, results->count);
+    for (size_t step = 0; step < results->count; step++)
+        shapes[step] = results->items[step].shape;
+    SequenceForm form;
+    if (!map_output_form(inference, node, position, shapes, (int64_t)results->count, &form) ||
+        !evaluation_admit(evaluation, (double)shape_count(&form.output)))
+        return false;
+    BallTensor whole =
+        new_moved(evaluation, model_value(inference->model, id)->dtype, &form.output);
+    LIST_EACH (result, *results)
+        ball_tensor_join(&whole, result, inference->arena);
+    LIST_EACH (stretch, form.stretches)
+        move_stretch(&whole, &results->items[stretch->position], stretch);
+    bind(evaluation, id, &whole);
+    return true;
+}
+
+static bool run_steps(Evaluation *evaluation, const Node *node, const MapForm *form) {
+    Arena *arena = evaluation->inference.arena;
+    const Graph *body = node_body(node);
+    BallTensor *carried = ARENA_NEW(arena, BallTensor, form->carried);
+    Slices *results = ARENA_NEW(arena, Slices, node->outputs.count);
+    for (size_t i = 0; i < form->carried; i++)
+        carried[i] = *evaluation_input(evaluation, node, i);
+    for (int64_t step = 0; step < form->steps; step++) {
+        for (size_t i = 0; i < form->carried; i++)
+            bind(evaluation, body->inputs.items[i], &carried[i]);
+        evaluation_enter_step(evaluation, node, body, form->carried, step);
+        if (!count_iteration(evaluation, node) || !evaluate_graph(evaluation, body))
+            return false;
+        for (size_t i = 0; i < node->outputs.count; i++) {
+            const BallTensor *result = evaluation_value(evaluation, body->outputs.items[i]);
+            if (i < form->carried)
+                carried[i] = *result;
+            else
+                LIST_PUSH(arena, results[i], *result);
+        }
+    }
+    for (size_t i = 0; i < node->outputs.count; i++) {
+        if (i < form->carried)
+            bind(evaluation, node_output(node, i), &carried[i]);
+        else if (node_output(node, i) != NO_VALUE && !collect(evaluation, node, i, &results[i]))
+            return false;
+    }
+    return true;
+}
+
+bool evaluate_map(Evaluation *evaluation, const Node *node) {
+    MapForm form;
+    return (map_form(&evaluation->inference, node, &form) && run_steps(evaluation, node, &form)) ||
+           FAIL_IN(evaluation->inference.status, "%s",
+                   node_label(evaluation->inference.model, node).text);
 }

@@ -92,3 +92,7 @@ bool evaluate_function(Evaluation *evaluation, const Node *node) {
     }
     return true;
 }
+
+Ball ball_function(OpKind op, Ball x, const Format *format) {
+    return function_apply(&reference_op(op)->function, (Coefficients){1, 1}, x, format);
+}

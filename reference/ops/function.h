@@ -32,6 +32,9 @@ typedef struct {
 Ball function_apply(const Function *function, Coefficients coefficients, Ball x,
                     const Format *format);
 
+/* The same for an operator's function, with any coefficients at 1. */
+Ball ball_function(OpKind op, Ball x, const Format *format);
+
 /* The functions that libm lacks. */
 double real_negative(double x);
 double real_sign(double x);

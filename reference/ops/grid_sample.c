@@ -175,7 +175,8 @@ bool evaluate_grid_sample(Evaluation *evaluation, const Node *node) {
                                                                                 : output->format,
                        .rank = rank};
     if (form.mode == GRID_CUBIC && form.padding == GRID_BORDER)
-        sampler.reading = (BorderReading)evaluation_reading(evaluation, BORDER_READINGS);
+        sampler.reading =
+            (BorderReading)evaluation_reading(evaluation, QUESTION_GRID_BORDER, BORDER_READINGS);
     for (int i = 0; i < rank; i++)
         sampler.axes[i].extent = input->shape.dims[i + 2];
     int64_t channels = input->shape.dims[1];

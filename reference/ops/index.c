@@ -151,11 +151,11 @@ static void scatter_one(ScatterReduction reduction, const BallTensor *updates, i
             ball_tensor_move(output, to, updates, from);
         else
             ball_tensor_set_undecided(output, to);
-    } else if (reduction >= SCATTER_MAX) {
+    } else if (reduction == SCATTER_MAX || reduction == SCATTER_MIN) {
         keep_extreme(output, to, updates, from, reduction == SCATTER_MAX ? GREATEST : LEAST);
     } else if (output->integers) {
         Wide result;
-        (reduction == SCATTER_ADD ? add_integers : multiply_integers)(
+        (reduction == SCATTER_MUL ? multiply_integers : add_integers)(
             ball_tensor_integer(output, to), ball_tensor_integer(updates, from), &result);
         ball_tensor_set_integer(output, to, result,
                                 ball_is_decided(output->balls[to]) && ball_is_decided(update));
@@ -169,6 +169,18 @@ static void scatter_one(ScatterReduction reduction, const BallTensor *updates, i
         sum_store_terms(&stored, 1, (double)landing->updates - 1, output->format);
         sum_store(&stored, landing->updates, output, to);
     }
+}
+
+/* A mean of integers rounds down. */
+static void divide_landed(int64_t terms, BallTensor *output, int64_t element) {
+    if (!output->integers) {
+        output->balls[element] =
+            ball_divide(output->balls[element], (Ball){(double)terms, 0}, output->format);
+        return;
+    }
+    Wide sum = ball_tensor_integer(output, element);
+    ball_tensor_set_integer(output, element, sum / terms - (sum % terms < 0),
+                            ball_is_decided(output->balls[element]));
 }
 
 bool evaluate_scatter(Evaluation *evaluation, const Node *node) {
@@ -190,6 +202,9 @@ bool evaluate_scatter(Evaluation *evaluation, const Node *node) {
         scatter_one(reduction, updates, i, &landings[places[i]], output, places[i]);
     if (reduction == SCATTER_MUL && !output->integers)
         widen_products(evaluation, landings, output);
+    for (int64_t i = 0; reduction == SCATTER_MEAN && i < count; i++)
+        if (landings[i].updates > 0)
+            divide_landed(landings[i].updates + 1, output, i);
     return true;
 }
 
@@ -198,11 +213,13 @@ bool evaluate_one_hot(Evaluation *evaluation, const Node *node) {
     const BallTensor *values = evaluation_input(evaluation, node, 2);
     BallTensor *output = evaluation_new_moved(evaluation, node, 0);
     Lines lines = one_hot_lines(&evaluation->inference, node);
-    bool wraps = evaluation->inference.model->opset >= 11;
     BallTensor cast = {DTYPE_INT64, .balls = &(Ball){0}, .integers = &(int64_t){0}};
     for (int64_t line = 0; line < lines.outer * lines.inner; line++) {
         ball_tensor_set_truncated(&cast, 0, indices->balls[line]);
-        int64_t hot = cast.integers[0] + (wraps && cast.integers[0] < 0 ? lines.length : 0);
+        if (indices->balls[line].value < 0 && evaluation->inference.model->opset < 11)
+            return INFER_OPEN(&evaluation->inference,
+                              "a negative index has no meaning before opset 11");
+        int64_t hot = cast.integers[0] + (cast.integers[0] < 0 ? lines.length : 0);
         for (int64_t k = 0; k < lines.length; k++) {
             int64_t i = lines_start(&lines, line) + k * lines.inner;
             if (ball_is_decided(cast.balls[0]))

@@ -1,4 +1,4 @@
-/* MatMul and Gemm. */
+/* Matrix products. */
 #include "graph/ops/matmul.h"
 
 #include "reference/dots.h"
@@ -8,11 +8,20 @@
 typedef struct {
     const MatMulForm *form;
     const BallTensor *bias; /* or NULL */
-    const int64_t *bias_strides;
     BallTensor *output;
     const Dots *dots;
     int64_t start;
+    int64_t bias_strides[MAX_RANK];
 } Result;
+
+static int64_t bias_place(const Result *result, int64_t row, int64_t column) {
+    const Shape *shape = &result->form->output;
+    int64_t element = result->start + row * result->form->columns + column;
+    int64_t place = 0;
+    for (int axis = shape->rank; axis-- > 0; element /= shape->dims[axis])
+        place += element % shape->dims[axis] * result->bias_strides[axis];
+    return place;
+}
 
 static void store_dot(const void *context, int64_t row, int64_t column, Sum *sum) {
     const Result *result = context;
@@ -21,10 +30,7 @@ static void store_dot(const void *context, int64_t row, int64_t column, Sum *sum
     sum_round_factors(sum, format);
     sum_scale_stored(sum, form->alpha, format);
     if (result->bias)
-        sum_add_bias(
-            sum,
-            result->bias->balls[row * result->bias_strides[0] + column * result->bias_strides[1]],
-            form->beta, format);
+        sum_add_bias(sum, result->bias->balls[bias_place(result, row, column)], form->beta, format);
     sum_store(sum, form->depth + (result->bias != NULL), result->output,
               result->start + row * form->columns + column);
 }
@@ -53,11 +59,56 @@ static void store_integer_dot(const void *context, int64_t row, int64_t column, 
         IntegerSum beta = {.value = 1, .magnitude = 1};
         integer_sum_scale(&beta, form->beta);
         sum.undecided |= beta.undecided;
-        integer_sum_add(&sum, result->bias,
-                        row * result->bias_strides[0] + column * result->bias_strides[1],
-                        (int64_t)beta.value);
+        integer_sum_add(&sum, result->bias, bias_place(result, row, column), (int64_t)beta.value);
     }
     integer_sum_store(&sum, result->output, result->start + row * form->columns + column);
+}
+
+BallTensor cut_to_bytes(const BallTensor *rows, int64_t block, Arena *arena) {
+    const double half_a_level = 1.0 / 253; /* of 127, and the roundings that find it */
+    BallTensor cut = ball_tensor_new(arena, rows->dtype, rows->format, &rows->shape);
+    int64_t depth = rows->shape.dims[rows->shape.rank - 1];
+    for (int64_t first = 0, end; first < shape_count(&rows->shape); first = end) {
+        end = first + (depth - first % depth < block ? depth - first % depth : block);
+        double largest = 0;
+        for (int64_t i = first; i < end; i++) {
+            cut.balls[i] = ball_tensor_at(rows, i);
+            largest = ball_is_finite(cut.balls[i])
+                          ? greater(largest, fabs(cut.balls[i].value) + cut.balls[i].radius)
+                          : INFINITY;
+        }
+        /* The scale of a tiny block has no reciprocal. */
+        double error = largest * (largest < 256 * rows->format->least_normal
+                                      ? 2
+                                      : half_a_level + 2 * rows->format->storage_error);
+        for (int64_t i = first; i < end; i++)
+            cut.balls[i] = isinf(largest) ? BALL_UNDECIDED
+                                          : (Ball){cut.balls[i].value, cut.balls[i].radius + error};
+    }
+    return cut;
+}
+
+/* Only some such products are fused, so the exact one is tried first. */
+static bool is_cut(Evaluation *evaluation, const MatMulForm *form, const BallTensor *right) {
+    return evaluation->options.precision == PRECISION_INT8_ACTIVATIONS &&
+           origin_has(&right->origin, FROM_DEQUANTIZER) &&
+           origin_has(&right->origin, FROM_CONSTANTS) && right->shape.rank == 2 &&
+           !form->left_transposed &&
+           evaluation_reading(evaluation, QUESTION_CUT_ACTIVATIONS, 2) == 1;
+}
+
+/* A kernel for bytes sums unsigned levels, and takes the zero point's share off afterwards. */
+static BallTensor as_offset_levels(const BallTensor *weights, int64_t depth, Arena *arena) {
+    const double levels_and_zero_point = 2 * 255;
+    double error = roundings_error(weights->format, sum_roundings(depth) + 3) *
+                   levels_and_zero_point * weights->origin.steps[FROM_DEQUANTIZER];
+    BallTensor offset = ball_tensor_new(arena, weights->dtype, weights->format, &weights->shape);
+    for (int64_t i = 0; i < shape_count(&weights->shape); i++) {
+        offset.balls[i] = ball_tensor_at(weights, i);
+        if (ball_is_finite(offset.balls[i]))
+            offset.balls[i].radius += error;
+    }
+    return offset;
 }
 
 bool multiply_matrices(Evaluation *evaluation, const Node *node, const BallTensor *left,
@@ -69,14 +120,19 @@ bool multiply_matrices(Evaluation *evaluation, const Node *node, const BallTenso
         return false;
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     evaluation_record_sum(evaluation, output, sum_roundings(form.depth));
-    int64_t bias_strides[MAX_RANK] = {0};
+    BallTensor rows = *left;
+    BallTensor columns = *right;
+    if (is_cut(evaluation, &form, right)) {
+        rows = cut_to_bytes(left, form.depth, evaluation->inference.arena);
+        columns = as_offset_levels(right, form.depth, evaluation->inference.arena);
+    }
+    Result result = {&form, bias, output};
     if (bias)
-        shape_broadcast_strides(&bias->shape, &form.output, bias_strides);
-    Result result = {&form, bias, bias_strides, output};
+        shape_broadcast_strides(&bias->shape, &form.output, result.bias_strides);
     Dots dots = {
-        .rows = {left, form.rows, .line_step = form.left_transposed ? 1 : form.depth,
+        .rows = {&rows, form.rows, .line_step = form.left_transposed ? 1 : form.depth,
                  .term_step = form.left_transposed ? form.rows : 1},
-        .columns = {right, form.columns, .line_step = form.right_transposed ? form.depth : 1,
+        .columns = {&columns, form.columns, .line_step = form.right_transposed ? form.depth : 1,
                     .term_step = form.right_transposed ? 1 : form.columns},
         .terms = form.depth,
         .store = output->integers ? store_integer_dot : store_dot,
@@ -98,4 +154,38 @@ bool evaluate_matmul(Evaluation *evaluation, const Node *node) {
     return multiply_matrices(evaluation, node, evaluation_weights(evaluation, node, 0),
                              evaluation_weights(evaluation, node, 1),
                              evaluation_input(evaluation, node, 2));
+}
+
+bool evaluate_grouped_matmul(Evaluation *evaluation, const Node *node) {
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    const BallTensor *weights = evaluation_weights(evaluation, node, 1);
+    const BallTensor *picks = evaluation_input(evaluation, node, 2);
+    const BallTensor *bias = evaluation_input(evaluation, node, 3);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    bool transposed = node_int(node, "transB", 0) != 0;
+    MatMulForm form = {.rows = 1,
+                       .depth = input->shape.dims[1],
+                       .columns = output->shape.dims[2],
+                       .alpha = 1,
+                       .beta = 1,
+                       .output = output->shape};
+    if (!evaluation_afford(evaluation, (double)shape_count(&form.output) * (double)form.depth))
+        return false;
+    evaluation_record_sum(evaluation, output, sum_roundings(form.depth));
+    for (int64_t pick = 0; pick < shape_count(&picks->shape); pick++) {
+        int64_t group;
+        if (!read_position(evaluation, picks, pick, weights->shape.dims[0], &group))
+            return false;
+        BallTensor own_bias = {.balls = bias ? bias->balls + group * form.columns : NULL};
+        Result result = {&form, bias ? &own_bias : NULL, output, .start = pick * form.columns,
+                         .bias_strides = {0, 0, 1}};
+        dots_compute(&(Dots){{input, 1, pick / picks->shape.dims[1] * form.depth, form.depth, 1},
+                             {weights, form.columns, group * form.depth * form.columns,
+                              transposed ? form.depth : 1, transposed ? 1 : form.columns},
+                             form.depth,
+                             store_dot,
+                             &result});
+    }
+    evaluation_widen_dots(evaluation, input, weights, output);
+    return true;
 }

@@ -156,9 +156,12 @@ bool evaluate_rms_norm(Evaluation *evaluation, const Node *node) {
     const BallTensor *input = evaluation_input(evaluation, node, 0);
     const BallTensor *scale = evaluation_input(evaluation, node, 1);
     BallTensor *output = new_normalized(evaluation, node);
+    BallTensor *inverse = evaluation_new_output(evaluation, node, 1);
     Format working = *output->format;
     working.storage_error = working.storage_step = 0;
     working.largest = working.working_limit;
+    for (int64_t group = 0; inverse && form.length == 0 && group < form.groups; group++)
+        inverse->balls[group] = BALL_UNDECIDED;
     Walk walk = walk_broadcast(&form.view, &form.scale, &form.bias);
     for (int64_t start = 0; start < form.groups * form.length; start += form.length) {
         Sum squares = {0};
@@ -167,6 +170,9 @@ bool evaluate_rms_norm(Evaluation *evaluation, const Node *node) {
         sum_scale(&squares, 1 / (double)form.length, &working);
         sum_add(&squares, (Ball){form.epsilon, 0}, (Ball){1, 0});
         Ball divisor = ball_root(sum_ball(&squares, form.length + 3, &working), 2, &working);
+        if (inverse)
+            inverse->balls[start / form.length] =
+                ball_divide((Ball){1, 0}, divisor, inverse->format);
         for (int64_t i = start; i < start + form.length; i++, walk_next(&walk))
             output->balls[i] =
                 isnan(divisor.value)

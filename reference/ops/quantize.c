@@ -1,7 +1,8 @@
-/* Linear quantization, and the product of quantized matrices. */
+/* Linear quantization. */
 #include "graph/ops/quantize.h"
 
 #include "reference/ops.h"
+#include "reference/ops/cast.h"
 
 static int64_t parameter_of(const QuantizeForm *form, int64_t element) {
     const Lines *lines = &form->lines;
@@ -22,6 +23,11 @@ static void store_quantized(Ball quotient, Ball zero_point, BallTensor *output, 
     ball_tensor_set_integer(output, element, (int64_t)ends[0],
                             ends[0] == ends[1] && !isnan(quotient.value) &&
                                 ball_is_decided(zero_point));
+}
+
+/* For floats and int32, the formula has a zero point, and ONNX's own reference ignores it. */
+static bool is_plain_zero(Ball zero_point) {
+    return zero_point.value == 0 && ball_is_exact(zero_point);
 }
 
 bool evaluate_quantize(Evaluation *evaluation, const Node *node) {
@@ -47,8 +53,16 @@ bool evaluate_quantize(Evaluation *evaluation, const Node *node) {
         /* Both operands are first cast to the type of the division. */
         Ball x = ball_stored(input->balls[i], DTYPE_FLOAT64, format);
         Ball step = ball_stored(scale->balls[at], DTYPE_FLOAT64, format);
-        store_quantized(step.value == 0 ? BALL_UNDECIDED : ball_divide(x, step, format),
-                        zero_point ? zero_point->balls[at] : (Ball){0, 0}, output, i);
+        Ball quotient = step.value == 0 ? BALL_UNDECIDED : ball_divide(x, step, format);
+        Ball zero = zero_point ? zero_point->balls[at] : (Ball){0, 0};
+        if (output->integers)
+            store_quantized(quotient, zero, output, i);
+        else
+            output->balls[i] =
+                is_plain_zero(zero)
+                    ? round_to_small_float(evaluation, node, ball_add(quotient, zero, format),
+                                           output->dtype)
+                    : BALL_UNDECIDED;
     }
     return true;
 }
@@ -64,6 +78,10 @@ bool evaluate_dequantize(Evaluation *evaluation, const Node *node) {
     const BallTensor *zero_point = evaluation_input(evaluation, node, 2);
     const Format *format = output->format;
     evaluation_record_sum(evaluation, output, 2);
+    if (input->integers && dtype_bits(input->dtype) <= 8) {
+        BallCensus scales = ball_tensor_census(scale);
+        output->origin.steps[FROM_DEQUANTIZER] = greater(-scales.least, scales.greatest);
+    }
     Operation operation =
         evaluation_operation(evaluation, OPERATION_DEQUANTIZE, input, scale, output);
     int64_t count = shape_count(&output->shape);
@@ -74,13 +92,17 @@ bool evaluate_dequantize(Evaluation *evaluation, const Node *node) {
         Ball step = ball_stored(scale->balls[at], scale->dtype, format);
         double size = fabs(x.value) + fabs(zero.value);
         double terms = output->origin.sizes[FROM_SUM][i] = size * fabs(step.value);
-        double radius = x.radius + zero.radius + size * step.radius +
+        double radius = (x.radius + zero.radius) * (fabs(step.value) + step.radius) +
+                        size * step.radius +
                         (roundings_error(format, 3) +
                          2 * format_coarser(format, scale->format)->storage_error) *
                             terms;
-        bool decided = size <= format->largest && (input->dtype != DTYPE_INT32 || zero.value == 0);
+        bool decided = size <= format->largest && ball_is_decided(x) &&
+                       ((input->integers && input->dtype != DTYPE_INT32) || is_plain_zero(zero));
         Ball written = decided ? ball_rounded((x.value - zero.value) * step.value, radius, format)
                                : BALL_UNDECIDED;
+        if (!isfinite(x.value) && is_plain_zero(zero))
+            written = ball_multiply(x, step, format);
         argument_seek(&operation.right, at);
         output->balls[i] = operation_widen(&operation, written);
     }
@@ -111,30 +133,4 @@ bool evaluate_dynamic_quantize(Evaluation *evaluation, const Node *node) {
         store_quantized(ball_divide(input->balls[i], step, format), zero_point->balls[0], output,
                         i);
     return true;
-}
-
-static BallTensor centered_factor(Evaluation *evaluation, const Node *node, size_t factor) {
-    const BallTensor *input = evaluation_input(evaluation, node, factor);
-    const BallTensor *zero_point = evaluation_input(evaluation, node, factor + 2);
-    if (!zero_point)
-        return *input;
-    BallTensor centered =
-        ball_tensor_new(evaluation->inference.arena, DTYPE_INT32, input->format, &input->shape);
-    Shape shape = zero_point_shape(&evaluation->inference, node, factor);
-    Walk walk = walk_broadcast(&input->shape, &shape, &shape);
-    for (int64_t i = 0, count = shape_count(&input->shape); i < count; i++, walk_next(&walk))
-        ball_tensor_set_integer(
-            &centered, i, input->integers[i] - zero_point->integers[walk.offset[0]],
-            ball_is_decided(input->balls[i]) && ball_is_decided(zero_point->balls[walk.offset[0]]));
-    return centered;
-}
-
-bool evaluate_matmul_integer(Evaluation *evaluation, const Node *node) {
-    if (!evaluation_admit(
-            evaluation, (double)shape_count(inference_shape(&evaluation->inference, node, 0)) +
-                            (double)shape_count(inference_shape(&evaluation->inference, node, 1))))
-        return false;
-    BallTensor left = centered_factor(evaluation, node, 0);
-    BallTensor right = centered_factor(evaluation, node, 1);
-    return multiply_matrices(evaluation, node, &left, &right, NULL);
 }

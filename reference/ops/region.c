@@ -52,6 +52,9 @@ bool evaluate_pad(Evaluation *evaluation, const Node *node) {
     BallTensor *output = evaluation_new_moved(evaluation, node, 0);
     const BallTensor *given = evaluation_input(evaluation, node, 2);
     Ball value = ball_of_attribute(node_float(node, "value", 0), output->format);
+    /* The default is 0, which a type of nothing but exponents lacks. */
+    if (output->dtype == DTYPE_FLOAT8_E8M0)
+        value = BALL_UNDECIDED;
     BallTensor attribute = ball_tensor_scalar(&value);
     Walk walk = {.shape = output->shape};
     int64_t count = shape_count(&output->shape);

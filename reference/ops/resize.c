@@ -124,6 +124,15 @@ static bool edge_taps_are_finite(const Pass *pass, const Taps *taps, const Ball 
     return true;
 }
 
+/* The weights of a stretched filter sum to about its stretch, on each axis, until they are
+ * normalized. */
+static double largest_sum(const Pass *pass) {
+    double limit = pass->output->format->working_limit;
+    for (int axis = 0; pass->form->antialias && axis < pass->form->output.rank; axis++)
+        limit *= fmin(resize_scale(&pass->form->axes[axis], pass->reading), 1) / 2;
+    return limit;
+}
+
 static Ball interpolate(const Pass *pass, const Taps *taps, const Ball *line) {
     if (!edge_taps_are_finite(pass, taps, line))
         return BALL_UNDECIDED;
@@ -150,7 +159,7 @@ static Ball interpolate(const Pass *pass, const Taps *taps, const Ball *line) {
         radius += taps->weight_error * (size + (taps->normalized ? fabs(value) : 0));
     }
     /* The weights may be normalized last, or applied to differences. */
-    return reach <= format->working_limit ? ball_rounded(value, radius, format) : BALL_UNDECIDED;
+    return reach <= largest_sum(pass) ? ball_rounded(value, radius, format) : BALL_UNDECIDED;
 }
 
 static void interpolate_position(const Pass *pass, int64_t position, ResizeSource source,
@@ -253,9 +262,10 @@ bool evaluate_resize(Evaluation *evaluation, const Node *node) {
     if (tensor.integers && form.mode != RESIZE_NEAREST)
         return FAIL(evaluation->inference.status, STATUS_UNDECIDED,
                     "the specification does not say how interpolated integers round");
-    ResizeReading reading = has_fractional_length(&form)
-                                ? (ResizeReading)evaluation_reading(evaluation, RESIZE_READINGS)
-                                : LENGTH_FLOORED;
+    ResizeReading reading =
+        has_fractional_length(&form)
+            ? (ResizeReading)evaluation_reading(evaluation, QUESTION_RESIZE_SCALES, RESIZE_READINGS)
+            : LENGTH_FLOORED;
 
     /* A runtime filters an unchanged axis too. That is harmless unless its weights round, as
      * the cubic's do, or it multiplies an infinity by 0. */

@@ -1,6 +1,7 @@
-/* Operators along one axis: ArgMax, ArgMin, CumSum and TopK. */
+/* Operators along one axis: extremes, running sums and products, and TopK. */
 #include <stdlib.h>
 
+#include "graph/ops/index.h"
 #include "graph/ops/reduce.h"
 #include "reference/ops.h"
 #include "reference/sum.h"
@@ -59,6 +60,88 @@ bool evaluate_cum_sum(Evaluation *evaluation, const Node *node) {
                 sum_add(&sum, input->balls[i], (Ball){1, 0});
             if (!exclusive)
                 store_partial_sum(&sum, &whole, k + 1, output, i);
+        }
+    }
+    return true;
+}
+
+typedef struct {
+    Operation operation;
+    Ball real;
+    Wide whole;
+    bool is_decided;
+} RunningProduct;
+
+static void store_partial_product(const RunningProduct *running, BallTensor *output,
+                                  int64_t element) {
+    if (output->integers)
+        ball_tensor_set_integer(output, element, running->whole, running->is_decided);
+    else
+        output->balls[element] = operation_widen(&running->operation, running->real);
+}
+
+static void multiply_running(RunningProduct *running, const BallTensor *input, int64_t element) {
+    if (input->integers) {
+        const DTypeInfo *type = dtype_info(input->dtype);
+        multiply_integers(running->whole, ball_tensor_integer(input, element), &running->whole);
+        running->is_decided &= ball_is_decided(input->balls[element]) &&
+                               running->whole >= type->lowest && running->whole <= type->highest;
+        running->whole = running->is_decided ? running->whole : 0;
+        return;
+    }
+    Product *product = &running->operation.product;
+    product->unrounded += product->factors > 1 && running->real.radius == 0;
+    product_multiply(product, input, element);
+    running->real = ball_multiply(running->real, input->balls[element], input->format);
+}
+
+bool evaluate_cum_prod(Evaluation *evaluation, const Node *node) {
+    LineForm form;
+    if (!cum_sum_form(&evaluation->inference, node, &form))
+        return false;
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    const Lines *lines = &form.lines;
+    bool exclusive = node_int(node, "exclusive", 0) != 0;
+    bool reverse = node_int(node, "reverse", 0) != 0;
+    Operation operation = evaluation_operation(evaluation, OPERATION_PRODUCT, NULL, NULL, output);
+    operation.product = PRODUCT_OF_NOTHING;
+    for (int64_t line = 0; line < lines->outer * lines->inner; line++) {
+        RunningProduct running = {operation, {1, 0}, 1, true};
+        for (int64_t k = 0; k < lines->length; k++) {
+            int64_t i =
+                lines_start(lines, line) + (reverse ? lines->length - 1 - k : k) * lines->inner;
+            if (exclusive)
+                store_partial_product(&running, output, i);
+            multiply_running(&running, input, i);
+            if (!exclusive)
+                store_partial_product(&running, output, i);
+        }
+    }
+    return true;
+}
+
+/* Each step may round the running logarithm, whose error is then absolute. */
+bool evaluate_log_cum_sum_exp(Evaluation *evaluation, const Node *node) {
+    const BallTensor *input = evaluation_input(evaluation, node, 0);
+    BallTensor *output = evaluation_new_output(evaluation, node, 0);
+    int axis = index_axis(&evaluation->inference, node);
+    Lines lines = shape_lines(&input->shape, axis, axis + 1);
+    for (int64_t line = 0; line < lines.outer * lines.inner; line++) {
+        Ball total = {-INFINITY, 0};
+        for (int64_t k = 0; k < lines.length; k++) {
+            int64_t i = lines_start(&lines, line) + k * lines.inner;
+            Ball x = input->balls[i];
+            double peak = isnan(x.value) || x.value > total.value ? x.value : total.value;
+            total.radius = greater(total.radius, x.radius);
+            if (!isfinite(peak)) {
+                total.value = peak;
+                output->balls[i] = ball_is_decided(total) ? (Ball){total.value, 0} : BALL_UNDECIDED;
+                continue;
+            }
+            total.value = peak + log1p(exp(-fabs(x.value - total.value)));
+            total.radius += output->format->unit * (16 + 2 * fabs(total.value));
+            output->balls[i] = ball_rounded(total.value, total.radius, output->format);
         }
     }
     return true;

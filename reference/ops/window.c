@@ -232,7 +232,7 @@ void slide_average(Evaluation *evaluation, Window *window, int64_t plane, int64_
     /* With ceil_mode, the cells past the padding may count or not. */
     if (window->form.counts_padding && window->padded_count < window->full_count) {
         if (window->reading < 0)
-            window->reading = evaluation_reading(evaluation, 2);
+            window->reading = evaluation_reading(evaluation, QUESTION_POOL_DIVISOR, 2);
         divisor = window->reading == 0 ? divisor : window->full_count;
     }
     sum_scale(&sum, 1 / divisor, window->output->format);

@@ -15,6 +15,7 @@ typedef enum {
     FROM_CONSTANT_SCALE, /* a product with a constant that would round what is divided by it */
     FROM_INFINITE_SCALE, /* a product with one infinity */
     FROM_QUANTIZER,
+    FROM_DEQUANTIZER, /* of integers of 8 bits or fewer; its steps are the largest scale */
     SOURCE_COUNT
 } OriginSource;
 

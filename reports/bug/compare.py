@@ -19,6 +19,27 @@ def decode(tensors: list[str]) -> Arrays:
     return {tensor.name: numpy_helper.to_array(tensor).copy() for tensor in parsed}
 
 
+def decode_inputs(model: bytes, values: list[str]) -> Arrays:
+    graph = onnx.load_from_string(model).graph
+    stored = {tensor.name for tensor in graph.initializer}
+    inputs: Arrays = {}
+    for info, text in zip([i for i in graph.input if i.name not in stored], values, strict=True):
+        data = base64.b64decode(text)
+        if info.type.HasField("sequence_type"):
+            inputs[info.name] = numpy_helper.to_list(onnx.SequenceProto.FromString(data))
+        elif info.type.HasField("optional_type"):
+            inputs[info.name] = numpy_helper.to_optional(onnx.OptionalProto.FromString(data))
+        else:
+            inputs |= decode([text])
+    return inputs
+
+
+def flattened(output: Any, like: Any) -> Any:
+    if output is None or isinstance(output, list):
+        return np.concatenate([np.ravel(part) for part in output]) if output else like[:0]
+    return np.asarray(output)
+
+
 def complaint(actual: Any, expected: Any, allowed: Any) -> str | None:
     if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
         return (
@@ -39,20 +60,27 @@ def complaint(actual: Any, expected: Any, allowed: Any) -> str | None:
 def main(case: Case, run: Callable[[Case, bytes, list[Arrays]], Iterable[list[Any]]]) -> int:
     faulthandler.enable()
     faulthandler.dump_traceback_later(SECONDS_UNTIL_A_HANG, exit=True)
-    results = run(
-        case, base64.b64decode(case["model"]), [decode(item["inputs"]) for item in case["runs"]]
-    )
+    model = base64.b64decode(case["model"])
+    results = run(case, model, [decode_inputs(model, item["inputs"]) for item in case["runs"]])
+    declared = onnx.load_from_string(model).graph.output
+    tensors = {info.name for info in declared if info.type.HasField("tensor_type")}
     complaints = []
     for number, (stored, outputs) in enumerate(zip(case["runs"], results, strict=True)):
         expected, allowed, known = (
             decode(stored[key]) for key in ("expected", "allowed", "known_wrong")
         )
-        for name, actual in zip(expected, outputs, strict=False):
-            if words := complaint(np.asarray(actual), expected[name], allowed[name]):
+        for position, (name, actual) in enumerate(zip(expected, outputs, strict=False)):
+            right, parts = expected[name], stored["part_shapes"].get(str(position))
+            if actual is None and name in tensors:
+                complaints.append(f"run {number}: {name!r} is missing")
+            elif parts is not None and (got := [list(x.shape) for x in actual or []]) != parts:
+                complaints.append(f"run {number}: {name!r} has the shapes {got}; expected {parts}")
+            elif words := complaint(flattened(actual, right), right, allowed[name]):
                 complaints.append(f"run {number}: {name!r} {words}")
-        if known and [x.tobytes() for x in known.values()] == [
-            np.asarray(x).tobytes() for x in outputs
-        ]:
+        if known and all(
+            wrong.tobytes() == flattened(output, wrong).tobytes()
+            for wrong, output in zip(known.values(), outputs, strict=False)
+        ):
             complaints.append(f"run {number}: the outputs are the very ones that report.md faults")
     print("\n".join(complaints) or "The outputs are right.")
     return 1 if complaints else 0

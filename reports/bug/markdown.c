@@ -61,7 +61,9 @@ static void print_versions(FILE *stream, const BugReport *report) {
     fputs("## Versions\n\n", stream);
     print_clean(capture_start(&block), "%s %s%s%s, computing in %s", identity->name,
                 identity->version, *identity->device ? " on " : "", identity->device,
-                precision_name(identity->traits.precision));
+                precision_is_narrow(identity->traits.precision)
+                    ? precision_name(identity->traits.precision)
+                    : "fp32");
     LIST_EACH (setting, report->target->settings) {
         fputc('\n', block.stream);
         print_clean(block.stream, "with %s", *setting);
@@ -162,6 +164,12 @@ void bug_report_print(FILE *stream, const BugReport *report, Arena *arena) {
     fputs("## Specification\n\n", stream);
     for (size_t i = 0; i < finding->op_count; i++) {
         const char *name = op_schema(finding->ops[i])->name;
-        fprintf(stream, "- [%s](https://onnx.ai/onnx/operators/onnx__%s.html)\n", name, name);
+        if (op_has(finding->ops[i], TRAIT_VENDOR))
+            fprintf(stream,
+                    "- [%s](https://github.com/microsoft/onnxruntime/blob/main/docs/"
+                    "ContribOperators.md#%s)\n",
+                    name, name);
+        else
+            fprintf(stream, "- [%s](https://onnx.ai/onnx/operators/onnx__%s.html)\n", name, name);
     }
 }

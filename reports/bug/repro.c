@@ -6,9 +6,11 @@
 #include "base/embed.h"
 #include "graph/formats/case_json.h"
 #include "graph/formats/onnx.h"
+#include "graph/types/sequence.h"
 #include "reports/bug/bug_report.h"
 #include "reports/out_folder.h"
 #include "reports/stored/format.h"
+#include "reports/text/tensor_text.h"
 
 EMBED_TEXT(repro_compare, "reports/bug/compare.py");
 EMBED_TEXT(repro_on_opsieve, "reports/bug/on_opsieve.py");
@@ -16,11 +18,29 @@ EMBED_TEXT(repro_on_opsieve, "reports/bug/on_opsieve.py");
 static json_t *tensors_json(const Model *model, const ValueIds *ids, const TensorList *tensors,
                             Arena *arena) {
     json_t *list = json_array();
-    for (size_t i = 0; i < tensors->count; i++)
+    for (size_t i = 0; i < tensors->count; i++) {
+        const Value *value = model_value(model, ids->items[i]);
+        /* An output that is a sequence is compared as its elements, end to end. */
         json_array_append_new(
-            list, json_base64(onnx_write_tensor(&tensors->items[i],
-                                                model_value(model, ids->items[i])->name, arena)));
+            list, json_base64(ids == &model->graph.inputs
+                                  ? onnx_write_value(&tensors->items[i], value, arena)
+                                  : onnx_write_tensor(&tensors->items[i], value->name, arena)));
+    }
     return list;
+}
+
+static json_t *part_shapes_json(const TensorList *outputs, Arena *arena) {
+    json_t *root = json_object();
+    for (size_t i = 0; i < outputs->count; i++) {
+        if (!outputs->items[i].shape.parts || shape_is_absent(&outputs->items[i].shape))
+            continue;
+        json_t *shapes = json_array();
+        TensorList parts = sequence_parts(&outputs->items[i], arena);
+        LIST_EACH (part, parts)
+            json_array_append_new(shapes, shape_json(&part->shape));
+        json_object_set_new(root, phrase("%zu", i).text, shapes);
+    }
+    return root;
 }
 
 /* Where a property broke within the radii, only the very same output shows that the bug lasts. */
@@ -31,7 +51,8 @@ static json_t *run_json(const BugReport *report, size_t run, Arena *arena) {
     bool is_within_radii =
         !judgement->disagrees && judgement->verdict != VERDICT_OVERFLOW && run == judgement->run;
     return json_pack(
-        "{s:o, s:o, s:o, s:o}", "inputs",
+        "{s:o, s:o, s:o, s:o, s:o}", "part_shapes",
+        part_shapes_json(&judgement->expected[run], arena), "inputs",
         tensors_json(model, &model->graph.inputs, case_run(report->subject, run), arena),
         "expected", tensors_json(model, outputs, &judgement->expected[run], arena), "allowed",
         tensors_json(model, outputs, &report->allowed[run], arena), "known_wrong",

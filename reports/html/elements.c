@@ -31,12 +31,13 @@ static bool compare(const char *folder, const Model *model, const Evaluation *ru
     SeenValue *seen = &comparison->seen;
     Status ignored;
     Bytes bytes;
+    ValueId id = model->graph.outputs.items[seen->output];
     const char *path = path_join(
         arena, folder, phrase("test_data_set_%zu/actual_%zu.pb", seen->run, seen->output).text);
     if (!file_read(path, arena, &bytes, &ignored) ||
-        !onnx_read_tensor(bytes, arena, &seen->actual, &seen->name, &ignored))
+        !onnx_read_value(bytes, model_value(model, id), arena, &seen->actual, &seen->name,
+                         &ignored))
         return false;
-    ValueId id = model->graph.outputs.items[seen->output];
     seen->name = model_value(model, id)->name;
     seen->expected = evaluation_value(&runs[seen->run], id);
     comparison->is_alike = seen->expected->dtype == seen->actual.dtype &&

@@ -46,8 +46,12 @@ static void print_attribute(FILE *stream, const Attribute *attribute) {
         print_clean(stream, "%s", attribute->text);
     else if (attribute->tensor)
         tensor_print_values(stream, attribute->tensor);
-    else
+    else if (attribute->declared)
+        fputs(dtype_name(attribute->declared->dtype), stream);
+    else if (attribute->texts.count == 0)
         fputs("...", stream);
+    LIST_EACH (text, attribute->texts)
+        print_clean(stream, "%s%s", text > attribute->texts.items ? "," : "", *text);
 }
 
 static void print_node(const Printer *printer, const Node *node, int indent) {

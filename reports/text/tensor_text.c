@@ -52,13 +52,17 @@ void tensor_print(FILE *stream, const char *name, const Tensor *tensor) {
     fputc('\n', stream);
 }
 
+json_t *shape_json(const Shape *shape) {
+    json_t *extents = json_array();
+    for (int axis = 0; axis < shape->rank; axis++)
+        json_array_append_new(extents, json_integer(shape->dims[axis]));
+    return extents;
+}
+
 json_t *tensor_json(const char *name, const Tensor *tensor) {
-    json_t *shape = json_array();
-    for (int axis = 0; axis < tensor->shape.rank; axis++)
-        json_array_append_new(shape, json_integer(tensor->shape.dims[axis]));
     Range range = range_of(tensor);
     return json_pack("{s:o, s:s, s:o, s:o?, s:o?, s:I}", "name", json_text(name), "dtype",
-                     dtype_name(tensor->dtype), "shape", shape, "min",
+                     dtype_name(tensor->dtype), "shape", shape_json(&tensor->shape), "min",
                      range.least < 0 ? NULL : json_real(tensor_real(tensor, range.least)), "max",
                      range.least < 0 ? NULL : json_real(tensor_real(tensor, range.greatest)),
                      "not_finite", (json_int_t)range.not_finite);

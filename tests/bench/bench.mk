@@ -1,6 +1,6 @@
 # The benchmarks of docs/benchmarks.md, and the folder for a GPU host.
 
-.PHONY: bench bench-bugs bench-cost bench-models gpu-check
+.PHONY: bench bench-bugs bench-cost bench-fused bench-models bench-reach gpu-check
 
 build/bench-stages: build/objects/tests/bench/stages.o build/libopsieve.a
 	@$(LINK) $^ $(LIBRARIES) -o $@
@@ -8,7 +8,7 @@ build/bench-stages: build/objects/tests/bench/stages.o build/libopsieve.a
 $(RUNTIMES)/nnsmith/.installed: $(RUNTIMES)/torch-ggml/.installed
 	@echo "Installing with pip, into $(@D): nnsmith, huggingface_hub and safetensors"
 	@$(RUNTIMES)/torch-ggml/bin/python -m venv --system-site-packages $(@D)
-	@$(@D)/bin/pip install $(PIP_FLAGS) nnsmith==0.1.0 onnxruntime==1.32.0 huggingface_hub safetensors
+	@$(@D)/bin/pip install $(PIP_FLAGS) nnsmith==0.1.0 onnxruntime==1.32.0 huggingface_hub safetensors onnx-ir
 	@touch $@
 
 build/bench-layer-norm: tests/bench/layer_norm.cu build/objects/tests/bench/layer_norm_loop.o
@@ -35,6 +35,12 @@ bench-cost: build/opsieve build/release-0.1/build/opsieve runtimes build/models/
 
 bench-models: build/opsieve runtimes build/models/.exported
 	$(RUNTIMES)/python/bin/python tests/bench/real_models.py $(BENCH_FLAGS)
+
+bench-fused: build/opsieve $(RUNTIMES)/nnsmith/.installed
+	$(RUNTIMES)/nnsmith/bin/python tests/bench/fused_models.py build/opsieve build/models
+
+bench-reach: build/opsieve $(VENV)/tests-installed
+	$(PYTHON) tests/bench/reach.py build/opsieve $(BENCH_FLAGS)
 
 GPU_CHECK := build/gpu-check
 gpu-check: build/opsieve build/NOTICES gpu-libraries

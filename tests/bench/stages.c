@@ -179,7 +179,7 @@ int main(int count, char **words) {
     Status status;
     library_seconds = shared_memory_new(sizeof *library_seconds, &status);
     if (kind == target_named("sim") && worker_open(&worker, kind, &config, &status)) {
-        generator_fit_target(&options, &worker.record.identity);
+        generator_fit_target(&options, kind, &worker.record.identity);
         worker_close(&worker);
     }
     Sample sample = draw_sample(&options, strtoul(words[2], NULL, 10), &arena);

@@ -60,7 +60,7 @@ def test_jobs_shards_and_resuming_all_run_the_same_cases(plain, tmp_path):
     shards = [fuzz(f"shards/{index}", "--cases", 61, "--shard", f"{index}/2") for index in (1, 2)]
     assert [shard["cases"] for shard in shards] == [30, 31]
     merged = plain.row("report", tmp_path / "shards", "--out", tmp_path / "merged", code=1)
-    fuzz("resumed", "--cases", 25, "--resume")
+    plain.row("fuzz", *COMMON, "--cases", 25, "--resume", "--out", tmp_path / "resumed")
     resumed = plain.row(
         "fuzz", *COMMON[:4], "--cases", 61, "--resume", "--out", tmp_path / "resumed"
     )

@@ -66,7 +66,7 @@ def test_the_parting_is_found_by_value_and_cut_out(opsieve, tmp_path, factor):
         ("(float[4,3] x) => (float[4,3] z) { z = Relu(x) }", "rejected", "another output, z"),
         ("(float[4,3] x, float b) => (float[4,3] y) { y = Relu(x) }", "rejected", "another input"),
         (f"{HEAD} {{ y = Relu(missing) }}", "rejected", "is not valid"),
-        (f"{HEAD} {{ y = Det(x) }}", "unsupported", "Det"),
+        (f"{HEAD} {{ y = Frobnicate(x) }}", "unsupported", "Frobnicate"),
     ],
 )
 def test_each_verdict(opsieve, tmp_path, after, verdict, words):

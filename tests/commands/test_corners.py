@@ -93,8 +93,29 @@ CORNERS = {
     "a maximum of nothing": Corner(
         "y = ReduceMax(a)", [i([], np.int8)], [i([-128], np.int8)], [i([0], np.int8)]
     ),
-    "OneHot at opset 9": Corner(
-        "y = OneHot(a, b, c)", [i([-1]), i(2), f([0, 1])], [f([[0, 0]])], [f([[0, 1]])], 9
+    "OneHot at opset 9": refused(
+        "y = OneHot(a, b, c)", [i([-1]), i(2), f([0, 1])], "undecided", "negative index", 9
+    ),
+    "OneHot at opset 9, just below 0": refused(
+        "y = OneHot(a, b, c)", [f([-0.2]), i(2), f([0, 1])], "undecided", "negative index", 9
+    ),
+    "unpooling into nothing": refused(
+        "y = MaxUnpool<kernel_shape = [1], pads = [1, 0]>(a, b)",
+        [f([[[1]]]), i([[[0]]])],
+        "invalid",
+        "no index is in range",
+    ),
+    "a bias that overflows the sum of levels": Corner(
+        "y = QLinearConv(a, b, c, d, b, c, b, c, e)",
+        [
+            i([[[12]]], np.uint8),
+            f(1),
+            i(0, np.uint8),
+            i([[[2]], [[2]]], np.uint8),
+            i([2**31 - 7, 5], np.int32),
+        ],
+        [i([[[255], [29]]], np.uint8), i([[[0], [29]]], np.uint8)],
+        [i([[[255], [24]]], np.uint8)],
     ),
     "OneHot at opset 11": Corner(
         "y = OneHot(a, b, c)", [i([-1]), i(2), f([0, 1])], [f([[0, 1]])], [f([[0, 0]])], 11
@@ -147,6 +168,58 @@ CORNERS = {
         [f([[[[1], [1.5], [3]]]])],
         [f([[[[1], [1.5], [7 / 3]]]])],
         25,
+    ),
+    "an infinite mask on a hidden key": Corner(
+        "y = Attention<is_causal = 1>(a, a, a, b)",
+        [KEYS[:, :, :2] * 0, f([[0, INF], [0, 0]])],
+        [f([[[[NAN], [0]]]]), f([[[[0], [0]]]])],
+        [f([[[[0], [NAN]]]])],
+        24,
+    ),
+    "a fully masked query and an infinite key": Corner(
+        "y = Attention(a, a, b, c)",
+        [f([[[[0]] * 4 + [[-INF]]]]), f([[[[0]] * 5]]), i([False] * 5, bool)],
+        [f([[[[0]] * 5]])],
+        [f([[[[NAN]] * 5]])],
+        24,
+    ),
+    "an infinite value in a prompt's padding": Corner(
+        """y = com.microsoft.GroupQueryAttention<num_heads = 1, kv_num_heads = 1>(
+            a, a, b, "", "", c, d)""",
+        [f([[[0] * 8] * 2]), f([[[1] * 8, [INF] * 8]]), i([0], np.int32), i(2, np.int32)],
+        [f([[[1] * 8, [NAN] * 8]])],
+        [f([[[NAN] * 8] * 2])],
+    ),
+    "an infinite scale of integer products": refused(
+        "y = com.microsoft.MatMulIntegerToFloat(a, b, c, d)",
+        [i([1, 1], np.int8), i([[2, 1], [0, 0]], np.int8), f(1), f([1, INF])],
+        "undecided",
+        "not finite",
+    ),
+    "a sum of levels that overflows before its scale": Corner(
+        "y = com.microsoft.MatMulNBits<K = 1, N = 1, block_size = 16>(a, b, c)",
+        [f([[1], [7e37]]), i([[[0] * 8]], np.uint8), f([2**-10])],
+        [f([[-(2**-7)], [-INF]]), f([[-(2**-7)], [-7e37 * 2**-7]])],
+        [f([[0], [-INF]])],
+    ),
+    "an expert that is chosen with no share": Corner(
+        'y = com.microsoft.MoE<k = 2>(a, b, c, "", c, d)',
+        [f([[0], [0]]), f([[0, -INF], [0, 0]]), f([[[0]], [[0]]]), f([[1], [3]])],
+        [f([[NAN], [2]]), f([[1], [2]])],
+        [f([[1], [1]])],
+    ),
+    "the largest term at a point that rounding moves past a pixel": Corner(
+        'y = RoiAlign<mode = "max", sampling_ratio = 1>(a, b, c)',
+        [f([[[[-8] * 3] * 3]]), f([[0.5, 0.5, 1.5 + 2**-21, 1.5 + 2**-21]]), i([0])],
+        [f([[[[0]]]]), f([[[[-(2**-41)]]]])],
+        [f([[[[1e-3]]]])],
+        10,
+    ),
+    "a stretched filter whose sum overflows until it is normalized": Corner(
+        'y = Resize<mode = "linear", antialias = 1>(a, "", "", b)',
+        [f([[1] * 12 + [1e38] * 4] * 6), i([1, 4])],
+        [f([[1, 1, 1.25e37, INF]])],
+        [f([[2, 1, 1.25e37, INF]])],
     ),
     "a fully masked query": Corner(
         "y = Attention(a, a, a, b)", [KEYS, i([[0, 0, 0]], bool)], [KEYS * 0], [KEYS * NAN], 24
@@ -271,6 +344,8 @@ def test_corner(opsieve, tmp_path, name):
     rows = opsieve.rows("check", tmp_path)
     expected = ["pass"] * len(corner.right) + ["wrong"] * len(corner.wrong)
     assert [row["verdict"] for row in rows] == expected, rows
+    ours = opsieve.row("replay", tmp_path / "0", "--target", "sim")
+    assert ours["verdict"] in ("pass", "unsupported"), ours
 
 
 def test_typed_fields_are_read_for_every_type(opsieve, tmp_path):
@@ -324,3 +399,42 @@ def test_a_byte_that_is_one_off_is_not_taken_for_unwritten(opsieve, tmp_path, x,
     run = ([i([x], np.int8)], [i([-91], np.int8)])
     case = write_case(tmp_path, "(int8[1] x) => (int8[1] y) { y = Neg(x) }", run)
     assert opsieve.row("check", case, code=1)["property"] == broken
+
+
+def test_a_byte_that_saturates_is_not_taken_for_unwritten(opsieve, tmp_path):
+    """127 is the second byte of that pattern."""
+    run = ([i([1, 2], np.int8)], [i([-1, 127], np.int8)])
+    case = write_case(tmp_path, "(int8[2] x) => (int8[2] y) { y = Neg(x) }", run)
+    assert opsieve.row("check", case, code=1)["property"] == "reference"
+
+
+@pytest.mark.parametrize(
+    "answer, flags, code",
+    [
+        ([0, 8.06], [], 1),
+        ([0, 8.03], [], 1),
+        ([1e-5, 8], [], 1),
+        ([0, 8.06], ["--precision", "int8-activations"], 1),
+        ([0, 8.03], ["--precision", "int8-activations"], 0),
+        ([1e-5, 8], ["--precision", "int8-activations"], 0),
+    ],
+)
+def test_a_declared_kernel_for_bytes_may_cut_and_offset(opsieve, tmp_path, answer, flags, code):
+    nodes = "(float[1] x) => (float[2] y) { w = DequantizeLinear(q, s) y = MatMul(x, w) }"
+    model = parse(nodes, q=i([[0, 1]], np.int8), s=f(1))
+    opsieve.row("check", write_case(tmp_path, model, ([f([8])], [f(answer)])), *flags, code=code)
+
+
+@pytest.mark.parametrize("last_pool, code", [(1, 0), (2, 1)])
+def test_later_nodes_share_a_reading_only_with_their_own_kind(opsieve, tmp_path, last_pool, code):
+    """The pools take their first reading, and the region its second."""
+    pool = """AveragePool<kernel_shape = [3], strides = [3], pads = [1, 0], ceil_mode = 1,
+        count_include_pad = 1>(x)"""
+    pools = " ".join(f"p{k} = {pool}" for k in range(5))
+    model = f"""(float[1,1,3] x, float[1,1,1,2] image, float[1,4] box, int64[1] sample)
+        => (p0, p1, p2, p3, p4, y) {{
+        {pools} y = RoiAlign<mode = "max", sampling_ratio = 1>(image, box, sample) }}"""
+    inputs = [f([[[3, 3, 3]]]), f([[[[2, 4]]]]), f([[0, 0, 2, 1]]), i([0])]
+    by_reading = {1: f([[[2, 3]]]), 2: f([[[2, 1]]])}
+    outputs = [by_reading[1]] * 4 + [by_reading[last_pool], f([[[[3]]]])]
+    opsieve.row("check", write_case(tmp_path, model, (inputs, outputs)), code=code)

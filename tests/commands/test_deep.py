@@ -111,6 +111,15 @@ def test_a_step_that_rounding_can_move_is_named(plain, tmp_path):
     assert "the step at Round (whole)" in row["message"]
 
 
+def test_a_pole_that_rounding_can_cross_is_a_step(plain, tmp_path):
+    """Where our fused kernels round to float16, the last element ends beside a pole."""
+    nodes = " ".join(f"t{k + 1} = Tan(t{k})" for k in range(6))
+    x = np.array([-0.53174, *[0] * 10, 0.75098], np.float16)
+    model = f"(float16[12] t0) => (float16[12] t1, float16[12] t6) {{ {nodes} }}"
+    row = plain.row("replay", write_case(tmp_path, model, ([x], [])), "--target", "sim")
+    assert row["verdict"] == "undecided" and "the step at Tan" in row["message"], row
+
+
 def test_a_bug_that_needs_the_whole_graph_is_wrong_with_its_place(plain, tmp_path):
     model = save(tmp_path, deep_model())
     bug = scripted(at="t7", factor=0.5, fused=1, nodes=60)
@@ -142,9 +151,10 @@ def test_wrong_levels_show_through_a_step_that_rounding_moves(plain, tmp_path):
 
 
 def with_foreign_node(model):
-    model.opset_import.add(domain="com.microsoft", version=1)
+    model.opset_import.add(domain="ai.onnx.ml", version=1)
     node = next(node for node in model.graph.node if node.output[0] == "t2")
-    node.op_type, node.domain = "QuickGelu", "com.microsoft"
+    node.op_type, node.domain = "Normalizer", "ai.onnx.ml"
+    node.attribute.append(onnx.helper.make_attribute("norm", "L2"))
     return model
 
 

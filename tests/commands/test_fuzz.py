@@ -107,7 +107,7 @@ def test_gen_writes_what_fuzz_runs_on_a_target_that_lacks_none_of_it(opsieve, tm
 
 def test_flags_narrow_the_generator(plain, tmp_path):
     flags = ("--ops", "matmul, Softmax", "--dtypes", "Float16", "--opset", 12, "--max-nodes", 3)
-    plain.row("gen", *flags, "--seed", 1, "--cases", 50, "--out", tmp_path, code=0)
+    plain.row("gen", *flags, "--seed", 1, "--cases", 200, "--out", tmp_path, code=0)
     models = [onnx.load(path) for path in tmp_path.glob("*/model.onnx")]
     assert {node.op_type for model in models for node in model.graph.node} == {"MatMul", "Softmax"}
     assert {len(model.graph.node) for model in models} == {1, 2, 3}
@@ -115,12 +115,25 @@ def test_flags_narrow_the_generator(plain, tmp_path):
     assert {x.type.tensor_type.elem_type for model in models for x in model.graph.input} == {10}
 
 
+@pytest.mark.parametrize(
+    "name, domain",
+    [("matmulnbits", "com.microsoft"), ("Gelu", ""), ("com.microsoft.Gelu", "com.microsoft")],
+)
+def test_an_operator_needs_its_domain_only_in_a_tie(plain, tmp_path, name, domain):
+    plain.row(
+        "gen", "--ops", name, "--max-nodes", 1, "--seed", 1, "--cases", 3, "--out", tmp_path, code=0
+    )
+    models = [onnx.load(path) for path in tmp_path.glob("*/model.onnx")]
+    assert {model.graph.node[-1].domain for model in models} == {domain}
+
+
 def test_generated_cases_are_varied(plain, tmp_path):
     plain("gen", "--seed", 1, "--cases", 2000, "--out", tmp_path)
     models = [onnx.load(path) for path in tmp_path.glob("*/model.onnx")]
     nodes = [node for model in models for node in all_nodes(model.graph)]
-    assert {node.op_type for node in nodes} == {row["name"] for row in plain.rows("list", "ops")}
-    assert {model.opset_import[0].version for model in models} == set(range(7, 28))
+    names = {f"{node.domain}.{node.op_type}".lstrip(".") for node in nodes}
+    assert names == {row["name"] for row in plain.rows("list", "ops")}
+    assert {model.opset_import[0].version for model in models} == set(range(7, 30))
     assert any(
         inner.op_type == "If" for node in nodes for item in node.attribute for inner in item.g.node
     )

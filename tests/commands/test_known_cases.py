@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import onnx
 import pytest
@@ -74,10 +76,29 @@ def test_a_corpus_case_fails_with_its_own_fault_alone(opsieve, name):
 
 def test_a_small_error_in_generated_outputs_is_caught(plain, tmp_path):
     plain("gen", "--seed", 4, "--cases", 200, "--dtypes", "float32", "--out", tmp_path)
+    changed = set()
     for path in tmp_path.glob("*/*/output_*.pb"):
         right = read_tensor(path)
         scale = np.abs(right[np.isfinite(right)]).max(initial=0) or 1
         moved = np.asarray(right + 0.002 * scale).astype(right.dtype)
         onnx.save_tensor(onnx.numpy_helper.from_array(moved), path)
-    rows = [row for row in plain.rows("check", tmp_path) if row["elements"] > 0]
+        changed |= {str(path.parents[1])} if moved.tobytes() != right.tobytes() else set()
+    rows = [row for row in plain.rows("check", tmp_path) if row["case"] in changed]
     assert sum(row["verdict"] != "pass" for row in rows) >= 0.97 * len(rows) > 150
+
+
+def test_wide_cases_pass_and_their_wrong_outputs_fail(opsieve, shared_cases, tmp_path):
+    wide = shared_cases / "wide"
+    assert len(opsieve.rows("check", wide, "--strict", code=0)) == 17
+    for actual in wide.glob("*/*/actual_*.pb"):
+        case = tmp_path / actual.parents[1].name
+        shutil.copytree(actual.parents[1], case, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    for actual in tmp_path.glob("*/*/actual_*.pb"):
+        actual.replace(actual.with_name(actual.name.replace("actual", "output")))
+    verdicts = {
+        row["case"].split("/")[-1]: row["verdict"] for row in opsieve.rows("check", tmp_path)
+    }
+    index = (wide / "index.tsv").read_text().splitlines()
+    ambiguous = {line.split("\t")[0] for line in index if "\tambiguous" in line}
+    assert {name for name, verdict in verdicts.items() if verdict != "wrong"} <= ambiguous
+    assert len(verdicts) >= 10

@@ -235,6 +235,39 @@ BREACHES = {
         with_element(np.tanh(TWINS), 0),
         "rows 0 and 1",
     ),
+    "boxes": (
+        "boxes-apart",
+        parse(
+            "(float[1,3,4] x) => (int64[2,3] y) { y = NonMaxSuppression(x, scores, most, iou) }",
+            scores=floats([[[3, 2, 1]]]),
+            most=np.array(3),
+            iou=floats(0.5),
+        ),
+        floats([[[0, 0, 4, 4], [0, 0, 4, 5], [9, 9, 10, 10]]]),
+        np.array([[0, 0, 0], [0, 0, 2]]),
+        np.array([[0, 0, 0], [0, 0, 1]]),
+        "the boxes 0 and 1 of one class, which overlap by 0.8",
+    ),
+    "energy": (
+        "signal-energy",
+        "(float[1,2,1] x) => (float[1,2,2] y) { y = DFT(x) }",
+        floats([[[3], [1]]]),
+        floats([[[4, 0], [2, 0]]]),
+        floats([[[2, 0], [1, 0]]]),
+        "the energy 5, where its signal's gives 20",
+    ),
+    "cache": (
+        "cache-past",
+        parse(
+            "(float[1,2,4] x) => (float[1,2,4] y) { y = TensorScatter(x, row) }",
+            opset=24,
+            row=np.ones((1, 1, 4), np.float32),
+        ),
+        X[None],
+        floats([[[1] * 4, X[1]]]),
+        floats([[[1] * 4, [1] * 4]]),
+        "y[0,1,0] is 1, though past_cache has",
+    ),
     "values": ("reference", unary("Softmax"), X, softmax(X), softmax(X)[:, ::-1], "off by"),
 }
 
@@ -285,8 +318,49 @@ def test_indices_are_judged_where_several_are_right(opsieve, tmp_path, name):
     assert broken == [None] * len(right) + ["extreme-index"] * len(wrong)
 
 
+DRAWS = np.random.default_rng(0)
+CHANCES = np.tile(floats([0.1, 0.9]), (2, 500))
+LOGARITHMS = np.log(floats([[8, 1, 1], [1, 1, 8]]))
+LAWS = {
+    "mean": ("RandomNormalLike<mean = 1.0>", CHANCES, 1 + noise(2, 1000), noise(2, 1000)),
+    "deviation": ("RandomNormalLike<scale = 2.0>", CHANCES, 2 * noise(2, 1000), noise(2, 1000)),
+    "half the range": (
+        "RandomUniformLike<low = -2.0, high = 2.0>",
+        CHANCES,
+        floats(DRAWS.uniform(-2, 2, (2, 1000))),
+        floats(DRAWS.uniform(-1, 1, (2, 1000))),
+    ),
+    "the other outcome": (
+        "Bernoulli",
+        CHANCES,
+        floats(DRAWS.random((2, 1000)) < CHANCES),
+        floats(DRAWS.random((2, 1000)) > CHANCES),
+    ),
+    "even classes": (
+        "Multinomial<sample_size = 1000, dtype = 7>",
+        LOGARITHMS,
+        np.array([DRAWS.choice(3, 1000, p=row / row.sum()) for row in np.exp(LOGARITHMS)]),
+        DRAWS.integers(3, size=(2, 1000)),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LAWS)
+def test_a_draw_is_judged_by_its_moments(opsieve, tmp_path, name):
+    op, x, right, wrong = LAWS[name]
+    kind = "int64" if right.dtype == np.int64 else "float"
+    model = f"(float[2,n] x) => ({kind}[2,1000] y) {{ y = {op}(x) }}"
+    write_case(
+        tmp_path / "a", model, ([x], [right]), ([x], [right[::-1] if kind == "float" else right])
+    )
+    write_case(tmp_path / "b", model, ([x], [wrong]))
+    passed, failed = opsieve.rows("check", tmp_path, code=1)
+    assert (passed["verdict"], passed["tight"]) == ("pass", 0)
+    assert (failed["verdict"], failed["property"]) == ("wrong", "draw-moments")
+
+
 def test_no_property_goes_untested(plain):
-    tested = {breach[0] for breach in BREACHES.values()} | {"repeatable"}
+    tested = {breach[0] for breach in BREACHES.values()} | {"repeatable", "draw-moments"}
     assert {row["name"] for row in plain.rows("list", "props")} == tested
 
 

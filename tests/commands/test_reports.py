@@ -197,6 +197,13 @@ def test_show_prints_the_report_and_the_repro_fails(plain, tmp_path):
     )
 
 
+def test_a_report_links_a_runtimes_operator_to_that_runtimes_documents(plain, tmp_path):
+    flags = ("--target", "sim", "--inject", "nbits-last-block", "--ops", "MatMulNBits")
+    plain.row("fuzz", *flags, "--seed", 1, "--max-findings", 1, "--out", tmp_path, code=1)
+    (report,) = tmp_path.glob("findings/*/report.md")
+    assert "ContribOperators.md#com.microsoft.MatMulNBits)" in report.read_text()
+
+
 def test_a_models_names_stay_text(plain, tmp_path):
     name = '"""\'); touch ran #\n# <b>`$(touch ran)`\x1b[2J'
     model = parse("(float[4] x) => (float[4] y) { y = Tanh(x) }")

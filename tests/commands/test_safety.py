@@ -35,6 +35,12 @@ WRONG = [
     "if-stale-branch",
     "matmul-batch-stride",
     "softmax-old-opset",
+    "attention-padded-tile",
+    "attention-cache-offset",
+    "attention-head-mapping",
+    "rotary-batch-position",
+    "nbits-split-scale",
+    "nbits-last-block",
 ]
 VERDICTS = (
     dict.fromkeys(UNSAFE, "unsafe") | dict.fromkeys(WRONG, "wrong") | {"norm-one-pass": "unstable"}
@@ -51,6 +57,8 @@ def test_every_class_has_two_faults_and_every_fault_a_test(plain):
 @pytest.mark.parametrize("fault", VERDICTS)
 def test_a_fault_is_found_and_replays(plain, tmp_path, fault):
     flags = ("--seed", 1, "--cases", 150000, "--max-findings", 1, "--out", tmp_path)
+    # The checker would only slow the shrinking of the large cases that these need.
+    flags += ("--set", "checks=off") * fault.startswith(("attention", "rotary"))
     (finding,) = plain.row("fuzz", *SIM, "--inject", fault, *flags, code=1)["findings"]
     # What one pass of that Resize leaves unwritten is read by the next, if there is one.
     is_read_on = fault == "resize-antialias-grid" and "unwritten memory" in finding["message"]

@@ -32,6 +32,18 @@ def test_an_incident_shrinks_to_its_core(opsieve, shared_cases, tmp_path, fault,
     assert finding["input_elements"] <= elements
 
 
+def test_a_constant_in_the_other_branch_does_not_pin_the_extents(opsieve, tmp_path):
+    graph = """(float[13,5,n] x) => (float[n,5,13] y) {
+        v = If(c) <then_branch = t () => (p) { p = Identity(x) },
+                   else_branch = e () => (q) { q = Identity(w) }>
+        r = Transpose(v) y = Resize(r, s) }"""
+    model = parse(graph, 10, c=np.array(True), w=noise(13, 5, 1), s=floats([1, 1, 1]))
+    profile = {"x": {"min": [13, 5, 1], "opt": [13, 5, 2], "max": [13, 5, 2]}}
+    write_case(tmp_path / "in", model, [noise(13, 5, 1)], profile=profile)
+    finding = shrink(opsieve, tmp_path / "in", tmp_path / "out", "if-transpose-resize")
+    assert finding["input_elements"] <= 8
+
+
 def test_a_failure_is_cut_out_of_a_branch_of_a_long_model(opsieve, tmp_path):
     before = " ".join(f"a{i + 1} = {'Add' if i % 2 else 'Mul'}(a{i}, k)" for i in range(12))
     after = " ".join(f"b{i + 1} = {'Sub' if i % 2 else 'Mul'}(b{i}, k)" for i in range(12))

@@ -18,6 +18,7 @@ from onnx import numpy_helper
 
 from crosscheck.__main__ import load, run_folders
 from crosscheck.blame import all_nodes, errors, skips_a_cast
+from crosscheck.checker import check_model
 from crosscheck.nodes import Array, Values, attributes, is_float
 from crosscheck.numpy_model import element_types, opset_of, run_model, walk
 from crosscheck.numpy_ops import run_exactly
@@ -124,7 +125,7 @@ def state_default_axes(model: onnx.ModelProto) -> None:
 def confirm(case: Path, verdict: str) -> str:
     model, runs = load(case)
     state_default_axes(model)
-    onnx.checker.check_model(model, full_check=True)
+    check_model(model)
     exact = [run_model(model, inputs) for inputs in runs]
     if verdict not in ("wrong", "unstable"):
         return f"{verdict}, on a model that onnx's checker accepts and NumPy runs"

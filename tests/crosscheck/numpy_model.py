@@ -1,6 +1,7 @@
 """Runs a model on NumPy, one node at a time."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ NodeRunner = Callable[[onnx.NodeProto, Values], list[Array]]
 
 
 def opset_of(model: onnx.ModelProto) -> int:
-    return int(model.opset_import[0].version)
+    return next(int(item.version) for item in model.opset_import if not item.domain)
 
 
 def iterate(node: onnx.NodeProto, values: Values, run_node: NodeRunner) -> list[Array]:
@@ -32,8 +33,35 @@ def iterate(node: onnx.NodeProto, values: Values, run_node: NodeRunner) -> list[
     return [np.asarray(x) for x in carried] + [np.stack(xs) for xs in zip(*scanned, strict=True)]
 
 
+def scan(node: onnx.NodeProto, values: Values, run_node: NodeRunner) -> list[Array]:
+    given = attributes(node)
+    operands = [values[name] for name in node.input]
+    kept = len(operands) - given["num_scan_inputs"]
+
+    def turns(side: str) -> Iterator[tuple[int, int]]:
+        axes, directions = (
+            given.get(f"scan_{side}_{x}", repeat(0)) for x in ("axes", "directions")
+        )
+        return ((axis, -1 if back else 1) for axis, back in zip(axes, directions, strict=False))
+
+    carried, scanned = operands[:kept], []
+    rows = [
+        np.moveaxis(x, axis, 0)[::step]
+        for x, (axis, step) in zip(operands[kept:], turns("input"), strict=False)
+    ]
+    for slices in zip(*rows, strict=True):
+        arguments = zip(given["body"].input, (*carried, *slices), strict=True)
+        results = walk(
+            given["body"], values | {k.name: np.asarray(x) for k, x in arguments}, run_node
+        )
+        carried = results[:kept]
+        scanned.append(results[kept:])
+    columns = zip(zip(*scanned, strict=True), turns("output"), strict=False)
+    return carried + [np.stack(xs[::step], axis) for xs, (axis, step) in columns]
+
+
 def walk(graph: onnx.GraphProto, outer: Values, run_node: NodeRunner) -> list[Array]:
-    """Runs a graph one node at a time, following each If and Loop."""
+    """Runs a graph one node at a time, following each If, Loop and Scan."""
     values = outer | {item.name: numpy_helper.to_array(item) for item in graph.initializer}
     for node in graph.node:
         if node.op_type == "If":
@@ -41,6 +69,8 @@ def walk(graph: onnx.GraphProto, outer: Values, run_node: NodeRunner) -> list[Ar
             results = walk(attributes(node)[branch], values, run_node)
         elif node.op_type == "Loop":
             results = iterate(node, values, run_node)
+        elif node.op_type == "Scan":
+            results = scan(node, values, run_node)
         else:
             results = run_node(node, {name: values[name] for name in node.input if name})
         values.update(zip([name for name in node.output if name], results, strict=True))

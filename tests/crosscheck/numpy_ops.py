@@ -10,8 +10,10 @@ from collections.abc import Callable
 import numpy as np
 import onnx
 
-from crosscheck.nodes import Array, Call, Values, evaluate, is_float
-from crosscheck.numpy_resize import grid_sample, resize
+from crosscheck import numpy_integer
+from crosscheck.nodes import Array, Call, Values, attributes, evaluate, is_float
+from crosscheck.numpy_recurrent import recurrent
+from crosscheck.numpy_resize import grid_sample, resize, upsample
 from crosscheck.numpy_window import conv_transpose, pool
 
 EPSILON = float(np.float32(1e-5))
@@ -80,7 +82,7 @@ def softmax(call: Call) -> list[Array]:
 
 
 def gemm(call: Call) -> list[Array]:
-    left = call.x.T if call.get("transA") else call.x
+    left = call.x.mT if call.get("transA") and call.x.ndim > 1 else call.x
     right = call.input(1).T if call.get("transB") else call.input(1)
     alpha, beta = (np.array(call.get(name, 1)) for name in ("alpha", "beta"))
     if not is_float(left):
@@ -188,6 +190,22 @@ def one_hot(call: Call) -> list[Array]:
     return [call.input(2)[hot.astype(int)]]
 
 
+def scatter(call: Call) -> list[Array]:
+    node = onnx.helper.make_node(
+        "ScatterElements", call.node.input, ["y"], axis=call.get("axis", 0)
+    )
+    return evaluate(Call(node, call.values, 11))
+
+
+def roi_align(call: Call) -> list[Array]:
+    """The evaluator shifts by half a pixel at every opset."""
+    if call.opset >= 16:
+        return evaluate(call)
+    given = attributes(call.node) | {"coordinate_transformation_mode": "output_half_pixel"}
+    node = onnx.helper.make_node("RoiAlign", call.node.input, ["y"], **given)
+    return evaluate(Call(node, call.values, 16))
+
+
 def power(call: Call) -> list[Array]:
     """Only a base of 1 or -1 has an integer for a negative power, the same as for the positive."""
     exponent = call.input(1)
@@ -201,10 +219,13 @@ OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "AveragePool": pool,
     "BatchNormalization": batch_norm,
     "CastLike": lambda call: [call.x],
+    "ConvInteger": numpy_integer.conv_integer,
     "ConvTranspose": conv_transpose,
     "DequantizeLinear": dequantize,
+    "DynamicQuantizeMatMul": numpy_integer.dynamic_matmul,
     "Erf": lambda call: [np.vectorize(math.erf, [float])(call.x)],
     "Flatten": flatten,
+    "GRU": recurrent,
     "Gemm": gemm,
     "GlobalAveragePool": lambda call: [call.x.mean(tuple(range(2, call.x.ndim)), keepdims=True)],
     "GlobalMaxPool": lambda call: [
@@ -214,32 +235,43 @@ OWN_OPERATORS: dict[str, Callable[[Call], list[Array]]] = {
     "GroupNormalization": channel_norm,
     "Hardmax": softmax,
     "InstanceNormalization": channel_norm,
+    "LSTM": recurrent,
     "LayerNormalization": layer_norm,
     "LogSoftmax": softmax,
     "LpPool": pool,
     "MatMulInteger": matmul_integer,
+    "MatMulIntegerToFloat": numpy_integer.matmul_to_float,
+    "MatMulNBits": numpy_integer.matmul_nbits,
     "MaxPool": pool,
     "OneHot": one_hot,
     "Pad": pad,
     "Pow": power,
+    "QLinearConv": numpy_integer.linear_conv,
+    "QLinearMatMul": numpy_integer.linear_matmul,
     "QuantizeLinear": quantize,
     "RMSNormalization": rms_norm,
+    "RNN": recurrent,
     "ReduceLogSum": lambda call: evaluate(call.changed(call.x.astype(np.float64))),
     "ReduceLogSumExp": lambda call: (
         evaluate(call.changed(call.x.astype(np.float64))) if call.x.ndim else [call.x]
     ),
     "ReduceMean": reduce_mean,
     "Resize": resize,
+    "RoiAlign": roi_align,
+    "Scatter": scatter,
     "Shrink": shrink,
     "Slice": lambda call: evaluate(call) if call.x.ndim else [call.x],
     "Softmax": softmax,
     "Softsign": lambda call: [call.x / (1 + np.abs(call.x))],
     "Squeeze": squeeze,
     "Unsqueeze": lambda call: [np.expand_dims(call.x, tuple(call.input(1, call.get("axes"))))],
+    "Upsample": upsample,
 }
 
 
 def run_exactly(node: onnx.NodeProto, inputs: Values, opset: int) -> list[Array]:
     """The results are yet to be cast to their types."""
+    if node.op_type == "BitCast":
+        return evaluate(Call(node, inputs, opset))
     wide = {name: x.astype(np.float64) if is_float(x) else x for name, x in inputs.items()}
     return OWN_OPERATORS.get(node.op_type, evaluate)(Call(node, wide, opset))

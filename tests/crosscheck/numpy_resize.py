@@ -71,6 +71,10 @@ def resize(call: Call) -> list[Array]:
     return evaluate(call)
 
 
+def upsample(call: Call) -> list[Array]:
+    return resize_shifted(call, 0, np.array(call.input(1, call.get("scales"))), b"floor")
+
+
 def grid_taps(call: Call, normalized: Array, extent: int) -> list[tuple[Array, Array]]:
     """The positions and weights along one axis."""
     aligned = call.get("align_corners", 0)

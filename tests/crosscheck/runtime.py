@@ -23,6 +23,7 @@ class RuntimeFailure(Exception):
             "mode only support",
             "exclude_outside can be set to 1 when",
             "bfloat16",
+            "ValidateOpsetForDomain",
             "Numpy_type",
             "numpy type",
         )

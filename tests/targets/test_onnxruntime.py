@@ -64,7 +64,8 @@ def test_a_campaign_learns_what_an_old_version_lacks(plain, tmp_path):
     ]
     summary = plain.row("fuzz", *target("ort", "ort-1.15.1"), *flags)
     lacks = summary["lacks"]
-    assert 21 in lacks["opsets"] and 17 not in lacks["opsets"] and 10 in lacks["ir_versions"]
+    # An opset is not tried once its IR version is known to be lacking.
+    assert min(lacks["opsets"]) == 20 and min(lacks["ir_versions"]) == 10
     assert {(item["op"], item["dtype"]) for item in lacks["operators"]} == {("Relu", "int16")}
     assert lacks["cases_skipped"] > 3 * summary["verdicts"]["unsupported"]
 
@@ -200,16 +201,15 @@ def test_tensorrt_is_given_the_profile_and_the_options(recorded, tmp_path):
 def test_an_operator_that_we_lack_is_listed_and_the_rest_judged(plain, tmp_path):
     model = parse(
         "(float[2,8] x) => (float[2,8] y) { a = Tanh(x)\n b = "
-        "com.microsoft.FastGelu(a)\n c = Mul(b, a)\n y = Softmax(c) }"
+        "com.microsoft.Trilu(a)\n c = Mul(b, a)\n y = Softmax(c) }"
     )
-    model.opset_import.add(domain="com.microsoft", version=1)
     case = write_case(tmp_path, model, [noise(2, 8)])
     row = plain.row("replay", case, *target("ort"), code=0)
     assert row["pieces"] == {
         "nodes": 4,
         "judged": 3,
         "tight": 3,
-        "not_judged": "com.microsoft.FastGelu",
+        "not_judged": "com.microsoft.Trilu",
     }
     plain.row("replay", case, *target("ort"), "--strict", code=3)
 
@@ -249,3 +249,15 @@ def test_a_function_that_lacks_the_type_is_a_missing_kernel(plain, tmp_path):
     model = parse("(uint32[2] x) => (uint32[1] y) { y = ReduceLogSum(x) }")
     case = write_case(tmp_path / "case", model, [np.array([1, 0], np.uint32)])
     assert plain.row("replay", case, *target("ort"))["verdict"] == "unsupported"
+
+
+def test_a_repro_compares_the_shapes_of_a_sequence(plain, tmp_path):
+    case = ROOT / "corpus/onnxruntime/wrong-gelu-30cd8531"
+    plain.row("shrink", case, *target("ort"), "--time", "0.001ms", "--out", tmp_path, code=1)
+    done = subprocess.run(
+        [PYTHON, tmp_path / "repro.py"],
+        env={"ORT_DISABLE_TELEMETRY": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "has the shapes [[1]]; expected [[]]" in done.stdout

@@ -18,7 +18,7 @@ int seed_count(int usual) {
 }
 
 Draft draft_new(Arena *arena, uint64_t seed) {
-    enum { OPSET = 22 };
+    enum { OPSET = 26 };
     return (Draft){arena, random_next(&seed), {OPSET, ir_version_for_opset(OPSET)}};
 }
 

@@ -83,6 +83,8 @@ static const struct {
     [OP_SQRT] = {number_sqrt},
     [OP_EXP] = {number_exp},
     [OP_LOG] = {number_log},
+    [OP_EXPM1] = {number_expm1},
+    [OP_LOG1P] = {number_log1p},
     [OP_ERF] = {number_erf},
     [OP_SIN] = {number_sin},
     [OP_COS] = {number_cos},

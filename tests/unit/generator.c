@@ -22,11 +22,18 @@ static void zeros_give_the_simplest_case_of_each_operator(void **state) {
         Arena arena = {0};
         GeneratorOptions options = {.dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES};
         options.ops[op] = true;
+        Status status;
+        if (!generator_check(&options, &status))
+            fail_msg("%s: %s", op_schema(op)->name, status.message);
         Case subject = valid_case(&options, tape_from_bytes(NULL, 0), &arena);
-        assert_int_equal(subject.model.graph.nodes.count, 1);
-        assert_int_equal(subject.model.graph.nodes.items[0].op, op);
+        NodeSites sites = graph_all_nodes(&subject.model.graph, &arena);
+        int count = 0;
+        LIST_EACH (site, sites)
+            count += site->node->op == op;
+        assert_true(count > 0);
+        assert_in_range(subject.model.graph.nodes.count, 1, fewest_nodes_with(op));
         assert_int_equal(case_run_count(&subject), 1);
-        assert_in_range(case_input_elements(&subject), 0, 4);
+        assert_in_range(case_input_elements(&subject), 0, op <= OP_LOOP ? 4 : 32);
         arena_free(&arena);
     }
 }

@@ -184,6 +184,56 @@ static ValueId grid_sample(Mover *mover) {
     return result;
 }
 
+static ValueId reverse_sequence(Mover *mover) {
+    return NODE(mover->draft, OP_REVERSE_SEQUENCE, mover->square,
+                random_integers(mover, DTYPE_INT64, SHAPE(SIDE), SIDE + 1));
+}
+
+static ValueId unpool(Mover *mover) {
+    Draft *draft = mover->draft;
+    ValueId places = draft_numbers(draft, DTYPE_INT64, SHAPE(1, 1, 2), (float[]){5, 40}, true);
+    ValueId result = NODE(draft, OP_MAX_UNPOOL,
+                          draft_reshape(draft, first_elements(mover, 2), SHAPE(1, 1, 2)), places);
+    node_set_ints(draft_last(draft), draft->arena, "kernel_shape", (int64_t[]){ELEMENTS - 1}, 1);
+    return result;
+}
+
+static ValueId center_pad(Mover *mover) {
+    Draft *draft = mover->draft;
+    return NODE(draft, OP_CENTER_CROP_PAD, first_rows(draft, mover->square, SIDE - 3),
+                INTEGERS(draft, SIDE, SIDE));
+}
+
+static ValueId write_cache(Mover *mover) {
+    Draft *draft = mover->draft;
+    ValueId parts[] = {mover->square, zeros(mover)};
+    bool swapped = toss(mover);
+    return NODE(draft, OP_TENSOR_SCATTER,
+                draft_reshape(draft, parts[swapped], SHAPE(1, SIDE, SIDE)),
+                draft_reshape(draft, first_rows(draft, parts[!swapped], 2), SHAPE(1, 2, SIDE)),
+                INTEGERS(draft, 3));
+}
+
+static ValueId pick_part(Mover *mover) {
+    Draft *draft = mover->draft;
+    ValueId pair = NODE(draft, OP_SEQUENCE_CONSTRUCT, zeros(mover), mover->square);
+    return NODE(draft, OP_SEQUENCE_AT, pair, INTEGERS(draft, -1));
+}
+
+static ValueId replace_part(Mover *mover) {
+    Draft *draft = mover->draft;
+    ValueId rows = NODE(draft, OP_SEQUENCE_ERASE, NODE(draft, OP_SPLIT_TO_SEQUENCE, mover->square));
+    rows = NODE(draft, OP_SEQUENCE_INSERT, rows, first_rows(draft, zeros(mover), 1),
+                INTEGERS(draft, 2));
+    ValueId result = NODE(draft, OP_CONCAT_FROM_SEQUENCE, rows);
+    draft_int(draft, "axis", 0);
+    return result;
+}
+
+static ValueId hold(Mover *mover) {
+    return NODE(mover->draft, OP_OPTIONAL_GET, NODE(mover->draft, OP_OPTIONAL, mover->square));
+}
+
 /* Gives the last node a subgraph that transposes `value` for its last output. */
 static void add_subgraph(Draft *draft, const char *name, Graph start, ValueId value) {
     Graph *graph = arena_copy(draft->arena, &start, sizeof start);
@@ -241,6 +291,7 @@ const Move MOVES[] = {
     {OP_RESHAPE, reshape},
     {OP_UNSQUEEZE, unsqueeze},
     {OP_CAST, cast},
+    {OP_BIT_CAST, cast},
     {OP_CAST_LIKE, cast_like},
     {OP_EINSUM, einsum},
     {OP_DEPTH_TO_SPACE, blocks},
@@ -262,6 +313,13 @@ const Move MOVES[] = {
     {OP_WHERE, where},
     {OP_RESIZE, resize},
     {OP_GRID_SAMPLE, grid_sample},
+    {OP_REVERSE_SEQUENCE, reverse_sequence},
+    {OP_MAX_UNPOOL, unpool},
+    {OP_CENTER_CROP_PAD, center_pad},
+    {OP_TENSOR_SCATTER, write_cache},
+    {OP_SEQUENCE_AT, pick_part},
+    {OP_SEQUENCE_INSERT, replace_part},
+    {OP_OPTIONAL, hold},
     {OP_IF, branch},
     {OP_LOOP, loop_carrying},
     {OP_LOOP, loop_scanning},

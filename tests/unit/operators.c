@@ -59,7 +59,7 @@ static void a_failure_of_any_operator_shrinks_to_that_operator(void **state) {
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
         Arena arena = {0};
         uint64_t number = 0;
-        Case subject = next_case_of(op, 6, &number, &arena);
+        Case subject = next_case_of(op, op_has(op, TRAIT_LITERAL) ? 1 : 6, &number, &arena);
         Runner runner = {run_but_for, &op, &(TargetTraits){0}};
         Judgement failure;
         judge_run(&subject, &runner, &arena, &failure);
@@ -67,7 +67,7 @@ static void a_failure_of_any_operator_shrinks_to_that_operator(void **state) {
         Shrunk shrunk;
         shrink_case(&subject, &failure, &runner, clock_seconds() + 60, MEMORY_LIMIT, &shrunk);
         size_t nodes = graph_node_count(&shrunk.subject.model.graph);
-        if (nodes > (op == OP_IF || op == OP_LOOP ? 3 : 1))
+        if (nodes > (size_t)fewest_nodes_with(op))
             fail_msg("%s is left with %zu nodes", op_schema(op)->name, nodes);
         assert_true(holds_op(&shrunk.subject, op, &arena));
         tiny += case_input_elements(&shrunk.subject) <= 4;
@@ -191,7 +191,8 @@ static void a_broken_case_is_evaluated_or_refused_with_a_reason(void **state) {
         uint64_t number = 0;
         for (long done = 0; done < cases; done++) {
             Arena arena = {0};
-            Case whole = next_case_of(op, op == OP_IF || op == OP_LOOP ? 4 : 1, &number, &arena);
+            Case whole = next_case_of(op, fewest_nodes_with(op) + op_has(op, TRAITS_CONTROL),
+                                      &number, &arena);
             uint64_t random = (uint64_t)op << 48 | number << 16;
             for (int edit = 0; edit < EDITS_A_CASE; edit++)
                 evaluated += try_broken(&whole, &random);

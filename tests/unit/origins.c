@@ -97,7 +97,7 @@ static bool is_seen_only_to_copy(OpKind op) {
             reference_evaluate(&subject.model, case_run(&subject, 0), (ReferenceOptions){0}, &arena,
                                &evaluation, &status))
             LIST_EACH (node, subject.model.graph.nodes)
-                if (node->op == op)
+                if (node->op == op && node_output(node, 0) != NO_VALUE)
                     count_copies(&evaluation, node, &copied, &computed);
         arena_free(&arena);
     }
@@ -117,6 +117,17 @@ static void every_operator_that_only_copies_is_among_the_moves(void **state) {
         [OP_TOP_K] = true,
         [OP_MAX_POOL] = true,
         [OP_GLOBAL_MAX_POOL] = true,
+        [OP_UNIQUE] = true,
+        [OP_ROI_POOL] = true,
+        /* These are within another's move, */
+        [OP_SEQUENCE_CONSTRUCT] = true,
+        [OP_SEQUENCE_ERASE] = true,
+        [OP_SPLIT_TO_SEQUENCE] = true,
+        [OP_CONCAT_FROM_SEQUENCE] = true,
+        [OP_OPTIONAL_GET] = true,
+        /* and these are older names of one. */
+        [OP_SCATTER] = true,
+        [OP_UPSAMPLE] = true,
     };
     for (int move = 0; move < MOVE_COUNT; move++)
         is_known[MOVES[move].op] = true;

@@ -118,12 +118,24 @@ static void a_vector_of_scales_needs_its_axis(void **state) {
     assert_int_equal(refusable_of_quantizing(SHAPE(2)), 1);
 }
 
+static void a_sequence_is_declared_with_no_shape(void **state) {
+    (void)state;
+    Arena arena = {0};
+    Case subject = case_with_input(&arena, random_tensor(&arena, SHAPE(2, 3), 1));
+    append_node(&subject, &arena, OP_SEQUENCE_CONSTRUCT, NULL);
+    assert_int_equal(refusable(&subject, &arena), 0);
+    const Model *model = &subject.model;
+    assert_false(model_value(model, model->graph.outputs.items[0])->declared->has_shape);
+    arena_free(&arena);
+}
+
 int test_refusable(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_branch_that_is_never_taken_must_fit_the_other),
         cmocka_unit_test(what_a_loop_scans_is_declared_with_its_rank),
         cmocka_unit_test(only_ellipses_of_one_rank_broadcast),
         cmocka_unit_test(a_vector_of_scales_needs_its_axis),
+        cmocka_unit_test(a_sequence_is_declared_with_no_shape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,9 @@
 
 #include "graph/check/case_check.h"
 #include "graph/check/model_check.h"
+#include "graph/ops.h"
 #include "graph/profile.h"
+#include <string.h>
 
 Tensor random_tensor(Arena *arena, Shape shape, uint64_t seed) {
     Tensor tensor = tensor_new(arena, DTYPE_FLOAT32, &shape);
@@ -45,4 +47,16 @@ void finish_case(Case *subject, Arena *arena) {
     assert_succeeds(model_check(&subject->model, &status), status);
     profile_span_runs(subject, arena);
     assert_succeeds(case_check(subject, arena, &status), status);
+}
+
+int fewest_nodes_with(OpKind op) {
+    const char *name = op_schema(op)->name;
+    bool has_container =
+        strstr(name, "Optional") || (strstr(name, "Sequence") && op != OP_REVERSE_SEQUENCE);
+    bool edits = op == OP_SEQUENCE_EMPTY || op == OP_SEQUENCE_ERASE || op == OP_SEQUENCE_INSERT ||
+                 op == OP_SEQUENCE_MAP;
+    return 1 + has_container + edits +
+           (op_has(op, TRAIT_MAPS)       ? 1
+            : op_has(op, TRAITS_CONTROL) ? 2
+                                         : 0);
 }

@@ -48,3 +48,6 @@ Node *append_node(Case *subject, Arena *arena, OpKind op, const Tensor *constant
 
 /* Checks the case, and gives it a profile. */
 void finish_case(Case *subject, Arena *arena);
+
+/* The fewest nodes of a graph that has an operator, and only tensors as its inputs and outputs. */
+int fewest_nodes_with(OpKind op);

@@ -90,10 +90,10 @@ static bool check_flags(const Options *options, Status *status) {
 }
 
 /* A target that says what it has is given nothing else. */
-static bool fit_generator(const TargetIdentity *identity, GeneratorOptions *generator,
-                          Status *status) {
-    generator_fit_target(generator, identity);
-    if (generator_check(generator, status))
+static bool fit_generator(Campaign *campaign, Status *status) {
+    const TargetIdentity *identity = &campaign->target.identity;
+    generator_fit_target(&campaign->generator, campaign->kind, identity);
+    if (generator_check(&campaign->generator, status))
         return true;
     return FAIL(status, STATUS_MISSING, "the target %s has none of these operators in these types",
                 identity->name);
@@ -139,7 +139,7 @@ static bool start_campaign(Options *options, Campaign *campaign, Status *status)
     if (!campaign_start_target(campaign, status))
         return false;
     print_target_line(options, &campaign->target, plan_text(campaign).text);
-    return fit_generator(&campaign->target.identity, &campaign->generator, status);
+    return fit_generator(campaign, status);
 }
 
 ExitCode command_fuzz(const Options *given) {

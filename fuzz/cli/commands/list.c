@@ -19,8 +19,16 @@ static Phrase dtypes_text(DTypeSet dtypes) {
         const char *name;
         DTypeSet dtypes;
     } families[] = {
-        {"all", DTYPES_ALL},       {"floats", DTYPES_FLOAT},      {"integers", DTYPES_INTEGER},
-        {"signed", DTYPES_SIGNED}, {"unsigned", DTYPES_UNSIGNED},
+        {"all", DTYPES_ALL},
+        {"ordinary", DTYPES_ORDINARY},
+        {"floats", DTYPES_FLOAT},
+        {"integers", DTYPES_INTEGER},
+        {"signed", DTYPES_SIGNED},
+        {"unsigned", DTYPES_UNSIGNED},
+        {"float8", DTYPES_FLOAT8},
+        {"float6", DTYPES_FLOAT6},
+        {"4-bit integers", DTYPES_INT4},
+        {"2-bit integers", DTYPES_INT2},
     };
     Phrase text = {0};
     for (size_t i = 0; i < COUNT_OF(families); i++) {
@@ -37,7 +45,7 @@ static Phrase dtypes_text(DTypeSet dtypes) {
 
 /* As text, this is the table of docs/operators.md. */
 static void list_ops(const Options *options) {
-    const char *const row = "| %-25s | %-8s | %-51s | %-23s |\n";
+    const char *const row = "| %s | %s | %s | %s |\n";
     if (!options->json) {
         printf(row, "operator", "opsets", "reference", "kernels");
         printf(row, "---", "---", "---", "---");
@@ -45,10 +53,13 @@ static void list_ops(const Options *options) {
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
         const OpSchema *schema = op_schema(op);
         DTypeSet dtypes = 0;
-        for (int opset = schema->since; opset <= NEWEST_OPSET; opset++)
+        int last = 0;
+        for (int opset = schema->since; opset <= NEWEST_OPSET; opset++) {
             dtypes |= op_dtypes(op, opset);
+            last = op_dtypes(op, opset) ? opset : last;
+        }
         DTypeSet lacking = dtypes & ~kernel_dtypes(op);
-        Phrase opsets = phrase("%d to %d", schema->since, NEWEST_OPSET);
+        Phrase opsets = phrase("%d to %d", schema->since, last);
         Phrase kernels = lacking == dtypes ? phrase("none")
                          : lacking         ? phrase("all but %s", dtypes_text(lacking).text)
                                            : phrase("all");

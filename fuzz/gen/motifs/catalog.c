@@ -45,6 +45,8 @@ const Motif motifs[] = {
      "take[{3,3|2,3}]; Add(Mul(MatMul(x, weight[last, N]), MatMul(x, weight[last, N])),"
      "                     MatMul(x, weight[last, N]));"},
     {"feed-forward", 3, "<matrices> <matmul> {<bias>|} {<activation>|<swish>} <matmul> {<bias>|}"},
+    {"packed product and bias", 3,
+     "take[2,3]; ~com.microsoft.MatMulNBits(x); {<bias>|<bias>|Add(x, input[same]);} {<activation>||}"},
 
     /* Convolutions and pools */
     {"convolution and BatchNormalization", 8,
@@ -61,6 +63,9 @@ const Motif motifs[] = {
     {"scaled convolution", 3, "<image> <Arithmetic>(x, {divisor<by_channel>|<scalar>}); <conv>"},
     {"residual", 5,
      "<image> {Add|Add|Sum|Mul}(<pointwise_conv>, {x|input[same]|<pointwise_conv>}); {<activation>|}"},
+    {"residual with a bias", 3,
+     "input[N, C, W{||, H|, H, D}]; Add(Conv(x, weight[C, C, flat], weight[C]), {x|input[same]});"
+     "{<activation>|<activation>|}"},
     {"convolutions in a row", 5,
      "take[4,4]; <conv> {<activation>|<pool>|~Resize(x);|<batch_norm>|Concat(x, x, axis=1);}"
      "{<conv>|<pool>|Global{Average|Max}Pool(x);|Transpose(x, perm=[channels_last]);}"},
@@ -89,6 +94,15 @@ const Motif motifs[] = {
      "take[{3,3|2,4}]; {<bias>|} Add(x, input[same]); {<layer_norm>|<layer_norm>|~<Norm>(x);}"},
     {"embeddings and normalization", 1,
      "take[3,3]; Add(x, Gather(weight[4, last], int64:1[x.0, x.1])); <layer_norm>"},
+    {"embeddings before attention", 2,
+     "Gather(float32:weight[3, H*2], int64:flags[1, S]); Add(x, weight[same]);"
+     "Add(x, Gather(weight[2, H*2], int64:flags[1, S]));"
+     "LayerNormalization(x, weight[last], weight[last]);"
+     "com.microsoft.Attention(x, weight[last, H*6], weight[H*6], int32:flags[1, S], num_heads=[H]);"},
+    {"product and residual normalization", 3,
+     "factor[b, s, K]; <matmul> <bias>"
+     "com.microsoft.Skip{LayerNormalization(x, input[same], weight[last], weight[last])"
+     "|LayerNormalization(input[same], x, weight[last])|SimplifiedLayerNormalization(x, input[same], weight[last])};"},
     {"variance by moments", 2,
      "<rows> m = ReduceMean(x, [tail]); d = Sub(x, m);"
      "v = Add(Sub(ReduceMean(Mul(x, x), [tail]), Mul(m, m)), 1e-3); <divide_by_root>"},
@@ -141,6 +155,14 @@ const Motif motifs[] = {
      "k = Transpose(Reshape(Add(MatMul(y, weight[H*D, H*D]), weight[last]), h), perm=[0, 2, 3, 1]);"
      "v = Transpose(Reshape(Add(MatMul(y, weight[H*D, H*D]), weight[last]), h), perm=[0, 2, 1, 3]);"
      "MatMul(q, k); <attend> Reshape(Transpose(x, perm=[0, 2, 1, 3]), [0, 0, H*D]);"},
+    {"encoder layer", 10,
+     "float32:factor[b, s, H*4]; y = LayerNormalization(x, weight[last], weight[last]); h = [0, 0, H, 4];"
+     "q = Transpose(<projection>, perm=[0, 2, 1, 3]); k = Transpose(<projection>, perm=[0, 2, 3, 1]);"
+     "v = Transpose(<projection>, perm=[0, 2, 1, 3]);"
+     "m = Cast(Unsqueeze(Unsqueeze(int64:flags[b, s], [1]), [2]), to=own);"
+     "Softmax(Add(Div(MatMul(q, k), 2), Mul(Sub(1, m), -10000)), axis=3);"
+     "Reshape(Transpose(MatMul(x, v), perm=[0, 2, 1, 3]), [0, 0, H*4]);"
+     "Add(y, Add(MatMul(x, weight[last, last]), weight[last]));"},
     {"rotary embedding", 2,
      "input[b, H, s, 2*D]; {p, q = Split(x, [D, D], axis=[-1]);"
      "|p = Slice(x, [0], [D], [3]); q = Slice(x, [D], [end], [3]);}"
@@ -277,6 +299,8 @@ const Motif motifs[] = {
      "c = {Gather(x, {2|[2]}, axis=1)|Slice(x, [2], [3], [1])}; {Add(Mul(a, b), c);|}"},
     {"gather as a slice", 3,
      "any:input[5{, n|}]; Gather(x, {Range(int64:{0|1}, {3|5}, {1|2})|[0, 1, 2, 3, 4]|[1, 2, 3]|[0]});"},
+    {"gather over a range", 3,
+     "any:input[n, m]; Gather(x, Range(int64:{0|0|1}, Gather(Shape(x), {0|0|1}), {1|1|2}){|, axis=0|, axis=1});"},
     {"Unsqueeze and Gather", 2, "<anything> Gather(Unsqueeze(x, [axis]), 0, axis=[axis]);"},
     {"stacked", 3,
      "<numbers> u = Unsqueeze(x, [0]); Concat(u, {u|Unsqueeze(input[same], [0])}, axis=0);"
@@ -291,6 +315,10 @@ const Motif motifs[] = {
     {"SpaceToDepth", 2,
      "any:input[N, C, 2*H, 2*W]; Reshape(x, [N, C, H, 2, W, 2]);"
      "Transpose(x, perm=[{0, 3, 5, 1, 2, 4|0, 1, 3, 5, 2, 4}]); Reshape(x, [N, 4*C, H, W]);"},
+    {"SpaceToDepth by slices", 3,
+     "input[n, C, 2*H, 2*W]; e = [end, end]; a = [2, 3]; t = [2, 2];"
+     "p = Slice(x, [0, 1], e, a, t); q = Slice(x, [1, 0], e, a, t);"
+     "Concat(Slice(x, [0, 0], e, a, t), {p, q|q, p}, Slice(x, [1, 1], e, a, t), axis=1);"},
     {"shuffled channels", 2,
      "input[n, G*C, H, W]; Transpose(Reshape(x, [-1, G, C, H, W]), perm=[0, 2, 1, 3, 4]);"
      "Reshape(x, [-1, G*C, H, W]);"},
@@ -329,6 +357,12 @@ const Motif motifs[] = {
     /* Quantization */
     {"quantized pairs", 5, "<reals> <requantize> {<quantize>|<requantize>|}"},
     {"bounds before quantization", 4, "<reals> {Relu(x);|<clip>} <requantize>"},
+    {"bounds that quantization has too", 3,
+     "<reals> Clip(x, {0, 6|-3, 6|-6, 6}); QuantizeLinear(x, {0.02|0.01}, {0|0|3});"},
+    {"levels and back", 3,
+     "factor[A, B]; <levels> QuantizeLinear(DequantizeLinear(byte:input[same], s, z), s, z); {~(x);|}"},
+    {"quantized selection", 3,
+     "take[1,3]; <requantize> Where(bool:input[same], {x, <scalar>|<scalar>, x|x, -10000}); <quantize>"},
     {"quantized mover", 6,
      "take[{2,4|4,4}]; <requantize> ~{<Mover>|<Mover>|MaxPool|Resize}(x); {<quantize>|<requantize>|}"},
     {"quantized operator", 6,

@@ -75,6 +75,7 @@ const Motif fragments[] = {
     {"swish", .text = "Mul(x, Sigmoid({x|x|Mul(x, 1.702)|Mul(x, <scalar>)}));"},
     {"softmax", .text =
      "e = Exp({x|Sub(x, ReduceMax(x, [axis]))}); Div(e, ReduceSum(e, [axis]));"},
+    {"projection", .text = "Reshape(Add(MatMul(y, weight[last, last]), weight[last]), h)"},
     {"attend", .text =
      "{Mul(x, 0.35);|Div(x, 2);|} {Add(x, input[x.0, 1, 1, last]);|Add(x, weight[x.-2, last]);|"
      "Where(bool:input[x.-2, last], x, {-10000|-inf});|} Softmax(x, axis=[-1]); MatMul(x, v);"},

@@ -91,6 +91,14 @@ static const char *take_word(Parser *parser) {
     return take_text(parser, length);
 }
 
+/* The same, where it may be an operator's name after its domain. */
+static const char *take_name(Parser *parser) {
+    size_t length = 0;
+    for (peek(parser); isalnum(parser->next[length]) || parser->next[length] == '.';)
+        length++;
+    return parser->next[length] == '(' ? take_text(parser, length) : take_word(parser);
+}
+
 /* A word that `sign` follows, or else NULL with nothing read. */
 static const char *take_word_before(Parser *parser, char sign) {
     const char *start = parser->next;
@@ -192,6 +200,7 @@ static void parse_data(Parser *parser, const char *word, Term *term) {
         {"take_edges", TERM_TAKE, ROLE_EDGES},
         {"input", TERM_DATA, ROLE_DATA, true},
         {"factor", TERM_DATA, ROLE_WEIGHT, true},
+        {"flags", TERM_DATA, ROLE_CHANCE, true},
         {"weight", TERM_DATA, ROLE_WEIGHT},
         {"positive", TERM_DATA, ROLE_POSITIVE},
         {"divisor", TERM_DATA, ROLE_DIVISOR},
@@ -223,7 +232,7 @@ static Term *parse_term(Parser *parser) {
         return term;
     }
     bool delegates = accept(parser, '~');
-    const char *word = take_word(parser);
+    const char *word = take_name(parser);
     if (accept(parser, '(')) {
         term->kind = delegates ? TERM_STEP : TERM_CALL;
         term->op = op_named(word);

@@ -1,49 +1,125 @@
+#include "fuzz/gen/ops/attention.h"
+
 #include "graph/ops/attention.h"
 
-#include "fuzz/gen/indices.h"
-#include "fuzz/gen/steps.h"
-
-/* A tensor of rank 3 or 4 as [batch, heads, length, size], with fixed heads and size. */
-typedef struct {
-    Extent batch;
-    int64_t heads;
-    Extent length;
-    int64_t size;
-} Sequence;
-
-static LaneShape sequence_shape(Sequence sequence, int rank) {
+LaneShape heads_shape(Sequence sequence, int rank) {
     if (rank == 4)
-        return (LaneShape){4,
-                           {sequence.batch, extent_fixed(sequence.heads), sequence.length,
-                            extent_fixed(sequence.size)}};
-    return (LaneShape){
-        3, {sequence.batch, sequence.length, extent_fixed(sequence.heads * sequence.size)}};
+        return *LANE_SHAPE(sequence.batch, extent_fixed(sequence.heads), sequence.length,
+                           extent_fixed(sequence.size));
+    return *LANE_SHAPE(sequence.batch, sequence.length,
+                       extent_fixed(sequence.heads * sequence.size));
+}
+
+static LaneShape draw_heads(Builder *builder, int rank, int64_t size) {
+    Sequence sequence = {draw_extent(builder, 2, true), .size = size};
+    sequence.heads = 1 + TAPE_WEIGHTED(builder->tape, 3, 5, 1, 3);
+    sequence.length = draw_extent(
+        builder, builder->features.element_limit / (4 * sequence.heads * sequence.size), true);
+    return heads_shape(sequence, rank);
 }
 
 static LaneShape draw_sequence(Builder *builder, int rank) {
     static const int64_t sizes[] = {2, 4, 8, 6, 16};
-    Sequence sequence = {draw_extent(builder, 2, true)};
-    sequence.heads = 1 + TAPE_WEIGHTED(builder->tape, 3, 5, 1, 3);
-    sequence.size = sizes[tape_below(builder->tape,
-                                     builder->features.element_limit > 256 ? COUNT_OF(sizes) : 3)];
-    sequence.length = draw_extent(
-        builder, builder->features.element_limit / (4 * sequence.heads * sequence.size), true);
-    return sequence_shape(sequence, rank);
+    return draw_heads(
+        builder, rank,
+        sizes[tape_below(builder->tape,
+                         builder->features.element_limit > 256 ? COUNT_OF(sizes) : 3)]);
 }
 
-static Sequence read_sequence(Builder *builder, const LaneShape *shape) {
-    const Extent *last = &shape->dims[shape->rank - 1];
-    int64_t heads = shape->rank == 4 ? shape->dims[1].at[0] : draw_divisor(builder, last, 4);
-    builder->failed |= !extent_is_fixed(builder, last) || heads == 0 || last->at[0] == 0 ||
-                       (shape->rank == 4 && !extent_is_fixed(builder, &shape->dims[1]));
-    return builder->failed ? (Sequence){extent_fixed(1), 1, extent_fixed(1), 2}
+static LaneShape draw_wide_sequence(Builder *builder, int rank) {
+    return draw_heads(builder, rank, tape_chance(builder->tape, 50) ? 16 : 8);
+}
+
+static Sequence read_sequence(Builder *builder, const LaneShape *shape, int64_t size_step) {
+    int64_t width = extent_required(builder, &shape->dims[shape->rank - 1]);
+    Extent steps = extent_fixed(width / size_step);
+    int64_t heads = shape->rank == 4 ? extent_required(builder, &shape->dims[1])
+                                     : draw_divisor(builder, &steps, 4);
+    builder->failed |= width % size_step != 0;
+    return builder->failed ? (Sequence){extent_fixed(1), 1, extent_fixed(1), size_step}
                            : (Sequence){shape->dims[0], heads, shape->dims[shape->rank - 2],
-                                        shape->rank == 4 ? last->at[0] : last->at[0] / heads};
+                                        shape->rank == 4 ? width : width / heads};
 }
 
-static ValueId sequence_operand(Builder *builder, DType dtype, Sequence sequence, int rank) {
-    LaneShape shape = sequence_shape(sequence, rank);
+/* With runs to spare, the first is a prompt and each later one adds a token to the cache. */
+static void draw_decoding(Builder *builder, Queries *queries) {
+    static const int64_t tiles[] = {16, 16, 32, 4, 8, 64};
+    Tape *tape = builder->tape;
+    int64_t prompt = TAPE_PICK(tape, tiles);
+    prompt += tape_below(tape, 4) - 2;
+    Extent *length = &queries->query.length;
+    queries->decodes = builder->features.dynamic && builder->lanes > FIRST_RUN_LANE + 1;
+    *length = extent_fixed(queries->decodes ? 1 : 1 + TAPE_WEIGHTED(tape, 3, 1, 1, 1));
+    queries->past = extent_fixed(prompt);
+    if (!queries->decodes) {
+        *length = tape_chance(tape, 35) ? extent_fixed(prompt) : *length;
+        return;
+    }
+    for (int lane = FIRST_RUN_LANE; lane < builder->lanes; lane++) {
+        bool is_prompt = builder_lane_source(builder, lane) == FIRST_RUN_LANE;
+        length->at[lane] = is_prompt ? prompt : 1;
+        queries->past.at[lane] = is_prompt ? 0 : prompt + lane - FIRST_RUN_LANE - 1;
+    }
+    length->at[LANE_MAX] = prompt;
+    queries->past.at[LANE_MIN] = 0;
+    queries->past.at[LANE_MAX] = prompt + MAX_RUNS;
+}
+
+static Queries draw_language_model(Builder *builder, OpKind op, int rank) {
+    static const int64_t sizes[] = {64, 80, 128, 16, 32};
+    Tape *tape = builder->tape;
+    Queries queries = {.dtype = start_apart(builder, op), rank};
+    Sequence *query = &queries.query;
+    query->batch = extent_fixed(1 + TAPE_WEIGHTED(tape, 3, 2));
+    queries.group = 1 + TAPE_WEIGHTED(tape, 2, 4, 1);
+    query->heads = queries.group * (1 + tape_below(tape, 2));
+    query->size = TAPE_PICK(tape, sizes);
+    draw_decoding(builder, &queries);
+    int64_t keys = queries.past.at[LANE_MAX] + query->length.at[LANE_MAX];
+    if (!builder->failed)
+        builder_allow(builder, 3 * query->batch.at[0] * query->heads * keys *
+                                   (query->size > keys ? query->size : keys));
+    LaneShape shape = heads_shape(*query, rank);
+    queries.input = new_input(builder, queries.dtype, &shape, ROLE_WEIGHT);
+    return queries;
+}
+
+Queries draw_queries(Builder *builder, OpKind op, int most_rank, int64_t size_step) {
+    Tape *tape = builder->tape;
+    if (tape_chance(tape, 25))
+        return draw_language_model(builder, op, most_rank - tape_below(tape, most_rank - 2));
+    ValueId input = main_operand(
+        builder, op,
+        (Need){3, most_rank, ROLE_WEIGHT, size_step > 2 ? draw_wide_sequence : draw_sequence});
+    LaneShape full = shape_of(builder, input);
+    Queries queries = {input, builder_dtype(builder, input), full.rank,
+                       read_sequence(builder, &full, size_step)};
+    Extent heads = extent_fixed(queries.query.heads);
+    queries.group = tape_chance(tape, 40) ? draw_divisor(builder, &heads, 8) : 1;
+    queries.past = draw_extent(builder, 6, true);
+    return queries;
+}
+
+ValueId sequence_operand(Builder *builder, DType dtype, Sequence sequence, int rank) {
+    LaneShape shape = heads_shape(sequence, rank);
     return any_operand(builder, dtype, &shape, ROLE_WEIGHT);
+}
+
+void draw_past(Builder *builder, Node *node, size_t position, Sequence key, Sequence value,
+               Extent length) {
+    key.length = value.length = length;
+    const LaneShape shapes[] = {heads_shape(key, 4), heads_shape(value, 4)};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        set_input(
+            builder, node, position + i,
+            new_input(builder, node_data_dtype(builder->model, node), &shapes[i], ROLE_WEIGHT));
+}
+
+void draw_scoring(Builder *builder, Node *node) {
+    static const float scales[] = {1, 0.5F, 0.125F, 0.01F};
+    static const float caps[] = {0, 2, 30, 0.5F};
+    DRAW_FLOAT(builder, node, "scale", scales);
+    DRAW_FLOAT(builder, node, "softcap", caps);
 }
 
 static void draw_mask(Builder *builder, Node *node, const LaneShape *scores) {
@@ -64,19 +140,18 @@ static void draw_mask(Builder *builder, Node *node, const LaneShape *scores) {
                           &shape, ROLE_WEIGHT));
 }
 
-/* The window sizes are left out: ONNX added them to opset 25 after it had released opset 27, so
- * checkers and runtimes of those opsets refuse them. */
-static void draw_scoring(Builder *builder, Node *node) {
-    static const float scales[] = {1, 0.5F, 0.125F, 0.01F};
-    static const float caps[] = {0, 2, 30, 0.5F};
-
-    DRAW_FLOAT(builder, node, "scale", scales);
-    DRAW_FLOAT(builder, node, "softcap", caps);
+/* ONNX added the window sizes to opset 25 after it had released opset 27, so checkers and runtimes
+ * of those opsets refuse them. */
+static void draw_visibility(Builder *builder, Node *node) {
+    static const char *const sides[] = {"left_window_size", "right_window_size"};
+    Tape *tape = builder->tape;
     draw_flag(builder, node, "is_causal", 40);
-    if (tape_chance(builder->tape, 15))
+    for (size_t i = 0; builder->model->opset >= 28 && i < COUNT_OF(sides); i++)
+        set_int(builder, node, sides[i], tape_chance(tape, 40) ? tape_below(tape, 18) : -1, -1);
+    if (tape_chance(tape, 15))
         node_set_int(node, builder->arena, "softmax_precision",
-                     tape_chance(builder->tape, 30) ? builder_dtype(builder, node->inputs.items[0])
-                                                    : DTYPE_FLOAT32);
+                     tape_chance(tape, 30) ? builder_dtype(builder, node->inputs.items[0])
+                                           : DTYPE_FLOAT32);
 }
 
 static bool is_source(const Builder *builder, ValueId id) {
@@ -84,94 +159,93 @@ static bool is_source(const Builder *builder, ValueId id) {
            value_ids_contain(&builder->model->graph.inputs, id);
 }
 
+/* ONNX infers scalar scores where it has lost the rank of Q or of K, and takes a length of 0 for
+ * unknown. */
+static void draw_outputs(Builder *builder, Node *node) {
+    enum { SCORES_OUTPUT = 3 };
+    for (int outputs = node_input(node, ATTENTION_PAST_KEY) != NO_VALUE ? 3 : 1; outputs > 0;
+         outputs--)
+        builder_add_output(builder, node);
+    if (builder->features.empty_tensors || !is_source(builder, node_input(node, 0)) ||
+        !is_source(builder, node_input(node, 1)) || !tape_chance(builder->tape, 35))
+        return;
+    add_output_at(builder, node, SCORES_OUTPUT);
+    set_int(builder, node, "qk_matmul_output_mode",
+            tape_below(builder->tape, SCORES_NORMALIZED + 1), SCORES_RAW);
+}
+
 ValueId generate_attention(Builder *builder, OpKind op) {
     Tape *tape = builder->tape;
-    ValueId input = main_operand(builder, op, (Need){3, 4, ROLE_WEIGHT, draw_sequence});
-    Node node = DRAFT(builder, op, input);
-    LaneShape full = shape_of(builder, input);
-    DType dtype = builder_dtype(builder, input);
-    Sequence query = read_sequence(builder, &full);
+    Queries queries = draw_queries(builder, op, 4, 1);
+    Node node = DRAFT(builder, op, queries.input);
+    Sequence query = queries.query;
     Sequence key = query;
-    Extent heads = extent_fixed(query.heads);
-    key.heads /= tape_chance(tape, 40) ? draw_divisor(builder, &heads, 8) : 1;
-    if (tape_chance(tape, 50))
-        key.length = draw_extent(builder, 9, true);
+    key.heads /= queries.group;
+    if (!queries.decodes && tape_chance(tape, 50))
+        key.length = tape_chance(tape, 30) ? queries.past : draw_extent(builder, 9, true);
     Sequence value = key;
     if (tape_chance(tape, 30))
         value.size = 1 + tape_below(tape, 8);
-    set_input(builder, &node, 1, sequence_operand(builder, dtype, key, full.rank));
-    set_input(builder, &node, 2, sequence_operand(builder, dtype, value, full.rank));
+    set_input(builder, &node, 1, sequence_operand(builder, queries.dtype, key, queries.rank));
+    set_input(builder, &node, 2, sequence_operand(builder, queries.dtype, value, queries.rank));
     /* At rank 3, ONNX infers an empty result where it has lost the last extent of V. */
-    LaneShape values = sequence_shape(value, full.rank);
-    if (full.rank == 3 && !is_source(builder, node_input(&node, 2)))
-        set_input(builder, &node, 2, new_operand(builder, dtype, &values, ROLE_WEIGHT));
-    LaneShape scores = {4, {query.batch, heads, query.length, key.length}};
+    LaneShape values = heads_shape(value, queries.rank);
+    if (queries.rank == 3 && !is_source(builder, node_input(&node, 2)))
+        draw_input(builder, &node, 2, &values, ROLE_WEIGHT);
+    LaneShape scores = {4, {query.batch, extent_fixed(query.heads), query.length, key.length}};
     enum { NO_CACHE, PAST, VALID_LENGTHS };
-    int cache = TAPE_WEIGHTED(tape, 6, 3, builder->model->opset >= 24 ? 2 : 0);
+    int cache =
+        queries.decodes ? PAST : TAPE_WEIGHTED(tape, 6, 3, builder->model->opset >= 24 ? 2 : 0);
     if (cache == PAST) {
-        key.length = value.length = draw_extent(builder, 6, true);
-        set_input(builder, &node, ATTENTION_PAST_KEY, sequence_operand(builder, dtype, key, 4));
-        set_input(builder, &node, ATTENTION_PAST_VALUE, sequence_operand(builder, dtype, value, 4));
-        for (int lane = 0; lane < builder->lanes; lane++)
-            scores.dims[3].at[lane] += key.length.at[lane];
+        draw_past(builder, &node, ATTENTION_PAST_KEY, key, value, queries.past);
+        scores.dims[3] = extent_sum(builder, key.length, queries.past);
     } else if (cache == VALID_LENGTHS) {
-        IndexPlan plan = {{1, {extent_scaled(builder, key.length, 1, 1)}}};
         set_input(builder, &node, ATTENTION_VALID_LENGTHS,
-                  index_operand(builder, DTYPE_INT64, &(LaneShape){1, {query.batch}}, &plan));
+                  numbers_below(builder, DTYPE_INT64, LANE_SHAPE(query.batch),
+                                extent_scaled(builder, key.length, 1, 1)));
     }
     if (tape_chance(tape, 50))
         draw_mask(builder, &node, &scores);
-    if (full.rank == 3) {
+    if (queries.rank == 3) {
         node_set_int(&node, builder->arena, "q_num_heads", query.heads);
         node_set_int(&node, builder->arena, "kv_num_heads", key.heads);
     }
     draw_scoring(builder, &node);
-    /* ONNX infers scalar scores where it has lost the rank of Q or of K, and takes a length of 0
-     * for unknown. */
-    bool shows_scores = !builder->features.empty_tensors && is_source(builder, input) &&
-                        is_source(builder, node_input(&node, 1)) && tape_chance(tape, 50);
-    builder_add_output(builder, &node);
-    for (int i = 0; i < 2; i++) {
-        if (cache == PAST)
-            builder_add_output(builder, &node);
-        else if (shows_scores)
-            LIST_PUSH(builder->arena, node.outputs, NO_VALUE);
-    }
-    if (shows_scores) {
-        builder_add_output(builder, &node);
-        set_int(builder, &node, "qk_matmul_output_mode", tape_below(tape, SCORES_NORMALIZED + 1),
-                SCORES_RAW);
-    }
-    return builder_emit(builder, node);
+    draw_visibility(builder, &node);
+    draw_outputs(builder, &node);
+    ValueId output = builder_emit(builder, node);
+    if (queries.decodes)
+        builder_feed_back(builder, 1, ATTENTION_PAST_KEY, 2);
+    return output;
 }
 
 ValueId generate_rotary(Builder *builder, OpKind op) {
     Tape *tape = builder->tape;
-    ValueId input = main_operand(builder, op, (Need){3, 4, ROLE_DATA, draw_sequence});
-    Node node = DRAFT(builder, op, input);
-    LaneShape full = shape_of(builder, input);
-    DType dtype = builder_dtype(builder, input);
-    Sequence sequence = read_sequence(builder, &full);
-    builder->failed |= sequence.size % 2 != 0;
+    Queries queries = draw_queries(builder, op, 4, 2);
+    Node node = DRAFT(builder, op, queries.input);
+    Sequence sequence = queries.query;
+    bool is_vendors = op_has(op, TRAIT_VENDOR);
     int64_t pairs = sequence.size / 2;
     if (pairs > 1 && tape_chance(tape, 35))
         pairs = 1 + tape_below(tape, 65536) % pairs;
     set_int(builder, &node, "rotary_embedding_dim",
             2 * pairs == sequence.size && !tape_chance(tape, 20) ? 0 : 2 * pairs, 0);
-    if (full.rank == 3)
+    if (queries.rank == 3 || (is_vendors && node_attribute(&node, "rotary_embedding_dim")))
         node_set_int(&node, builder->arena, "num_heads", sequence.heads);
     draw_flag(builder, &node, "interleaved", 45);
     LaneShape cache = {3, {sequence.batch, sequence.length, extent_fixed(pairs)}};
-    if (tape_chance(tape, 55)) {
-        LaneShape tokens = shape_part(&cache, 0, 2);
-        IndexPlan plan = {
-            {1,
-             {extent_fixed((sequence.length.at[LANE_MAX] < 16 ? sequence.length.at[LANE_MAX] : 16) +
-                           1 + tape_below(tape, 8))}}};
-        set_input(builder, &node, 3, index_operand(builder, DTYPE_INT64, &tokens, &plan));
-        cache = (LaneShape){2, {plan.bounds.dims[0], extent_fixed(pairs)}};
+    if (is_vendors || tape_chance(tape, 55)) {
+        int64_t longest = sequence.length.at[LANE_MAX];
+        int64_t spare = 1 + tape_below(tape, 8);
+        Extent rows = extent_fixed((is_vendors || longest < 16 ? longest : 16) + spare);
+        bool counts_on = is_vendors && tape_chance(tape, 40);
+        LaneShape tokens = counts_on ? *LANE_SHAPE(extent_fixed(1)) : shape_part(&cache, 0, 2);
+        set_input(builder, &node, op_operand_named(op, "position_ids"),
+                  numbers_below(builder, DTYPE_INT64, &tokens,
+                                counts_on ? extent_fixed(spare + 1) : rows));
+        cache = *LANE_SHAPE(rows, extent_fixed(pairs));
     }
-    set_input(builder, &node, 1, new_operand(builder, dtype, &cache, ROLE_UNIT));
-    set_input(builder, &node, 2, new_operand(builder, dtype, &cache, ROLE_UNIT));
+    draw_input(builder, &node, op_operand_named(op, "cos_cache"), &cache, ROLE_UNIT);
+    draw_input(builder, &node, op_operand_named(op, "sin_cache"), &cache, ROLE_UNIT);
     return builder_emit(builder, node);
 }

@@ -1,6 +1,6 @@
-#include "graph/ops/control.h"
+#include "fuzz/gen/ops/control.h"
 
-#include "fuzz/gen/steps.h"
+#include "graph/ops/control.h"
 
 enum { DEEPEST_IF = 3, ATTEMPTS = 3, NODES_OF_SMALLEST_IF = 3 };
 
@@ -53,9 +53,7 @@ static void fill_free_branch(Builder *builder, ValueId start, bool two_outputs) 
         LIST_PUSH(builder->arena, builder->graph->outputs, first);
 }
 
-/* Gives a subgraph an output like `model`: of its type and rank, and of its shape too unless
- * `may_differ`. It is computed from `start`, unless that is NO_VALUE. */
-static void add_matching_output(Builder *builder, ValueId model, ValueId start, bool may_differ) {
+void add_matching_output(Builder *builder, ValueId model, ValueId start, bool may_differ) {
     DType dtype = builder_dtype(builder, model);
     LaneShape shape = shape_of(builder, model);
     if (start == NO_VALUE)
@@ -80,6 +78,29 @@ static void add_matching_output(Builder *builder, ValueId model, ValueId start, 
     if (output == NO_VALUE)
         output = pass_through(builder, start);
     LIST_PUSH(builder->arena, builder->graph->outputs, output);
+}
+
+void add_free_output(Builder *builder, ValueId start) {
+    ValueId output = step_add(builder, OP_UNKNOWN, start);
+    output = output != NO_VALUE ? output : pass_through(builder, start);
+    LIST_PUSH(builder->arena, builder->graph->outputs, output);
+}
+
+Scope enter_body(Builder *builder) {
+    Scope outer = {builder->graph, builder->visible.count};
+    builder->graph = ARENA_NEW(builder->arena, Graph, 1);
+    builder->depth++;
+    builder->typical = false;
+    builder->nodes_left--;
+    return outer;
+}
+
+void leave_body(Builder *builder, const Scope *outer, Node *node) {
+    node_set_graph(node, builder->arena, "body", builder->graph);
+    builder->nodes_left++;
+    builder->visible.count = outer->visible;
+    builder->graph = outer->graph;
+    builder->depth--;
 }
 
 ValueId generate_if(Builder *builder, OpKind op) {
@@ -130,7 +151,7 @@ static void start_body(Builder *builder, const Node *node) {
     for (size_t i = LOOP_OWN_INPUTS; i < node->inputs.count; i++)
         builder_body_input(builder, builder_dtype(builder, node->inputs.items[i]),
                            node->inputs.items[i]);
-    for (int lane = FIRST_RUN_LANE; !builder->failed && lane < builder->lanes; lane++) {
+    RUNS_EACH(lane, builder) {
         BallTensor carried[MOST_CARRIED];
         for (size_t i = LOOP_OWN_INPUTS; i < node->inputs.count; i++)
             carried[i - LOOP_OWN_INPUTS] = *evaluation_input(&builder->lane[lane], node, i);
@@ -158,12 +179,8 @@ static void fill_body(Builder *builder, const Node *node, bool stops_itself) {
         LIST_PUSH(builder->arena, builder->visible, body->inputs.items[i]);
     for (size_t i = LOOP_OWN_INPUTS; !builder->failed && i < body->inputs.count; i++)
         add_matching_output(builder, body->inputs.items[i], body->inputs.items[i], false);
-    if (!builder->failed && builder->nodes_left > 0 && tape_chance(tape, 50)) {
-        ValueId last = body->outputs.items[body->outputs.count - 1];
-        ValueId scanned = step_add(builder, OP_UNKNOWN, last);
-        scanned = scanned != NO_VALUE ? scanned : pass_through(builder, last);
-        LIST_PUSH(builder->arena, body->outputs, scanned);
-    }
+    if (!builder->failed && builder->nodes_left > 0 && tape_chance(tape, 50))
+        add_free_output(builder, body->outputs.items[body->outputs.count - 1]);
 }
 
 ValueId generate_loop(Builder *builder, OpKind op) {
@@ -187,19 +204,10 @@ ValueId generate_loop(Builder *builder, OpKind op) {
     if (builder->nodes_left > NODES_OF_SMALLEST_LOOP && tape_chance(tape, 25))
         set_input(builder, &node, node.inputs.count,
                   any_operand(builder, builder_dtype(builder, input), &full, ROLE_WEIGHT));
-    Graph *outer = builder->graph;
-    size_t visible = builder->visible.count;
-    Graph *body = builder->graph = ARENA_NEW(builder->arena, Graph, 1);
-    builder->depth++;
-    builder->typical = false;
-    builder->nodes_left--;
+    Scope outer = enter_body(builder);
     fill_body(builder, &node, stops_itself);
-    builder->nodes_left++;
-    builder->visible.count = visible;
-    builder->graph = outer;
-    builder->depth--;
-    node_set_graph(&node, builder->arena, "body", body);
-    for (size_t i = 1; i < body->outputs.count; i++)
+    leave_body(builder, &outer, &node);
+    for (size_t i = 1; i < node_body(&node)->outputs.count; i++)
         builder_add_output(builder, &node);
     return builder_emit(builder, node);
 }

@@ -8,7 +8,7 @@ static ValueId emit_with_attributes(Builder *builder, Node node) {
             DRAW_FLOAT(builder, &node, spec->name, coefficients);
         else if (spec->type == ATTRIBUTE_STRING)
             draw_choice(builder, &node, spec->name);
-        else if (!spec->names_type && tape_chance(builder->tape, spec->since > 0 ? 10 : 50) &&
+        else if (!spec->names_type && tape_chance(builder->tape, 50) &&
                  has_attribute(builder, &node, spec->name))
             node_set_int(&node, builder->arena, spec->name, tape_below(builder->tape, 2));
     }
@@ -194,6 +194,27 @@ ValueId generate_cast(Builder *builder, OpKind op) {
         LaneShape shape = {tape_below(builder->tape, 2), {extent_fixed(2)}};
         set_input(builder, &node, 1, any_operand(builder, to, &shape, ROLE_WEIGHT));
     }
-    return tape_chance(builder->tape, 10) ? emit_with_attributes(builder, node)
-                                          : builder_emit(builder, node);
+    return tape_chance(builder->tape, dtype_in(to, DTYPES_SMALL_FLOAT) ? 100 : 10)
+               ? emit_with_attributes(builder, node)
+               : builder_emit(builder, node);
+}
+
+ValueId generate_bit_cast(Builder *builder, OpKind op) {
+    ValueId input = main_operand(builder, op, ANY_RANK);
+    Node node = DRAFT(builder, op, input);
+    DTypeSet as_wide = 0;
+    for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
+        if (dtype_bits(dtype) == dtype_bits(builder_dtype(builder, input)))
+            as_wide |= DTYPE_BIT(dtype);
+    node_set_int(&node, builder->arena, "to",
+                 draw_other_dtype(builder, op, as_wide & op_dtypes(op, builder->model->opset)));
+    return builder_emit(builder, node);
+}
+
+ValueId generate_gated(Builder *builder, OpKind op) {
+    ValueId gate = main_operand(builder, op, ANY_RANK);
+    LaneShape shape = shape_of(builder, gate);
+    return emit_with_attributes(
+        builder, DRAFT(builder, op, gate,
+                       any_operand(builder, builder_dtype(builder, gate), &shape, ROLE_DATA)));
 }

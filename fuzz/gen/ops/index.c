@@ -13,7 +13,7 @@ static ValueId find_indices(Builder *builder, ValueId data, int rank) {
     bool wanted = tape_chance(builder->tape, 50);
     for (size_t i = builder->visible.count; wanted && i-- > 0;) {
         ValueId id = builder->visible.items[i];
-        if (id != data && builder_dtype(builder, id) == DTYPE_INT64 &&
+        if (id != data && !builder->is_drawn[id] && builder_dtype(builder, id) == DTYPE_INT64 &&
             (data == NO_VALUE || builder_dtype(builder, data) != DTYPE_INT64) &&
             (rank < 0 || rank_of(builder, id) == rank) &&
             (builder->model->opset >= 11 || builder_range(builder, id).least >= 0))
@@ -58,7 +58,7 @@ static void finish_scatter(Builder *builder, Node *node, ValueId indices,
 
 /* Nothing says what adding or multiplying bools gives. */
 static ScatterReduction draw_reduction(Builder *builder, Node *node) {
-    return builder_dtype(builder, node->inputs.items[0]) == DTYPE_BOOL
+    return builder_dtype(builder, node->inputs.items[0]) == DTYPE_BOOL || node->op == OP_SCATTER
                ? SCATTER_NONE
                : (ScatterReduction)draw_choice(builder, node, "reduction");
 }
@@ -77,7 +77,7 @@ ValueId generate_elements(Builder *builder, OpKind op) {
     LaneShape full = shape_of(builder, input);
     int along = tape_below(tape, full.rank);
     IndexPlan plan = plan_indices(builder, &full, along, along + 1);
-    bool scatters = op == OP_SCATTER_ELEMENTS;
+    bool scatters = op != OP_GATHER_ELEMENTS;
     if (scatters && draw_reduction(builder, &node) == SCATTER_NONE) {
         plan.repeats = INDICES_DIFFER_ALONG_AXIS;
         plan.axis = along;
@@ -131,7 +131,7 @@ ValueId generate_tuples(Builder *builder, OpKind op) {
     for (int axis = end; axis < full.rank && updates.rank < MAX_RANK; axis++)
         updates.dims[updates.rank++] = full.dims[axis];
     shape.dims[shape.rank++] = extent_fixed(end - batch_rank);
-    ValueId indices = index_operand(builder, DTYPE_INT64, &shape, &plan);
+    ValueId indices = index_operand(builder, draw_index_dtype(builder, op, 1), &shape, &plan);
     if (scatters)
         finish_scatter(builder, &node, indices, &updates);
     else
@@ -193,5 +193,20 @@ ValueId generate_compress(Builder *builder, OpKind op) {
                                   builder->features.empty_tensors ? ROLE_WEIGHT : ROLE_POSITIVE));
     if (!flattens)
         node_set_int(&node, builder->arena, "axis", draw_axis_spelling(builder, axis, full.rank));
+    return builder_emit(builder, node);
+}
+
+ValueId generate_unique(Builder *builder, OpKind op) {
+    Tape *tape = builder->tape;
+    ValueId input = main_operand(builder, op, (Need){1, MAX_RANK, ROLE_ZEROS});
+    Node node = DRAFT(builder, op, input);
+    int rank = rank_of(builder, input);
+    if (tape_chance(tape, 45))
+        node_set_int(&node, builder->arena, "axis",
+                     draw_axis_spelling(builder, tape_below(tape, rank), rank));
+    set_int(builder, &node, "sorted", !tape_chance(tape, 45), 1);
+    for (size_t position = 0; position <= (size_t)op_schema(op)->optional_outputs; position++)
+        if (position == 0 || tape_chance(tape, 60))
+            add_output_at(builder, &node, position);
     return builder_emit(builder, node);
 }

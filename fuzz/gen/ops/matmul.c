@@ -1,3 +1,4 @@
+#include "fuzz/gen/indices.h"
 #include "fuzz/gen/steps.h"
 
 Extent draw_free_extent(Builder *builder, const LaneShape *given, int depth_axis) {
@@ -45,11 +46,13 @@ static void draw_factor(Builder *builder, Node *node, const char *name) {
                        factors[tape_below(builder->tape, whole ? 4 : COUNT_OF(factors))]);
 }
 
-ValueId generate_gemm(Builder *builder, OpKind op) {
+Node draft_gemm(Builder *builder, OpKind op) {
     Tape *tape = builder->tape;
-    ValueId given = main_operand(builder, op, (Need){2, 2});
-    LaneShape full = shape_of(builder, given);
-    bool on_right = !builder->typical && tape_chance(tape, 20);
+    ValueId given =
+        main_operand(builder, op, (Need){2, op == OP_GEMM && builder->model->opset >= 29 ? 4 : 2});
+    LaneShape whole = shape_of(builder, given);
+    LaneShape full = shape_part(&whole, whole.rank - 2, whole.rank);
+    bool on_right = !builder->typical && tape_chance(tape, 20) && whole.rank == 2;
     bool transposed[2];
     transposed[0] = tape_chance(tape, 30);
     transposed[1] = tape_chance(tape, 45);
@@ -76,5 +79,43 @@ ValueId generate_gemm(Builder *builder, OpKind op) {
     set_int(builder, &node, "transB", transposed[1], 0);
     draw_factor(builder, &node, "alpha");
     draw_factor(builder, &node, "beta");
+    return node;
+}
+
+ValueId generate_gemm(Builder *builder, OpKind op) {
+    return builder_emit(builder, draft_gemm(builder, op));
+}
+
+ValueId generate_grouped_matmul(Builder *builder, OpKind op) {
+    ValueId input = main_operand(builder, op, (Need){2, 2});
+    Node node = DRAFT(builder, op, input);
+    LaneShape full = shape_of(builder, input);
+    Extent groups = extent_fixed(1 + tape_below(builder->tape, 4));
+    Extent columns = draw_extent(builder, 9, false);
+    bool transposed = draw_flag(builder, &node, "transB", 40);
+    draw_input(builder, &node, 1,
+               LANE_SHAPE(groups, transposed ? columns : full.dims[1],
+                          transposed ? full.dims[1] : columns),
+               ROLE_WEIGHT);
+    Extent picks = draw_extent(builder, 3, false);
+    set_input(builder, &node, 2,
+              numbers_below(builder, draw_index_dtype(builder, op, 2),
+                            LANE_SHAPE(full.dims[0], picks), groups));
+    if (tape_chance(builder->tape, 50))
+        draw_input(builder, &node, 3, LANE_SHAPE(groups, columns), ROLE_WEIGHT);
     return builder_emit(builder, node);
+}
+
+static LaneShape draw_squares(Builder *builder, int rank) {
+    LaneShape shape = {rank};
+    for (int axis = 0; axis < rank - 1; axis++)
+        shape.dims[axis] = draw_extent(builder, axis < rank - 2 ? 3 : 7, true);
+    shape.dims[rank - 1] = shape.dims[rank - 2];
+    return shape;
+}
+
+ValueId generate_determinant(Builder *builder, OpKind op) {
+    return builder_emit(
+        builder,
+        DRAFT(builder, op, main_operand(builder, op, (Need){2, 4, ROLE_WEIGHT, draw_squares})));
 }

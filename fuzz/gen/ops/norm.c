@@ -1,6 +1,6 @@
 #include "fuzz/gen/steps.h"
 
-static void draw_precision(Builder *builder, Node *node) {
+void draw_precision(Builder *builder, Node *node) {
     static const float epsilons[] = {1e-5F, 1e-6F, 1e-3F, 1e-2F, 1e-12F, 1};
     if (tape_chance(builder->tape, 40))
         node_set_float(node, builder->arena, "epsilon", TAPE_PICK(builder->tape, epsilons));
@@ -40,7 +40,7 @@ ValueId generate_layer_norm(Builder *builder, OpKind op) {
         !builder->typical && tape_chance(tape, 55) ? tape_below(tape, full.rank) : full.rank - 1;
     LaneShape shape = shape_part(&full, axis, full.rank);
     /* RMSNormalization's scale is only said to broadcast to the normalized axes. */
-    if (!builder->typical && tape_chance(tape, 20))
+    if (!builder->typical && op != OP_SIMPLIFIED_NORM && tape_chance(tape, 20))
         shape = draw_broadcast_shape(builder, op == OP_LAYER_NORM ? &full : &shape);
     ValueId scale = new_operand(builder, dtype, &shape, ROLE_WEIGHT);
     if (!builder->typical && tape_chance(tape, 8))
@@ -58,12 +58,10 @@ ValueId generate_layer_norm(Builder *builder, OpKind op) {
                       ? TAPE_WEIGHTED(tape, 16, 1, 2, 1)
                       : ONLY_Y;
     builder_add_output(builder, &node);
-    if (outputs == SKIPPING_MEAN)
-        LIST_PUSH(builder->arena, node.outputs, NO_VALUE);
-    else if (outputs != ONLY_Y)
+    if (outputs == WITH_MEAN || outputs == WITH_BOTH)
         builder_add_output(builder, &node);
     if (outputs >= WITH_BOTH)
-        builder_add_output(builder, &node);
+        add_output_at(builder, &node, 2);
     return builder_emit(builder, node);
 }
 

@@ -17,8 +17,7 @@ static LaneShape draw_granularity(Builder *builder, Node *node, const LaneShape 
     int64_t block = 1 + TAPE_WEIGHTED(tape, 1, 5, 3, 3);
     node_set_int(node, builder->arena, "block_size", block);
     LaneShape shape = *full;
-    for (int lane = 0; lane < builder->lanes; lane++)
-        shape.dims[axis].at[lane] = (full->dims[axis].at[lane] + block - 1) / block;
+    shape.dims[axis] = extent_in_blocks(builder, shape.dims[axis], block);
     return shape;
 }
 
@@ -33,6 +32,10 @@ static ValueId draw_scale(Builder *builder, ValueId input, DType dtype, const La
                           tape_chance(builder->tape, 30) ? ldexp(1, ilogb(fitted)) : fitted, false);
 }
 
+ValueId zero_point_operand(Builder *builder, DType dtype, const LaneShape *shape) {
+    return new_operand(builder, dtype, shape, dtype_is_float(dtype) ? ROLE_NAUGHT : ROLE_WEIGHT);
+}
+
 ValueId generate_quantize(Builder *builder, OpKind op) {
     Tape *tape = builder->tape;
     ValueId input = main_operand(builder, op, (Need){0, MAX_RANK});
@@ -44,15 +47,18 @@ ValueId generate_quantize(Builder *builder, OpKind op) {
         dtype_is_float(dtype) && (builder->model->opset < 23 || !tape_chance(tape, 15))
             ? dtype
             : DTYPE_FLOAT32;
+    if (builder->model->opset >= 24 && !builder->typical && tape_chance(tape, 4))
+        scale_dtype = DTYPE_FLOAT8_E8M0;
     set_input(builder, &node, 1, draw_scale(builder, input, scale_dtype, &shape));
     DType output = draw_other_dtype(builder, op, op_operand_dtypes(op, 2, builder->model->opset));
     bool has_zero_point = tape_chance(tape, builder->typical ? 100 : 70) ||
                           (output != DTYPE_UINT8 && builder->model->opset < 21);
     if (has_zero_point)
-        set_input(builder, &node, 2, new_operand(builder, output, &shape, ROLE_WEIGHT));
+        set_input(builder, &node, 2, zero_point_operand(builder, output, &shape));
     set_int(builder, &node, "output_dtype", output, has_zero_point ? output : DTYPE_UINT8);
-    set_int(builder, &node, "saturate", !tape_chance(tape, 5), 1);
-    set_int(builder, &node, "precision", tape_chance(tape, 10) ? DTYPE_FLOAT32 : scale_dtype,
+    set_int(builder, &node, "saturate", !tape_chance(tape, dtype_is_float(output) ? 40 : 5), 1);
+    set_int(builder, &node, "precision",
+            tape_chance(tape, 10) || scale_dtype == DTYPE_FLOAT8_E8M0 ? DTYPE_FLOAT32 : scale_dtype,
             scale_dtype);
     return builder_emit(builder, node);
 }
@@ -91,9 +97,11 @@ ValueId generate_dequantize(Builder *builder, OpKind op) {
                             : draw_other_dtype(builder, op, floats);
     set_input(builder, &node, 1, new_operand(builder, scale_dtype, &shape, ROLE_SCALE));
     if (dtype != DTYPE_INT32 && tape_chance(tape, 70))
-        set_input(builder, &node, 2, new_operand(builder, dtype, &shape, ROLE_WEIGHT));
+        set_input(builder, &node, 2, zero_point_operand(builder, dtype, &shape));
     set_int(builder, &node, "output_dtype",
-            tape_chance(tape, 15) ? draw_other_dtype(builder, op, floats) : scale_dtype,
+            tape_chance(tape, 15) || scale_dtype == DTYPE_FLOAT8_E8M0
+                ? draw_other_dtype(builder, op, floats & DTYPES_FLOAT)
+                : scale_dtype,
             scale_dtype);
     return builder_emit(builder, node);
 }
@@ -103,35 +111,5 @@ ValueId generate_dynamic_quantize(Builder *builder, OpKind op) {
     Node node = DRAFT(builder, op, input);
     for (int i = 0; i <= op_schema(op)->optional_outputs; i++)
         builder_add_output(builder, &node);
-    return builder_emit(builder, node);
-}
-
-/* A scalar, or one for each row of the left factor or column of the right one. */
-static ValueId draw_zero_point(Builder *builder, ValueId factor, bool is_left) {
-    LaneShape shape = shape_of(builder, factor);
-    shape.dims[shape.rank - (is_left ? 1 : 2)] = extent_fixed(1);
-    if (!tape_chance(builder->tape, is_left ? 15 : 40))
-        shape.rank = 0;
-    else if (shape.rank == 2)
-        shape = shape_part(&shape, !is_left, !is_left + 1);
-    return new_operand(builder, builder_dtype(builder, factor), &shape, ROLE_WEIGHT);
-}
-
-ValueId generate_matmul_integer(Builder *builder, OpKind op) {
-    Tape *tape = builder->tape;
-    ValueId input = main_operand(builder, op, (Need){2, MAX_RANK});
-    LaneShape full = shape_of(builder, input);
-    LaneShape batch = shape_part(&full, 0, full.rank - 2);
-    LaneShape shape =
-        tape_chance(tape, 30) ? draw_broadcast_shape(builder, &batch) : (LaneShape){0};
-    shape.dims[shape.rank++] = full.dims[full.rank - 1];
-    shape.dims[shape.rank++] = draw_free_extent(builder, &full, full.rank - 1);
-    ValueId right =
-        new_operand(builder, draw_other_dtype(builder, op, DTYPES_BYTE), &shape, ROLE_DATA);
-    Node node = DRAFT(builder, op, input, right);
-    if (tape_chance(tape, 60))
-        set_input(builder, &node, 2, draw_zero_point(builder, input, true));
-    if (tape_chance(tape, 60))
-        set_input(builder, &node, 3, draw_zero_point(builder, right, false));
     return builder_emit(builder, node);
 }

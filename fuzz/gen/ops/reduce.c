@@ -63,3 +63,12 @@ ValueId generate_top_k(Builder *builder, OpKind op) {
     builder_add_output(builder, &node);
     return builder_emit(builder, node);
 }
+
+ValueId generate_along_axis(Builder *builder, OpKind op) {
+    ValueId input = main_operand(builder, op, (Need){1, MAX_RANK});
+    Node node = DRAFT(builder, op, input);
+    int rank = rank_of(builder, input);
+    node_set_int(&node, builder->arena, "axis",
+                 draw_axis_spelling(builder, tape_below(builder->tape, rank), rank));
+    return builder_emit(builder, node);
+}

@@ -62,7 +62,8 @@ static ValueId draw_sizes(Builder *builder, const Axes *axes, ValueId input) {
             output.dims[axis] = draw_extent(builder, shape_room(builder, &output), true);
         sizes.dims[i] = output.dims[axis];
     }
-    return shape_operand(builder, &sizes, input);
+    /* Within a subgraph, ONNX infers that sizes which a Concat has joined are empty. */
+    return (builder->depth > 0 ? shape_piece : shape_operand)(builder, &sizes, input);
 }
 
 static ValueId draw_roi(Builder *builder, const Axes *axes, DType data_dtype) {
@@ -141,5 +142,24 @@ ValueId generate_resize(Builder *builder, OpKind op) {
         spelled[i] = draw_axis_spelling(builder, axes.listed[i], axes.input.rank);
     if (axes.lists_axes)
         node_set_ints(&node, builder->arena, "axes", spelled, axes.count);
+    return builder_emit(builder, node);
+}
+
+ValueId generate_upsample(Builder *builder, OpKind op) {
+    static const float scales[] = {2, 2, 3, 1, 1.5F, 1.25F, 2.3F};
+    ValueId input = main_operand(builder, op, (Need){1, MAX_RANK});
+    Node node = DRAFT(builder, op, input);
+    Axes axes = draw_axes(builder, input);
+    Tensor tensor = tensor_new(builder->arena, DTYPE_FLOAT32, &(Shape){1, {axes.count}});
+    for (int axis = 0; axis < axes.count; axis++)
+        tensor_set_real(&tensor, axis, axes.resized[axis] ? TAPE_PICK(builder->tape, scales) : 1);
+    if (has_attribute(builder, &node, "scales"))
+        node_set_tensor(&node, builder->arena, "scales", ATTRIBUTE_FLOATS, tensor);
+    else
+        set_input(builder, &node, 1, given_operand(builder, tensor, true));
+    set_choice(builder, &node, "mode",
+               dtype_is_float(builder_dtype(builder, input))
+                   ? tape_below(builder->tape, RESIZE_LINEAR + 1)
+                   : RESIZE_NEAREST);
     return builder_emit(builder, node);
 }

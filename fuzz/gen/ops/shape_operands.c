@@ -73,7 +73,7 @@ static ValueId shape_node(Builder *builder, const LaneShape *extents, ValueId so
     return NO_VALUE;
 }
 
-static ValueId shape_piece(Builder *builder, const LaneShape *extents, ValueId related) {
+ValueId shape_piece(Builder *builder, const LaneShape *extents, ValueId related) {
     if (lane_shape_is_fixed(builder, extents))
         return given_operand(builder, extents_tensor(builder, DTYPE_INT64, extents, 0), true);
     ValueId id = related != NO_VALUE && builder->nodes_left >= 3 && tape_chance(builder->tape, 70)

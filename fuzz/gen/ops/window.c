@@ -1,11 +1,6 @@
-#include "graph/ops/window.h"
+#include "fuzz/gen/ops/window.h"
 
-#include "fuzz/gen/steps.h"
-
-enum { USUAL_SPATIAL_RANK = 3 };
-
-/* A small batch, channels that groups divide or vectors nearly fill, and room for a kernel. */
-static LaneShape draw_image(Builder *builder, int rank) {
+LaneShape draw_image(Builder *builder, int rank) {
     static const int64_t channels[] = {1, 2, 3, 4, 6, 8, 15, 16, 17, 32};
     Tape *tape = builder->tape;
     if (tape_chance(tape, 20))
@@ -25,18 +20,9 @@ static LaneShape draw_image(Builder *builder, int rank) {
     return shape;
 }
 
-static ValueId image_operand(Builder *builder, OpKind op, int least_rank, int most_rank) {
+ValueId image_operand(Builder *builder, OpKind op, int least_rank, int most_rank) {
     return main_operand(builder, op, (Need){least_rank, most_rank, ROLE_DATA, draw_image});
 }
-
-typedef struct {
-    int rank;
-    AutoPad auto_pad;
-    int64_t kernel[MAX_SPATIAL_RANK];
-    int64_t strides[MAX_SPATIAL_RANK];
-    int64_t dilations[MAX_SPATIAL_RANK];
-    int64_t pads[2 * MAX_SPATIAL_RANK];
-} Placement;
 
 static void place_axis(Builder *builder, const Node *node, int64_t extent, int i,
                        Placement *placement) {
@@ -68,20 +54,36 @@ static void place_axis(Builder *builder, const Node *node, int64_t extent, int i
     placement->strides[i] = 1 + TAPE_WEIGHTED(tape, 10, 6, 1);
 }
 
-static Placement draw_placement(Builder *builder, Node *node, const LaneShape *input) {
+Placement draw_placement(Builder *builder, Node *node, const LaneShape *input) {
     Placement placement = {input->rank - 2,
-                           builder->typical ? AUTO_PAD_NOT_SET
-                                            : (AutoPad)TAPE_WEIGHTED(builder->tape, 14, 2, 2, 2)};
+                           builder->typical || !has_attribute(builder, node, "auto_pad")
+                               ? AUTO_PAD_NOT_SET
+                               : (AutoPad)TAPE_WEIGHTED(builder->tape, 14, 2, 2, 2)};
     for (int i = 0; i < placement.rank; i++)
         place_axis(builder, node, extent_least(builder, &input->dims[i + 2]), i, &placement);
     set_choice(builder, node, "auto_pad", (int)placement.auto_pad);
-    if (op_attribute(node->op, "kernel_shape")->required || tape_chance(builder->tape, 60))
+    const AttributeSpec *kernel = op_attribute(node->op, "kernel_shape");
+    if (kernel && (kernel->required || tape_chance(builder->tape, 60)))
         node_set_ints(node, builder->arena, "kernel_shape", placement.kernel, placement.rank);
     set_ints(builder, node, "strides", placement.strides, placement.rank, 1);
     set_ints(builder, node, "dilations", placement.dilations, placement.rank, 1);
     if (placement.auto_pad == AUTO_PAD_NOT_SET)
         set_ints(builder, node, "pads", placement.pads, 2 * placement.rank, 0);
     return placement;
+}
+
+LaneShape placed_shape(const Builder *builder, const Placement *placement, const LaneShape *input) {
+    LaneShape placed = *input;
+    bool is_same =
+        placement->auto_pad == AUTO_PAD_SAME_UPPER || placement->auto_pad == AUTO_PAD_SAME_LOWER;
+    for (int i = 0; i < placement->rank; i++) {
+        int64_t gained = is_same ? 0
+                                 : placement->pads[i] + placement->pads[placement->rank + i] -
+                                       (placement->kernel[i] - 1) * placement->dilations[i];
+        placed.dims[i + 2] = extent_in_blocks(
+            builder, extent_scaled(builder, input->dims[i + 2], 1, gained), placement->strides[i]);
+    }
+    return placed;
 }
 
 static void draw_transposed_size(Builder *builder, Node *node, const LaneShape *input,
@@ -102,33 +104,36 @@ static void draw_transposed_size(Builder *builder, Node *node, const LaneShape *
         node_set_ints(node, builder->arena, "output_shape", sizes, placement->rank);
 }
 
-ValueId generate_conv(Builder *builder, OpKind op) {
-    Tape *tape = builder->tape;
+ConvDraft draft_conv(Builder *builder, OpKind op) {
     ValueId input = image_operand(builder, op, 3, USUAL_SPATIAL_RANK + 2);
-    Node node = DRAFT(builder, op, input);
+    ConvDraft draft = {DRAFT(builder, op, input)};
     LaneShape full = shape_of(builder, input);
-    DType dtype = builder_dtype(builder, input);
-    Placement placement = draw_placement(builder, &node, &full);
+    draft.placement = draw_placement(builder, &draft.node, &full);
     Extent channels = full.dims[1];
-    int64_t groups = tape_chance(tape, 40) ? draw_divisor(builder, &channels, 64) : 1;
-    set_int(builder, &node, "group", groups, 1);
+    int64_t groups = tape_chance(builder->tape, 40) ? draw_divisor(builder, &channels, 64) : 1;
+    set_int(builder, &draft.node, "group", groups, 1);
     full.dims[1] = extent_fixed(groups);
-    int64_t room = shape_room(builder, &full) / (op == OP_CONV ? 1 : 4);
+    int64_t room = shape_room(builder, &full) / (op == OP_CONV_TRANSPOSE ? 4 : 1);
     Extent group_features = draw_extent(builder, room < 33 ? room : 33, false);
-    LaneShape features = {1, {extent_scaled(builder, group_features, groups, 0)}};
-    LaneShape weights = {2, {channels, group_features}};
-    for (int lane = 0; op == OP_CONV && lane < builder->lanes; lane++) {
-        weights.dims[0].at[lane] = features.dims[0].at[lane];
-        weights.dims[1].at[lane] = channels.at[lane] / groups;
-    }
-    for (int i = 0; i < placement.rank; i++)
-        weights.dims[weights.rank++] = extent_fixed(placement.kernel[i]);
-    set_input(builder, &node, 1, new_operand(builder, dtype, &weights, ROLE_WEIGHT));
-    if (tape_chance(tape, 55))
-        set_input(builder, &node, 2, new_operand(builder, dtype, &features, ROLE_WEIGHT));
+    Extent features = extent_scaled(builder, group_features, groups, 0);
+    draft.features = *LANE_SHAPE(features);
+    draft.weights = op == OP_CONV_TRANSPOSE
+                        ? *LANE_SHAPE(channels, group_features)
+                        : *LANE_SHAPE(features, extent_in_blocks(builder, channels, groups));
+    for (int i = 0; i < draft.placement.rank; i++)
+        draft.weights.dims[draft.weights.rank++] = extent_fixed(draft.placement.kernel[i]);
+    return draft;
+}
+
+ValueId generate_conv(Builder *builder, OpKind op) {
+    ConvDraft draft = draft_conv(builder, op);
+    LaneShape full = shape_of(builder, node_input(&draft.node, 0));
+    draw_input(builder, &draft.node, 1, &draft.weights, ROLE_WEIGHT);
+    if (tape_chance(builder->tape, 55))
+        draw_input(builder, &draft.node, 2, &draft.features, ROLE_WEIGHT);
     if (op == OP_CONV_TRANSPOSE)
-        draw_transposed_size(builder, &node, &full, &placement);
-    return builder_emit(builder, node);
+        draw_transposed_size(builder, &draft.node, &full, &draft.placement);
+    return builder_emit(builder, draft.node);
 }
 
 static void draw_order(Builder *builder, Node *node) {

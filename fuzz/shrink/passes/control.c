@@ -1,4 +1,4 @@
-/* Passes that take an If or a Loop apart. */
+/* Passes that take an operator with subgraphs apart. */
 #include "graph/ops/control.h"
 
 #include "fuzz/shrink/passes/passes.h"
@@ -66,6 +66,26 @@ Proposal inline_body(const Edit *edit, size_t index) {
         if (!is_read(edit, node_output(site.node, i)))
             LIST_PUSH(edit->arena, site.graph->outputs, body->outputs.items[i + 1]);
     splice(edit, site, body, body->outputs.items + 1, site.node->outputs.count);
+    return PROPOSED;
+}
+
+/* Makes the whole graph of the last step of a Scan or a SequenceMap. */
+Proposal inline_step(const Edit *edit, size_t index) {
+    NodeSite site;
+    if (!find_node(edit, index, &site))
+        return NO_MORE;
+    if (!op_has(site.node->op, TRAIT_MAPS) || site.graph != &edit->candidate->model.graph)
+        return NOT_APPLICABLE;
+    Graph *body = node_body(site.node);
+    LIST_EACH (id, body->inputs) {
+        ValueId input = input_for(edit, *id);
+        if (input == NO_VALUE)
+            return NOT_APPLICABLE;
+        graph_replace_uses(body, *id, input);
+    }
+    site.graph->nodes.count = (size_t)(site.node - site.graph->nodes.items) + 1;
+    site.graph->outputs = body->outputs;
+    splice(edit, site, body, NULL, 0);
     return PROPOSED;
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     int64_t cap;
     bool keeps_back;
     bool wraps_indices; /* so that they stay within the narrowed extent */
+    bool is_loose;      /* a slot that is no multiple of the leader may follow too */
 } Narrowing;
 
 static Slots list_slots(const Narrowing *narrowing) {
@@ -89,13 +90,26 @@ static int64_t size_in(const Narrowing *narrowing, Slot slot, size_t lane) {
                                      : tensor->shape.dims[slot.position];
 }
 
+/* A larger slot is taken for a sum, such as of old and new keys, and a smaller for a count of
+ * blocks. */
+static int64_t loosely_narrowed(int64_t size, int64_t leader, int64_t cap) {
+    if (size > leader)
+        return size - (leader - cap);
+    for (int64_t block = 2; block < leader; block *= 2)
+        if ((leader + block - 1) / block == size)
+            return (cap + block - 1) / block;
+    return -1;
+}
+
 /* A slot shrinks in the same ratio as the leader. Returns -1 if it cannot. */
 static int64_t narrowed_size(const Narrowing *narrowing, Slot slot, size_t lane) {
     int64_t size = size_in(narrowing, slot, lane);
     int64_t leader = size_in(narrowing, narrowing->leader, lane);
     if (leader <= narrowing->cap || (narrowing->lane != ALL_LANES && (int)lane != narrowing->lane))
         return size;
-    return size > 0 && leader > 0 && size % leader == 0 ? size / leader * narrowing->cap : -1;
+    if (size > 0 && leader > 0 && size % leader == 0)
+        return size / leader * narrowing->cap;
+    return narrowing->is_loose ? loosely_narrowed(size, leader, narrowing->cap) : -1;
 }
 
 static bool can_follow(const Narrowing *narrowing, Slot slot) {
@@ -309,5 +323,7 @@ Proposal narrow_extent(const Edit *edit, size_t index) {
     narrowing.cap = size > 1 ? cap_at(size, step, strides) : 0;
     if (narrowing.cap < 1 || narrowing.cap >= size)
         return NOT_APPLICABLE;
-    return narrow(&narrowing, &slots);
+    Proposal proposal = narrow(&narrowing, &slots);
+    narrowing.is_loose = true;
+    return proposal == PROPOSED ? proposal : narrow(&narrowing, &slots);
 }

@@ -26,7 +26,8 @@ Proposal keep_one_value(const Edit *edit, size_t index) {
             index -= node->outputs.count;
             continue;
         }
-        if (node->outputs.items[index] == NO_VALUE || op_has(node->op, TRAIT_LITERAL))
+        if (node->outputs.items[index] == NO_VALUE || op_has(node->op, TRAIT_LITERAL) ||
+            model_value(&edit->candidate->model, node->outputs.items[index])->container)
             return NOT_APPLICABLE;
         graph->outputs.items[0] = node->outputs.items[index];
         graph->outputs.count = 1;
@@ -46,6 +47,8 @@ Proposal drop_output(const Edit *edit, size_t index) {
 /* What the reference gave a value in a lane. The profile keeps data only for a shape value. */
 static bool known_tensor(const Edit *edit, ValueId id, size_t lane, Tensor *tensor) {
     const Evaluation *evaluation = known_lane(edit->best, lane);
+    if (model_value(&edit->candidate->model, id)->container)
+        return false;
     if (lane >= FIRST_RUN_LANE) {
         const BallTensor *balls = evaluation_value(evaluation, id);
         if (balls)
@@ -58,7 +61,7 @@ static bool known_tensor(const Edit *edit, ValueId id, size_t lane, Tensor *tens
     return evaluation->inference.facts[id].known;
 }
 
-static ValueId input_for(const Edit *edit, ValueId id) {
+ValueId input_for(const Edit *edit, ValueId id) {
     Case *candidate = edit->candidate;
     Tensor *lanes = ARENA_NEW(edit->arena, Tensor, candidate->lanes.count);
     const Tensor *first = &lanes[FIRST_RUN_LANE];

@@ -65,6 +65,7 @@ Proposal drop_run(const Edit *edit, size_t index);
 Proposal drop_profile(const Edit *edit, size_t index);
 Proposal tighten_profile(const Edit *edit, size_t index);
 Proposal merge_inputs(const Edit *edit, size_t index);
+Proposal merge_constant(const Edit *edit, size_t index);
 Proposal make_input_static(const Edit *edit, size_t index);
 Proposal make_input_constant(const Edit *edit, size_t index);
 Proposal make_constant_input(const Edit *edit, size_t index);
@@ -84,9 +85,13 @@ bool find_node(const Edit *edit, size_t index, NodeSite *site);
 /* Whether a node of the candidate reads a value, or a graph returns it. */
 bool is_read(const Edit *edit, ValueId id);
 
+/* A new graph input that holds what the reference gave a value, or NO_VALUE. */
+ValueId input_for(const Edit *edit, ValueId id);
+
 /* control.c */
 Proposal inline_branch(const Edit *edit, size_t index);
 Proposal inline_body(const Edit *edit, size_t index);
+Proposal inline_step(const Edit *edit, size_t index);
 Proposal drop_carried(const Edit *edit, size_t index);
 
 /* extents.c */

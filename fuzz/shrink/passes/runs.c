@@ -57,6 +57,23 @@ Proposal merge_inputs(const Edit *edit, size_t index) {
     return PROPOSED;
 }
 
+/* A constant that must keep an input's shape, as an If's other branch may, pins its extents. */
+Proposal merge_constant(const Edit *edit, size_t index) {
+    enum { MOST_PLAIN_ELEMENTS = 8 };
+    Graph *graph = &edit->candidate->model.graph;
+    Sources sources = case_sources(edit->candidate, edit->arena);
+    if (index >= graph->inputs.count * sources.count)
+        return NO_MORE;
+    size_t kept = take_digit(&index, graph->inputs.count);
+    const Tensor *input = case_input(edit->candidate, FIRST_RUN_LANE, kept);
+    const Tensor *constant = sources.items[index].constant;
+    if (!constant || constant->dtype != input->dtype ||
+        !shape_equal(&constant->shape, &input->shape) || tensor_count(input) <= MOST_PLAIN_ELEMENTS)
+        return NOT_APPLICABLE;
+    graph_replace_uses(graph, sources.items[index].id, graph->inputs.items[kept]);
+    return PROPOSED;
+}
+
 /* Without a declaration, only the extents that vary are declared symbolic. */
 Proposal make_input_static(const Edit *edit, size_t index) {
     Model *model = &edit->candidate->model;

@@ -14,8 +14,10 @@ static void add_constant(Sources *sources, ValueId id, const Tensor **shared, Ar
 Sources case_sources(Case *candidate, Arena *arena) {
     Model *model = &candidate->model;
     Sources sources = {0};
+    /* A container's tensors lie in one array, whose extent means nothing. */
     for (size_t i = 0; i < model->graph.inputs.count; i++)
-        LIST_PUSH(arena, sources, ((Source){model->graph.inputs.items[i], i}));
+        if (!model_value(model, model->graph.inputs.items[i])->container)
+            LIST_PUSH(arena, sources, ((Source){model->graph.inputs.items[i], i}));
     for (ValueId id = 0; id < (ValueId)model->values.count; id++)
         if (model_value(model, id)->initializer)
             add_constant(&sources, id, &model_value(model, id)->initializer, arena);

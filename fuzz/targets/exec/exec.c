@@ -17,7 +17,8 @@ static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList 
                 Status *status) {
     (void)inputs;
     Command *command = state;
-    for (size_t i = 0; i < command->subject->model.graph.outputs.count; i++) {
+    const Model *model = &command->subject->model;
+    for (size_t i = 0; i < model->graph.outputs.count; i++) {
         Phrase file = phrase("test_data_set_%zu/output_%zu.pb", command->run, i);
         const char *path = path_join(arena, command->folder, file.text);
         const char *name;
@@ -27,8 +28,9 @@ static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList 
             return FAIL(status, STATUS_REJECTED, "the worker answered ok, and wrote no %s",
                         file.text);
         if (!file_read(path, arena, &bytes, status) ||
-            !onnx_read_tensor(bytes, arena, &tensor, &name, status) ||
-            !(tensor.data ||
+            !onnx_read_value(bytes, model_value(model, model->graph.outputs.items[i]), arena,
+                             &tensor, &name, status) ||
+            !(tensor.data || model->has_foreign_ops ||
               FAIL(status, STATUS_INVALID, "it has the type %s", dtype_name(tensor.dtype)))) {
             status->code = STATUS_REJECTED;
             return FAIL_IN(status, "the worker wrote a broken %s", file.text);

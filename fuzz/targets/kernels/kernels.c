@@ -111,7 +111,7 @@ const TargetKind cuda_target = {"cuda",
                                 NULL,
                                 "our CUDA kernels on a GPU",
                                 TARGET_IS_DEFAULT | TARGET_IS_BUILT_IN | TARGET_TAKES_FAULTS |
-                                    TARGET_HAS_DEVICES,
+                                    TARGET_HAS_DEVICES | TARGET_TAKES_ALL,
                                 open_cuda,
                                 build,
                                 run,
@@ -121,7 +121,8 @@ const TargetKind sim_target = {"sim",
                                NULL,
                                "the same kernels' source on the CPU",
                                TARGET_IS_DEFAULT | TARGET_IS_BUILT_IN | TARGET_TAKES_FAULTS |
-                                   TARGET_IS_INSTRUMENTED | TARGET_NEVER_CALLS_CUDA,
+                                   TARGET_IS_INSTRUMENTED | TARGET_NEVER_CALLS_CUDA |
+                                   TARGET_TAKES_ALL,
                                open_sim,
                                build,
                                run,

@@ -230,7 +230,7 @@ static bool start(OpenVino *target, const TargetConfig *config, TargetIdentity *
              device_name);
     target->api.ov_free(device_name);
     for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
-        if (dtype_in(dtype, DTYPES_ALL) && !learn_type(target, dtype, arena, status))
+        if (dtype_in(dtype, DTYPES_ORDINARY) && !learn_type(target, dtype, arena, status))
             return false;
     Case plainest = foreign_plainest_case(arena);
     bool built = set_properties(target, config, identity, arena, status) &&

@@ -17,6 +17,8 @@ typedef struct OrtTensorTypeAndShapeInfo OrtTensorTypeAndShapeInfo;
 typedef struct OrtCUDAProviderOptionsV2 OrtCUDAProviderOptionsV2;
 typedef struct OrtTensorRTProviderOptionsV2 OrtTensorRTProviderOptionsV2;
 typedef struct OrtDnnlProviderOptions OrtDnnlProviderOptions;
+typedef struct OrtAllocator OrtAllocator;
+typedef unsigned ONNXType;
 typedef unsigned OrtErrorCode;
 typedef unsigned OrtLoggingLevel;
 typedef unsigned GraphOptimizationLevel;
@@ -43,6 +45,8 @@ typedef struct {
     X(ORT_OPTIMIZE_BASIC, ORT_ENABLE_BASIC, 1)                 \
     X(ORT_OPTIMIZE_EXTENDED, ORT_ENABLE_EXTENDED, 2)           \
     X(ORT_OPTIMIZE_ALL, ORT_ENABLE_ALL, 99)                    \
+    X(ORT_KIND_TENSOR, ONNX_TYPE_TENSOR, 1)                    \
+    X(ORT_KIND_SEQUENCE, ONNX_TYPE_SEQUENCE, 2)                \
     X(ORT_PLAIN_ALLOCATOR, OrtDeviceAllocator, 0)              \
     X(ORT_PLAIN_MEMORY, OrtMemTypeDefault, 0)
 
@@ -73,7 +77,12 @@ typedef struct {
     X(61, OrtStatus *, GetDimensionsCount, const OrtTensorTypeAndShapeInfo *, size_t *)             \
     X(62, OrtStatus *, GetDimensions, const OrtTensorTypeAndShapeInfo *, int64_t *, size_t)         \
     X(65, OrtStatus *, GetTensorTypeAndShape, const OrtValue *, OrtTensorTypeAndShapeInfo **)       \
+    X(67, OrtStatus *, GetValueType, const OrtValue *, ONNXType *)                                  \
     X(69, OrtStatus *, CreateCpuMemoryInfo, OrtAllocatorType, OrtMemType, OrtMemoryInfo **)         \
+    X(78, OrtStatus *, GetAllocatorWithDefaultOptions, OrtAllocator **)                             \
+    X(80, OrtStatus *, GetValue, const OrtValue *, int, OrtAllocator *, OrtValue **)                \
+    X(81, OrtStatus *, GetValueCount, const OrtValue *, size_t *)                                   \
+    X(82, OrtStatus *, CreateValue, const OrtValue *const *, size_t, ONNXType, OrtValue **)         \
     X(93, void, ReleaseStatus, OrtStatus *)                                                         \
     X(95, void, ReleaseSession, OrtSession *)                                                       \
     X(96, void, ReleaseValue, OrtValue *)                                                           \
@@ -87,6 +96,7 @@ typedef struct {
     X(171, OrtStatus *, CreateTensorRTProviderOptions, OrtTensorRTProviderOptionsV2 **)             \
     X(172, OrtStatus *, UpdateTensorRTProviderOptions, OrtTensorRTProviderOptionsV2 *, ORT_PAIRS)   \
     X(174, void, ReleaseTensorRTProviderOptions, OrtTensorRTProviderOptionsV2 *)                    \
+    X(192, OrtStatus *, HasValue, const OrtValue *, int *)                                          \
     X(204, OrtStatus *, SessionOptionsAppendExecutionProvider_CUDA_V2, OrtSessionOptions *,         \
       const OrtCUDAProviderOptionsV2 *)                                                             \
     X(205, OrtStatus *, CreateCUDAProviderOptions, OrtCUDAProviderOptionsV2 **)                     \

@@ -6,12 +6,32 @@
 #include "fuzz/targets/refusal.h"
 #include "graph/ops.h"
 
-/* An operator with no kernel is replaced by its function, whose unnamed nodes may lack the type. */
+/* An operator with no kernel is replaced by its function, whose unnamed nodes may lack the type,
+ * or the opset. */
 static bool is_function_without_type(const char *message) {
+    if (strstr(message, "_inlfunc_") && strstr(message, "No Op registered for"))
+        return true;
     char op[64];
     const char *place = strstr(message, ") of operator (");
     return place && strstr(place, ") in node () is invalid") &&
            sscanf(place, ") of operator (%63[^)]", op) == 1 && op_named(op) != OP_UNKNOWN;
+}
+
+/* The library defines its own operators, so what one of them refuses by name is no valid model. One
+ * that a fusion made is another matter. */
+static bool is_refused_by_own_operator(const Model *model, const char *message) {
+    Arena arena = {0};
+    NodeSites sites = model ? graph_all_nodes(&model->graph, &arena) : (NodeSites){0};
+    bool is_refused = false;
+    LIST_EACH (site, sites) {
+        if (!op_has(site->node->op, TRAIT_VENDOR))
+            continue;
+        const char *name = op_name_type(node_op_name(site->node));
+        is_refused |= strstr(message, phrase("while running %s node", name).text) ||
+                      strstr(message, phrase("Op (%s)", name).text);
+    }
+    arena_free(&arena);
+    return is_refused;
 }
 
 bool ort_succeeded(const OrtTarget *target, OrtStatus *result, Status *status) {
@@ -19,7 +39,8 @@ bool ort_succeeded(const OrtTarget *target, OrtStatus *result, Status *status) {
         return true;
     refusal_set(status, target->api.GetErrorMessage(result));
     if (target->api.GetErrorCode(result) == ORT_CODE_NOT_IMPLEMENTED ||
-        is_function_without_type(target->api.GetErrorMessage(result)))
+        is_function_without_type(target->api.GetErrorMessage(result)) ||
+        is_refused_by_own_operator(target->model, target->api.GetErrorMessage(result)))
         status->code = STATUS_UNSUPPORTED;
     target->api.ReleaseStatus(result);
     return false;

@@ -108,57 +108,7 @@ static void release(void *state) {
     OrtTarget *target = state;
     target->api.ReleaseSession(target->session);
     target->session = NULL;
-}
-
-static bool take_output(const OrtTarget *target, OrtValue *value, Arena *arena, TensorList *outputs,
-                        Status *status) {
-    OrtTensorTypeAndShapeInfo *info = NULL;
-    ONNXTensorElementDataType dtype;
-    size_t rank;
-    int64_t dims[MAX_RANK];
-    void *data;
-    bool taken =
-        (value || FAIL(status, STATUS_REJECTED, "an output is missing")) &&
-        ORT_CALL(target, status, GetTensorTypeAndShape, value, &info) &&
-        ORT_CALL(target, status, GetTensorElementType, info, &dtype) &&
-        ORT_CALL(target, status, GetDimensionsCount, info, &rank) &&
-        ORT_CALL(target, status, GetDimensions, info, dims, rank < MAX_RANK ? rank : MAX_RANK) &&
-        ORT_CALL(target, status, GetTensorMutableData, value, &data) &&
-        foreign_add_output((int)dtype, rank, dims, data, arena, outputs, status);
-    target->api.ReleaseTensorTypeAndShapeInfo(info);
-    return taken;
-}
-
-static const char **names_of(const Model *model, const ValueIds *ids, Arena *arena) {
-    const char **names = ARENA_NEW(arena, const char *, ids->count);
-    for (size_t i = 0; i < ids->count; i++)
-        names[i] = model_value(model, ids->items[i])->name;
-    return names;
-}
-
-static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList *outputs,
-                Status *status) {
-    const OrtTarget *target = state;
-    const Graph *graph = &target->model->graph;
-    OrtValue **values = ARENA_NEW(arena, OrtValue *, inputs->count + graph->outputs.count);
-    OrtValue **results = values + inputs->count;
-    bool done = true;
-    for (size_t i = 0; done && i < inputs->count; i++) {
-        const Tensor *input = &inputs->items[i];
-        done = ORT_CALL(target, status, CreateTensorWithDataAsOrtValue, target->memory, input->data,
-                        tensor_bytes(input), input->shape.dims, (size_t)input->shape.rank,
-                        input->dtype, &values[i]);
-    }
-    done = done &&
-           ORT_CALL(target, status, Run, target->session, NULL,
-                    names_of(target->model, &graph->inputs, arena), (const OrtValue *const *)values,
-                    inputs->count, names_of(target->model, &graph->outputs, arena),
-                    graph->outputs.count, results);
-    for (size_t i = 0; done && i < graph->outputs.count; i++)
-        done = take_output(target, results[i], arena, outputs, status);
-    for (size_t i = 0; i < inputs->count + graph->outputs.count; i++)
-        target->api.ReleaseValue(values[i]);
-    return done;
+    target->model = NULL;
 }
 
 /* The library stays loaded, with its environment: it has threads of its own. */
@@ -214,10 +164,10 @@ EMBED_TEXT(repro_on_ort, "fuzz/targets/ort/on_ort.py");
 const TargetKind ort_target = {"ort",
                                "LIBRARY",
                                "ONNX Runtime, 1.15 or later",
-                               TARGET_READS_ONNX,
+                               TARGET_READS_ONNX | TARGET_TAKES_ALL,
                                open_ort,
                                build,
-                               run,
+                               ort_run,
                                release,
                                close_ort,
                                .large_cases = 8,

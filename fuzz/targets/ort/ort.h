@@ -52,3 +52,7 @@ void ort_start_log(OrtLog *log, TargetTraits *traits);
 
 /* log.c: fails as STATUS_UNSUPPORTED if a node that computes went to another provider. */
 bool ort_check_placement(const OrtLog *log, const Model *model, Arena *arena, Status *status);
+
+/* values.c: TargetKind's `run`. */
+bool ort_run(void *state, const TensorList *inputs, Arena *arena, TensorList *outputs,
+             Status *status);

@@ -64,12 +64,22 @@ static bool is_switched(const OrtTarget *target, const char *key, bool by_defaul
     return strcmp(value, "1") == 0 || strcasecmp(value, "true") == 0;
 }
 
+/* From 1.19, a product with dequantized weights becomes a MatMulNBits, by default of level 4. */
+static bool cuts_activations(const OrtTarget *target) {
+    const char *accuracy =
+        setting_text(target->config, "config.session.qdq_matmulnbits_accuracy_level", "4");
+    return target->minor >= 19 && target->level >= ORT_OPTIMIZE_EXTENDED &&
+           strcmp(accuracy, "4") == 0;
+}
+
 /* Both of NVIDIA's providers use TF32 unless told otherwise, and TensorRT's cannot be told. */
 static Precision provider_precision(const OrtTarget *target) {
     if (is_switched(target, "provider.trt_bf16_enable", false))
         return PRECISION_BF16;
     if (is_switched(target, "provider.trt_fp16_enable", false))
         return PRECISION_FP16;
+    if (is_named(target->log.provider, "cpu") && cuts_activations(target))
+        return PRECISION_INT8_ACTIVATIONS;
     bool is_cuda = is_named(target->log.provider, "cuda");
     return is_named(target->log.provider, "tensorrt") ||
                    (is_cuda && is_switched(target, "provider.use_tf32", true))

@@ -115,16 +115,27 @@ static bool run_if(const PluginTarget *target, const Inference *inference, const
     return true;
 }
 
+/* A plugin is given only tensors of ordinary types. */
+static bool fits_interface(const Model *model, const ValueIds *ids) {
+    LIST_EACH (id, *ids)
+        if (*id != NO_VALUE && (model_value(model, *id)->container ||
+                                !dtype_in(model_value(model, *id)->dtype, DTYPES_ORDINARY)))
+            return false;
+    return true;
+}
+
 /* opsieve itself takes branches, computes shapes, and passes values on. */
 static bool run_node(const PluginTarget *target, const Inference *inference, const Node *node) {
     if (op_has(node->op, TRAIT_BRANCHES))
         return run_if(target, inference, node);
     bool is_declared =
+        fits_interface(target->model, &node->inputs) &&
+        fits_interface(target->model, &node->outputs) &&
         dtype_in(node_data_dtype(target->model, node), target->identity->dtypes[node->op]);
-    if (!op_has(node->op, TRAIT_ITERATES) && !infer_shapes(inference, node))
+    if (!op_has(node->op, TRAITS_CONTROL | TRAIT_SHAPED_BY_DATA) && !infer_shapes(inference, node))
         return false;
     ValueId first = node_output(node, 0);
-    if (first != NO_VALUE && !op_has(node->op, TRAIT_ITERATES)) {
+    if (first != NO_VALUE && !op_has(node->op, TRAITS_CONTROL | TRAIT_SHAPED_BY_DATA)) {
         Tensor *result = &inference->facts[first].tensor;
         if (op_has(node->op, TRAIT_PASSES_ON) && !is_declared)
             *result = *inference_input(inference, node, 0);
@@ -133,7 +144,7 @@ static bool run_node(const PluginTarget *target, const Inference *inference, con
         if (result->data)
             return true;
     }
-    if (!is_declared || op_has(node->op, TRAIT_ITERATES))
+    if (!is_declared || op_has(node->op, TRAITS_CONTROL | TRAIT_SHAPED_BY_DATA))
         return FAIL(inference->status, STATUS_UNSUPPORTED, "%s has no %s in %s",
                     target->identity->name, node_op_name(node),
                     dtype_name(node_data_dtype(target->model, node)));

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "graph/check/model_check.h"
 #include "graph/formats/onnx.h"
+#include "graph/types/sequence.h"
 
 typedef uint64_t Length;
 
@@ -40,17 +41,40 @@ void message_put_tensors(Message *message, const TensorList *tensors) {
     message_put(message, &tensors->count, sizeof tensors->count);
     LIST_EACH (tensor, *tensors) {
         message_put(message, tensor, sizeof *tensor);
+        message_put(message, &(size_t){parts_size(tensor->shape.parts)}, sizeof(size_t));
+        message_put(message, tensor->shape.parts, parts_size(tensor->shape.parts));
         if (tensor->data)
             message_put(message, tensor->data, tensor_bytes(tensor));
     }
 }
 
 /* A target that writes out of bounds may have spoiled what it sends. */
-static bool get_tensor(Message *message, Tensor *tensor) {
+static bool is_sound(const Shape *shape) {
     Status ignored;
+    return shape->rank >= 0 && shape->rank <= MAX_RANK && shape_check(shape, &ignored);
+}
+
+static bool get_parts(Message *message, Shape *shape) {
+    size_t size;
+    shape->parts = NULL;
+    if (!message_get(message, &size, sizeof size) || size > message->size)
+        return false;
+    if (size == 0)
+        return true;
+    Parts *parts = arena_zeroed(message->arena, size + sizeof *parts);
+    if (!message_get(message, parts, size) || parts->count > MAX_SEQUENCE_LENGTH ||
+        parts_size(parts) != size)
+        return false;
+    for (size_t i = 0; i < parts->count; i++)
+        if (parts->shapes[i].parts || !is_sound(&parts->shapes[i]))
+            return false;
+    shape->parts = parts;
+    return sequence_offset(shape, parts->count) == shape_count(shape);
+}
+
+static bool get_tensor(Message *message, Tensor *tensor) {
     if (!message_get(message, tensor, sizeof *tensor) || tensor->dtype >= DTYPE_LIMIT ||
-        tensor->shape.rank < 0 || tensor->shape.rank > MAX_RANK ||
-        !shape_check(&tensor->shape, &ignored))
+        !is_sound(&tensor->shape) || !get_parts(message, &tensor->shape))
         return false;
     if (!tensor->data)
         return true;

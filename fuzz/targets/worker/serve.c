@@ -48,6 +48,29 @@ static void send_answer(const Server *server, Message *answer, bool is_last) {
     message_send(server->socket, answer, INFINITY);
 }
 
+static bool can_pass(const TargetKind *kind, const Model *model, const ValueIds *ids,
+                     DTypeSet refused, Status *status) {
+    refused |= kind->flags & TARGET_TAKES_SMALL_TYPES ? 0 : DTYPES_SMALL;
+    LIST_EACH (id, *ids) {
+        const Value *value = model_value(model, *id);
+        bool is_refused = dtype_in(value->dtype, refused);
+        if (is_refused || (value->container && !(kind->flags & TARGET_TAKES_CONTAINERS)))
+            return FAIL(status, STATUS_UNSUPPORTED, "%s cannot be passed to or from %s as %s",
+                        value->name, kind->name,
+                        is_refused ? dtype_name(value->dtype) : container_name(value->container));
+    }
+    return true;
+}
+
+/* We hold no data of a type that we lack. Only a tool that rewrites needs none. */
+static bool can_be_served(const TargetKind *kind, Model *model, Status *status) {
+    if (!(kind->flags & TARGET_READS_ONNX) && model->has_foreign_ops && !model_check(model, status))
+        return false;
+    return kind->flags & TARGET_REWRITES ||
+           (can_pass(kind, model, &model->graph.inputs, ~DTYPES_ALL, status) &&
+            can_pass(kind, model, &model->graph.outputs, 0, status));
+}
+
 static void serve_case(Server *server, Message *request) {
     const TargetKind *kind = server->kind;
     Arena *arena = request->arena;
@@ -56,8 +79,7 @@ static void serve_case(Server *server, Message *request) {
     BuildOptions options = {0};
     message_get(request, &options, sizeof options);
     bool read = message_get_case(request, &subject, &status) &&
-                (kind->flags & TARGET_READS_ONNX || !subject.model.has_foreign_ops ||
-                 model_check(&subject.model, &status));
+                can_be_served(kind, &subject.model, &status);
     bool working = read && kind->build(server->target, &subject, &options, arena, &status);
     Message answer = start_answer(server, arena, working ? NULL : &status);
     send_answer(server, &answer, read && !working);
