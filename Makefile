@@ -47,7 +47,7 @@ LIBRARIES := -l:libprotobuf-c.a -l:libjansson.a -l:libxxhash.a -l:libboost_conte
              -l:libbacktrace.a -l:libminizip.a -l:libz.a -l:libglib-2.0.a \
              -l:libicui18n.a -l:libicuuc.a -l:libstdc++.a -lm -ldl
 
-ENTRY_POINTS := fuzz/cli/main.c fuzz/targets/ggml/% fuzz/targets/examples/% $(addprefix fuzz/engines/,harness.c readers.c ptx_reader.c afl_mutator.c)
+ENTRY_POINTS := fuzz/cli/main.c fuzz/targets/examples/% $(addprefix fuzz/engines/,harness.c readers.c ptx_reader.c afl_mutator.c)
 SOURCES := $(filter-out gpu/driver/% gpu/ptx/% gpu/libs/% $(ENTRY_POINTS), \
              $(sort $(shell find base graph gpu reference kernels props reports fuzz -name '*.c')))
 ifneq ($(NVCC),)

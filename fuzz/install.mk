@@ -15,8 +15,9 @@ INSTALLED = "$(ROOT)"/lib/opsieve "$(ROOT)"/share/doc/opsieve "$(ROOT)"/share/ma
 # What another version installed goes first, so that none of its harnesses is left to be found.
 install: all
 	rm -rf $(INSTALLED)
-	install -D -t "$(ROOT)"/lib/opsieve $(BUILD)/opsieve $(HARNESSES) $(if $(GGML),$(BUILD)/opsieve-ggml.so)
+	install -D -t "$(ROOT)"/lib/opsieve $(BUILD)/opsieve $(HARNESSES)
 	install -D -m 644 -t "$(ROOT)"/lib/opsieve/gpu $(GPU_CORE) $(STAND_INS)
+	$(if $(GGML),ln -s $(GGML) "$(ROOT)"/lib/opsieve/ggml)
 	install -D -t "$(ROOT)"/lib/opsieve/slurm fuzz/campaign/slurm/*
 	install -D -m 644 -t "$(ROOT)"/lib/opsieve/workers python/workers/*.py
 	install -D -m 644 -t "$(ROOT)"/lib/opsieve/seeds corpus/seeds/*

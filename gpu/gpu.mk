@@ -5,7 +5,8 @@
 .PHONY: gpu-libraries
 
 GPU_CORE := build/gpu/libopsieve-gpu.so
-STAND_INS := $(addprefix build/gpu/,libcudart.so.12 libcudart.so.13 libcuda.so.1 libcublas.so.12 libcublas.so.13)
+STAND_INS := $(addprefix build/gpu/,libcudart.so.12 libcudart.so.13 libcuda.so.1 libcublas.so.12 libcublas.so.13 \
+  libcublasLt.so.12 libcublasLt.so.13 libcudnn.so.9 libcufft.so.11 libcufft.so.12 libcurand.so.10)
 GPU_SOURCES := $(sort $(shell find base gpu/check gpu/log gpu/ptx gpu/libs -name '*.c'))
 GPU_OBJECTS := $(GPU_SOURCES:%.c=build/objects/%.o)
 GPU_LIBRARIES := -l:libzstd.a -l:liblz4.a -l:libxxhash.a -l:libglib-2.0.a -l:libstdc++.a -lm -ldl -pthread
@@ -41,9 +42,7 @@ $(GENERATED)/gpu/%.c: gpu/libs/exports/%.txt
 # NVIDIA's symbols have the soname as their version, but for the driver's, which have none.
 STAND_IN_PARTS = $(subst ., ,$(@F))
 STAND_IN_LIBRARY = $(word 1,$(STAND_IN_PARTS))
-build/gpu/libcudart.so.12 build/gpu/libcudart.so.13: $(GENERATED)/gpu/libcudart.c
-build/gpu/libcublas.so.12 build/gpu/libcublas.so.13: $(GENERATED)/gpu/libcublas.c
-build/gpu/libcuda.so.1: $(GENERATED)/gpu/libcuda.c
+$(foreach file,$(STAND_INS),$(eval $(file): $(GENERATED)/gpu/$(word 1,$(subst ., ,$(notdir $(file)))).c))
 $(STAND_INS): gpu/libs/gate.h build/settings | $(GPU_CORE)
 	@echo "link $@"
 	@echo '$(if $(filter libcuda,$(STAND_IN_LIBRARY)),,$(@F)) { global: *; };' > $(GENERATED)/gpu/$(@F).map

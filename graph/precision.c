@@ -1,28 +1,57 @@
 #include "graph/precision.h"
 
-#include <strings.h>
+#include <glib.h>
 
-static const char *const names[PRECISION_COUNT][3] = {
-    [PRECISION_FULL] = {"fp32", "float32", "f32"},
-    [PRECISION_TF32] = {"tf32"},
-    [PRECISION_FP16] = {"fp16", "float16", "f16"},
-    [PRECISION_BF16] = {"bf16", "bfloat16"},
-    [PRECISION_FP16_SUMS] = {"fp16-sums"},
-    [PRECISION_INT8_ACTIVATIONS] = {"int8-activations"},
+#include "base/arena.h"
+
+/* The first name of each is the one that is written. */
+static const struct {
+    const char *name;
+    Precision part;
+} parts[] = {
+    {"fp32", PRECISION_FULL},
+    {"float32", PRECISION_FULL},
+    {"f32", PRECISION_FULL},
+    {"tf32", PRECISION_TF32},
+    {"fp16", PRECISION_FP16},
+    {"float16", PRECISION_FP16},
+    {"f16", PRECISION_FP16},
+    {"bf16", PRECISION_BF16},
+    {"bfloat16", PRECISION_BF16},
+    {"fp16-sums", PRECISION_FP16_SUMS},
+    {"int8-activations", PRECISION_INT8_ACTIVATIONS},
+    {"half-steps", ALLOWS_HALF_STEPS},
+    {"half-sums", ALLOWS_HALF_SUMS},
+    {"shader-functions", ALLOWS_SHADER_FUNCTIONS},
+    {"finite-math", ALLOWS_FINITE_MATH},
+    {"winograd", ALLOWS_WINOGRAD},
+    {"q8-blocks", ALLOWS_Q8_BLOCKS},
+    {"computed-angles", ALLOWS_COMPUTED_ANGLES},
 };
 
 const char *precision_name(Precision precision) {
-    return names[precision][0];
+    g_autoptr(GString) name = g_string_new("");
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        Precision part = parts[i].part;
+        if (part < PRECISION_KINDS ? name->len == 0 && part == precision_kind(precision)
+                                   : precision & part)
+            g_string_append_printf(name, "%s%s", name->len > 0 ? "+" : "", parts[i].name);
+    }
+    return g_intern_string(name->str);
 }
 
 bool precision_named(const char *name, Precision *precision) {
-    for (Precision candidate = 0; candidate < PRECISION_COUNT; candidate++) {
-        for (int i = 0; i < 3 && names[candidate][i]; i++) {
-            if (strcasecmp(names[candidate][i], name) == 0) {
-                *precision = candidate;
-                return true;
-            }
-        }
+    g_auto(GStrv) words = g_strsplit(name, "+", 0);
+    Precision sum = PRECISION_FULL;
+    for (char **word = words; *word; word++) {
+        size_t i = 0;
+        while (i < COUNT_OF(parts) && g_ascii_strcasecmp(parts[i].name, *word) != 0)
+            i++;
+        if (i == COUNT_OF(parts) || (parts[i].part < PRECISION_KINDS && word != words))
+            return false;
+        sum |= parts[i].part;
     }
-    return false;
+    if (*words)
+        *precision = sum;
+    return *words != NULL;
 }

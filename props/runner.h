@@ -1,5 +1,7 @@
 /* How the judge runs a case. fuzz/targets fills this in. */
 #pragma once
+#include <stdio.h>
+
 #include "graph/case.h"
 #include "graph/precision.h"
 
@@ -8,16 +10,27 @@ typedef struct {
     bool quick;            /* the target may leave out costly checks of its own */
     bool unoptimized;      /* for a target that `optimizes` */
     int patience;          /* while a hang is shrunk, the wait in usual cases; 0 for the full one */
-    int layout;            /* up to the target's `other_layouts` */
+    int form;              /* the number of one of the traits' `forms`, or 0 */
     bool lists_optimizers; /* asks for the traits' `optimizers` */
     char without[64];      /* one of them, to be switched off */
 } BuildOptions;
 
+enum { MOST_FORMS = 24 };
+
+/* Another way in which a target can run the same case, such as with padded rows. */
+typedef struct {
+    int number;
+    char name[56];
+    Precision precision; /* PRECISION_FULL if it computes as the usual build does */
+} OtherForm;
+
 /* What a target says of itself. Plain bytes. Any build may change them. */
 typedef struct {
     Precision precision;
-    bool optimizes;        /* whether it rewrites graphs, and can be told not to */
-    int other_layouts;     /* of tensors in memory, beside the dense one; each is judged */
+    bool optimizes; /* whether it rewrites graphs, and can be told not to */
+    int form_count;
+    OtherForm forms[MOST_FORMS]; /* of the last model; each is judged */
+    Phrase stand_ins;      /* the calls of the last case that the simulated GPU computed itself */
     char optimizers[2048]; /* those that may have changed the last model, with a space after each */
 } TargetTraits;
 
@@ -62,5 +75,9 @@ static inline bool runner_run(const Runner *runner, const Case *subject, Arena *
     return runner->run(runner->context, subject, &runner->options, arena, *outputs, status);
 }
 
-/* The layouts, in the order of BuildOptions' numbers. */
-enum { LAYOUT_DENSE, LAYOUT_PADDED, LAYOUT_REVERSED, LAYOUTS };
+static inline void traits_add_form(TargetTraits *traits, int number, const char *name,
+                                   Precision precision) {
+    OtherForm *form = &traits->forms[traits->form_count++];
+    *form = (OtherForm){number, .precision = precision};
+    snprintf(form->name, sizeof form->name, "%s", name);
+}

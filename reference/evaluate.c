@@ -19,6 +19,17 @@ static void undo_rounding(BallTensor *value) {
     }
 }
 
+/* A mask of -inf still hides what it masks. */
+static void open_specials(const Evaluation *evaluation, BallTensor *value) {
+    if (!(evaluation->options.precision & ALLOWS_FINITE_MATH) || !value->balls || value->integers ||
+        value->shape.parts)
+        return;
+    for (int64_t i = shape_count(&value->shape); i-- > 0;)
+        if (!isfinite(value->balls[i].value))
+            value->balls[i] = value->balls[i].value < 0 ? ball_far_below(-value->format->largest)
+                                                        : BALL_UNDECIDED;
+}
+
 const BallTensor *evaluation_value(const Evaluation *evaluation, ValueId id) {
     BallTensor *value = &evaluation->values[id];
     const Fact *fact = &evaluation->inference.facts[id];
@@ -29,6 +40,7 @@ const BallTensor *evaluation_value(const Evaluation *evaluation, ValueId id) {
             model_value(evaluation->inference.model, id)->initializer != NULL;
         if (evaluation->options.rounded && evaluation->options.rounded[id])
             undo_rounding(value);
+        open_specials(evaluation, value);
     }
     return value->balls ? value : NULL;
 }
@@ -262,6 +274,9 @@ bool reference_evaluate_node(Evaluation *evaluation, const Node *node) {
     if (!evaluation_admit(evaluation, (double)elements + count_unconverted(evaluation, node)) ||
         !row->evaluate(evaluation, node))
         return FAIL_IN(inference->status, "%s", node_label(inference->model, node).text);
+    LIST_EACH (output, node->outputs)
+        if (*output != NO_VALUE)
+            open_specials(evaluation, &evaluation->values[*output]);
     if (row->clamps && !shares_elements(evaluation, node))
         record_clamps(evaluation, node);
     if (op_operand_has(node->op, 0, OPERAND_MOVED | OPERAND_MAY_MOVE) ||

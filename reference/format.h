@@ -10,6 +10,7 @@ typedef struct {
     double least_normal;
     double working_limit; /* the largest finite value */
     double factor_error;  /* relative, of one product in a matrix product or a convolution */
+    bool sums_in_float32; /* though its single steps have a coarser unit */
 
     /* Between operators, a result may or may not be rounded to a narrower type. */
     DType stored_as;

@@ -88,6 +88,7 @@ typedef struct {
     const BallTensor *sines;
     int64_t pairs;
     bool interleaved;
+    bool computes_angles;
 } Rotation;
 /* Turns one head's vector in place, by a row of the caches. */
 void rotate_vector(const Rotation *rotation, int64_t position, Ball *vector);

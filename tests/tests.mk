@@ -76,7 +76,7 @@ C_FILES = $(sort $(filter-out tests/releases/%, \
   $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')))
 NEEDS_CUDA := gpu/driver/driver.c
 # These need a runtime's own headers.
-NEEDS_RUNTIME := $(wildcard tests/targets/*_header.c $(if $(GGML),,fuzz/targets/ggml/*.c))
+NEEDS_RUNTIME := $(wildcard tests/targets/*_header.c)
 TIDY_FILES = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(NEEDS_RUNTIME),$(filter %.c,$(C_FILES)))
 
 # The analyzer's default follows ten times as many paths in each function, for minutes more.
@@ -95,7 +95,7 @@ lint: lint-tools
 	  python/workers fuzz/targets reports/bug tests/bench
 	@echo clang-tidy
 	@printf '%s\n' $(TIDY_FILES) | xargs -P $$(nproc) -n 4 sh -c \
-	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(GLIB_INCLUDE) $(PLUGIN_INCLUDE) $(GGML:%=-isystem %/include) $(WARNINGS) $(ANALYZER_BUDGET) -fno-caret-diagnostics' sh
+	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(GLIB_INCLUDE) $(PLUGIN_INCLUDE) $(WARNINGS) $(ANALYZER_BUDGET) -fno-caret-diagnostics' sh
 
 format: $(VENV)/lint-installed
 	@clang-format -i $(C_FILES)

@@ -126,6 +126,8 @@ static void add_kernels(const KernelCoverage *coverage, Summary *summary, Arena 
     NeverReached *missing = &summary->never_reached;
     CoverageItem item;
     for (size_t index = 0; kernel_coverage_read(coverage, index, &item); index++) {
+        if (item.line == STAND_IN_LINE)
+            LIST_PUSH(arena, summary->stand_ins, arena_format(arena, "%s", item.name));
         if (item.line > 0 && item.count > 0)
             continue;
         char *name = item.line > 0 ? arena_format(arena, "%s:%u", item.name, item.line)
@@ -137,6 +139,7 @@ static void add_kernels(const KernelCoverage *coverage, Summary *summary, Arena 
             LIST_PUSH(arena, *(item.line > 0 ? &missing->lines : &missing->kernels), name);
     }
     LIST_SORT(summary->kernels, compare_names);
+    LIST_SORT(summary->stand_ins, compare_names);
     LIST_SORT(missing->kernels, compare_names);
     LIST_SORT(missing->lines, compare_names);
 }

@@ -86,7 +86,9 @@ static bool read_target(Options *options, const char *value, Status *status) {
 static bool read_precision(Options *options, const char *value, Status *status) {
     options->target_config.overrides_precision = true;
     return precision_named(value, &options->target_config.precision) ||
-           FAIL(status, STATUS_INVALID, "expected fp32, tf32, fp16, bf16 or fp16-sums");
+           FAIL(status, STATUS_INVALID,
+                "expected fp32, tf32, fp16, bf16 or fp16-sums, and then any allowances, as in "
+                "tf32+winograd");
 }
 
 static bool read_set(Options *options, const char *value, Status *status) {

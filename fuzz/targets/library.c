@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,21 +18,31 @@ static const char *escape_glob(const char *path, Arena *arena) {
     return escaped;
 }
 
+const char *library_match(const char *folder, const char *pattern, Arena *arena) {
+    if (!folder || !*folder)
+        return NULL;
+    glob_t matches;
+    const char *whole = arena_format(arena, "%s/%s", escape_glob(folder, arena), pattern);
+    const char *found =
+        glob(whole, 0, NULL, &matches) == 0 ? arena_format(arena, "%s", matches.gl_pathv[0]) : NULL;
+    globfree(&matches);
+    return found;
+}
+
+const char *library_file(void *library) {
+    struct link_map *map;
+    return dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+}
+
 /* `folder` may be a prefix, a folder of packages, the package, or the library's own folder. */
 static const char *find_in(const LibraryName *name, const char *folder, Arena *arena) {
     const char *packaged = path_join(arena, name->package, name->folder);
     const char *const places[] = {
-        ".",   name->folder, packaged,       path_join(arena, "lib/python3*/*-packages", packaged),
-        "lib", "lib64",      "runtime/lib/*"};
+        ".",   name->folder, packaged,        path_join(arena, "lib/python3*/*-packages", packaged),
+        "lib", "lib64",      "runtime/lib/*", "bin"};
     const char *found = NULL;
-    for (size_t i = 0; folder && *folder && !found && i < COUNT_OF(places); i++) {
-        glob_t matches;
-        if (glob(
-                arena_format(arena, "%s/%s/%s*", escape_glob(folder, arena), places[i], name->stem),
-                0, NULL, &matches) == 0)
-            found = arena_format(arena, "%s", matches.gl_pathv[0]);
-        globfree(&matches);
-    }
+    for (size_t i = 0; !found && i < COUNT_OF(places); i++)
+        found = library_match(folder, arena_format(arena, "%s/%s*", places[i], name->stem), arena);
     return found;
 }
 

@@ -16,3 +16,9 @@ void *library_open(const LibraryName *name, const char *place, Status *status);
 
 /* A path as dlopen must have it, so that a bare name means a file in this folder. */
 const char *library_path(const char *path, Arena *arena);
+
+/* The first file in a folder, which may be NULL, that matches a pattern; or NULL. */
+const char *library_match(const char *folder, const char *pattern, Arena *arena);
+
+/* The file of a library that is loaded. */
+const char *library_file(void *library);

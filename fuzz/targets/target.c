@@ -15,7 +15,6 @@ void target_declare_op(TargetIdentity *identity, const char *name, DTypeSet dtyp
 }
 
 TargetRecord target_record(const TargetKind *kind, const TargetConfig *config) {
-    bool needs_opsieve = config->gpu.is_simulated;
     return (TargetRecord){.kind = kind->name,
                           .argument = config->argument ? config->argument : "",
                           .settings = config->settings,
@@ -23,6 +22,6 @@ TargetRecord target_record(const TargetKind *kind, const TargetConfig *config) {
                           .is_told_precision = config->overrides_precision,
                           .is_built_in = kind->flags & TARGET_IS_BUILT_IN,
                           .is_gpu_simulated = config->gpu.is_simulated,
-                          .repro = needs_opsieve ? NULL : kind->repro,
+                          .repro = kind->repro,
                           .tools = kind->vendor_tools ? kind->vendor_tools(config) : NULL};
 }

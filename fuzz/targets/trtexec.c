@@ -77,12 +77,12 @@ static void print_trtexec_list(FILE *stream, const Case *subject, const char *fl
 }
 
 static void print_commands(FILE *stream, const BugReport *report, Arena *arena) {
-    static const char *const precision_flags[PRECISION_COUNT] = {
+    static const char *const precision_flags[PRECISION_KINDS] = {
         [PRECISION_FULL] = " --noTF32", [PRECISION_INT8_ACTIVATIONS] = " --noTF32",
         [PRECISION_TF32] = "",          [PRECISION_FP16] = " --fp16",
         [PRECISION_BF16] = " --bf16",   [PRECISION_FP16_SUMS] = " --fp16"};
     const Case *subject = report->subject;
-    Precision precision = report->target->identity.traits.precision;
+    Precision precision = precision_kind(report->target->identity.traits.precision);
     size_t failing = FIRST_RUN_LANE + report->judgement->run;
     print_polygraphy(stream, subject, precision, arena);
     fprintf(stream, "trtexec --onnx=model.onnx --dumpOutput%s", precision_flags[precision]);

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "gpu/check/defect.h"
 #include "gpu/check/memory.h"
+#include "gpu/check/same_stores.h"
 #include "gpu/check/site.h"
 #include "gpu/check/streams.h"
 #include "gpu/device.h"
@@ -46,6 +47,7 @@ typedef struct {
     Work work;
     bool is_transfer; /* it has no threads to name */
     bool is_parallel; /* its blocks run on several cores */
+    SameStores same_stores;
     pthread_mutex_t lock;
     Arena arena;
     LIST(Found) found;

@@ -253,10 +253,15 @@ ALWAYS_INLINE void record(const Visit *visit, Cell *cell) {
     cell->writer = visit->access;
 }
 
+static bool stores_the_same(const Visit *visit, Access earlier, size_t bytes) {
+    SameStores allowed = visit->block->launch->same_stores;
+    return visit->data && allowed != SAME_STORES_NEVER &&
+           (allowed == SAME_STORES_FROM_ANY_LINE || earlier.site == visit->access.site) &&
+           memcmp(visit->data, visit->region->start + visit->offset, bytes) == 0;
+}
+
 static inline void visit_cell(const Visit *visit, Cell *cell, size_t bytes) {
-    if (races(visit, cell->writer) &&
-        !(visit->data && cell->writer.site == visit->access.site &&
-          memcmp(visit->data, visit->region->start + visit->offset, bytes) == 0))
+    if (races(visit, cell->writer) && !stores_the_same(visit, cell->writer, bytes))
         note_race(visit, cell->writer);
     for (int i = 0; i < OTHERS; i++)
         if (races(visit, cell->others[i]))

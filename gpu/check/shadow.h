@@ -36,8 +36,8 @@ static inline Access access_now(const BlockOrder *block, unsigned thread, unsign
 }
 
 /* Checks and notes an access that lies within a region. For a read, returns whether all of it
- * was written before. A write may give its `data`, which is then stored too: two threads do not
- * race if they store the same at the same site. */
+ * was written before. A write may give its `data`, which is then stored too: the launch says
+ * whether two threads that store the same race. */
 bool shadow_access(BlockOrder *block, Region *region, size_t offset, size_t bytes, Access access,
                    const void *data);
 

@@ -42,6 +42,14 @@ typedef enum {
     BLAS_NOT_SUPPORTED = 15,
 } BlasError;
 
+typedef enum {
+    DNN_OK = 0,
+    DNN_NOT_INITIALIZED = 1001,
+    DNN_BAD_PARAMETER = 2000,
+    DNN_NOT_SUPPORTED = 3000,
+    DNN_EXECUTION_FAILED = 5000,
+} DnnError;
+
 typedef struct {
     CudaError code;
     const char *runtime_name;

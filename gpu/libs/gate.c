@@ -11,9 +11,11 @@
 
 enum { MOST_WORDS = 24 };
 
-static const Call *const tables[] = {allocation_calls, blas_calls,     copy_calls,
-                                     device_calls,     launch_calls,   library_calls,
-                                     module_calls,     property_calls, stream_calls};
+static const Call *const tables[] = {
+    allocation_calls, blas_geam_calls,      blas_gemm_calls, blas_handle_calls,
+    blas_light_calls, dnn_descriptor_calls, dnn_norm_calls,  dnn_pool_calls,
+    dnn_reduce_calls, copy_calls,           device_calls,    launch_calls,
+    library_calls,    module_calls,         property_calls,  stream_calls};
 
 /* A host function in a stream may make calls of its own. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -40,14 +42,14 @@ static void look_up(Export *symbol) {
         symbol->call = call_named(name, stem);
 }
 
-static Word invoke(const Call *call, Word first, va_list rest) {
+static Word invoke(const Call *call, Word first, const double reals[2], va_list rest) {
     Word w[MOST_WORDS] = {first};
     for (size_t i = 1; i < MOST_WORDS; i++)
         w[i] = va_arg(rest, Word);
 #define EIGHT(x) x, x, x, x, x, x, x, x
-    return ((Word(*)(EIGHT(Word), EIGHT(Word), EIGHT(Word)))call->function)(
+    return ((Word(*)(EIGHT(Word), EIGHT(Word), EIGHT(Word), double, double))call->function)(
         w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13],
-        w[14], w[15], w[16], w[17], w[18], w[19], w[20], w[21], w[22], w[23]);
+        w[14], w[15], w[16], w[17], w[18], w[19], w[20], w[21], w[22], w[23], reals[0], reals[1]);
 }
 
 /* Why a call cannot be made, or CUDA_OK. */
@@ -59,21 +61,28 @@ static CudaError obstacle(const Call *call) {
     return call->needs == NEEDS_HEALTHY_DEVICE ? context.sticky_error : CUDA_OK;
 }
 
-static BlasError blas_obstacle(CudaError error) {
-    return error == CUDA_NO_DEVICE       ? BLAS_NOT_INITIALIZED
-           : error == CUDA_NOT_SUPPORTED ? BLAS_NOT_SUPPORTED
-                                         : BLAS_EXECUTION_FAILED;
+/* The same in the codes of a library that is built on CUDA. */
+static unsigned library_obstacle(Library library, CudaError error) {
+    static const unsigned codes[][3] = {
+        [LIBCUBLAS] = {BLAS_NOT_INITIALIZED, BLAS_NOT_SUPPORTED, BLAS_EXECUTION_FAILED},
+        [LIBCUBLASLT] = {BLAS_NOT_INITIALIZED, BLAS_NOT_SUPPORTED, BLAS_EXECUTION_FAILED},
+        [LIBCUDNN] = {DNN_NOT_INITIALIZED, DNN_NOT_SUPPORTED, DNN_EXECUTION_FAILED},
+        [LIBCUFFT] = {7, 16, 6},
+        [LIBCURAND] = {203, 999, 201},
+    };
+    return codes[library][error == CUDA_NO_DEVICE ? 0 : error == CUDA_NOT_SUPPORTED ? 1 : 2];
 }
 
-static Word answer(const Export *symbol, Word first, va_list rest) {
+static Word answer(const Export *symbol, Word first, const double reals[2], va_list rest) {
     const Call *call = symbol->call;
     if (call && call->needs == NEEDS_NOTHING)
-        return invoke(call, first, rest);
+        return invoke(call, first, reals, rest);
     CudaError error = obstacle(call);
-    if (symbol->library == LIBCUBLAS)
-        return error ? blas_obstacle(error) : (BlasError)invoke(call, first, rest);
+    if (symbol->library != LIBCUDART && symbol->library != LIBCUDA)
+        return error ? library_obstacle(symbol->library, error)
+                     : (unsigned)invoke(call, first, reals, rest);
     if (!error)
-        error = (CudaError)invoke(call, first, rest);
+        error = (CudaError)invoke(call, first, reals, rest);
     if (symbol->library == LIBCUDA)
         return error_of_driver(error);
     context.is_held_by_runtime = true;
@@ -82,14 +91,15 @@ static Word answer(const Export *symbol, Word first, va_list rest) {
     return error;
 }
 
-Word opsieve_gate(Export *symbol, const void *return_address, Word first, va_list rest) {
+Word opsieve_gate(Export *symbol, const void *return_address, Word first, const double reals[2],
+                  va_list rest) {
     pthread_mutex_lock(&lock);
     if (!symbol->call)
         look_up(symbol);
     const Export *outer = context.call;
     context.call = symbol;
     context.caller = return_address;
-    Word result = answer(symbol, first, rest);
+    Word result = answer(symbol, first, reals, rest);
     context.call = outer;
     pthread_mutex_unlock(&lock);
     return result;

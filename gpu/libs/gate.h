@@ -1,16 +1,17 @@
 /* The one way into the simulated GPU. Each symbol of a stand-in library passes its call to the
  * gate, which takes the lock, checks what every such call needs, and keeps the last error.
  *
- * The calls that are simulated take only integers, pointers and structs of those. On the 64-bit
- * ABIs that CUDA has, these lie in the same words whether or not a function is variadic, so the
- * gate hands them on without knowing their types. */
+ * The calls that are simulated take integers, pointers, structs of those, and at most two doubles.
+ * On the 64-bit ABIs that CUDA has, the doubles have registers of their own, and the others lie in
+ * the same words whether or not a function is variadic. So the gate hands them on without knowing
+ * their types. */
 #pragma once
 
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum { LIBCUDART, LIBCUDA, LIBCUBLAS } Library;
+typedef enum { LIBCUDART, LIBCUDA, LIBCUBLAS, LIBCUBLASLT, LIBCUDNN, LIBCUFFT, LIBCURAND } Library;
 
 typedef uintptr_t Word;
 
@@ -24,14 +25,16 @@ typedef struct {
 } Export;
 
 __attribute__((visibility("default"))) Word opsieve_gate(Export *symbol, const void *return_address,
-                                                         Word first, va_list rest);
+                                                         Word first, const double reals[2],
+                                                         va_list rest);
 
 #define EXPORT(symbol)                                                                             \
-    Word symbol(Word first, ...) {                                                                 \
+    Word symbol(Word first, double real, double next_real, ...) {                                  \
         static Export own = {#symbol, LIBRARY, RELEASE};                                           \
         va_list rest;                                                                              \
-        va_start(rest, first);                                                                     \
-        Word result = opsieve_gate(&own, __builtin_return_address(0), first, rest);                \
+        va_start(rest, next_real);                                                                 \
+        Word result = opsieve_gate(&own, __builtin_return_address(0), first,                       \
+                                   (double[]){real, next_real}, rest);                             \
         va_end(rest);                                                                              \
         return result;                                                                             \
     }

@@ -116,7 +116,8 @@ void monitor_note_module(Module *module) {
     for (size_t index = 0;
          notes_coverage() && monitor.coverage && (kernel = module_kernel_at(module, index));
          index++) {
-        if (!kernel_coverage_add(monitor.coverage, kernel_name(kernel)))
+        if (!kernel_coverage_add(monitor.coverage, kernel_name(kernel)) ||
+            !module_has_lines(module))
             continue;
         Status ignored;
         size_t count = 0;
@@ -168,6 +169,7 @@ GridEnd monitor_launch(GridLaunch launch) {
     Status ignored;
     const KernelTraits *traits = kernel_prepare(launch.kernel, &ignored);
     launch.is_checked = traits && start_launch(traits);
+    launch.same_stores = monitor.log->settings.same_stores;
     launch.cores = monitor.log->settings.cores;
     launch.timeout = monitor.log->settings.timeout;
     launch.last_block_end = &monitor.log->last_block_end;
@@ -177,6 +179,12 @@ GridEnd monitor_launch(GridLaunch launch) {
     if (end != GRID_FINISHED)
         memory_count_all_as_written();
     return end;
+}
+
+void monitor_note_stand_in(const char *call) {
+    gpu_log_note_stand_in(monitor.log, call);
+    if (monitor.coverage)
+        kernel_coverage_note_line(monitor.coverage, call, STAND_IN_LINE, true);
 }
 
 void monitor_unsupported(const char *subject, const char *reason) {

@@ -17,5 +17,8 @@ void monitor_note_module(Module *module);
 /* Runs a launch with the checks, cores and timeout that the user asked for, and counts it. */
 GridEnd monitor_launch(GridLaunch launch);
 
+/* Notes a call of a closed library, whose result is the stand-in's own. */
+void monitor_note_stand_in(const char *call);
+
 /* Reports something that cannot be simulated. `subject` is a kernel's name or a call's. */
 void monitor_unsupported(const char *subject, const char *reason);

@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "gpu/libs/context.h"
+#include "gpu/libs/monitor.h"
 
 enum { LEGACY_HANDLE = 1, PER_THREAD_HANDLE = 2 };
 
@@ -62,6 +63,15 @@ Stream *stream_take(const void *handle) {
     if (stream && !(stream->flags & STREAM_NON_BLOCKING))
         timeline_wait(stream->timeline, streams.legacy.timeline);
     return stream;
+}
+
+bool stream_start_stand_in(const void *handle, Work *work) {
+    const Stream *stream = stream_take(handle);
+    if (!stream)
+        return false;
+    monitor_note_stand_in(context.call->name);
+    *work = work_start(stream->timeline, context.call->name, 1);
+    return true;
 }
 
 void stream_finish(const Stream *stream) {

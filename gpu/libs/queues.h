@@ -21,6 +21,10 @@ bool stream_free(Stream *stream);
  * NULL for a bad handle. */
 Stream *stream_take(const void *handle);
 
+/* Starts the call in progress as work on a stream, and notes that a stand-in computes it. False for
+ * a bad handle. */
+bool stream_start_stand_in(const void *handle, Work *work);
+
 /* Makes the host wait. */
 void stream_finish(const Stream *stream);
 void streams_finish_all(void);

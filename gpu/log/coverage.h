@@ -28,7 +28,10 @@ uint64_t kernel_coverage_count(KernelCoverage *coverage, const char *kernel);
 void kernel_coverage_note_line(KernelCoverage *coverage, const char *file, uint32_t line,
                                bool is_reached);
 
-/* A kernel, or a source line. */
+/* The line under which a call is noted that a stand-in has computed. */
+#define STAND_IN_LINE UINT32_MAX
+
+/* A kernel, a source line, or such a call. */
 typedef struct {
     const char *name; /* of the kernel or the file; it lasts until the coverage is closed */
     uint32_t line;    /* 0 for a kernel */

@@ -1,8 +1,7 @@
 #include "gpu/log/log.h"
 
+#include <stdio.h>
 #include <string.h>
-
-#include "base/text.h"
 
 GpuLog *gpu_log_new(const GpuSettings *settings, Status *status) {
     GpuLog *log = shared_file_new(sizeof *log, status);
@@ -35,6 +34,20 @@ void gpu_log_add(GpuLog *log, const LoggedDefect *defect) {
     shared_file_unlock(&log->file);
 }
 
+void gpu_log_note_stand_in(GpuLog *log, const char *call) {
+    shared_file_lock(&log->file);
+    size_t used = strnlen(log->stand_ins, STAND_IN_BYTES - 1);
+    if (!strstr(phrase("%.*s,", (int)used, log->stand_ins).text, phrase("%s,", call).text))
+        snprintf(log->stand_ins + used, STAND_IN_BYTES - used, "%s%s", used > 0 ? ", " : "", call);
+    shared_file_unlock(&log->file);
+}
+
+Phrase gpu_log_stand_ins(const GpuLog *log) {
+    Phrase calls = phrase("%.*s", STAND_IN_BYTES - 1, log->stand_ins);
+    text_clean(calls.text);
+    return calls;
+}
+
 static void make_printable(char *text, size_t size) {
     text[size - 1] = '\0';
     text_clean(text);
@@ -56,6 +69,7 @@ bool gpu_log_read(const GpuLog *log, size_t index, LoggedDefect *defect) {
 void gpu_log_clear(GpuLog *log) {
     shared_file_lock(&log->file);
     log->defect_count = 0;
+    log->stand_ins[0] = '\0';
     memset(log->left_out, 0, sizeof log->left_out);
     shared_file_unlock(&log->file);
 }

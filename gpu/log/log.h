@@ -5,6 +5,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "base/text.h"
+#include "gpu/check/same_stores.h"
 #include "gpu/log/shared_file.h"
 
 /* The environment variable that holds a log's path. */
@@ -12,10 +14,16 @@
 
 #define SIMULATED_GPU_NAME "opsieve simulated GPU"
 
-enum { MOST_LOGGED_DEFECTS = 4096, KERNEL_NAME_BYTES = 512, BLOCK_FLAGS = 1 << 16 };
+enum {
+    MOST_LOGGED_DEFECTS = 4096,
+    KERNEL_NAME_BYTES = 512,
+    STAND_IN_BYTES = 192,
+    BLOCK_FLAGS = 1 << 16
+};
 
 typedef struct {
     bool checks;
+    SameStores same_stores;
     char kernels[4096];      /* a pattern for those that are checked; empty for all */
     uint64_t first_launches; /* how many of each kernel's are checked; 0 for all */
     unsigned cores;          /* 0 for all */
@@ -36,6 +44,7 @@ typedef struct {
     GpuSettings settings;
     _Atomic uint64_t launches;
     _Atomic uint64_t checked_launches;
+    char stand_ins[STAND_IN_BYTES];      /* the calls that they computed, with ", " between */
     char last_kernel[KERNEL_NAME_BYTES]; /* the last to start */
     _Atomic double last_block_end;       /* of a grid's block, on clock_seconds */
     /* Whether basic blocks have run, by their ids. Whoever reads them may clear them. */
@@ -55,8 +64,14 @@ void gpu_log_close(GpuLog *log);
 /* Adds a defect, unless one with its key is there. */
 void gpu_log_add(GpuLog *log, const LoggedDefect *defect);
 
+/* Adds a call to `stand_ins`, unless it is there. */
+void gpu_log_note_stand_in(GpuLog *log, const char *call);
+
+/* Copies `stand_ins`, made safe to print. */
+Phrase gpu_log_stand_ins(const GpuLog *log);
+
 /* Copies the defect at an index, made safe to print. Returns false past the last. */
 bool gpu_log_read(const GpuLog *log, size_t index, LoggedDefect *defect);
 
-/* Forgets all defects, so that each is logged again when it comes again. */
+/* Forgets all defects and calls, so that each is logged again when it comes again. */
 void gpu_log_clear(GpuLog *log);

@@ -186,7 +186,8 @@ GridEnd grid_run(const GridLaunch *launch) {
     Status status;
     const KernelTraits *traits = kernel_prepare(launch->kernel, &status);
     Grid grid = {{launch, launch->kernel, (unsigned)dim3_count(launch->block),
-                  .check = {{traits ? traits->name : kernel_name(launch->kernel)}}},
+                  .check = {{traits ? traits->name : kernel_name(launch->kernel)},
+                            .same_stores = launch->same_stores}},
                  dim3_count(launch->grid)};
     if (!traits)
         launch_note(&grid.run.check, (Sighting){CAUSE_UNSUPPORTED}, "%s", status.message);

@@ -44,6 +44,10 @@ bool module_variable(const Module *module, const char *name, void **address, siz
     return true;
 }
 
+bool module_has_lines(const Module *module) {
+    return g_hash_table_size(module->files) > 0;
+}
+
 Kernel *module_kernel(const Module *module, const char *name) {
     const Symbol *symbol = g_hash_table_lookup(module->symbols, name);
     return symbol ? symbol->kernel : NULL;

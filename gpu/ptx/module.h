@@ -20,6 +20,9 @@ Module *module_load(const char *text, size_t size, Status *status);
 
 void module_unload(Module *module);
 
+/* Whether it was built with -lineinfo. */
+bool module_has_lines(const Module *module);
+
 /* Finds a `.global` or `.const` variable by its name in the PTX. */
 bool module_variable(const Module *module, const char *name, void **address, size_t *bytes);
 

@@ -49,7 +49,8 @@ static bool is_telling(const Inquiry *inquiry, const Evaluation *evaluation) {
         if (evaluation->options.precision != inquiry->precision) {
             BallCensus census = ball_tensor_census(guess);
             asked += census.elements;
-            told += evaluation->options.precision == PRECISION_TF32 ? census.decided : census.tight;
+            told += precision_kind(evaluation->options.precision) == PRECISION_TF32 ? census.decided
+                                                                                    : census.tight;
             continue;
         }
         if (guess->dtype != right->dtype || !shape_equal(&guess->shape, &right->shape))

@@ -206,14 +206,15 @@ void judge_outputs(const Case *subject, TensorList *outputs, ReferenceOptions op
     finish_trial(&trial, outputs, judgement);
 }
 
-static void run_trial(Trial *trial, const Runner *runner, Judgement *judgement) {
+/* `own` is the precision of another form, or PRECISION_FULL. */
+static void run_trial(Trial *trial, const Runner *runner, Precision own, Judgement *judgement) {
     const Case *subject = trial->subject;
     Status status;
     TensorList *outputs;
     *judgement = (Judgement){0};
     if (runner_run(runner, subject, trial->arena, &outputs, &status)) {
         /* A worker may tell its precision only with its first answer. */
-        Precision precision = runner->traits->precision;
+        Precision precision = own != PRECISION_FULL ? own : runner->traits->precision;
         if (precision != trial->runs[0].options.precision &&
             !start_trial(subject, (ReferenceOptions){precision}, trial->arena, trial, judgement))
             return;
@@ -225,24 +226,39 @@ static void run_trial(Trial *trial, const Runner *runner, Judgement *judgement) 
         judgement_set_target_failure(judgement, subject, &status);
     }
     finish_trial(trial, outputs, judgement);
+    if (verdict_is_finding(judgement->verdict) && *runner->traits->stand_ins.text)
+        judgement_add_to_message(
+            judgement, phrase(" (stand-ins computed %s)", runner->traits->stand_ins.text).text);
+}
+
+/* A pass counts the elements of the usual build. A form that computes in less precision is not held
+ * to the range of the model's types. */
+static void judge_other_forms(Trial trial, const Runner *runner, Judgement *judgement) {
+    Runner other = *runner;
+    for (int i = 0; judgement->verdict == VERDICT_PASS && i < runner->traits->form_count; i++) {
+        OtherForm form = runner->traits->forms[i];
+        other.options.form = form.number;
+        Judgement own;
+        Trial attempt = trial;
+        run_trial(&attempt, &other, form.precision, &own);
+        trial = attempt.runs ? attempt : trial;
+        bool is_out_of_range =
+            form.precision != PRECISION_FULL &&
+            (own.verdict == VERDICT_UNDECIDED || own.verdict == VERDICT_OVERFLOW);
+        if (own.verdict == VERDICT_PASS || is_out_of_range)
+            continue;
+        *judgement = own;
+        judgement_add_to_message(judgement, phrase(" (with %s)", form.name).text);
+    }
 }
 
 /* The reference goes first, so that a target is never blamed for a case that has no answer. */
 void judge_end_to_end(const Case *subject, const Runner *runner, Arena *arena,
                       Judgement *judgement) {
-    static const char *const layout_names[LAYOUTS] = {
-        [LAYOUT_PADDED] = "padded rows", [LAYOUT_REVERSED] = "column-major tensors"};
     Trial trial;
     if (!start_trial(subject, (ReferenceOptions){runner->traits->precision}, arena, &trial,
                      judgement))
         return;
-    run_trial(&trial, runner, judgement);
-    Runner other = *runner;
-    while (trial.runs && judgement->verdict == VERDICT_PASS &&
-           ++other.options.layout <= runner->traits->other_layouts) {
-        run_trial(&trial, &other, judgement);
-        if (*judgement->message)
-            judgement_add_to_message(judgement,
-                                     phrase(" (with %s)", layout_names[other.options.layout]).text);
-    }
+    run_trial(&trial, runner, PRECISION_FULL, judgement);
+    judge_other_forms(trial, runner, judgement);
 }

@@ -191,6 +191,15 @@ bool evaluate_attention(Evaluation *evaluation, const Node *node) {
     return true;
 }
 
+/* A computed sine or cosine is off by an absolute 2^-9, however small it is, and the pair may be
+ * stored in float16 on the way. */
+static double angle_error(Ball first, Ball second, Ball cosine, Ball sine) {
+    double size = fabs(first.value) + first.radius + fabs(second.value) + second.radius;
+    return size > 65504 ? INFINITY
+                        : (size * 0x1p-8 + 0x1p-23) *
+                              (fabs(cosine.value) + cosine.radius + fabs(sine.value) + sine.radius);
+}
+
 void rotate_vector(const Rotation *rotation, int64_t position, Ball *vector) {
     for (int64_t pair = 0; pair < rotation->pairs; pair++) {
         Ball *first = &vector[rotation->interleaved ? 2 * pair : pair];
@@ -199,8 +208,14 @@ void rotate_vector(const Rotation *rotation, int64_t position, Ball *vector) {
         Ball sine = ball_tensor_at(rotation->sines, position * rotation->pairs + pair);
         Ball turned = two_products(*first, cosine, *second, (Ball){-sine.value, sine.radius},
                                    rotation->cosines->format);
+        double slack = rotation->computes_angles ? angle_error(*first, *second, cosine, sine) : 0;
         *second = two_products(*first, sine, *second, cosine, rotation->cosines->format);
         *first = turned;
+        if (slack != 0) {
+            *first = isfinite(slack) ? (Ball){first->value, first->radius + slack} : BALL_UNDECIDED;
+            *second =
+                isfinite(slack) ? (Ball){second->value, second->radius + slack} : BALL_UNDECIDED;
+        }
     }
 }
 
@@ -212,7 +227,7 @@ bool evaluate_rotary(Evaluation *evaluation, const Node *node) {
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     Rotation rotation = {evaluation_weights(evaluation, node, form.cosines),
                          evaluation_weights(evaluation, node, form.cosines + 1), form.pairs,
-                         form.interleaved};
+                         form.interleaved, evaluation->options.precision & ALLOWS_COMPUTED_ANGLES};
     const BallTensor *positions = evaluation_input(evaluation, node, form.positions);
     const Heads *heads = &form.input;
     int64_t count = shape_count(&output->shape);

@@ -73,10 +73,21 @@ Ball function_apply(const Function *function, Coefficients coefficients, Ball x,
     return image;
 }
 
+/* WGSL and Vulkan bound a periodic function only within one period, to which x is first reduced. */
+static Function as_in_shaders(Function function, const Format *format) {
+    function.absolute_error += function.shader_error / format->unit;
+    if (function.slope > 0 || function.flags & FUNCTION_HAS_POLES)
+        function.argument_error += function.shader_error > 0 ? 8 : 0;
+    return function;
+}
+
 bool evaluate_function(Evaluation *evaluation, const Node *node) {
     const BallTensor *input = evaluation_input(evaluation, node, 0);
     BallTensor *output = evaluation_new_output(evaluation, node, 0);
     const Function *function = &reference_op(node->op)->function;
+    Function loose = as_in_shaders(*function, output->format);
+    if (evaluation->options.precision & ALLOWS_SHADER_FUNCTIONS)
+        function = &loose;
     Coefficients coefficients = elementwise_coefficients(node);
     int64_t count = shape_count(&output->shape);
     for (int64_t i = 0; i < count; i++) {

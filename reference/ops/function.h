@@ -25,6 +25,7 @@ typedef struct {
     double input_error;                                    /* absolute, for each unit of |x| */
     double argument_error; /* relative, of x before the function sees it */
     double slope;          /* the steepest */
+    double shader_error;   /* absolute, under ALLOWS_SHADER_FUNCTIONS */
     Wide (*integer)(Wide x, Coefficients coefficients); /* NULL where integer results are open */
 } Function;
 

@@ -12,6 +12,7 @@ typedef struct {
     const Dots *dots;
     int64_t start;
     int64_t bias_strides[MAX_RANK];
+    bool is_quantized;
 } Result;
 
 static int64_t bias_place(const Result *result, int64_t row, int64_t column) {
@@ -23,10 +24,43 @@ static int64_t bias_place(const Result *result, int64_t row, int64_t column) {
     return place;
 }
 
+/* What a product of quantized blocks may add to a sum. Each row is rounded to 127 levels of its
+ * block's largest element. Weights are within half of their block's largest, and are summed as
+ * unsigned levels from an offset of that size, with scales and block sums in float16. */
+static double block_error(const Dots *dots, int64_t row, int64_t column) {
+    const int64_t block = 256;
+    const double largest_summable = 65504.0 / 32;
+    double error = 0;
+    for (int64_t first = 0; first < dots->terms; first += block) {
+        int64_t count = dots->terms - first < block ? dots->terms - first : block;
+        double largest[2] = {0, 0};
+        double total[2] = {0, 0};
+        for (int64_t k = first; k < first + count; k++) {
+            Ball factors[2] = {
+                ball_tensor_at(dots->rows.tensor, factor_offset(&dots->rows, row, k)),
+                ball_tensor_at(dots->columns.tensor, factor_offset(&dots->columns, column, k))};
+            for (int i = 0; i < 2; i++) {
+                double size = ball_is_finite(factors[i])
+                                  ? fabs(factors[i].value) + factors[i].radius
+                                  : INFINITY;
+                largest[i] = greater(largest[i], size);
+                total[i] += size;
+            }
+        }
+        if (largest[0] > largest_summable || isinf(largest[1]))
+            return INFINITY;
+        error += (largest[0] / 253 + 0x1p-17) * (total[1] + 1.5 * largest[1] * (double)count) +
+                 total[0] * (largest[1] * 0x1p-7 + 0x1p-18);
+    }
+    return error;
+}
+
 static void store_dot(const void *context, int64_t row, int64_t column, Sum *sum) {
     const Result *result = context;
     const MatMulForm *form = result->form;
     const Format *format = result->output->format;
+    if (result->is_quantized)
+        sum->carried += block_error(result->dots, row, column);
     sum_round_factors(sum, format);
     sum_scale_stored(sum, form->alpha, format);
     if (result->bias)
@@ -90,7 +124,7 @@ BallTensor cut_to_bytes(const BallTensor *rows, int64_t block, Arena *arena) {
 
 /* Only some such products are fused, so the exact one is tried first. */
 static bool is_cut(Evaluation *evaluation, const MatMulForm *form, const BallTensor *right) {
-    return evaluation->options.precision == PRECISION_INT8_ACTIVATIONS &&
+    return precision_kind(evaluation->options.precision) == PRECISION_INT8_ACTIVATIONS &&
            origin_has(&right->origin, FROM_DEQUANTIZER) &&
            origin_has(&right->origin, FROM_CONSTANTS) && right->shape.rank == 2 &&
            !form->left_transposed &&
@@ -126,7 +160,8 @@ bool multiply_matrices(Evaluation *evaluation, const Node *node, const BallTenso
         rows = cut_to_bytes(left, form.depth, evaluation->inference.arena);
         columns = as_offset_levels(right, form.depth, evaluation->inference.arena);
     }
-    Result result = {&form, bias, output};
+    Result result = {&form, bias, output,
+                     .is_quantized = evaluation->options.precision & ALLOWS_Q8_BLOCKS};
     if (bias)
         shape_broadcast_strides(&bias->shape, &form.output, result.bias_strides);
     Dots dots = {
@@ -177,14 +212,20 @@ bool evaluate_grouped_matmul(Evaluation *evaluation, const Node *node) {
         if (!read_position(evaluation, picks, pick, weights->shape.dims[0], &group))
             return false;
         BallTensor own_bias = {.balls = bias ? bias->balls + group * form.columns : NULL};
-        Result result = {&form, bias ? &own_bias : NULL, output, .start = pick * form.columns,
-                         .bias_strides = {0, 0, 1}};
-        dots_compute(&(Dots){{input, 1, pick / picks->shape.dims[1] * form.depth, form.depth, 1},
-                             {weights, form.columns, group * form.depth * form.columns,
-                              transposed ? form.depth : 1, transposed ? 1 : form.columns},
-                             form.depth,
-                             store_dot,
-                             &result});
+        Result result = {&form,
+                         bias ? &own_bias : NULL,
+                         output,
+                         .start = pick * form.columns,
+                         .bias_strides = {0, 0, 1},
+                         .is_quantized = evaluation->options.precision & ALLOWS_Q8_BLOCKS};
+        Dots dots = {{input, 1, pick / picks->shape.dims[1] * form.depth, form.depth, 1},
+                     {weights, form.columns, group * form.depth * form.columns,
+                      transposed ? form.depth : 1, transposed ? 1 : form.columns},
+                     form.depth,
+                     store_dot,
+                     &result};
+        result.dots = &dots;
+        dots_compute(&dots);
     }
     evaluation_widen_dots(evaluation, input, weights, output);
     return true;

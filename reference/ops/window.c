@@ -24,9 +24,10 @@ struct Window {
     int64_t kernel_area; /* of a convolution */
     Tap *taps;           /* those that read the input, and not its padding */
     int64_t count;
-    double padded_count; /* with those that read the padding */
-    double full_count;   /* and those past it */
-    int reading;         /* -1 until it is asked for */
+    double padded_count;    /* with those that read the padding */
+    double full_count;      /* and those past it */
+    int reading;            /* -1 until it is asked for */
+    double transform_error; /* of each sum of a convolution that may be Winograd's */
 };
 
 static int64_t divide_up(int64_t dividend, int64_t divisor) {
@@ -80,6 +81,7 @@ static void list_taps(Window *window, const int64_t *position, Tap *along) {
 static void store_convolved(const Window *window, int64_t feature, int64_t terms, Sum *sum,
                             int64_t element) {
     const Format *format = window->output->format;
+    sum->carried += window->transform_error;
     sum_round_factors(sum, format);
     if (window->bias)
         sum_add_bias(sum, window->bias->balls[feature], 1, format);
@@ -250,6 +252,34 @@ void slide_norm(Evaluation *evaluation, Window *window, int64_t plane, int64_t e
     window->output->balls[element] = sum_norm(&sum, window->count, window->form.order, format);
 }
 
+static double largest_size(const BallTensor *tensor) {
+    double largest = 0;
+    for (int64_t i = shape_count(&tensor->shape); i-- > 0;)
+        largest = ball_is_finite(tensor->balls[i])
+                      ? greater(largest, fabs(tensor->balls[i].value) + tensor->balls[i].radius)
+                      : INFINITY;
+    return largest;
+}
+
+/* Winograd's method mixes a tile's elements, so its error goes by the largest of them. F(4,3)
+ * magnifies the terms 16 times along each axis. It serves filters of 3 or 5 with no gaps. */
+static double winograd_error(const Window *window, int64_t channels) {
+    const double transform_roundings = 24;
+    const WindowForm *form = &window->form;
+    for (int i = 0; i < form->spatial_rank; i++) {
+        const WindowAxis *axis = &form->axes[i];
+        if (form->spatial_rank != 2 || (axis->kernel != 3 && axis->kernel != 5) ||
+            axis->stride != 1 || axis->dilation != 1)
+            return 0;
+    }
+    const Format *format = window->output->format;
+    double size = largest_size(window->input) * largest_size(window->weights);
+    double share = roundings_error(format, (double)channels + transform_roundings) +
+                   format->factor_error + 3 * format->storage_error;
+    return isnan(size) ? INFINITY
+                       : 16 * 16 * share * size * (double)(channels * window->kernel_area);
+}
+
 bool evaluate_window(Evaluation *evaluation, const Node *node) {
     Window window = {.transposed = node->op == OP_CONV_TRANSPOSE, .reading = -1};
     const WindowForm *form = &window.form;
@@ -279,6 +309,8 @@ bool evaluate_window(Evaluation *evaluation, const Node *node) {
     const ReferenceOp *row = reference_op(node->op);
     if (window.weights || row->slide == slide_average)
         evaluation_record_sum(evaluation, window.output, sum_roundings(depth * (int64_t)most_taps));
+    if (window.weights && evaluation->options.precision & ALLOWS_WINOGRAD)
+        window.transform_error = winograd_error(&window, depth);
     bool is_product = is_matrix_product(&window);
     if (is_product && !convolve_as_product(evaluation, &window, positions, along))
         return false;

@@ -155,6 +155,13 @@ static void print_never_reached(FILE *stream, const Strings *missing, const char
 }
 
 static void print_kernels(FILE *stream, const Summary *summary) {
+    if (summary->stand_ins.count > 0)
+        fputs("<p>", stream);
+    for (size_t i = 0; i < summary->stand_ins.count; i++)
+        markup(stream, "%s%s%s", i == 0 ? "Computed by stand-ins, and so not tested: " : ", ",
+               summary->stand_ins.items[i], i + 1 == summary->stand_ins.count ? "." : "");
+    if (summary->stand_ins.count > 0)
+        fputs("</p>\n", stream);
     if (summary->kernels.count == 0)
         return;
     markup(stream,

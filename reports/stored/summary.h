@@ -132,6 +132,7 @@ typedef struct {
     Strings fixed;
     LIST(OperatorRow) operators;
     LIST(KernelRow) kernels; /* those that ran on the simulated GPU */
+    Strings stand_ins;       /* the calls of NVIDIA's libraries that were computed in their place */
     UnsupportedReport unsupported;
     NeverReached never_reached;
     ProgressPoints progress;

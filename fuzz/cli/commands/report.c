@@ -44,6 +44,14 @@ static void print_coverage(const Summary *summary) {
                "%" PRIu64 " cases with them were skipped\n",
                unsupported->operators.count, unsupported->opsets.count,
                unsupported->ir_versions.count, unsupported->cases_skipped);
+    if (summary->kernels.count > 0)
+        printf("%zu different kernels ran on the simulated GPU\n", summary->kernels.count);
+    for (size_t i = 0; i < summary->stand_ins.count; i++) {
+        print_clean(stdout, "%s%s", i == 0 ? "stand-ins computed " : ", ",
+                    summary->stand_ins.items[i]);
+        if (i + 1 == summary->stand_ins.count)
+            putchar('\n');
+    }
     if (summary->cases_steered_from > 0)
         printf("%" PRIu64 " cases were skipped to steer away from costly findings\n",
                summary->cases_steered_from);

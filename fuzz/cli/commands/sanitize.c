@@ -179,8 +179,11 @@ static bool open_session(Session *session, Status *status) {
 static void print_totals(const Session *session) {
     const GpuLog *log = session->log;
     uint64_t kernels = 0;
-    for (CoverageItem item; kernel_coverage_read(session->coverage, kernels, &item);)
-        kernels++;
+    CoverageItem item;
+    for (size_t index = 0; kernel_coverage_read(session->coverage, index, &item); index++)
+        kernels += item.line == 0;
+    if (*gpu_log_stand_ins(log).text)
+        fprintf(stderr, "opsieve: stand-ins computed %s\n", gpu_log_stand_ins(log).text);
     uint64_t reports = session->reported - session->accepted;
     uint64_t left_out = 0;
     for (StatusCode code = 0; code < STATUS_CODES; code++)

@@ -1,267 +1,173 @@
 #include "fuzz/targets/ggml/lowering.h"
 
-#include <math.h>
+#include <string.h>
+
+/* Keeps the rows of a padded tensor as well aligned as those of the dense one. */
+enum { PADDING = 16 };
+
+Extents extents_of(const Shape *shape) {
+    Extents extents = {{1, 1, 1, 1}};
+    for (int axis = 0; axis < shape->rank; axis++)
+        extents.ne[axis < AXES ? axis : AXES - 1] *= shape->dims[shape->rank - 1 - axis];
+    return extents;
+}
+
+unsigned type_of(DType dtype) {
+    return dtype == DTYPE_FLOAT16 ? TYPE_F16 : dtype == DTYPE_BFLOAT16 ? TYPE_BF16 : TYPE_F32;
+}
 
 Operand *refuse(const Lowering *lowering, const char *why) {
-    opsieve_unsupported(lowering->node, why);
+    status_set(lowering->inference.status, STATUS_UNSUPPORTED, "%s: %s",
+               node_op_name(lowering->node), why);
     return NULL;
 }
 
-/* An operand that ggml cannot hold gets a stand-in, and the message stops the node. */
-Operand *input_as(Lowering *lowering, size_t position, int64_t first, int64_t second, int64_t third,
-                  int64_t fourth) {
-    const OpsieveTensor *source = &lowering->node->inputs[position];
-    if (source->dtype != OPSIEVE_FLOAT32 && source->dtype != OPSIEVE_FLOAT16)
-        refuse(lowering, "ggml computes only floats");
-    Operand *leaf = ggml_new_tensor_4d(
-        lowering->context, source->dtype == OPSIEVE_FLOAT16 ? GGML_TYPE_F16 : GGML_TYPE_F32, first,
-        second, third, fourth);
-    lowering->sources[lowering->leaf_count] = source;
-    lowering->leaves[lowering->leaf_count++] = leaf;
-    return ggml_cast(lowering->context, leaf, GGML_TYPE_F32);
+const Form *form_in_use(const Lowering *lowering) {
+    return lowering->care == CARE_PLAINEST ? form_numbered(0) : lowering->form;
 }
 
-static int64_t extent_of(const OpsieveTensor *tensor, int from_inside) {
-    return from_inside < tensor->rank ? tensor->shape[tensor->rank - 1 - from_inside] : 1;
+const Shape *input_shape(const Lowering *lowering, size_t position) {
+    return inference_shape(&lowering->inference, lowering->node, position);
+}
+
+const Shape *output_shape(const Lowering *lowering, size_t position) {
+    return &lowering->inference.facts[node_output(lowering->node, position)].tensor.shape;
+}
+
+Operand *leaf_of_bytes(Lowering *lowering, unsigned type, Extents extents, const void *data) {
+    const int64_t *ne = extents.ne;
+    Operand *leaf = GGML(new_tensor_4d, type, ne[0], ne[1], ne[2], ne[3]);
+    LIST_PUSH(lowering->inference.arena, lowering->uploads, ((Upload){leaf, data}));
+    return leaf;
+}
+
+/* What lies around the elements is NaN in each type, so that a kernel which uses it shows. */
+static Operand *leaf_as_view(Lowering *lowering, const Tensor *tensor, ViewKind kind) {
+    Extents extents = extents_of(&tensor->shape);
+    Extents stored = extents;
+    int turned = kind == VIEW_PERMUTED;
+    size_t size = dtype_info(tensor->dtype)->size;
+    if (kind == VIEW_PADDED) {
+        stored.ne[0] += 2 * (int64_t)PADDING;
+        stored.ne[1] += stored.ne[2] * stored.ne[3] > 1;
+    } else {
+        stored.ne[turned] = extents.ne[turned + 1];
+        stored.ne[turned + 1] = extents.ne[turned];
+    }
+    size_t bytes = (size_t)(stored.ne[0] * stored.ne[1] * stored.ne[2] * stored.ne[3]) * size;
+    char *data = memset(arena_take(lowering->inference.arena, bytes), 0xff, bytes);
+    Operand *whole = leaf_of_bytes(lowering, type_of(tensor->dtype), stored, data);
+    Operand *view = kind == VIEW_PADDED ? corner(lowering, whole, extents, PADDING * size)
+                                        : swapped(lowering, whole, turned);
+    Walk walk = {.shape = {AXES}};
+    for (int axis = 0; axis < AXES; axis++) {
+        walk.shape.dims[axis] = view->ne[AXES - 1 - axis];
+        walk.strides[0][axis] = (int64_t)view->nb[AXES - 1 - axis];
+    }
+    for (size_t done = 0, all = tensor_bytes(tensor); done < all; done += size, walk_next(&walk))
+        memcpy(data + view->view_offs + walk.offset[0], (const char *)tensor->data + done, size);
+    return view;
+}
+
+Operand *leaf_of(Lowering *lowering, const Tensor *tensor) {
+    const int64_t most_padded_rows = 1 << 14;
+    Extents extents = extents_of(&tensor->shape);
+    const int64_t *ne = extents.ne;
+    lowering->features |= MET_OPERAND | (ne[0] > 1 && ne[1] > 1 ? MET_MATRIX : 0) |
+                          (ne[1] > 1 && ne[2] > 1 ? MET_BATCH : 0);
+    ViewKind kind = lowering->form->view;
+    return kind == VIEW_NONE || (kind == VIEW_PADDED && ne[1] * ne[2] * ne[3] > most_padded_rows)
+               ? leaf_of_bytes(lowering, type_of(tensor->dtype), extents, tensor->data)
+               : leaf_as_view(lowering, tensor, kind);
 }
 
 Operand *input_of(Lowering *lowering, size_t position) {
-    const OpsieveTensor *source = &lowering->node->inputs[position];
-    return input_as(lowering, position, extent_of(source, 0), extent_of(source, 1),
-                    extent_of(source, 2), opsieve_span(source, 0, source->rank - 3));
+    ValueId id = node_input(lowering->node, position);
+    if (!lowering->operands[id])
+        lowering->operands[id] = leaf_of(lowering, &lowering->inference.facts[id].tensor);
+    return lowering->operands[id];
 }
 
-int64_t axis_of(const Lowering *lowering, int64_t fallback) {
-    int64_t axis = opsieve_int(lowering->node, "axis", fallback);
-    return axis < 0 ? axis + lowering->node->inputs[0].rank : axis;
+static bool has_layout(const Lowering *lowering, const Operand *operand, unsigned takes) {
+    const GgmlFunctions *ggml = lowering->ggml;
+    takes = lowering->care == CARE_NONE ? takes : TAKES_DENSE;
+    if (operand->nb[0] != ggml->get_type_traits(operand->type)->type_size)
+        return takes & TAKES_ANY_VIEW;
+    return takes & (TAKES_ANY_VIEW | TAKES_ANY_ROWS) ||
+           (takes & TAKES_SPACED_ROWS ? ggml->is_contiguous_1 : ggml->is_contiguous)(operand);
 }
 
-/* An input as [outer, the axes from `first` to before `end`, inner]. */
-static Operand *input_around(Lowering *lowering, size_t position, int64_t first, int64_t end) {
-    const OpsieveTensor *source = &lowering->node->inputs[position];
-    return input_as(lowering, position, opsieve_span(source, end, source->rank),
-                    opsieve_span(source, first, end), opsieve_span(source, 0, first), 1);
+/* ggml calls a tensor contiguous whatever strides its axes of extent 1 have, and yet its kernels
+ * read those. A graph that llama.cpp builds has the plain ones there. */
+static bool has_idle_strides(const Lowering *lowering, const Operand *operand) {
+    const TypeTraits *traits = lowering->ggml->get_type_traits(operand->type);
+    bool is_plain = operand->nb[0] == traits->type_size;
+    for (int axis = 1; axis < AXES; axis++)
+        is_plain &= operand->nb[axis] == operand->nb[axis - 1] * (size_t)operand->ne[axis - 1];
+    return !is_plain && !traits->is_quantized && lowering->ggml->is_contiguous(operand);
 }
 
-/* ggml works along rows, so the middle axis is turned inwards and back. */
-static Operand *along_axes(Lowering *lowering, const LoweredOp *op, int64_t first, int64_t end) {
-    struct ggml_context *context = lowering->context;
-    Operand *rows =
-        ggml_cont(context, ggml_transpose(context, input_around(lowering, 0, first, end)));
-    return ggml_cont(context, ggml_transpose(context, op->unary(context, rows)));
+static Operand *laid_out(Lowering *lowering, Operand *operand, unsigned takes) {
+    if (has_idle_strides(lowering, operand))
+        operand = GGML(reshape_4d, operand, operand->ne[0], operand->ne[1], operand->ne[2],
+                       operand->ne[3]);
+    return has_layout(lowering, operand, takes) ? operand : GGML(cont, operand);
 }
 
-static Operand *lower_same(Lowering *lowering, const LoweredOp *op) {
-    (void)op;
-    return input_of(lowering, 0);
+Operand *fit(Lowering *lowering, Operand *operand, unsigned takes) {
+    unsigned needed = operand->type == TYPE_F16    ? TAKES_F16
+                      : operand->type == TYPE_BF16 ? TAKES_BF16
+                                                   : 0;
+    return needed && (!(takes & needed) || lowering->care == CARE_PLAINEST)
+               ? converted(lowering, operand, TYPE_F32)
+               : laid_out(lowering, operand, takes);
 }
 
-static Operand *lower_unary(Lowering *lowering, const LoweredOp *op) {
-    return op->unary(lowering->context, input_of(lowering, 0));
+static bool has_extents(const Operand *operand, Extents extents) {
+    return memcmp(operand->ne, extents.ne, sizeof extents.ne) == 0;
 }
 
-static Operand *lower_leaky_relu(Lowering *lowering, const LoweredOp *op) {
-    (void)op;
-    return ggml_leaky_relu(lowering->context, input_of(lowering, 0),
-                           opsieve_float(lowering->node, "alpha", 0.01F), false);
+Operand *reshaped(Lowering *lowering, Operand *operand, Extents extents) {
+    const int64_t *ne = extents.ne;
+    return has_extents(operand, extents)
+               ? operand
+               : GGML(reshape_4d, laid_out(lowering, operand, TAKES_DENSE), ne[0], ne[1], ne[2],
+                      ne[3]);
 }
 
-/* ggml's have no alpha. */
-static Operand *lower_unit_alpha(Lowering *lowering, const LoweredOp *op) {
-    return opsieve_float(lowering->node, "alpha", 1) == 1
-               ? lower_unary(lowering, op)
-               : refuse(lowering, "ggml has only an alpha of 1");
+Operand *converted(Lowering *lowering, Operand *operand, unsigned type) {
+    return operand->type == type ? operand
+                                 : GGML(cast, laid_out(lowering, operand, TAKES_ANY_VIEW), type);
 }
 
-/* On the CPU, ggml_gelu reads a float16 table by design, so it is no float32 Gelu. */
-static Operand *lower_gelu(Lowering *lowering, const LoweredOp *op) {
-    const OpsieveAttribute *form = opsieve_attribute(lowering->node, "approximate");
-    return form && strcmp(form->text, "tanh") == 0
-               ? refuse(lowering, "ggml has the tanh form only in float16")
-               : lower_unary(lowering, op);
+Operand *repeated(Lowering *lowering, Operand *operand, Extents extents) {
+    const int64_t *ne = extents.ne;
+    return has_extents(operand, extents)
+               ? operand
+               : GGML(repeat_4d, fit(lowering, operand, TAKES_ANY_ROWS | TAKES_F16), ne[0], ne[1],
+                      ne[2], ne[3]);
 }
 
-static Operand *expand(Lowering *lowering, Operand *operand) {
-    const OpsieveTensor *output = &lowering->node->outputs[0];
-    if (output->rank > GGML_MAX_DIMS)
-        return refuse(lowering, "ggml has four axes");
-    return ggml_repeat_4d(lowering->context, operand, extent_of(output, 0), extent_of(output, 1),
-                          extent_of(output, 2), extent_of(output, 3));
+Operand *corner(Lowering *lowering, Operand *operand, Extents extents, size_t offset) {
+    const int64_t *ne = extents.ne;
+    return has_extents(operand, extents)
+               ? operand
+               : GGML(view_4d, operand, ne[0], ne[1], ne[2], ne[3], operand->nb[1], operand->nb[2],
+                      operand->nb[3], offset);
 }
 
-static Operand *lower_repeat(Lowering *lowering, const LoweredOp *op) {
-    (void)op;
-    return expand(lowering, input_of(lowering, 0));
+Operand *swapped(Lowering *lowering, Operand *operand, int axis) {
+    int order[AXES] = {0, 1, 2, 3};
+    order[axis] = axis + 1;
+    order[axis + 1] = axis;
+    return GGML(permute, operand, order[0], order[1], order[2], order[3]);
 }
 
-/* Only the right operand broadcasts by itself. */
-static Operand *lower_binary(Lowering *lowering, const LoweredOp *op) {
-    Operand *left = expand(lowering, input_of(lowering, 0));
-    return left ? op->binary(lowering->context, left, input_of(lowering, 1)) : NULL;
+void set_output(Lowering *lowering, size_t position, Operand *result) {
+    ValueId id = node_output(lowering->node, position);
+    if (id == NO_VALUE)
+        return;
+    const Tensor *output = &lowering->inference.facts[id].tensor;
+    lowering->operands[id] = converted(
+        lowering, reshaped(lowering, result, extents_of(&output->shape)), type_of(output->dtype));
 }
-
-static float bound_of(const OpsieveNode *node, size_t position, const char *name, float fallback) {
-    const OpsieveTensor *bound = opsieve_input(node, position);
-    if (!bound)
-        return opsieve_float(node, name, fallback);
-    return bound->dtype == OPSIEVE_FLOAT16 ? ggml_fp16_to_fp32(*(const ggml_fp16_t *)bound->data)
-                                           : *(const float *)bound->data;
-}
-
-static Operand *lower_clip(Lowering *lowering, const LoweredOp *op) {
-    (void)op;
-    float low = bound_of(lowering->node, 1, "min", -INFINITY);
-    float high = bound_of(lowering->node, 2, "max", INFINITY);
-    /* With its min above its max, ONNX's gives the max. */
-    return ggml_clamp(lowering->context, input_of(lowering, 0), low > high ? high : low, high);
-}
-
-static Operand *lower_softmax(Lowering *lowering, const LoweredOp *op) {
-    bool flattens = lowering->node->opset < 13;
-    int64_t axis = axis_of(lowering, flattens ? 1 : -1);
-    return along_axes(lowering, op, axis, flattens ? lowering->node->inputs[0].rank : axis + 1);
-}
-
-static Operand *lower_reduction(Lowering *lowering, const LoweredOp *op) {
-    const OpsieveNode *node = lowering->node;
-    const OpsieveAttribute *attribute = opsieve_attribute(node, "axes");
-    const OpsieveTensor *axes = attribute ? &attribute->tensor : opsieve_input(node, 1);
-    int64_t count = axes ? opsieve_span(axes, 0, axes->rank) : 0;
-    int64_t rank = node->inputs[0].rank;
-    if (count == 0)
-        return opsieve_int(node, "noop_with_empty_axes", 0) ? input_of(lowering, 0)
-                                                            : along_axes(lowering, op, 0, rank);
-    int64_t first = rank;
-    int64_t last = 0;
-    for (int64_t i = 0; i < count; i++) {
-        int64_t axis = (((const int64_t *)axes->data)[i] + rank) % rank;
-        first = axis < first ? axis : first;
-        last = axis > last ? axis : last;
-    }
-    return last - first + 1 == count ? along_axes(lowering, op, first, last + 1)
-                                     : refuse(lowering, "ggml reduces only adjacent axes");
-}
-
-static Operand *lower_global_mean(Lowering *lowering, const LoweredOp *op) {
-    return along_axes(lowering, op, 2, lowering->node->inputs[0].rank);
-}
-
-/* ggml_group_norm takes the channels from ne[2], so [N,C,...] must become ne = [...,1,C,N]. */
-static Operand *lower_group_norm(Lowering *lowering, const LoweredOp *op) {
-    (void)op;
-    const OpsieveNode *node = lowering->node;
-    const OpsieveTensor *x = &node->inputs[0];
-    struct ggml_context *context = lowering->context;
-    int64_t inner = opsieve_span(x, 2, x->rank);
-    int64_t scales = node->inputs[1].shape[0];
-    Operand *operand =
-        lowering->leaves_out_reshape && x->rank == 3 && strcmp(node->op, "GroupNormalization") == 0
-            ? input_of(lowering, 0)
-            : input_as(lowering, 0, inner, 1, x->shape[1], x->shape[0]);
-    Operand *result =
-        ggml_group_norm(context, operand, (int)opsieve_int(node, "num_groups", x->shape[1]),
-                        opsieve_float(node, "epsilon", 1e-5F));
-    result = ggml_reshape_3d(context, result, inner * x->shape[1] / scales, scales, x->shape[0]);
-    return ggml_add(context, ggml_mul(context, result, input_as(lowering, 1, 1, scales, 1, 1)),
-                    input_as(lowering, 2, 1, scales, 1, 1));
-}
-
-static Operand *lower_layer_norm(Lowering *lowering, const LoweredOp *op) {
-    const OpsieveNode *node = lowering->node;
-    const OpsieveTensor *x = &node->inputs[0];
-    struct ggml_context *context = lowering->context;
-    if (x->rank > GGML_MAX_DIMS)
-        return refuse(lowering, "ggml has four axes");
-    int64_t axis = axis_of(lowering, -1);
-    Operand *rows =
-        input_as(lowering, 0, opsieve_span(x, axis, x->rank), opsieve_span(x, 0, axis), 1, 1);
-    float epsilon = opsieve_float(node, "epsilon", 1e-5F);
-    Operand *result = strcmp(op->name, "RMSNormalization") == 0
-                          ? ggml_rms_norm(context, rows, epsilon)
-                          : ggml_norm(context, rows, epsilon);
-    result = ggml_reshape_4d(context, result, extent_of(x, 0), extent_of(x, 1), extent_of(x, 2),
-                             extent_of(x, 3));
-    result = ggml_mul(context, result, input_of(lowering, 1));
-    return opsieve_input(node, 2) ? ggml_add(context, result, input_of(lowering, 2)) : result;
-}
-
-static Operand *lower_transpose(Lowering *lowering, const LoweredOp *op) {
-    (void)op;
-    int rank = lowering->node->inputs[0].rank;
-    if (rank > GGML_MAX_DIMS)
-        return refuse(lowering, "ggml has four axes");
-    const OpsieveAttribute *order = opsieve_attribute(lowering->node, "perm");
-    /* ggml asks where each axis goes, and ONNX where each comes from. */
-    int goes_to[GGML_MAX_DIMS] = {0, 1, 2, 3};
-    for (int axis = 0; axis < rank; axis++) {
-        int64_t from =
-            order ? (((const int64_t *)order->tensor.data)[axis] + rank) % rank : rank - 1 - axis;
-        goes_to[rank - 1 - from] = rank - 1 - axis;
-    }
-    return ggml_cont(lowering->context,
-                     ggml_permute(lowering->context, input_of(lowering, 0), goes_to[0], goes_to[1],
-                                  goes_to[2], goes_to[3]));
-}
-
-static Operand *lower_concat(Lowering *lowering, const LoweredOp *op) {
-    (void)op;
-    int64_t axis = axis_of(lowering, 0);
-    Operand *result = input_around(lowering, 0, axis, axis + 1);
-    for (size_t i = 1; i < lowering->node->input_count; i++)
-        if (lowering->node->inputs[i].bytes > 0)
-            result = ggml_concat(lowering->context, result,
-                                 input_around(lowering, i, axis, axis + 1), 1);
-    return result;
-}
-
-/* ggml_round is left out: it takes ties away from zero, which is not ONNX's Round. */
-const LoweredOp lowered_ops[] = {
-    {"Add", lower_binary, .binary = ggml_add},
-    {"Sub", lower_binary, .binary = ggml_sub},
-    {"Mul", lower_binary, .binary = ggml_mul},
-    {"Div", lower_binary, .binary = ggml_div},
-    {"Abs", lower_unary, ggml_abs},
-    {"Neg", lower_unary, ggml_neg},
-    {"Sign", lower_unary, ggml_sgn},
-    {"Sqrt", lower_unary, ggml_sqrt},
-    {"Exp", lower_unary, ggml_exp},
-    {"Log", lower_unary, ggml_log},
-    {"Sin", lower_unary, ggml_sin},
-    {"Cos", lower_unary, ggml_cos},
-    {"Floor", lower_unary, ggml_floor},
-    {"Ceil", lower_unary, ggml_ceil},
-    {"Relu", lower_unary, ggml_relu},
-    {"Sigmoid", lower_unary, ggml_sigmoid},
-    {"Tanh", lower_unary, ggml_tanh},
-    {"HardSwish", lower_unary, ggml_hardswish},
-    {"Softplus", lower_unary, ggml_softplus},
-    {"Elu", lower_unit_alpha, ggml_elu},
-    {"Swish", lower_unit_alpha, ggml_silu},
-    {"Gelu", lower_gelu, ggml_gelu_erf},
-    {"LeakyRelu", lower_leaky_relu},
-    {"Clip", lower_clip},
-    {"Softmax", lower_softmax, ggml_soft_max},
-    {"ReduceSum", lower_reduction, ggml_sum_rows},
-    {"ReduceMean", lower_reduction, ggml_mean},
-    {"GlobalAveragePool", lower_global_mean, ggml_mean},
-    {"GroupNormalization", lower_group_norm},
-    {"InstanceNormalization", lower_group_norm},
-    {"LayerNormalization", lower_layer_norm},
-    {"RMSNormalization", lower_layer_norm},
-    {"MatMul", lower_matmul},
-    {"Gemm", lower_gemm},
-    {"Conv", lower_conv},
-    {"MaxPool", lower_pool},
-    {"AveragePool", lower_pool},
-    {"Resize", lower_resize},
-    {"Cast", lower_same},
-    {"Reshape", lower_same},
-    {"Flatten", lower_same},
-    {"Squeeze", lower_same},
-    {"Unsqueeze", lower_same},
-    {"Expand", lower_repeat},
-    {"Tile", lower_repeat},
-    {"Transpose", lower_transpose},
-    {"Concat", lower_concat},
-    {NULL},
-};

@@ -65,6 +65,7 @@ typedef struct {
     X(9, OrtStatus *, Run, OrtSession *, const OrtRunOptions *, const char *const *,                \
       const OrtValue *const *, size_t, const char *const *, size_t, OrtValue **)                    \
     X(10, OrtStatus *, CreateSessionOptions, OrtSessionOptions **)                                  \
+    X(17, OrtStatus *, DisableMemPattern, OrtSessionOptions *)                                      \
     X(22, OrtStatus *, SetSessionLogSeverityLevel, OrtSessionOptions *, int)                        \
     X(23, OrtStatus *, SetSessionGraphOptimizationLevel, OrtSessionOptions *,                       \
       GraphOptimizationLevel)                                                                       \
@@ -78,6 +79,7 @@ typedef struct {
     X(62, OrtStatus *, GetDimensions, const OrtTensorTypeAndShapeInfo *, int64_t *, size_t)         \
     X(65, OrtStatus *, GetTensorTypeAndShape, const OrtValue *, OrtTensorTypeAndShapeInfo **)       \
     X(67, OrtStatus *, GetValueType, const OrtValue *, ONNXType *)                                  \
+    X(68, OrtStatus *, CreateMemoryInfo, const char *, OrtAllocatorType, int, OrtMemType, OrtMemoryInfo **) \
     X(69, OrtStatus *, CreateCpuMemoryInfo, OrtAllocatorType, OrtMemType, OrtMemoryInfo **)         \
     X(78, OrtStatus *, GetAllocatorWithDefaultOptions, OrtAllocator **)                             \
     X(80, OrtStatus *, GetValue, const OrtValue *, int, OrtAllocator *, OrtValue **)                \
@@ -96,6 +98,7 @@ typedef struct {
     X(171, OrtStatus *, CreateTensorRTProviderOptions, OrtTensorRTProviderOptionsV2 **)             \
     X(172, OrtStatus *, UpdateTensorRTProviderOptions, OrtTensorRTProviderOptionsV2 *, ORT_PAIRS)   \
     X(174, void, ReleaseTensorRTProviderOptions, OrtTensorRTProviderOptionsV2 *)                    \
+    X(176, OrtStatus *, RegisterAllocator, OrtEnv *, OrtAllocator *)                                \
     X(192, OrtStatus *, HasValue, const OrtValue *, int *)                                          \
     X(204, OrtStatus *, SessionOptionsAppendExecutionProvider_CUDA_V2, OrtSessionOptions *,         \
       const OrtCUDAProviderOptionsV2 *)                                                             \

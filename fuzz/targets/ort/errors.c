@@ -17,6 +17,12 @@ static bool is_function_without_type(const char *message) {
            sscanf(place, ") of operator (%63[^)]", op) == 1 && op_named(op) != OP_UNKNOWN;
 }
 
+/* With a second provider, a node that none has a kernel for trips an assertion before it can be
+ * called not implemented. */
+static bool is_without_provider(const char *message) {
+    return strstr(message, "Provider type for") && strstr(message, "is not set");
+}
+
 /* The library defines its own operators, so what one of them refuses by name is no valid model. One
  * that a fusion made is another matter. */
 static bool is_refused_by_own_operator(const Model *model, const char *message) {
@@ -40,6 +46,7 @@ bool ort_succeeded(const OrtTarget *target, OrtStatus *result, Status *status) {
     refusal_set(status, target->api.GetErrorMessage(result));
     if (target->api.GetErrorCode(result) == ORT_CODE_NOT_IMPLEMENTED ||
         is_function_without_type(target->api.GetErrorMessage(result)) ||
+        is_without_provider(target->api.GetErrorMessage(result)) ||
         is_refused_by_own_operator(target->model, target->api.GetErrorMessage(result)))
         status->code = STATUS_UNSUPPORTED;
     target->api.ReleaseStatus(result);

@@ -27,6 +27,10 @@ void ort_start_log(OrtLog *log, TargetTraits *traits) {
 
 static void read_placement(OrtLog *log, const char *message) {
     const char heading[] = "placed on [";
+    const char absence[] = "not found in registries for Op type: ";
+    if (strstr(message, absence))
+        add_word(log->lacking, sizeof log->lacking, strstr(message, absence) + strlen(absence));
+    log->kept_count += strstr(message, "Force fallback to CPU execution") != NULL;
     const char *provider = strstr(message, heading);
     if (provider) {
         provider += strlen(heading);
@@ -36,6 +40,7 @@ static void read_placement(OrtLog *log, const char *message) {
         log->all_on_others |= !is_own && strstr(message, "All nodes");
     } else if (log->lists_others && strncmp(message, "  ", 2) == 0) {
         add_word(log->others, sizeof log->others, message + 2);
+        log->other_count++;
     } else {
         log->lists_others = false;
     }
@@ -82,7 +87,9 @@ bool ort_check_placement(const OrtLog *log, const Model *model, Arena *arena, St
                     log->provider);
     for (const char *word = log->others; *word; word = strchr(word, ' ') + 1) {
         Phrase op_name = phrase("%.*s", (int)strcspn(word, " "), word);
-        if (!only_steers(op_name.text, model, arena))
+        bool was_kept = log->kept_count >= log->other_count &&
+                        !strstr(log->lacking, phrase("%s ", op_name.text).text);
+        if (!was_kept && !only_steers(op_name.text, model, arena))
             return FAIL(status, STATUS_UNSUPPORTED, "%s fell back from %s to the CPU", op_name.text,
                         log->provider);
     }

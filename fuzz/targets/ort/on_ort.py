@@ -2,6 +2,8 @@ from typing import Any
 
 
 def run(case: dict[str, Any], model: bytes, runs: list[dict[str, Any]]) -> list[list[Any]]:
+    import importlib
+
     import onnxruntime
 
     def under(stem: str) -> dict[str, str]:
@@ -20,14 +22,19 @@ def run(case: dict[str, Any], model: bytes, runs: list[dict[str, Any]]) -> list[
         options.add_session_config_entry(key, text)
     if "custom_ops" in settings:
         options.register_custom_ops_library(settings["custom_ops"])
-    providers = [
-        ("CPUExecutionProvider" if case["device"] == "CPU" else case["device"], under("provider."))
-    ]
-    if "provider_library" in settings:
-        onnxruntime.register_execution_provider_library(
-            settings["provider"], settings["provider_library"]
-        )
-        devices = [item for item in onnxruntime.get_ep_devices() if item.ep_name == case["device"]]
+    name = case["device"].split(",")[0]
+    name = "CPUExecutionProvider" if name == "CPU" else name
+    providers = [(name, under("provider."))]
+    library = settings.get("provider_library")
+    if not library and name not in onnxruntime.get_available_providers():
+        package = importlib.import_module(f"onnxruntime_ep_{settings['provider'].lower()}")
+        library = package.get_library_path()
+    if library:
+        onnxruntime.register_execution_provider_library(settings["provider"], library)
+        devices = [item for item in onnxruntime.get_ep_devices() if item.ep_name == name]
         options.add_provider_for_devices(devices[:1], providers.pop()[1])
     session = onnxruntime.InferenceSession(model, options, providers or None)
+    if name not in session.get_providers():
+        print(f"{name} did not start, so the bug cannot show here")
+        raise SystemExit(2)
     return [session.run(None, inputs) for inputs in runs]

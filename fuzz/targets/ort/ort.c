@@ -26,6 +26,7 @@ static bool load_api(OrtTarget *target, Status *status) {
     const OrtEntry *(*get_entry)(void) = (const OrtEntry *(*)(void))dlsym(library, "OrtGetApiBase");
     if (!get_entry)
         return FAIL(status, STATUS_MISSING, "%s", dlerror());
+    target->file = library_file(library);
     const char *version = get_entry()->GetVersionString();
     snprintf(target->identity->version, sizeof target->identity->version, "%s", version);
     /* Asking for a version that it lacks makes it print a complaint. */
@@ -47,6 +48,8 @@ static bool load_api(OrtTarget *target, Status *status) {
 static bool configure(OrtTarget *target, const Case *subject, const BuildOptions *wanted,
                       OrtSessionOptions *options, Arena *arena, Status *status) {
     Pairs entries = settings_under(target->config, "config.", arena);
+    if (target->config->gpu_log)
+        pairs_set(&entries, "session.use_env_allocators", "1", arena);
     if (*wanted->without)
         pairs_set(&entries, "optimization.disable_specified_optimizers", wanted->without, arena);
     for (size_t i = 0; i < entries.keys.count; i++)
@@ -61,6 +64,7 @@ static bool configure(OrtTarget *target, const Case *subject, const BuildOptions
            ORT_CALL(target, status, SetIntraOpNumThreads, options, target->threads) &&
            ORT_CALL(target, status, SetSessionGraphOptimizationLevel, options,
                     wanted->unoptimized ? ORT_OPTIMIZE_NONE : target->level) &&
+           (!target->config->gpu_log || ORT_CALL(target, status, DisableMemPattern, options)) &&
            (!custom_ops || ORT_CALL(target, status, RegisterCustomOpsLibrary_V2, options,
                                     library_path(custom_ops, arena))) &&
            ort_add_provider(target, subject, options, arena, status);
@@ -116,12 +120,17 @@ static void close_ort(void *state) {
     arena_free(&((OrtTarget *)state)->arena);
 }
 
-/* A provider whose driver is missing, or a wrong option, shows only when a session is made. */
+/* A provider whose driver is missing, or a wrong option, shows only when a session is made. A
+ * library with no PTX shows only when it runs. */
 static bool try_session(OrtTarget *target, Status *status) {
     Case plainest = foreign_plainest_case(&target->arena);
     bool started = start_session(target, &plainest, &(BuildOptions){0}, &target->arena, status);
+    if (started && target->config->gpu_log) {
+        TensorList outputs = {0};
+        started = ort_run(target, case_run(&plainest, 0), &target->arena, &outputs, status);
+    }
     release(target);
-    return started;
+    return (!target->config->gpu_log || ort_check_simulation(target, status)) && started;
 }
 
 static void *open_ort(const TargetConfig *config, TargetIdentity *identity, Status *status) {
@@ -148,6 +157,7 @@ static void *open_ort(const TargetConfig *config, TargetIdentity *identity, Stat
                   ORT_CALL(target, status, DisableTelemetryEvents, target->env) &&
                   ORT_CALL(target, status, CreateCpuMemoryInfo, ORT_PLAIN_ALLOCATOR,
                            ORT_PLAIN_MEMORY, &target->memory) &&
+                  (!config->gpu_log || ort_bypass_arena(target, status)) &&
                   ort_find_provider(target, status) && try_session(target, status);
     /* A device's driver, or a library of the user's, may not survive a fork. */
     identity->may_be_copied = !target->log.provider && !setting_text(config, "custom_ops", NULL);
@@ -164,7 +174,7 @@ EMBED_TEXT(repro_on_ort, "fuzz/targets/ort/on_ort.py");
 const TargetKind ort_target = {"ort",
                                "LIBRARY",
                                "ONNX Runtime, 1.15 or later",
-                               TARGET_READS_ONNX | TARGET_TAKES_ALL,
+                               TARGET_READS_ONNX | TARGET_TAKES_ALL | TARGET_MEANS_SAME_STORES,
                                open_ort,
                                build,
                                ort_run,

@@ -10,6 +10,9 @@ typedef struct {
     bool lists_others;    /* whether the lines that are coming name another's nodes */
     bool all_on_others;
     char others[1024];    /* the operators that went to another, with a space after each */
+    char lacking[1024];   /* those that it said it has no kernel for, likewise */
+    size_t other_count;   /* of nodes that went to another */
+    size_t kept_count;    /* of nodes that were kept there on purpose, since they work on shapes */
     TargetTraits *traits; /* gets the optimizers; NULL unless they are asked for */
 } OrtLog;
 
@@ -18,6 +21,7 @@ typedef struct {
     Arena arena;
     const TargetConfig *config;
     TargetIdentity *identity;
+    const char *file;    /* of the library */
     unsigned long minor; /* of its version */
     OrtEnv *env;
     OrtMemoryInfo *memory;
@@ -42,6 +46,12 @@ bool ort_find_provider(OrtTarget *target, Status *status);
 /* provider.c: adds the provider to a session's options, with the case's profile if it takes one. */
 bool ort_add_provider(const OrtTarget *target, const Case *subject, OrtSessionOptions *options,
                       Arena *arena, Status *status);
+
+/* simulated.c: gives each tensor on the GPU an allocation of its own, so that its end is known. */
+bool ort_bypass_arena(OrtTarget *target, Status *status);
+
+/* simulated.c: fails as STATUS_MISSING if the simulated GPU cannot run the library's kernels. */
+bool ort_check_simulation(const OrtTarget *target, Status *status);
 
 /* log.c: the library's logging function, whose first argument is an OrtLog. */
 void ort_read_log(void *log, OrtLoggingLevel severity, const char *category, const char *id,

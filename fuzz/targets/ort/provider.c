@@ -1,10 +1,12 @@
 /* Execution providers. */
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "fuzz/targets/library.h"
 #include "fuzz/targets/ort/ort.h"
+#include "fuzz/targets/vulkan.h"
 #include "graph/profile.h"
 
 static const char suffix[] = "ExecutionProvider";
@@ -54,9 +56,10 @@ static bool find_built_in(OrtTarget *target, Status *status) {
             target->log.provider = arena_format(&target->arena, "%s", names[i]);
     }
     return ORT_CALL(target, status, ReleaseAvailableProviders, names, count) &&
-           (target->log.provider ||
-            FAIL(status, STATUS_MISSING, "this library has no provider %s, only %s",
-                 target->provider, all));
+           (target->log.provider || FAIL(status, STATUS_MISSING,
+                                         "this library has no provider %s, only %s, and no package "
+                                         "of that provider lies beside it",
+                                         target->provider, all));
 }
 
 static bool is_switched(const OrtTarget *target, const char *key, bool by_default) {
@@ -74,17 +77,40 @@ static bool cuts_activations(const OrtTarget *target) {
 
 /* Both of NVIDIA's providers use TF32 unless told otherwise, and TensorRT's cannot be told. */
 static Precision provider_precision(const OrtTarget *target) {
-    if (is_switched(target, "provider.trt_bf16_enable", false))
-        return PRECISION_BF16;
-    if (is_switched(target, "provider.trt_fp16_enable", false))
-        return PRECISION_FP16;
-    if (is_named(target->log.provider, "cpu") && cuts_activations(target))
-        return PRECISION_INT8_ACTIVATIONS;
-    bool is_cuda = is_named(target->log.provider, "cuda");
-    return is_named(target->log.provider, "tensorrt") ||
-                   (is_cuda && is_switched(target, "provider.use_tf32", true))
-               ? PRECISION_TF32
-               : PRECISION_FULL;
+    const char *name = target->log.provider;
+    if (is_named(name, "tensorrt"))
+        return (is_switched(target, "provider.trt_bf16_enable", false)   ? PRECISION_BF16
+                : is_switched(target, "provider.trt_fp16_enable", false) ? PRECISION_FP16
+                                                                         : PRECISION_TF32) |
+               ALLOWS_HALF_SUMS | ALLOWS_FINITE_MATH | ALLOWS_WINOGRAD;
+    if (is_named(name, "cuda"))
+        return (is_switched(target, "provider.use_tf32", true) ? PRECISION_TF32 : PRECISION_FULL) |
+               ALLOWS_HALF_STEPS | ALLOWS_WINOGRAD;
+    if (is_named(name, "webgpu"))
+        return ALLOWS_HALF_SUMS | ALLOWS_SHADER_FUNCTIONS | ALLOWS_FINITE_MATH;
+    return is_named(name, "cpu") && cuts_activations(target) ? PRECISION_INT8_ACTIVATIONS
+                                                             : PRECISION_FULL;
+}
+
+/* PyPI has a provider NAME as the package onnxruntime_ep_NAME. */
+static const char *find_beside(OrtTarget *target) {
+    Arena *arena = &target->arena;
+    char *name = arena_format(arena, "%s", target->provider);
+    for (char *next = name; *next; next++)
+        *next = isalnum((unsigned char)*next) ? (char)tolower(*next) : '_';
+    return library_match(
+        path_folder(target->file, arena),
+        arena_format(arena, "../../onnxruntime_ep_%s/libonnxruntime_providers_%s.so", name, name),
+        arena);
+}
+
+/* Returns what the device's name should add. */
+static Phrase start_webgpu(const OrtTarget *target) {
+    VulkanDevices devices = vulkan_start(target->file);
+    if (devices.has_gpu || !*devices.software.text)
+        return (Phrase){""};
+    setenv("ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER", "1", 0);
+    return phrase(", on %s, " SOFTWARE_DEVICE_NOTE, devices.software.text);
 }
 
 bool ort_find_provider(OrtTarget *target, Status *status) {
@@ -92,12 +118,16 @@ bool ort_find_provider(OrtTarget *target, Status *status) {
     target->provider = setting_text(target->config, "provider", library ? NULL : "cpu");
     if (!target->provider)
         return FAIL(status, STATUS_INVALID, "--set provider_library needs --set provider=NAME");
-    if (!(library ? find_in_library(target, library, status) : find_built_in(target, status)))
+    Phrase remark =
+        is_named("WebGpuExecutionProvider", target->provider) ? start_webgpu(target) : (Phrase){""};
+    if (!library && !find_built_in(target, status) && !(library = find_beside(target)))
+        return false;
+    if (library && !find_in_library(target, library, status))
         return false;
     target->identity->traits.precision = provider_precision(target);
     bool is_cpu = !library && is_named(target->log.provider, "cpu");
-    snprintf(target->identity->device, sizeof target->identity->device, "%s",
-             is_cpu ? "CPU" : target->log.provider);
+    snprintf(target->identity->device, sizeof target->identity->device, "%.40s%.80s",
+             is_cpu ? "CPU" : target->log.provider, remark.text);
     if (is_cpu)
         target->log.provider = NULL;
     return !is_cpu || settings_under(target->config, "provider.", &target->arena).keys.count == 0 ||
@@ -164,6 +194,9 @@ bool ort_add_provider(const OrtTarget *target, const Case *subject, OrtSessionOp
                       arena_format(arena, "trt_profile_%s_shapes", profile_lane_names[lane]),
                       shapes, arena);
     }
+    /* Else each session starts the device, and compiles its shaders, anew. */
+    if (is_named(name, "webgpu") && !setting_text(target->config, "provider.preserveDevice", NULL))
+        pairs_set(&pairs, "preserveDevice", "1", arena);
     if (target->device)
         return ORT_CALL(target, status, SessionOptionsAppendExecutionProvider_V2, options,
                         target->env, &target->device, 1, pairs.keys.items, pairs.values.items,

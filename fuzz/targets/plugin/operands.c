@@ -1,7 +1,5 @@
 #include "fuzz/targets/plugin/operands.h"
 
-#include "props/runner.h"
-
 enum { GUARD_BYTES = 256, ROW_PADDING = 3 };
 
 static OpsieveTensor describe(const Tensor *tensor, int layout) {

@@ -3,6 +3,9 @@
 #include "fuzz/targets/plugin/opsieve_simulator.h"
 #include "graph/tensor.h"
 
+/* The numbers of a plugin's forms. */
+enum { LAYOUT_DENSE, LAYOUT_PADDED, LAYOUT_REVERSED };
+
 typedef struct {
     int layout;
     const OpsieveSimulator *simulator; /* which then holds the memory; or NULL */

@@ -1,9 +1,8 @@
-/* `plugin`: a library that computes nodes, as opsieve_plugin.h says. `ggml` is one of ours. */
+/* `plugin`: a library that computes nodes, as opsieve_plugin.h says. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "fuzz/resources.h"
 #include "fuzz/targets/library.h"
 #include "fuzz/targets/plugin/lent_simulator.h"
 #include "fuzz/targets/plugin/operands.h"
@@ -170,7 +169,7 @@ static bool build(void *state, const Case *subject, const BuildOptions *options,
     PluginTarget *target = state;
     target->model = &subject->model;
     target->shape_values = model_shape_values(&subject->model, arena);
-    target->layout = options->layout;
+    target->layout = options->form;
     return true;
 }
 
@@ -215,8 +214,6 @@ static bool start(const OpsievePlugin *plugin, const TargetConfig *config, Targe
                   Arena *arena, Status *status) {
     Strings settings = config->settings;
     LIST_DETACH(arena, settings);
-    LIST_EACH (fault, config->faults)
-        LIST_PUSH(arena, settings, arena_format(arena, "inject=%s", *fault));
     LIST_PUSH(arena, settings, NULL);
     char message[OPSIEVE_MESSAGE_BYTES + 1] = "";
     OpsieveResult result = plugin->open ? plugin->open(settings.items, message) : OPSIEVE_OK;
@@ -230,18 +227,20 @@ static bool start(const OpsievePlugin *plugin, const TargetConfig *config, Targe
     snprintf(identity->version, sizeof identity->version, "%s",
              plugin->version ? plugin->version() : "");
     snprintf(identity->device, sizeof identity->device, "%.100s", *message ? message : "CPU");
-    identity->traits.other_layouts = plugin->flags & OPSIEVE_ANY_STRIDES ? LAYOUTS - 1 : 0;
+    if (plugin->flags & OPSIEVE_ANY_STRIDES) {
+        traits_add_form(&identity->traits, LAYOUT_PADDED, "padded rows", PRECISION_FULL);
+        traits_add_form(&identity->traits, LAYOUT_REVERSED, "column-major tensors", PRECISION_FULL);
+    }
     for (const OpsieveOp *op = plugin->ops; op->name; op++)
         target_declare_op(identity, op->name, op->types);
     return !plugin->precision || precision_named(plugin->precision, &identity->traits.precision) ||
            FAIL(status, STATUS_MISSING, "%s is not a precision", plugin->precision);
 }
 
-static void *open_library(const char *path, const TargetConfig *config, TargetIdentity *identity,
-                          Status *status) {
+static void *open_plugin(const TargetConfig *config, TargetIdentity *identity, Status *status) {
     Arena arena = {0};
     PluginTarget target = {.identity = identity, .activity = config->activity};
-    PluginTarget *kept = load(library_path(path, &arena), &target, status) &&
+    PluginTarget *kept = load(library_path(config->argument, &arena), &target, status) &&
                                  start(target.plugin, config, identity, &arena, status) &&
                                  (!(target.plugin->flags & OPSIEVE_SIMULATED) ||
                                   setting_checks(config, &target.checks, status))
@@ -254,21 +253,6 @@ static void *open_library(const char *path, const TargetConfig *config, TargetId
     return kept;
 }
 
-static void *open_plugin(const TargetConfig *config, TargetIdentity *identity, Status *status) {
-    return open_library(config->argument, config, identity, status);
-}
-
-static void *open_ggml(const TargetConfig *config, TargetIdentity *identity, Status *status) {
-    Arena arena = {0};
-    const char *path = resource_path("opsieve-ggml.so", &arena);
-    void *target = path_exists(path) ? open_library(path, config, identity, status) : NULL;
-    if (!path_exists(path))
-        status_set(status, STATUS_MISSING,
-                   "ggml's headers were not found at build time; run `make GGML_PREFIX=FOLDER`");
-    arena_free(&arena);
-    return target;
-}
-
 const TargetKind plugin_target = {"plugin",
                                   "FILE.so",
                                   "your own kernels, behind opsieve_plugin.h",
@@ -278,12 +262,3 @@ const TargetKind plugin_target = {"plugin",
                                   run,
                                   release,
                                   free};
-const TargetKind ggml_target = {"ggml",
-                                NULL,
-                                "ggml's operators, on any of its backends",
-                                TARGET_TAKES_FAULTS,
-                                open_ggml,
-                                build,
-                                run,
-                                release,
-                                free};

@@ -9,8 +9,10 @@
 #include "base/files.h"
 #include "fuzz/resources.h"
 
-static const char *const libraries[] = {"libcuda.so.1", "libcudart.so.12", "libcudart.so.13",
-                                        "libcublas.so.12", "libcublas.so.13"};
+static const char *const libraries[] = {"libcuda.so.1",      "libcudart.so.12", "libcudart.so.13",
+                                        "libcublas.so.12",   "libcublas.so.13", "libcublasLt.so.12",
+                                        "libcublasLt.so.13", "libcudnn.so.9",   "libcufft.so.11",
+                                        "libcufft.so.12",    "libcurand.so.10"};
 
 /* A list of paths has no way to quote a space or a colon, so such a folder gets another name. */
 static const char *listable_path(const char *folder, Arena *arena) {

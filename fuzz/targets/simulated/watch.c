@@ -7,8 +7,12 @@
 #include "fuzz/targets/settings.h"
 #include "fuzz/targets/simulated/stand_ins.h"
 
-bool watch_start(TargetConfig *config, Status *status) {
+bool watch_start(const TargetKind *kind, TargetConfig *config, Status *status) {
     GpuSettings settings = {.cores = config->gpu.cores, .notes_coverage = true};
+    if (!kind || kind->flags & TARGET_IS_BUILT_IN)
+        settings.same_stores = SAME_STORES_NEVER;
+    else if (kind->flags & TARGET_MEANS_SAME_STORES)
+        settings.same_stores = SAME_STORES_FROM_ANY_LINE;
     memcpy(settings.coverage_path, config->gpu.coverage_path, sizeof settings.coverage_path);
     if (!setting_checks(config, &settings.checks, status))
         return false;

@@ -9,8 +9,8 @@ typedef struct {
     void *context;
 } RaceFilter;
 
-/* Makes the configuration's log. */
-bool watch_start(TargetConfig *config, Status *status);
+/* Makes the configuration's log. With no `kind`, it is for our own kernels. */
+bool watch_start(const TargetKind *kind, TargetConfig *config, Status *status);
 
 /* In the target's process: loads the stand-ins, and takes out the setting that is theirs. */
 bool watch_enter(TargetConfig *config, Arena *arena, Status *status);

@@ -71,15 +71,27 @@ static void report_loss(Worker *worker, Reception reception, const char *stage, 
 
 #define END_TEXT(array) ((array)[sizeof(array) - 1] = '\0')
 
+static bool take_forms(TargetTraits *traits) {
+    if (traits->form_count < 0 || traits->form_count > MOST_FORMS)
+        return false;
+    for (int i = 0; i < traits->form_count; i++) {
+        END_TEXT(traits->forms[i].name);
+        if (!precision_is_named(traits->forms[i].precision))
+            return false;
+    }
+    return true;
+}
+
 static bool take_identity(Worker *worker, Message *answer) {
     TargetIdentity identity;
     if (!message_get(answer, &identity, sizeof identity) ||
-        identity.traits.precision >= PRECISION_FP16_ANY_SIZE)
+        !precision_is_named(identity.traits.precision) || !take_forms(&identity.traits))
         return false;
     END_TEXT(identity.name);
     END_TEXT(identity.version);
     END_TEXT(identity.device);
     END_TEXT(identity.traits.optimizers);
+    END_TEXT(identity.traits.stand_ins.text);
     if (worker->config.overrides_precision)
         identity.traits.precision = worker->config.precision;
     if (worker->config.gpu_log)
@@ -227,7 +239,7 @@ bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *con
         mmap(NULL, ACTIVITY_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (worker->config.activity == MAP_FAILED)
         return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
-    if (config->gpu.is_simulated && !watch_start(&worker->config, status)) {
+    if (config->gpu.is_simulated && !watch_start(kind, &worker->config, status)) {
         worker_close(worker);
         return false;
     }
@@ -308,7 +320,10 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
         return note_missing(worker, status);
     double start = clock_seconds();
     GpuLog *log = worker->config.gpu_log;
-    if (exchange(worker, subject, options, arena, outputs, status)) {
+    bool answered = exchange(worker, subject, options, arena, outputs, status);
+    if (log)
+        worker->record.identity.traits.stand_ins = gpu_log_stand_ins(log);
+    if (answered) {
         worker->cases_answered++;
         worker->seconds_answering += clock_seconds() - start;
         return !log || watch_finds_nothing(log, worker->known_races, status);

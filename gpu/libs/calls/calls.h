@@ -1,4 +1,4 @@
-/* The calls that are simulated. Each file here has a table, which ends with an empty row. */
+/* The calls that are simulated. Each file of them has a table, which ends with an empty row. */
 #pragma once
 
 typedef enum {
@@ -18,7 +18,6 @@ typedef struct Call {
     { names, (void (*)(void))(function), __VA_ARGS__ }
 
 extern const Call allocation_calls[];
-extern const Call blas_calls[];
 extern const Call copy_calls[];
 extern const Call device_calls[];
 extern const Call launch_calls[];
@@ -26,3 +25,13 @@ extern const Call library_calls[];
 extern const Call module_calls[];
 extern const Call property_calls[];
 extern const Call stream_calls[];
+
+extern const Call blas_geam_calls[];
+extern const Call blas_gemm_calls[];
+extern const Call blas_handle_calls[];
+extern const Call blas_light_calls[];
+
+extern const Call dnn_descriptor_calls[];
+extern const Call dnn_norm_calls[];
+extern const Call dnn_pool_calls[];
+extern const Call dnn_reduce_calls[];
