@@ -109,8 +109,8 @@ $(BUILD)/objects/onnx.pb-c.o: $(GENERATED)/graph/formats/onnx.pb-c.c $(BUILD)/se
 
 # The PTX is for the simulated GPU, and for GPUs that are newer than the machine code.
 build/kernels.fatbin: $(shell find gpu/limits.h kernels graph/ops -name '*.cu*' -o -name '*.h') | packages-build
-	$(NVCC) -I. -fatbin -lineinfo $(if $(WERROR),-Werror all-warnings) \
-	  -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 \
+	$(NVCC) -I. -fatbin -lineinfo --threads 0 $(if $(WERROR),-Werror all-warnings) \
+	  -gencode arch=compute_75,code=sm_75 -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 \
 	  -gencode arch=compute_80,code=compute_80 kernels/all.cu -o $@
 
 $(BUILD)/objects/kernels/compiled/fatbin.o: kernels/compiled/fatbin.S $(FATBIN) $(BUILD)/settings

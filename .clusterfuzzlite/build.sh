@@ -1,7 +1,9 @@
 #!/bin/bash
 # Builds the two fuzz targets into $OUT, with $CC, $CFLAGS and $LIB_FUZZING_ENGINE as given.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+# In the image, this script is a copy that lies beside the source.
+here=$(dirname "$0")
+if [ -d "$here/opsieve" ]; then cd "$here/opsieve"; else cd "$here/.."; fi
 
 objects=${WORK:-build}/clusterfuzzlite
 make BUILD="$objects" CC="$CC" CFLAGS="$CFLAGS" NVCC= OUT="$OUT" \

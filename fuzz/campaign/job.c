@@ -52,17 +52,6 @@ bool job_accepts_race(void *context, const char *id) {
     return entry != NULL;
 }
 
-/* A race in a kernel that most cases launch would else hide every other bug in them. */
-static bool passes_over_race(void *context, const char *id) {
-    const uint64_t common_after = 20;
-    const Job *job = context;
-    state_lock(job->state);
-    const Cause *found = state_find(job->state, id);
-    bool is_common = found && found->count >= common_after;
-    state_unlock(job->state);
-    return job_accepts_race(context, id) || is_common;
-}
-
 void job_run(const Campaign *campaign, int index) {
     CampaignState *state = campaign->state;
     Job job = {campaign, state, &state->jobs[index], index};
@@ -85,7 +74,7 @@ void job_run(const Campaign *campaign, int index) {
     while (state->phase == CAMPAIGN_OPENED)
         job_pause();
     recheck_known(&job, &arena);
-    job.worker.known_races = (RaceFilter){passes_over_race, &job};
+    job.worker.known_races = (RaceFilter){job_accepts_race, &job};
     if (state->phase == CAMPAIGN_RUNNING && !campaign->source.run(&job, &status))
         state_fail(state, &status);
     worker_close(&job.worker);

@@ -91,13 +91,12 @@ static bool join(Triage *triage, Shrunk *shrunk, Status *status) {
                        publish(triage, draft, &entry, &rank, is_known, status));
 }
 
-/* A slow failure, such as a hang, gets time for some candidates, but not long past the end. */
+/* Shrinking does not go on long past the campaign's end. */
 static double shrinking_deadline(const Triage *triage) {
-    const double usual_time = 20;
-    const double least_candidates = 30;
+    const double usual_time = shrink_budget(0, 0);
     const CampaignState *state = triage->job->state;
-    double deadline =
-        clock_seconds() + fmax(usual_time, least_candidates * triage->failure->seconds);
+    double deadline = clock_seconds() + shrink_budget(triage->failure->seconds,
+                                                      worker_usual_seconds(&triage->job->worker));
     return state->limits.seconds > 0
                ? fmin(deadline, state->started + state->limits.seconds + usual_time)
                : deadline;

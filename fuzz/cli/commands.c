@@ -39,6 +39,10 @@ void print_target_line(const Options *options, const TargetRecord *target, const
         fprintf(stream, ", with the fault %s", *fault);
     fprintf(stream, "%s\n", detail);
     fflush(stream);
+    if (*target->passed_over.text) {
+        print_clean(stderr, "opsieve: %s; so no GPU is tested", target->passed_over.text);
+        fputc('\n', stderr);
+    }
 }
 
 bool start_target(const Options *options, const TargetChoice *choice, const char *detail,

@@ -318,3 +318,11 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
         result->nodes = failure->nodes;
     case_drop_node_names(&result->subject, &result->arena);
 }
+
+/* A hang gets time for some candidates, and a target that builds for seconds enough to finish. */
+double shrink_budget(double failing, double usual) {
+    const double least_time = 20;
+    const double failing_candidates = 30;
+    const double usual_candidates = 300;
+    return fmax(least_time, fmax(failing_candidates * failing, usual_candidates * usual));
+}

@@ -18,3 +18,7 @@ typedef struct {
  * is. `memory_limit` bounds each candidate's arena. */
 void shrink_case(const Case *subject, const Judgement *failure, const Runner *runner,
                  double deadline, size_t memory_limit, Shrunk *result);
+
+/* The seconds that a campaign gives to shrinking a case that took `failing` to fail, on a target
+ * whose cases take `usual`. */
+double shrink_budget(double failing, double usual);

@@ -32,6 +32,27 @@ static const char *const admissions[] = {
     "element type must be",
 };
 
+/* How CUDA's runtime words the errors after which every call of the process fails. Polygraphy gives
+ * only their numbers. */
+static const char *const gpu_faults[] = {
+    "illegal memory access was encountered",
+    "misaligned address",
+    "illegal instruction was encountered",
+    "device-side assert triggered",
+    "unspecified launch failure",
+    "hardware stack error",
+    "invalid program counter",
+    "not supported on global/shared address space",
+    "CUDA Error: 700.",
+    "CUDA Error: 710.",
+    "CUDA Error: 714.",
+    "CUDA Error: 715.",
+    "CUDA Error: 716.",
+    "CUDA Error: 717.",
+    "CUDA Error: 718.",
+    "CUDA Error: 719.",
+};
+
 /* Whether a word names a place in C or C++ source, such as "core.cpp:105". */
 static bool is_source_place(const char *word, size_t length) {
     const char *colon = memchr(word, ':', length);
@@ -102,12 +123,15 @@ void rejection_set(Status *status, const char *message) {
     }
     const char *cause = shorten(message, line, sizeof line);
     status_set(status, STATUS_REJECTED, "%s", line);
+    for (size_t i = 0; strcasestr(message, "cuda") && i < COUNT_OF(gpu_faults); i++)
+        if (strstr(message, gpu_faults[i]))
+            status->code = STATUS_UNSAFE;
     snprintf(status->site, sizeof status->site, "%016" PRIx64, hash_wording(cause));
 }
 
 void refusal_set(Status *status, const char *message) {
     rejection_set(status, message);
-    for (size_t i = 0; i < COUNT_OF(admissions); i++)
+    for (size_t i = 0; status->code == STATUS_REJECTED && i < COUNT_OF(admissions); i++)
         if (strcasestr(message, admissions[i]))
             status->code = STATUS_UNSUPPORTED;
 }

@@ -7,7 +7,8 @@
  * is not implemented, else STATUS_REJECTED with a site that names and numbers play no part in. */
 void refusal_set(Status *status, const char *message);
 
-/* The same without looking for such an admission. */
+/* The same without looking for such an admission. Both give STATUS_UNSAFE for a fault of a CUDA
+ * kernel, which has spoiled the process. */
 void rejection_set(Status *status, const char *message);
 
 /* Writes "died of signal 11 (Segmentation fault)" or "exited with status 1", of a wait status. */

@@ -48,8 +48,8 @@ typedef enum {
     TARGET_TAKES_SMALL_TYPES = 1 << 10, /* as a model's inputs and outputs */
     TARGET_TAKES_CONTAINERS = 1 << 11,  /* likewise */
     TARGET_TAKES_VENDOR_OPS = 1 << 12,  /* so a campaign has them without being asked to */
-    /* A library whose threads may store one value to one place on purpose, from any lines. */
-    TARGET_MEANS_SAME_STORES = 1 << 13,
+    /* Its GPU kernels have races on purpose, which the simulated GPU is to tolerate. */
+    TARGET_IS_TUNED_LIBRARY = 1 << 13,
     TARGET_TAKES_ALL = TARGET_TAKES_SMALL_TYPES | TARGET_TAKES_CONTAINERS | TARGET_TAKES_VENDOR_OPS,
 } TargetFlags;
 

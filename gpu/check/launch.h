@@ -6,9 +6,9 @@
 #include "base/arena.h"
 #include "gpu/check/defect.h"
 #include "gpu/check/memory.h"
-#include "gpu/check/same_stores.h"
 #include "gpu/check/site.h"
 #include "gpu/check/streams.h"
+#include "gpu/check/tolerance.h"
 #include "gpu/device.h"
 
 typedef enum {
@@ -47,7 +47,7 @@ typedef struct {
     Work work;
     bool is_transfer; /* it has no threads to name */
     bool is_parallel; /* its blocks run on several cores */
-    SameStores same_stores;
+    RaceTolerance tolerance;
     pthread_mutex_t lock;
     Arena arena;
     LIST(Found) found;

@@ -254,9 +254,9 @@ ALWAYS_INLINE void record(const Visit *visit, Cell *cell) {
 }
 
 static bool stores_the_same(const Visit *visit, Access earlier, size_t bytes) {
-    SameStores allowed = visit->block->launch->same_stores;
-    return visit->data && allowed != SAME_STORES_NEVER &&
-           (allowed == SAME_STORES_FROM_ANY_LINE || earlier.site == visit->access.site) &&
+    RaceTolerance allowed = visit->block->launch->tolerance;
+    return visit->data && allowed != TOLERATES_NOTHING &&
+           (allowed == TOLERATES_IDIOMS || earlier.site == visit->access.site) &&
            memcmp(visit->data, visit->region->start + visit->offset, bytes) == 0;
 }
 

@@ -25,10 +25,37 @@ typedef struct {
     CUfunction kernels[];
 } Driver;
 
-static bool breaks_context(CUresult result) {
-    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_MISALIGNED_ADDRESS ||
-           result == CUDA_ERROR_ILLEGAL_INSTRUCTION || result == CUDA_ERROR_INVALID_ADDRESS_SPACE ||
-           result == CUDA_ERROR_LAUNCH_FAILED;
+/* After any but the first and the last, every call of the process fails. By number, since an older
+ * cuda.h lacks some of their names. */
+static StatusCode code_of(CUresult result) {
+    enum {
+        CONTAINED = 226,
+        TENSOR_MEMORY_LEAK = 721,
+        CLIENT_TERMINATED = 810,
+        EXTERNAL_DEVICE = 911
+    };
+    switch ((int)result) {
+    case CUDA_ERROR_OUT_OF_MEMORY: /* a GPU that others have filled is no fault of the kernels */
+        return STATUS_UNSUPPORTED;
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+    case TENSOR_MEMORY_LEAK:
+        return STATUS_UNSAFE;
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+        return STATUS_TIMEOUT;
+    case CONTAINED: /* nor is a GPU that was taken away */
+    case CLIENT_TERMINATED:
+    case EXTERNAL_DEVICE:
+        return STATUS_MISSING;
+    default:
+        return STATUS_REJECTED;
+    }
 }
 
 static bool succeeded(const Driver *driver, CUresult result, const char *action, Status *status) {
@@ -37,11 +64,7 @@ static bool succeeded(const Driver *driver, CUresult result, const char *action,
     const char *name = NULL;
     if (driver->cuGetErrorName(result, &name) != CUDA_SUCCESS)
         name = "an unknown error";
-    /* A GPU that others have filled is no fault of the kernels. */
-    StatusCode code = breaks_context(result)               ? STATUS_UNSAFE
-                      : result == CUDA_ERROR_OUT_OF_MEMORY ? STATUS_UNSUPPORTED
-                                                           : STATUS_REJECTED;
-    status_set(status, code, "%s: %s", action, name);
+    status_set(status, code_of(result), "%s: %s", action, name);
     snprintf(status->site, sizeof status->site, "%s in %s", name, action);
     return false;
 }
@@ -123,9 +146,10 @@ static bool load_kernels(Driver *driver, int ordinal, const GpuCode *code, Statu
         !CALL(driver, status, cuDeviceGetName, driver->device.name, sizeof driver->device.name,
               driver->gpu) ||
         !CALL(driver, status, cuDevicePrimaryCtxRetain, &driver->context, driver->gpu) ||
-        !CALL(driver, status, cuCtxSetCurrent, driver->context) ||
-        !CALL(driver, status, cuModuleLoadData, &driver->module, code->image))
+        !CALL(driver, status, cuCtxSetCurrent, driver->context))
         return false;
+    if (!CALL(driver, status, cuModuleLoadData, &driver->module, code->image))
+        return FAIL_IN(status, GPU_WITHOUT_CODE " %s", driver->device.name);
     for (size_t kernel = 0; kernel < code->count; kernel++)
         if (!CALL(driver, status, cuModuleGetFunction, &driver->kernels[kernel], driver->module,
                   code->names[kernel]))

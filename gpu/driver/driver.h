@@ -3,6 +3,9 @@
 
 #include "gpu/device.h"
 
+/* How the message starts where there is a GPU, and it cannot run the kernels. */
+#define GPU_WITHOUT_CODE "the kernels do not load on the GPU"
+
 typedef struct {
     const void *image; /* a fat binary */
     const char *const *names;

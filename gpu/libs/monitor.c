@@ -169,13 +169,14 @@ GridEnd monitor_launch(GridLaunch launch) {
     Status ignored;
     const KernelTraits *traits = kernel_prepare(launch.kernel, &ignored);
     launch.is_checked = traits && start_launch(traits);
-    launch.same_stores = monitor.log->settings.same_stores;
+    launch.tolerance = monitor.log->settings.tolerance;
     launch.cores = monitor.log->settings.cores;
     launch.timeout = monitor.log->settings.timeout;
     launch.last_block_end = &monitor.log->last_block_end;
     GridEnd end = grid_run(&launch);
     if (traits && notes_coverage())
         note_blocks(launch.kernel);
+    monitor.log->has_faulted |= end >= GRID_ILLEGAL_ADDRESS && end <= GRID_TIMED_OUT;
     if (end != GRID_FINISHED)
         memory_count_all_as_written();
     return end;

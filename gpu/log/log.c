@@ -69,6 +69,7 @@ bool gpu_log_read(const GpuLog *log, size_t index, LoggedDefect *defect) {
 void gpu_log_clear(GpuLog *log) {
     shared_file_lock(&log->file);
     log->defect_count = 0;
+    log->has_faulted = false;
     log->stand_ins[0] = '\0';
     memset(log->left_out, 0, sizeof log->left_out);
     shared_file_unlock(&log->file);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "base/text.h"
-#include "gpu/check/same_stores.h"
+#include "gpu/check/tolerance.h"
 #include "gpu/log/shared_file.h"
 
 /* The environment variable that holds a log's path. */
@@ -23,7 +23,7 @@ enum {
 
 typedef struct {
     bool checks;
-    SameStores same_stores;
+    RaceTolerance tolerance;
     char kernels[4096];      /* a pattern for those that are checked; empty for all */
     uint64_t first_launches; /* how many of each kernel's are checked; 0 for all */
     unsigned cores;          /* 0 for all */
@@ -44,6 +44,7 @@ typedef struct {
     GpuSettings settings;
     _Atomic uint64_t launches;
     _Atomic uint64_t checked_launches;
+    bool has_faulted;                    /* so that every later call of its process fails */
     char stand_ins[STAND_IN_BYTES];      /* the calls that they computed, with ", " between */
     char last_kernel[KERNEL_NAME_BYTES]; /* the last to start */
     _Atomic double last_block_end;       /* of a grid's block, on clock_seconds */

@@ -187,7 +187,7 @@ GridEnd grid_run(const GridLaunch *launch) {
     const KernelTraits *traits = kernel_prepare(launch->kernel, &status);
     Grid grid = {{launch, launch->kernel, (unsigned)dim3_count(launch->block),
                   .check = {{traits ? traits->name : kernel_name(launch->kernel)},
-                            .same_stores = launch->same_stores}},
+                            .tolerance = launch->tolerance}},
                  dim3_count(launch->grid)};
     if (!traits)
         launch_note(&grid.run.check, (Sighting){CAUSE_UNSUPPORTED}, "%s", status.message);

@@ -31,6 +31,12 @@ class Runtime(Protocol):
         """Builds once, and gives each run's outputs in the graph's order."""
 
 
+def admits(error: Exception, admissions: Iterable[str]) -> bool:
+    """Whether an error says that something is not implemented. A kernel's fault never does."""
+    text = str(error).lower()
+    return "cuda error" not in text and any(words in text for words in admissions)
+
+
 def choose(settings: Mapping[str, str], key: str, *choices: str) -> str:
     """A setting that must be one of `choices`, the first of which is the default."""
     value = settings.get(key, choices[0]).lower()

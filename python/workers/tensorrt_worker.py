@@ -3,12 +3,15 @@
 With `--set runner=onnxruntime` all but the building runs on Polygraphy's other runner, with no GPU.
 """
 
+import contextlib
 import glob
+import io
 import os
+import sys
 from collections.abc import Iterator
 from typing import Any
 
-from protocol import Case, Unsupported, check_keys, choose, serve
+from protocol import Case, Unsupported, admits, check_keys, choose, serve
 
 # Polygraphy would otherwise install what it misses, if the user's environment says so.
 os.environ["POLYGRAPHY_AUTOINSTALL_DEPS"] = "0"
@@ -25,7 +28,12 @@ ADMISSIONS = (
     "plugin not found",
     "no importer registered",
     "could not find any implementation",
+    "under development",
+    # The model is valid, so this is how the parser says that a node is past its limits.
+    "invalid_node",
 )
+# NVIDIA's kernels may sum and compute in 16 bits, and the builder folds x/x, x-x and 0*x.
+ALLOWANCES = "half-sums+finite-math+winograd"
 
 
 def profile_ranges(case: Case, shape_inputs: set[str]) -> dict[str, list[list[int]]]:
@@ -48,6 +56,63 @@ def profile_ranges(case: Case, shape_inputs: set[str]) -> dict[str, list[list[in
     return ranges
 
 
+def with_float32_ends(case: Case) -> Case:
+    """Polygraphy's NumPy arrays have no bfloat16, so exact casts stand at such inputs and outputs."""
+    import onnx
+    from onnx import TensorProto, helper
+
+    model = onnx.ModelProto()
+    model.CopyFrom(case.model)
+    graph = model.graph
+    runs = [dict(run) for run in case.runs]
+    profile = dict(case.profile)
+    ends = [(item, True) for item in graph.input] + [(item, False) for item in graph.output]
+    for item, is_input in ends:
+        if item.type.tensor_type.elem_type != TensorProto.BFLOAT16:
+            continue
+        own = item.name
+        if is_input and own not in runs[0]:
+            continue
+        item.name = f"{own}/float32 {'input' if is_input else 'output'}"
+        item.type.tensor_type.elem_type = TensorProto.FLOAT
+        if not is_input:
+            graph.node.append(helper.make_node("Cast", [own], [item.name], to=TensorProto.FLOAT))
+            continue
+        graph.node.insert(0, helper.make_node("Cast", [item.name], [own], to=TensorProto.BFLOAT16))
+        for run in runs:
+            run[item.name] = run.pop(own).astype("float32")
+        if own in profile:
+            profile[item.name] = profile.pop(own)
+    return Case(model, runs, profile, case.unoptimized)
+
+
+def check_types(model: Any) -> None:
+    import onnx
+
+    graph = onnx.shape_inference.infer_shapes(model).graph
+    types = {
+        item.type.tensor_type.elem_type for item in [*graph.input, *graph.value_info, *graph.output]
+    }
+    if onnx.TensorProto.DOUBLE in types | {item.data_type for item in graph.initializer}:
+        raise Unsupported("TensorRT has no float64, and would compute it as float32")
+
+
+@contextlib.contextmanager
+def logged_errors() -> Iterator[None]:
+    """Polygraphy only prints why TensorRT failed, and then raises "Invalid Engine"."""
+    log = io.StringIO()
+    try:
+        with contextlib.redirect_stdout(log):
+            yield
+    except Exception as error:
+        causes = [line.partition("[E] ")[2] for line in log.getvalue().splitlines()]
+        if any(causes):
+            raise RuntimeError("; ".join([*filter(None, causes), str(error)])) from error
+        raise
+    finally:
+        sys.stderr.write(log.getvalue())
+
+
 class Target:
     def __init__(self, settings: dict[str, str]) -> None:
         from polygraphy.logger import G_LOGGER
@@ -58,6 +123,7 @@ class Target:
         self.strongly_typed = choose(settings, "strongly_typed", "0", "1") == "1"
         self.uses_tensorrt = choose(settings, "runner", "tensorrt", "onnxruntime") == "tensorrt"
         G_LOGGER.module_severity = G_LOGGER.ERROR
+        G_LOGGER.colors = False
         self.identity = self.identify() | {"optimizes": True}
 
     def identify(self) -> dict[str, Any]:
@@ -70,16 +136,25 @@ class Target:
                 "device": "CPU",
             }
         import tensorrt
+        from polygraphy.backend import trt
 
+        if self.precision in ("fp16", "bf16") and not hasattr(
+            tensorrt.BuilderFlag, self.precision.upper()
+        ):
+            raise ValueError(
+                f"--set precision={self.precision}: TensorRT {tensorrt.__version__} computes in the "
+                "model's own types; test those with --dtypes float16,bfloat16"
+            )
         try:
-            tensorrt.Builder(tensorrt.Logger(tensorrt.Logger.ERROR))
+            # The first logger is the one that TensorRT keeps.
+            tensorrt.Builder(trt.get_trt_logger())
         except (TypeError, RuntimeError) as error:
             raise Unsupported(f"TensorRT finds no GPU: {error}") from None
         return {
             "name": "tensorrt",
             "version": tensorrt.__version__,
             "device": "GPU",
-            "precision": self.precision,
+            "precision": f"{self.precision}+{ALLOWANCES}",
         }
 
     def parse(self, model: bytes) -> tuple[Any, Any, Any]:
@@ -126,18 +201,27 @@ class Target:
         )
 
     def run(self, case: Case) -> Iterator[list[Any]]:
+        from onnx import helper
+
+        check_types(case.model)
+        types = [item.type.tensor_type.elem_type for item in case.model.graph.output]
+        case = with_float32_ends(case)
+        start = self.tensorrt_runner if self.uses_tensorrt else self.onnxruntime_runner
         try:
-            with (self.tensorrt_runner if self.uses_tensorrt else self.onnxruntime_runner)(
-                case
-            ) as runner:
+            with logged_errors(), start(case) as runner:
                 # A runtime may drop an input that it has no use for.
                 names = runner.get_input_metadata(use_numpy_dtypes=False).keys()
                 for inputs in case.runs:
                     outputs = runner.infer({name: inputs[name] for name in names})
                     # The next run writes into the same buffers.
-                    yield [outputs[item.name].copy() for item in case.model.graph.output]
+                    yield [
+                        outputs[item.name].copy()
+                        if item.type.tensor_type.elem_type == own
+                        else outputs[item.name].astype(helper.tensor_dtype_to_np_dtype(own))
+                        for item, own in zip(case.model.graph.output, types, strict=True)
+                    ]
         except Exception as error:
-            if any(words in str(error).lower() for words in ADMISSIONS):
+            if admits(error, ADMISSIONS):
                 raise Unsupported(error) from None
             raise
 

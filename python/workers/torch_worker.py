@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from protocol import Case, Unsupported, check_keys, choose, serve
+from protocol import Case, Unsupported, admits, check_keys, choose, serve
 
 ADMISSIONS = ("not implemented", "not supported", "only support", "not support")
 
@@ -38,7 +38,7 @@ class Target:
             "device": torch.cuda.get_device_name(self.device)
             if is_cuda
             else str(self.device).upper(),
-            "precision": precision,
+            "precision": f"{precision}+winograd" if is_cuda else precision,
             "ops": {name: list(torch_ops.DTYPES) for name in [*torch_ops.OPERATORS, "If"]},
         }
 
@@ -84,9 +84,7 @@ class Target:
                     for result in self.run_graph(case.model.graph, opset, values)
                 ]
             except RuntimeError as error:
-                if isinstance(error, NotImplementedError) or any(
-                    words in str(error).lower() for words in ADMISSIONS
-                ):
+                if isinstance(error, NotImplementedError) or admits(error, ADMISSIONS):
                     raise Unsupported(error) from None
                 raise
 

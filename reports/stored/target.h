@@ -34,6 +34,7 @@ typedef struct {
     bool is_told_precision; /* by --precision */
     bool is_built_in;       /* so that its version is opsieve's own */
     bool is_gpu_simulated;
+    Phrase passed_over;       /* why the default target is not a GPU that is there; or empty */
     const ReproRecipe *repro; /* NULL for a script that calls opsieve */
     const VendorTools *tools; /* or NULL */
 } TargetRecord;

@@ -53,4 +53,6 @@ gpu-check: build/opsieve build/NOTICES gpu-libraries
 	cp -r corpus $(GPU_CHECK) && rm -r $(GPU_CHECK)/corpus/seeds
 	$(NVCC) -shared -Xcompiler -fPIC $(PLUGIN_INCLUDE) -arch=compute_80 -DFIX_RACE \
 	  fuzz/targets/examples/softmax.cu -o $(GPU_CHECK)/softmax.so
+	$(NVCC) -shared -Xcompiler -fPIC $(PLUGIN_INCLUDE) -arch=compute_80 -DFIX_RACE -DFIX_TAIL \
+	  fuzz/targets/examples/softmax.cu -o $(GPU_CHECK)/softmax-fixed.so
 	@echo 'Copy $(GPU_CHECK) to a GPU host, and run gpu-check.sh in it.'

@@ -40,9 +40,10 @@ fi
 
 if command -v compute-sanitizer >/dev/null; then
     for tool in memcheck racecheck initcheck synccheck; do
+        # A pooled buffer is filled before each use, which would hide a read of unwritten memory.
         # The kernels run in a worker process, whose errors do not reach the exit code.
         step "$tool" 0 compute-sanitizer --tool "$tool" --target-processes all --error-exitcode 9 \
-            ./opsieve replay corpus --target cuda --timeout 5m
+            ./opsieve replay corpus --target cuda --set buffers=fresh --timeout 5m
         step "$tool-summary" 0 grep -E 'SUMMARY: 0 (errors|hazards)' "$results/$tool.log"
     done
 else
@@ -51,6 +52,9 @@ fi
 
 if [ -z "${NO_PLUGIN:-}" ]; then
     step plugin 1 ./opsieve fuzz --target plugin:./softmax.so --seed 1 --cases 20000 --max-findings 1 --out "$results/plugin"
+    # A plugin that cannot launch is a finding too. This one's bug is in long rows alone.
+    step plugin-finding 0 grep '^found wrong-softmax-' "$results/plugin.log"
+    step plugin-fixed 0 ./opsieve replay "$results/plugin" --target plugin:./softmax-fixed.so --strict
 fi
 
 if python3 -c 'import onnx, torch; assert torch.cuda.is_available()' 2>/dev/null; then

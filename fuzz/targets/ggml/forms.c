@@ -5,12 +5,10 @@
 #define QUANTIZED(type)                                                                            \
     { "weights in " #type, MET_WEIGHTS, PRECISION_FP16 | ALLOWS_Q8_BLOCKS, .weights = TYPE_##type }
 
-/* Those of one precision stand together, so that the reference is computed once for them. */
+/* A failure ends a case, so the forms that few cases have come first. Those of one precision stand
+ * together, so that the reference is computed once for them. */
 static const Form forms[] = {
     {"dense tensors"},
-    {"operands sliced from padded tensors", MET_OPERAND, .view = VIEW_PADDED},
-    {"permuted operands", MET_BATCH, .view = VIEW_PERMUTED},
-    {"transposed operands", MET_MATRIX, .view = VIEW_TRANSPOSED},
     {"weights and sums in float16", MET_PRODUCT, PRECISION_FP16_SUMS, .weights = TYPE_F16},
     {"flash attention", MET_ATTENTION, PRECISION_FP16_SUMS, .attention = ATTENTION_FLASH},
     {"flash attention on a padded cache", MET_ATTENTION, PRECISION_FP16_SUMS,
@@ -25,6 +23,9 @@ static const Form forms[] = {
     QUANTIZED(Q4_K),
     QUANTIZED(Q5_K),
     QUANTIZED(Q6_K),
+    {"operands sliced from padded tensors", MET_OPERAND, .view = VIEW_PADDED},
+    {"permuted operands", MET_BATCH, .view = VIEW_PERMUTED},
+    {"transposed operands", MET_MATRIX, .view = VIEW_TRANSPOSED},
 };
 
 _Static_assert(COUNT_OF(forms) <= MOST_FORMS, "all may be offered");

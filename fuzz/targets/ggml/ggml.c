@@ -105,6 +105,8 @@ static void *open_ggml(const TargetConfig *config, TargetIdentity *identity, Sta
     target->start = (Lowering){&target->ggml, .is_on_cpu = target->precision == PRECISION_FULL,
                                .leaves_out_reshape = config->faults.count > 0};
     identity->traits.optimizes = true;
+    /* A device's driver may not survive a fork. */
+    identity->may_be_copied = config->gpu_log != NULL;
     snprintf(identity->version, sizeof identity->version, "%s", target->ggml.version());
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
         if (lowered_op_exists(&target->ggml, &lowered_ops[op]))
@@ -115,7 +117,7 @@ static void *open_ggml(const TargetConfig *config, TargetIdentity *identity, Sta
 const TargetKind ggml_target = {"ggml",
                                 "PREFIX",
                                 "an installed ggml, on any of its back ends",
-                                TARGET_TAKES_FAULTS | TARGET_MEANS_SAME_STORES,
+                                TARGET_TAKES_FAULTS | TARGET_IS_TUNED_LIBRARY,
                                 open_ggml,
                                 build,
                                 run,

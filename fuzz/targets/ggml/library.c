@@ -98,9 +98,12 @@ ggml_backend_dev_t ggml_find_device(const TargetConfig *config, const GgmlFuncti
     VulkanDevices vulkan = {0};
     if (strncasecmp(name, "Vulkan", strlen("Vulkan")) == 0)
         vulkan = vulkan_start(library_file(ggml->library));
-    /* ggml passes over a software device unless it is told its number. */
-    if (!vulkan.has_gpu && *vulkan.software.text)
+    /* ggml passes over a software device unless it is told its number. With lavapipe's cooperative
+     * matrices, every product of more than eight rows is wrong. */
+    if (!vulkan.has_gpu && *vulkan.software.text) {
         setenv("GGML_VK_VISIBLE_DEVICES", "0", 0);
+        setenv("GGML_VK_DISABLE_COOPMAT", "1", 0);
+    }
     Arena arena = {0};
     load_back_ends(ggml, &arena);
     const char *all = "";

@@ -58,13 +58,15 @@ static void *open_sim(const TargetConfig *config, TargetIdentity *identity, Stat
 
 static void *open_cuda(const TargetConfig *config, TargetIdentity *identity, Status *status) {
     int ordinal = 0;
-    if (!settings_check(config, "cuda", "device", status) ||
+    int is_fresh;
+    if (!settings_check(config, "cuda", "device buffers", status) ||
+        !setting_choice(config, "buffers", "pooled|fresh", &is_fresh, status) ||
         !setting_number(config, "device", &ordinal, status))
         return NULL;
     GpuCode code = {kernels_fatbin, kernel_names, KERNEL_COUNT};
     Device *device = driver_open(ordinal, &code, status);
     if (device)
-        device->checks_bounds = config->gpu_log && config->gpu_log->settings.checks;
+        device->checks_bounds = is_fresh || (config->gpu_log && config->gpu_log->settings.checks);
     return open_on(device, config, identity, status);
 }
 

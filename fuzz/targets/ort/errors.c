@@ -23,6 +23,12 @@ static bool is_without_provider(const char *message) {
     return strstr(message, "Provider type for") && strstr(message, "is not set");
 }
 
+/* The Python package takes this as its cue to run the model on the next provider. */
+static bool is_left_to_fallback(const char *message) {
+    return strstr(message, "TensorRT EP failed to create engine") ||
+           strstr(message, "TensorRT EP could not build engine");
+}
+
 /* The library defines its own operators, so what one of them refuses by name is no valid model. One
  * that a fusion made is another matter. */
 static bool is_refused_by_own_operator(const Model *model, const char *message) {
@@ -43,11 +49,12 @@ static bool is_refused_by_own_operator(const Model *model, const char *message) 
 bool ort_succeeded(const OrtTarget *target, OrtStatus *result, Status *status) {
     if (!result)
         return true;
-    refusal_set(status, target->api.GetErrorMessage(result));
-    if (target->api.GetErrorCode(result) == ORT_CODE_NOT_IMPLEMENTED ||
-        is_function_without_type(target->api.GetErrorMessage(result)) ||
-        is_without_provider(target->api.GetErrorMessage(result)) ||
-        is_refused_by_own_operator(target->model, target->api.GetErrorMessage(result)))
+    const char *message = target->api.GetErrorMessage(result);
+    refusal_set(status, message);
+    if (status->code == STATUS_REJECTED &&
+        (target->api.GetErrorCode(result) == ORT_CODE_NOT_IMPLEMENTED ||
+         is_function_without_type(message) || is_without_provider(message) ||
+         is_left_to_fallback(message) || is_refused_by_own_operator(target->model, message)))
         status->code = STATUS_UNSUPPORTED;
     target->api.ReleaseStatus(result);
     return false;

@@ -37,6 +37,8 @@ static void read_placement(OrtLog *log, const char *message) {
         bool is_own = strncasecmp(provider, log->provider, strlen(log->provider)) == 0;
         log->has_own_nodes |= is_own;
         log->lists_others = !is_own;
+        if (!is_own)
+            snprintf(log->other, sizeof log->other, "%.*s", (int)strcspn(provider, "]"), provider);
         log->all_on_others |= !is_own && strstr(message, "All nodes");
     } else if (log->lists_others && strncmp(message, "  ", 2) == 0) {
         add_word(log->others, sizeof log->others, message + 2);
@@ -82,16 +84,17 @@ static bool only_steers(const char *op_name, const Model *model, Arena *arena) {
 bool ort_check_placement(const OrtLog *log, const Model *model, Arena *arena, Status *status) {
     if (!log->provider)
         return true;
+    const char *other = *log->other && !strstr(log->other, "CPU") ? log->other : "the CPU";
     if (!log->has_own_nodes || log->all_on_others)
-        return FAIL(status, STATUS_UNSUPPORTED, "%s took no node; all fell back to the CPU",
-                    log->provider);
+        return FAIL(status, STATUS_UNSUPPORTED, "%s took no node; all fell back to %s",
+                    log->provider, other);
     for (const char *word = log->others; *word; word = strchr(word, ' ') + 1) {
         Phrase op_name = phrase("%.*s", (int)strcspn(word, " "), word);
         bool was_kept = log->kept_count >= log->other_count &&
                         !strstr(log->lacking, phrase("%s ", op_name.text).text);
         if (!was_kept && !only_steers(op_name.text, model, arena))
-            return FAIL(status, STATUS_UNSUPPORTED, "%s fell back from %s to the CPU", op_name.text,
-                        log->provider);
+            return FAIL(status, STATUS_UNSUPPORTED, "%s fell back from %s to %s", op_name.text,
+                        log->provider, other);
     }
     return true;
 }

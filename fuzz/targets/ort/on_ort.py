@@ -34,6 +34,7 @@ def run(case: dict[str, Any], model: bytes, runs: list[dict[str, Any]]) -> list[
         devices = [item for item in onnxruntime.get_ep_devices() if item.ep_name == name]
         options.add_provider_for_devices(devices[:1], providers.pop()[1])
     session = onnxruntime.InferenceSession(model, options, providers or None)
+    session.disable_fallback()
     if name not in session.get_providers():
         print(f"{name} did not start, so the bug cannot show here")
         raise SystemExit(2)

@@ -160,7 +160,8 @@ static void *open_ort(const TargetConfig *config, TargetIdentity *identity, Stat
                   (!config->gpu_log || ort_bypass_arena(target, status)) &&
                   ort_find_provider(target, status) && try_session(target, status);
     /* A device's driver, or a library of the user's, may not survive a fork. */
-    identity->may_be_copied = !target->log.provider && !setting_text(config, "custom_ops", NULL);
+    identity->may_be_copied =
+        (!target->log.provider || config->gpu_log) && !setting_text(config, "custom_ops", NULL);
     return opened ? target : NULL;
 }
 
@@ -174,7 +175,7 @@ EMBED_TEXT(repro_on_ort, "fuzz/targets/ort/on_ort.py");
 const TargetKind ort_target = {"ort",
                                "LIBRARY",
                                "ONNX Runtime, 1.15 or later",
-                               TARGET_READS_ONNX | TARGET_TAKES_ALL | TARGET_MEANS_SAME_STORES,
+                               TARGET_READS_ONNX | TARGET_TAKES_ALL | TARGET_IS_TUNED_LIBRARY,
                                open_ort,
                                build,
                                ort_run,

@@ -10,6 +10,7 @@ typedef struct {
     bool lists_others;    /* whether the lines that are coming name another's nodes */
     bool all_on_others;
     char others[1024];    /* the operators that went to another, with a space after each */
+    char other[64];       /* the last such provider */
     char lacking[1024];   /* those that it said it has no kernel for, likewise */
     size_t other_count;   /* of nodes that went to another */
     size_t kept_count;    /* of nodes that were kept there on purpose, since they work on shapes */

@@ -1,5 +1,6 @@
 /* Execution providers. */
 #include <ctype.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,6 +125,10 @@ bool ort_find_provider(OrtTarget *target, Status *status) {
         return false;
     if (library && !find_in_library(target, library, status))
         return false;
+    /* Newer versions start without it, and then lack convolutions, pools and most reductions. */
+    if (is_named(target->log.provider, "cuda") && !target->config->gpu_log &&
+        !dlopen("libcudnn.so.9", RTLD_LAZY) && !dlopen("libcudnn.so.8", RTLD_LAZY))
+        remark = phrase(", without cuDNN, so the operators that need it are unsupported");
     target->identity->traits.precision = provider_precision(target);
     bool is_cpu = !library && is_named(target->log.provider, "cpu");
     snprintf(target->identity->device, sizeof target->identity->device, "%.40s%.80s",

@@ -1,5 +1,6 @@
 /* The CUDA provider on the simulated GPU. */
 #include <dlfcn.h>
+#include <sys/param.h>
 
 #include "fuzz/targets/ort/ort.h"
 
@@ -12,11 +13,22 @@ typedef struct Allocator {
     OrtMemoryInfo *memory;
     int (*cuda_malloc)(void **start, size_t bytes);
     int (*cuda_free)(void *start);
+    int (*cuda_memset)(void *start, int value, size_t bytes);
+    int (*cuda_wait)(void *stream);
 } Allocator;
 
+/* An atomic operation on a byte or a half takes the whole word around it, which CUDA's alignment
+ * makes safe. */
 static void *allocate(Allocator *allocator, size_t bytes) {
+    size_t room = roundup(bytes, sizeof(uint32_t));
     void *start;
-    return allocator->cuda_malloc(&start, bytes) == 0 ? start : NULL;
+    if (allocator->cuda_malloc(&start, room) != 0)
+        return NULL;
+    if (room > bytes) {
+        allocator->cuda_memset((char *)start + bytes, 0, room - bytes);
+        allocator->cuda_wait(NULL);
+    }
+    return start;
 }
 
 static void release(Allocator *allocator, void *start) {
@@ -36,7 +48,9 @@ bool ort_bypass_arena(OrtTarget *target, Status *status) {
                              describe,
                              NULL,
                              dlsym(RTLD_DEFAULT, "cudaMalloc"),
-                             dlsym(RTLD_DEFAULT, "cudaFree")};
+                             dlsym(RTLD_DEFAULT, "cudaFree"),
+                             dlsym(RTLD_DEFAULT, "cudaMemset"),
+                             dlsym(RTLD_DEFAULT, "cudaStreamSynchronize")};
     return ORT_CALL(target, status, CreateMemoryInfo, "Cuda", ORT_PLAIN_ALLOCATOR, 0,
                     ORT_PLAIN_MEMORY, &allocator->memory) &&
            ORT_CALL(target, status, RegisterAllocator, target->env, (OrtAllocator *)allocator);

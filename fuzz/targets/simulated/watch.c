@@ -10,9 +10,9 @@
 bool watch_start(const TargetKind *kind, TargetConfig *config, Status *status) {
     GpuSettings settings = {.cores = config->gpu.cores, .notes_coverage = true};
     if (!kind || kind->flags & TARGET_IS_BUILT_IN)
-        settings.same_stores = SAME_STORES_NEVER;
-    else if (kind->flags & TARGET_MEANS_SAME_STORES)
-        settings.same_stores = SAME_STORES_FROM_ANY_LINE;
+        settings.tolerance = TOLERATES_NOTHING;
+    else if (kind->flags & TARGET_IS_TUNED_LIBRARY)
+        settings.tolerance = TOLERATES_IDIOMS;
     memcpy(settings.coverage_path, config->gpu.coverage_path, sizeof settings.coverage_path);
     if (!setting_checks(config, &settings.checks, status))
         return false;

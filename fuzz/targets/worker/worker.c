@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -20,6 +21,7 @@
 #include "fuzz/targets/worker/channel.h"
 #include "fuzz/targets/worker/fork_server.h"
 #include "fuzz/targets/worker/serve.h"
+#include "gpu/driver/driver.h"
 #include "graph/formats/onnx.h"
 #include "props/compare/rewriter.h"
 
@@ -243,11 +245,15 @@ bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *con
         worker_close(worker);
         return false;
     }
+    Phrase passed_over = {""};
     for (const TargetKind *const *next = target_kinds; (*next)->flags & TARGET_IS_DEFAULT; next++) {
         worker->kind = kind ? kind : *next;
         worker->record = target_record(worker->kind, config);
+        worker->record.passed_over = passed_over;
         if (start_timed(worker, status))
             return true;
+        if (g_str_has_prefix(status->message, GPU_WITHOUT_CODE))
+            passed_over = phrase("%s", status->message);
         /* A setting that one default lacks may be the next one's. */
         if (kind || config->gpu.is_simulated || status->code == STATUS_IO)
             break;
@@ -269,7 +275,7 @@ static double patience(const Worker *worker, const BuildOptions *options, double
     const double least_case = 0.025;
     if (worker->cases_answered < (options->patience ? 1 : enough_cases))
         return timeout;
-    double usual = worker->seconds_answering / (double)worker->cases_answered;
+    double usual = worker_usual_seconds(worker);
     if (options->patience)
         return fmin(timeout, options->patience * fmax(least_case, usual));
     return worker->config.adapts_timeouts && !(worker->kind->flags & TARGET_IS_BUILT_IN)
@@ -326,22 +332,24 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
     if (answered) {
         worker->cases_answered++;
         worker->seconds_answering += clock_seconds() - start;
-        return !log || watch_finds_nothing(log, worker->known_races, status);
     }
-    /* The simulated GPU knows the cause better than the target, whose context may now be broken. */
+    /* The simulated GPU knows the cause better than the target. */
+    bool has_faulted = log && log->has_faulted;
     if (log && !watch_finds_nothing(log, worker->known_races, status)) {
-        if (worker->process)
+        if (worker->process && has_faulted)
             end_process(worker, 0);
         return false;
     }
+    if (answered)
+        return true;
     /* The case was checked, so a target that calls it invalid has rejected it. */
     if (status->code == STATUS_INVALID || status->code == STATUS_UNDECIDED)
         status->code = STATUS_REJECTED;
     /* After an illegal access, a CUDA context fails every call and a heap may be spoiled. */
     bool is_spoiled =
         status->code == STATUS_UNSAFE && !worker->record.identity.stops_illegal_access;
-    if (worker->process &&
-        (is_spoiled || status->code == STATUS_CRASH || status->code == STATUS_MISSING))
+    if (worker->process && (is_spoiled || status->code == STATUS_CRASH ||
+                            status->code == STATUS_TIMEOUT || status->code == STATUS_MISSING))
         end_process(worker, 0);
     return note_missing(worker, status);
 }

@@ -28,6 +28,11 @@ bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *con
 /* Runs cases in the worker, which must outlive the runner. */
 Runner worker_runner(Worker *worker);
 
+/* The mean time of the cases that it has answered. */
+static inline double worker_usual_seconds(const Worker *worker) {
+    return worker->cases_answered ? worker->seconds_answering / (double)worker->cases_answered : 0;
+}
+
 /* Gives the next case a new process, unless starting one is slow, as it is on a GPU. */
 void worker_refresh(Worker *worker);
 

@@ -57,14 +57,28 @@ static void post_values(Warp *warp, Slot slot, uint32_t lanes) {
         taint_union(taint_within(taint_of(warp, slot), lanes), taint_within(posted->taint, ~lanes));
 }
 
+static void order_if_tolerated(Warp *warp, uint32_t lanes) {
+    if (warp->is_checked && warp->block->run->check.tolerance == TOLERATES_IDIOMS)
+        order_warp_sync(&warp->block->order, warp->index, lanes, lanes == warp->live);
+}
+
+/* A matrix load reads while the lanes meet, so the order holds on both sides of it. */
+static GroupState hold_meeting(Warp *warp, const Instruction *instruction, uint32_t lanes,
+                               uint32_t present) {
+    const Meeting *meeting = instruction->detail;
+    order_if_tolerated(warp, present);
+    GroupState state = meeting->finish(warp, instruction, lanes, present);
+    order_if_tolerated(warp, present);
+    return state;
+}
+
 bool meeting_step(Warp *warp, const Instruction *instruction, uint32_t lanes) {
     const Meeting *meeting = instruction->detail;
     uint32_t named = post_members(warp, instruction, lanes);
     if (meeting->posted)
         post_values(warp, meeting->posted, lanes);
-    GroupState state = named & warp->live & ~lanes
-                           ? GROUP_WAITING
-                           : meeting->finish(warp, instruction, lanes, lanes);
+    GroupState state =
+        named & warp->live & ~lanes ? GROUP_WAITING : hold_meeting(warp, instruction, lanes, lanes);
     if (state != GROUP_READY)
         warp_park(warp, lanes, instruction + 1, state);
     return state == GROUP_READY && !warp->has_arrived && warp->block->run->end == GRID_FINISHED;
@@ -118,7 +132,7 @@ static void finish(Warp *warp, uint32_t present) {
             note_parting(warp, &met[i], &met[0]);
         warp_switch_to(warp, met[i]);
         warp_park(warp, met[i].lanes, met[i].next,
-                  meeting->finish(warp, awaited(&met[i]), met[i].lanes, present));
+                  hold_meeting(warp, awaited(&met[i]), met[i].lanes, present));
     }
 }
 

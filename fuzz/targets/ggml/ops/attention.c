@@ -8,7 +8,7 @@
 #include "fuzz/targets/ggml/device.h"
 #include "fuzz/targets/ggml/ops/ops.h"
 
-enum { CACHE_STEP = 256, LEAST_HEAD = 64, OLD_MASK_STEP = 64 };
+enum { CACHE_STEP = 256, LEAST_HEAD = 64, LEAST_CAPPED_HEAD = 128, OLD_MASK_STEP = 64 };
 
 typedef struct {
     AttentionForm form;
@@ -131,7 +131,7 @@ static Operand *attend_flash(Lowering *lowering, const Attention *attention) {
     bool is_cached = form_in_use(lowering)->attention == ATTENTION_FLASH_ON_CACHE;
     int64_t sizes[2] = {form->key.size, form->value.size};
     if (lowering->care != CARE_NONE) {
-        int64_t size = LEAST_HEAD;
+        int64_t size = form->softcap != 0 ? LEAST_CAPPED_HEAD : LEAST_HEAD;
         while (size < MAX(sizes[0], sizes[1]))
             size *= 2;
         sizes[0] = sizes[1] = size;

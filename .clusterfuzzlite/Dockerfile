@@ -1,0 +1,5 @@
+FROM gcr.io/oss-fuzz-base/base-builder
+COPY . $SRC/opsieve
+WORKDIR $SRC/opsieve
+RUN .ci/packages build
+COPY .clusterfuzzlite/build.sh $SRC/
