@@ -47,7 +47,7 @@ typedef struct {
     Work work;
     bool is_transfer; /* it has no threads to name */
     bool is_parallel; /* its blocks run on several cores */
-    RaceTolerance tolerance;
+    Tolerance tolerance;
     pthread_mutex_t lock;
     Arena arena;
     LIST(Found) found;

@@ -254,7 +254,7 @@ ALWAYS_INLINE void record(const Visit *visit, Cell *cell) {
 }
 
 static bool stores_the_same(const Visit *visit, Access earlier, size_t bytes) {
-    RaceTolerance allowed = visit->block->launch->tolerance;
+    Tolerance allowed = visit->block->launch->tolerance;
     return visit->data && allowed != TOLERATES_NOTHING &&
            (allowed == TOLERATES_IDIOMS || earlier.site == visit->access.site) &&
            memcmp(visit->data, visit->region->start + visit->offset, bytes) == 0;

@@ -23,7 +23,7 @@ enum {
 
 typedef struct {
     bool checks;
-    RaceTolerance tolerance;
+    Tolerance tolerance;
     char kernels[4096];      /* a pattern for those that are checked; empty for all */
     uint64_t first_launches; /* how many of each kernel's are checked; 0 for all */
     unsigned cores;          /* 0 for all */

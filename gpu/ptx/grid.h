@@ -19,7 +19,7 @@ typedef struct {
     bool is_cooperative;
     Timeline *stream;
     bool is_checked; /* without checks, only what would fault on a GPU is a defect */
-    RaceTolerance tolerance;
+    Tolerance tolerance;
     unsigned cores;                 /* the most to use; 0 for all that the process may */
     double timeout;                 /* seconds in which no block ends; 0 for no limit */
     _Atomic double *last_block_end; /* kept up to date, for whoever watches */

@@ -35,8 +35,12 @@ static void infer_channel(const BatchNormForm *form, Ball epsilon,
         double size = fabs(x.value * factor.value);
         double carried = fabs(factor.value) * x.radius +
                          (fabs(x.value - mean.value) + x.radius + mean.radius) * factor.radius;
+        /* As the specification writes it, x is normalized before it is scaled. */
+        bool is_normalizable =
+            !(fabs(x.value - mean.value) > format->working_limit * sqrt(spread.value)) ||
+            isinf(x.value);
         Ball written =
-            size + shift_size <= output->format->largest
+            is_normalizable && size + shift_size <= output->format->largest
                 ? ball_rounded((x.value - mean.value) * factor.value + bias.value,
                                carried + own_error * (size + carried) + shift_error, output->format)
                 : BALL_UNDECIDED;

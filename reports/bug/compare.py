@@ -1,7 +1,11 @@
 """Reproduces a bug that opsieve found, and exits non-zero while it lasts. See report.md."""
 
 import base64
+import ctypes
 import faulthandler
+import os
+import shlex
+import subprocess
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -57,7 +61,18 @@ def complaint(actual: Any, expected: Any, allowed: Any) -> str | None:
     return f"at {list(at)} is {actual[at]}; expected {expected[at]} +- {allowed[at]:.2g}"
 
 
+def has_gpu() -> bool:
+    try:
+        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
+    except OSError:
+        return False
+
+
 def main(case: Case, run: Callable[[Case, bytes, list[Arrays]], Iterable[list[Any]]]) -> int:
+    if case.get("gpu") and not has_gpu():
+        print("There is no GPU here, so opsieve runs the case on its simulated one.", flush=True)
+        replay = [os.environ.get("OPSIEVE", "opsieve"), "replay", os.path.dirname(__file__) or "."]
+        return subprocess.call([*replay, *shlex.split(case["flags"])])
     faulthandler.enable()
     faulthandler.dump_traceback_later(SECONDS_UNTIL_A_HANG, exit=True)
     model = base64.b64decode(case["model"])

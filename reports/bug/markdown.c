@@ -137,12 +137,30 @@ static void print_values(FILE *stream, const BugReport *report) {
     print_indented(stream, &block);
 }
 
+static const char *sanitizer_tool(const char *site) {
+    return strstr(site, "shared-memory race")                        ? "racecheck"
+           : strstr(site, "unwritten")                               ? "initcheck"
+           : strstr(site, "barrier") || strstr(site, "shuffle mask") ? "synccheck"
+                                                                     : "memcheck";
+}
+
 static void print_commands(FILE *stream, const BugReport *report, Arena *arena) {
     Capture block;
     fputs("## To reproduce\n\nIn this folder. `repro.py` holds the model and its data, and exits "
           "non-zero while the bug lasts.\n\n",
           stream);
-    fputs("python3 repro.py\nopsieve replay .", capture_start(&block));
+    bool is_simulated = report->target->is_gpu_simulated;
+    if (is_simulated)
+        fputs("This was found on a simulated GPU, and is **not confirmed on a real one**. "
+              "`repro.py` uses a real\nGPU where there is one. A race or a stray access may leave "
+              "the outputs right there, and then only\nNVIDIA's checker shows it.\n\n",
+              stream);
+    fputs("python3 repro.py\n", capture_start(&block));
+    if (is_simulated && report->finding->verdict == VERDICT_UNSAFE)
+        fprintf(block.stream,
+                "compute-sanitizer --target-processes all --tool %s python3 repro.py\n",
+                sanitizer_tool(report->finding->site));
+    fputs("opsieve replay .", block.stream);
     print_target_flags(block.stream, report->target);
     fputc('\n', block.stream);
     if (report->target->tools)

@@ -78,6 +78,7 @@ static json_t *case_json(const BugReport *report, Arena *arena) {
                                      json_text(target->argument), "profile", profile_text, "model",
                                      json_base64(onnx_write_model(&report->subject->model, arena)),
                                      "runs", runs));
+    json_object_set_new(root, "flags", json_text(label.flags));
     json_object_set_new(root, "after", json_base64(report->judgement->after));
     free(profile_text);
     json_decref(profile);

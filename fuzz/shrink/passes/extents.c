@@ -95,9 +95,10 @@ static int64_t size_in(const Narrowing *narrowing, Slot slot, size_t lane) {
 static int64_t loosely_narrowed(int64_t size, int64_t leader, int64_t cap) {
     if (size > leader)
         return size - (leader - cap);
-    for (int64_t block = 2; block < leader; block *= 2)
+    /* The leader may be a Slice's end, and so the largest number there is. */
+    for (Wide block = 2; block < leader; block *= 2)
         if ((leader + block - 1) / block == size)
-            return (cap + block - 1) / block;
+            return (int64_t)((cap + block - 1) / block);
     return -1;
 }
 

@@ -56,6 +56,9 @@ static bool load_functions(GgmlFunctions *ggml, Status *status) {
         return FAIL(status, STATUS_MISSING,
                     "%s: its version does not fit, since it has no %s; " FITTING_VERSIONS, file,
                     missing);
+    if (strverscmp(ggml->version(), "0.9.4") < 0)
+        return FAIL(status, STATUS_MISSING, "%s: version %s does not fit; " FITTING_VERSIONS, file,
+                    ggml->version());
     return has_known_layout(ggml) || FAIL(status, STATUS_MISSING,
                                           "%s: version %s does not fit, since its tensors have "
                                           "other fields; " FITTING_VERSIONS,
@@ -68,7 +71,7 @@ bool ggml_load(const TargetConfig *config, GgmlFunctions *ggml, Status *status) 
         "install llama.cpp with conda, or name its prefix as ggml:PREFIX"};
     /* Else each failed assertion starts a debugger. */
     setenv("GGML_NO_BACKTRACE", "1", 0);
-    if (config->gpu_log)
+    if (getenv(GPU_LOG_VARIABLE))
         setenv("GGML_CUDA_DISABLE_GRAPHS", "1", 1);
     Arena arena = {0};
     const char *built_with = resource_path("ggml", &arena);

@@ -16,6 +16,10 @@ unsigned type_of(DType dtype) {
     return dtype == DTYPE_FLOAT16 ? TYPE_F16 : dtype == DTYPE_BFLOAT16 ? TYPE_BF16 : TYPE_F32;
 }
 
+bool is_old_ggml(const Lowering *lowering) {
+    return strverscmp(lowering->ggml->version(), "0.9.5") < 0;
+}
+
 Operand *refuse(const Lowering *lowering, const char *why) {
     status_set(lowering->inference.status, STATUS_UNSUPPORTED, "%s: %s",
                node_op_name(lowering->node), why);

@@ -51,6 +51,9 @@ static inline Extents extents_of_lines(Lines lines) {
 /* ggml's type for one of GGML_DTYPES. */
 unsigned type_of(DType dtype);
 
+/* Whether it is ggml 0.9.4, which may have no bicubic filter, and pads the rows of a flash mask. */
+bool is_old_ggml(const Lowering *lowering);
+
 /* Fails the node as STATUS_UNSUPPORTED, and returns NULL. */
 Operand *refuse(const Lowering *lowering, const char *why);
 

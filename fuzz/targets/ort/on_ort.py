@@ -3,6 +3,7 @@ from typing import Any
 
 def run(case: dict[str, Any], model: bytes, runs: list[dict[str, Any]]) -> list[list[Any]]:
     import importlib
+    import os
 
     import onnxruntime
 
@@ -11,6 +12,8 @@ def run(case: dict[str, Any], model: bytes, runs: list[dict[str, Any]]) -> list[
 
     print("ONNX Runtime", onnxruntime.__version__, "- the bug was found on", case["version"])
     settings = case["settings"]
+    if "a software device" in case["device"]:
+        os.environ.setdefault("ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER", "1")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = int(settings.get("threads", 1))
     level = settings.get("optimize", "all").upper()

@@ -67,6 +67,6 @@ bool ort_check_simulation(const OrtTarget *target, Status *status) {
                 "install "
                 "onnxruntime-gpu 1.26.0, or build one with `./build.sh --use_cuda "
                 "--build_shared_lib "
-                "--cmake_extra_defines CMAKE_CUDA_ARCHITECTURES=80-virtual` (%.300s)",
-                target->identity->version, defect.status.message);
+                "--cmake_extra_defines CMAKE_CUDA_ARCHITECTURES=80-virtual`",
+                target->identity->version);
 }

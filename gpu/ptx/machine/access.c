@@ -316,7 +316,7 @@ static Stretch next_stretch(const WarpAccess *access, uint32_t lanes) {
     return stretch;
 }
 
-void access_perform(Warp *warp, WarpAccess *access) {
+static void perform(Warp *warp, WarpAccess *access) {
     bool is_shared_read = access->addresses[0] == access->addresses[1] && !writes(access);
     unsigned stride = is_shared_read ? 0 : access->bytes;
     if (access->lanes == UINT32_MAX && has_stride(access->addresses, stride)) {
@@ -328,6 +328,14 @@ void access_perform(Warp *warp, WarpAccess *access) {
         access_stretch(warp, access, stretch);
         left &= ~byte_range(stretch.first, stretch.count);
     }
+}
+
+void access_perform(Warp *warp, WarpAccess *access) {
+    uint32_t in_step =
+        access->space == SPACE_SHARED && access->lanes == warp->live ? access->lanes : 0;
+    warp_order_if_tolerated(warp, in_step);
+    perform(warp, access);
+    warp_order_if_tolerated(warp, in_step);
 }
 
 bool access_read_one(Warp *warp, const Instruction *instruction, unsigned lane, uint64_t address,

@@ -57,18 +57,13 @@ static void post_values(Warp *warp, Slot slot, uint32_t lanes) {
         taint_union(taint_within(taint_of(warp, slot), lanes), taint_within(posted->taint, ~lanes));
 }
 
-static void order_if_tolerated(Warp *warp, uint32_t lanes) {
-    if (warp->is_checked && warp->block->run->check.tolerance == TOLERATES_IDIOMS)
-        order_warp_sync(&warp->block->order, warp->index, lanes, lanes == warp->live);
-}
-
 /* A matrix load reads while the lanes meet, so the order holds on both sides of it. */
 static GroupState hold_meeting(Warp *warp, const Instruction *instruction, uint32_t lanes,
                                uint32_t present) {
     const Meeting *meeting = instruction->detail;
-    order_if_tolerated(warp, present);
+    warp_order_if_tolerated(warp, present);
     GroupState state = meeting->finish(warp, instruction, lanes, present);
-    order_if_tolerated(warp, present);
+    warp_order_if_tolerated(warp, present);
     return state;
 }
 

@@ -188,3 +188,9 @@ static inline const Instruction *place_in_kernel(const Frame *frame,
         instruction = frame->call;
     return instruction;
 }
+
+/* For lanes that run in step, which a tuned library takes to order their accesses. */
+static inline void warp_order_if_tolerated(Warp *warp, uint32_t lanes) {
+    if (lanes && warp->is_checked && warp->block->run->check.tolerance == TOLERATES_IDIOMS)
+        order_warp_sync(&warp->block->order, warp->index, lanes, lanes == warp->live);
+}

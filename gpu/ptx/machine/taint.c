@@ -77,3 +77,9 @@ void taint_report(const Warp *warp, const Instruction *instruction, Taint taint,
                 .text,
             site_text(site_in(warp->running.frame, instruction)).text);
 }
+
+void taint_check_branch(const Warp *warp, const Instruction *instruction, uint32_t lanes) {
+    bool is_from_tile = taint_of(warp, instruction->guard).origin % FROM_PADDING == FROM_SHARED;
+    if (!is_from_tile || warp->block->run->check.tolerance != TOLERATES_IDIOMS)
+        taint_check(warp, instruction, instruction->guard, lanes, "a branch");
+}

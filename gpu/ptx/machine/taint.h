@@ -53,6 +53,10 @@ static inline void taint_set(Warp *warp, Slot slot, uint32_t lanes, Taint taint)
 /* The taint that an operation's result is about to have. */
 Taint taint_of_result(const Warp *warp, const Instruction *instruction, uint32_t lanes);
 
+/* The same as taint_check. A tuned library computes on the unwritten rows of a tile in shared
+ * memory, branches and all, and then stores none of them. */
+void taint_check_branch(const Warp *warp, const Instruction *instruction, uint32_t lanes);
+
 /* Reports an undefined value, if there is one. `use` is "a store", "a branch" or the like. */
 void taint_report(const Warp *warp, const Instruction *instruction, Taint taint, const char *use);
 

@@ -68,7 +68,7 @@ static void run_group(Warp *warp) {
                              instruction->compute, lanes);
         warp->running.next = instruction + 1;
         if (instruction->guard) {
-            taint_check(warp, instruction, instruction->guard, lanes, "a branch");
+            taint_check_branch(warp, instruction, lanes);
             lanes &= true_lanes(warp, instruction->guard) ^ instruction->guard_flip;
             if (!lanes)
                 continue;

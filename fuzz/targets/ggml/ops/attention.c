@@ -2,7 +2,6 @@
 #include "graph/ops/attention.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "fuzz/targets/ggml/device.h"
@@ -137,10 +136,10 @@ static Operand *attend_flash(Lowering *lowering, const Attention *attention) {
         sizes[0] = sizes[1] = size;
     }
     int64_t keys = is_cached ? roundup(form->scores.dims[3], CACHE_STEP) : form->scores.dims[3];
-    bool pads_queries = strverscmp(lowering->ggml->version(), "0.9.5") < 0;
     Operand *mask;
     if (!make_mask(lowering, attention, DTYPE_FLOAT16,
-                   roundup(form->query.length, pads_queries ? OLD_MASK_STEP : 1), keys, &mask))
+                   roundup(form->query.length, is_old_ggml(lowering) ? OLD_MASK_STEP : 1), keys,
+                   &mask))
         return attend_unfused(lowering, attention);
     Operand *stored[2] = {widened(lowering, attention->key, sizes[0]),
                           widened(lowering, attention->value, sizes[1])};

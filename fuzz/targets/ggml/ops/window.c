@@ -108,7 +108,8 @@ Operand *lower_resize(Lowering *lowering, const LoweredOp *op) {
     ResizeForm form;
     if (!resize_form(&lowering->inference, lowering->node, &form))
         return NULL;
-    if (form.output.rank > AXES || scale_mode(&form) < 0)
+    if (form.output.rank > AXES || scale_mode(&form) < 0 ||
+        (form.mode == RESIZE_CUBIC && is_old_ggml(lowering)))
         return refuse(lowering, "ggml resizes to whole sizes, in a few modes");
     Extents sizes = extents_of(&form.output);
     return GGML(interpolate, fit(lowering, input_of(lowering, 0), TAKES_ANY_VIEW), sizes.ne[0],
