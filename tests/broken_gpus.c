@@ -1,10 +1,11 @@
 /* A libcuda.so.1 with two GPUs on which no kernel ever runs, for what the simulated GPU cannot
  * show. Each GPU that is opened is added to the file GPU_LOG. Memory is always full, unless
- * KERNELS_FAULT is set: then each kernel faults, which spoils the process as on a real GPU. */
+ * KERNELS_FAULT is set: then each kernel faults with that code, which spoils the process as on a
+ * real GPU. With NO_CODE, the kernels do not load. */
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { OUT_OF_MEMORY = 2, INVALID_DEVICE = 101, ILLEGAL_ADDRESS = 700 };
+enum { OUT_OF_MEMORY = 2, INVALID_DEVICE = 101, NO_BINARY = 209, ILLEGAL_ADDRESS = 700 };
 
 static int lasting_error;
 
@@ -19,13 +20,16 @@ DOES_NOTHING(cuDevicePrimaryCtxRetain)
 DOES_NOTHING(cuDevicePrimaryCtxRelease_v2)
 DOES_NOTHING(cuCtxSetCurrent)
 DOES_NOTHING(cuCtxSynchronize)
-DOES_NOTHING(cuModuleLoadData)
 DOES_NOTHING(cuModuleUnload)
 DOES_NOTHING(cuModuleGetFunction)
 DOES_NOTHING(cuMemFree_v2)
 DOES_NOTHING(cuMemcpyHtoD_v2)
 DOES_NOTHING(cuMemcpyDtoH_v2)
 DOES_NOTHING(cuMemsetD16_v2)
+
+int cuModuleLoadData(void) {
+    return getenv("NO_CODE") ? NO_BINARY : lasting_error;
+}
 
 int cuDeviceGet(int *device, int ordinal) {
     if (ordinal > 1)
@@ -47,7 +51,8 @@ int cuMemAlloc_v2(size_t *address) {
 }
 
 int cuLaunchKernel(void) {
-    lasting_error = ILLEGAL_ADDRESS;
+    const char *code = getenv("KERNELS_FAULT");
+    lasting_error = code ? (int)strtol(code, NULL, 10) : ILLEGAL_ADDRESS;
     return lasting_error;
 }
 

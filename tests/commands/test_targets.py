@@ -1,6 +1,7 @@
 """Choosing a target, the cuda target's host code, and how narrow the faults are."""
 
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -31,13 +32,48 @@ def test_a_gpu_is_chosen_by_its_setting(opsieve, needs_cuda):
 
 def test_a_gpu_fault_is_unsafe_and_the_next_case_gets_a_new_context(opsieve, broken_gpus, tmp_path):
     flags = ("--ops", "Softmax", "--seed", 1, "--cases", 6, "--max-nodes", 1, "--out", tmp_path)
-    env = broken_gpus | {"KERNELS_FAULT": "1"}
+    env = broken_gpus | {"KERNELS_FAULT": "700"}
     summary = opsieve.row("fuzz", "--target", "cuda", *flags, env=env, code=1)
     assert summary["verdicts"] == {"unsafe": 6}
     # In a spoiled context, an allocation would be the first call to fail.
     for finding in summary["findings"]:
         assert re.search(r"softmax_by_\w+: CUDA_ERROR_ILLEGAL_ADDRESS", finding["message"])
     assert "was found on the target cuda" in opsieve("replay", tmp_path, "--target", "sim").stdout
+
+
+def test_each_lasting_error_of_the_driver_has_its_verdict(plain, broken_gpus):
+    cases = [CORPUS / "clip-after-matmul-add", CORPUS / "group-norm-one-group"]
+    flags = ("--target", "cuda", "--jobs", 1)
+    for code, verdict in {702: "timeout"}.items() | dict.fromkeys(
+        (710, 714, 718, 721), "unsafe"
+    ).items():
+        rows = plain.rows("replay", *cases, *flags, env=broken_gpus | {"KERNELS_FAULT": str(code)})
+        assert [(row["verdict"], "cuMem" in row["message"]) for row in rows] == [
+            (verdict, False)
+        ] * 2
+    for code in (226, 810, 911):
+        done = plain("replay", *cases, *flags, env=broken_gpus | {"KERNELS_FAULT": str(code)})
+        assert done.returncode == 3 and "is not available" in done.stdout + done.stderr
+
+
+def test_a_gpu_that_cannot_run_the_kernels_is_not_passed_over_in_silence(plain, broken_gpus):
+    done = plain("replay", CORPUS / "clip-after-matmul-add", env=broken_gpus | {"NO_CODE": "1"})
+    assert done.stdout.startswith("target sim") and "do not load on the GPU" in done.stderr
+
+
+def test_a_worker_is_started_again_after_a_fault_of_its_kernel(plain, tmp_path):
+    worker = tmp_path / "worker.py"
+    worker.write_text(
+        "import sys\n"
+        "for number, line in enumerate(sys.stdin):\n"
+        "    cause = 'the context is spoiled' if number else 'an illegal memory access was encountered'\n"
+        "    print('error RuntimeError: CUDA error:', cause, flush=True)\n"
+    )
+    cases = [CORPUS / "clip-after-matmul-add", CORPUS / "group-norm-one-group"]
+    rows = plain.rows(
+        "replay", *cases, "--jobs", 1, "--target", f"exec:{sys.executable} -S {worker}"
+    )
+    assert [row["verdict"] for row in rows] == ["unsafe", "unsafe"]
 
 
 def group_norm(shape, groups):

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -124,7 +125,12 @@ def test_the_clusterfuzzlite_script_builds_with_the_given_tools(tmp_path):
         "WORK": str(tmp_path),
         "PATH": os.environ["PATH"],
     }
-    subprocess.run([ROOT / ".clusterfuzzlite/build.sh"], env=given, check=True)
+    # As the Dockerfile lays them out.
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/opsieve").symlink_to(ROOT)
+    script = shutil.copy(ROOT / ".clusterfuzzlite/build.sh", tmp_path / "src")
+    assert "COPY . $SRC/opsieve" in (ROOT / ".clusterfuzzlite/Dockerfile").read_text()
+    subprocess.run([script], env=given, check=True)
     builds = [line for line in (tmp_path / "calls").read_text().splitlines() if " -o " in line]
     assert len(builds) > 50 and all("-DGIVEN_FLAG" in line for line in builds)
     for target in ("tape_fuzzer", "reader_fuzzer"):

@@ -32,6 +32,27 @@ def test_cublas_multiplies_as_numpy_does(sanitize, release):
 
 
 @pytest.mark.parametrize(
+    "script, call", [("dnn.py", "cudnnPoolingForward"), ("blas_sums.py", "cublasLtMatmul")]
+)
+def test_a_stand_in_computes_as_numpy_does_and_is_named(sanitize, script, call):
+    done = sanitize(sys.executable, "-B", HERE / script)
+    assert done.stdout == "all results are right\n" and not done.reports, str(done)
+    assert "stand-ins computed" in done.stderr and call in done.stderr
+
+
+@pytest.mark.parametrize(
+    "situation, verdict, words",
+    [
+        ("short", "unsafe", "out of bounds in cudnnReduceTensor"),
+        ("convolution", "unsupported", "cudnnConvolutionForward"),
+    ],
+)
+def test_cudnn_checks_its_bounds_and_names_what_it_lacks(sanitize, situation, verdict, words):
+    (report,) = sanitize(sys.executable, "-B", HERE / "dnn.py", situation).reports
+    assert report["verdict"] == verdict and words in report["message"]
+
+
+@pytest.mark.parametrize(
     "flags, advice",
     [
         (["-arch=sm_80"], "-cudart shared"),

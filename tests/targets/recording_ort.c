@@ -34,6 +34,18 @@ static OrtStatus *print_options(void *object, const char *const *keys, const cha
     return NULL;
 }
 
+static OrtStatus *(*make_status)(int code, const char *message);
+static __typeof__(((OrtFunctions *)0)->CreateSession) create_session;
+
+/* Cases come by their paths, so the session that is tried at the start is still made. */
+static OrtStatus *create_or_fail(const OrtEnv *env, const char *path,
+                                 const OrtSessionOptions *options, OrtSession **session) {
+    const int provider_failure = 11;
+    const char *failure = getenv("ORT_FAILURE");
+    return failure ? make_status(provider_failure, failure)
+                   : create_session(env, path, options, session);
+}
+
 static OrtStatus *list_devices(const OrtEnv *env, const OrtEpDevice *const **devices,
                                size_t *count) {
     static const OrtEpDevice *const names[] = {(const void *)"OtherExecutionProvider",
@@ -61,6 +73,9 @@ static const void *get_api(uint32_t version) {
     const OrtEntry *(*real)(void) =
         (const OrtEntry *(*)(void))dlsym(dlopen(getenv("REAL_ORT"), RTLD_NOW), "OrtGetApiBase");
     memcpy(table, real()->GetApi(version), sizeof table);
+    make_status = table[0];
+    create_session = table[SLOT_CreateSession];
+    table[SLOT_CreateSession] = (void *)create_or_fail;
     table[SLOT_GetAvailableProviders] = (void *)list_providers;
     table[SLOT_UpdateTensorRTProviderOptions] = table[SLOT_UpdateCUDAProviderOptions] =
         (void *)print_options;

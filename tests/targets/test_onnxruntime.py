@@ -153,13 +153,13 @@ def recorded(plain, tmp_path):
         check=True,
     )
     (real,) = place("ort-1.26.0").glob("**/libonnxruntime.so*")
-    return lambda case, *settings: plain(
+    return lambda case, *settings, **env: plain(
         "replay",
         case,
         "--target",
         f"ort:{library}",
         *(f"--set={item}" for item in settings),
-        env={"REAL_ORT": str(real)},
+        env={"REAL_ORT": str(real)} | env,
     )
 
 
@@ -178,6 +178,26 @@ def test_cuda_computes_in_tf32_unless_told_not_to(recorded, relu):
     assert (
         "tf32" not in recorded(relu, "provider=cuda", "provider.use_tf32=0").stdout.splitlines()[0]
     )
+
+
+@pytest.mark.parametrize(
+    "failure, verdict",
+    [
+        ("TensorRT EP failed to create engine from network for fused node: a", "unsupported"),
+        ("CUDA failure 700: an illegal memory access was encountered ; GPU=0", "unsafe"),
+        ("TensorRT EP execution context enqueue failed.", "rejected"),
+    ],
+)
+def test_a_providers_failure_has_its_verdict(recorded, relu, failure, verdict):
+    done = recorded(relu, "provider=tensorrt", ORT_FAILURE=failure)
+    assert done.stdout.splitlines()[1].startswith(verdict)
+
+
+def test_a_missing_cudnn_is_told_at_the_start(recorded, relu, tmp_path):
+    for version in (8, 9):
+        (tmp_path / f"libcudnn.so.{version}").write_text("no library")
+    done = recorded(relu, "provider=cuda", LD_LIBRARY_PATH=str(tmp_path))
+    assert "without cuDNN" in done.stdout.splitlines()[0]
 
 
 def test_tensorrt_is_given_the_profile_and_the_options(recorded, tmp_path):

@@ -10,11 +10,9 @@ from cases import ROOT, floats, noise, parse, read_tensor, write_case
 
 
 def flags_of(name):
-    if name == "ggml":
-        return place("torch-ggml") and ["--target", "ggml"]
     if name == "polygraphy":
         return [*target("tensorrt"), "--set", "runner=onnxruntime"]
-    return target(name, "torch-ggml" if name == "torch" else "python")
+    return target(name, "torch-ggml" if name in ("torch", "ggml") else "python")
 
 
 @pytest.mark.parametrize("name", ["ort", "openvino", "torch", "ggml", "polygraphy"])
@@ -108,6 +106,11 @@ def test_ggml_without_the_reshape_gives_the_incidents_figures(plain, shared_case
     assert read_tensor(tmp_path / "test_data_set_0/actual_0.pb").ravel()[:2] == pytest.approx(
         [1.38015, 1.6132], abs=5e-5
     )
+
+
+def test_ggml_with_no_prefix_is_the_one_that_make_found(plain):
+    assert (ROOT / "build/ggml").resolve() == place("torch-ggml")
+    plain.row("replay", ROOT / "corpus/clip-after-matmul-add", "--target", "ggml", code=0)
 
 
 @pytest.mark.parametrize(
@@ -235,3 +238,36 @@ def test_a_rejection_is_named_for_the_first_node_that_fails(plain, tmp_path):
         assert finding["message"].startswith("While validating")
         ids.add(finding["id"])
     assert len(ids) == 1
+
+
+@pytest.mark.parametrize(
+    "failure, verdict, words",
+    [
+        ("parser:INVALID_NODE: Assertion failed: nbDims <= 4", "unsupported", "nbDims"),
+        ("parser:INTERNAL_ERROR: bad layer", "rejected", "bad layer"),
+        ("logger:Error Code 2: Internal Error (Assertion x failed)", "rejected", "Assertion x"),
+        ("logger:Error Code 10: Could not find any implementation", "unsupported", "Code 10"),
+        ("logger:Cuda Runtime (an illegal memory access was encountered)", "unsafe", "illegal"),
+    ],
+)
+def test_tensorrts_own_words_decide_the_verdict(plain, failure, verdict, words):
+    env = {"PYTHONPATH": str(ROOT / "tests/targets/stand_in"), "TENSORRT_FAILURE": failure}
+    row = plain.row("replay", ROOT / "corpus/clip-after-matmul-add", *target("tensorrt"), env=env)
+    assert row["verdict"] == verdict and words in row["message"]
+
+
+def test_a_tensorrt_with_no_flag_for_float16_says_what_to_do(plain):
+    env = {"PYTHONPATH": str(ROOT / "tests/targets/stand_in")}
+    flags = (*target("tensorrt"), "--set", "precision=fp16")
+    done = plain("replay", ROOT / "corpus/clip-after-matmul-add", *flags, env=env)
+    assert done.returncode == 2 and "--dtypes float16" in done.stderr
+
+
+def test_tensorrt_is_given_bfloat16_whole_and_no_float64(plain, tmp_path):
+    halves = noise(2, 3).astype(onnx.helper.tensor_dtype_to_np_dtype(onnx.TensorProto.BFLOAT16))
+    write_case(
+        tmp_path / "a", "(bfloat16[2,3] x) => (bfloat16[3,2] y) { y = Transpose(x) }", [halves]
+    )
+    write_case(tmp_path / "b", "(double[2] x) => (double[2] y) { y = Neg(x) }", [np.ones(2)])
+    rows = plain.rows("replay", tmp_path, *flags_of("polygraphy"))
+    assert [row["verdict"] for row in rows] == ["pass", "unsupported"]

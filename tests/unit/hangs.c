@@ -95,8 +95,16 @@ static void a_size_that_a_hang_needs_is_bisected(void **state) {
     arena_free(&arena);
 }
 
+static void a_target_that_builds_for_seconds_gets_hundreds_of_candidates(void **state) {
+    (void)state;
+    const double build = 4;
+    assert_true(shrink_budget(build, build) >= 300 * build);
+    assert_true(shrink_budget(10, 0.001) == 300 && shrink_budget(0.001, 0.001) == 20);
+}
+
 int test_hangs(void) {
     const struct CMUnitTest hangs[] = {
+        cmocka_unit_test(a_target_that_builds_for_seconds_gets_hundreds_of_candidates),
         cmocka_unit_test(a_hang_is_shrunk_for_one_full_wait),
         cmocka_unit_test(a_slow_node_is_not_taken_for_the_hang),
         cmocka_unit_test(a_size_that_a_hang_needs_is_bisected),

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "gpu/check/shadow.h"
 #include "kernels/block_reduce.cuh"
 #include "tests/unit/support.h"
 
@@ -96,11 +97,38 @@ static void float16_converts_as_in_the_reference_at_every_value_and_tie(void **s
     }
 }
 
+/* Whether two threads of different warps race if they store one value from these lines. */
+static bool same_stores_race(Tolerance tolerance, const char *line, const char *other_line) {
+    const uint32_t value = 7;
+    Region *region = region_allocate(MEMORY_DEVICE, sizeof value);
+    LaunchCheck launch = {work_start(timeline_of_host(), "tested", 1), .tolerance = tolerance};
+    BlockOrder block = {0};
+    order_start(&block, &launch, NULL, 0, 64);
+    shadow_access(&block, region, 0, sizeof value,
+                  access_now(&block, 0, 2, ACCESS_WRITES, site_named(line)), &value);
+    shadow_access(&block, region, 0, sizeof value,
+                  access_now(&block, 32, 2, ACCESS_WRITES, site_named(other_line)), &value);
+    bool races = launch.found.count > 0;
+    arena_free(&launch.arena);
+    order_free(&block);
+    region_free(region);
+    return races;
+}
+
+static void only_our_own_kernels_may_not_store_one_value_twice(void **state) {
+    (void)state;
+    assert_true(same_stores_race(TOLERATES_NOTHING, "a.cu:1", "a.cu:1"));
+    assert_false(same_stores_race(TOLERATES_SAME_STORE, "a.cu:1", "a.cu:1"));
+    assert_true(same_stores_race(TOLERATES_SAME_STORE, "a.cu:1", "a.cu:2"));
+    assert_false(same_stores_race(TOLERATES_IDIOMS, "a.cu:1", "a.cu:2"));
+}
+
 int test_simulator(void) {
     const struct CMUnitTest simulator[] = {
         cmocka_unit_test(shuffles_and_barriers_sum_a_block),
         cmocka_unit_test(each_block_finds_shared_memory_poisoned),
         cmocka_unit_test(a_divergent_barrier_is_unsafe_and_leaves_no_trace),
+        cmocka_unit_test(only_our_own_kernels_may_not_store_one_value_twice),
         cmocka_unit_test(a_launch_past_the_limits_is_unsafe),
         cmocka_unit_test(float16_converts_as_in_the_reference_at_every_value_and_tie),
     };
