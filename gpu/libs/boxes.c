@@ -25,10 +25,16 @@ static bool is_in_bounds(const char *start, size_t bytes) {
     return !memory_is_simulated(start) || region_holding(start, bytes);
 }
 
+/* An empty tensor's address is null, and its "last element" lies just below that. */
+static bool is_near_null(const char *start) {
+    enum { PAGE_BYTES = 4096 };
+    return (uintptr_t)start + PAGE_BYTES < 2 * (uintptr_t)PAGE_BYTES;
+}
+
 static CudaError check_box(Box box, Extent extent) {
     if (extent.width > box.pitch && extent.height * extent.depth > 1)
         return CUDA_INVALID_PITCH;
-    return box.start ? CUDA_OK : CUDA_INVALID_VALUE;
+    return is_near_null(box.start) ? CUDA_INVALID_VALUE : CUDA_OK;
 }
 
 static bool is_empty(Extent extent) {

@@ -70,6 +70,14 @@ void test_boxes() {
     CHECK(cudaFree(start));
 }
 
+void test_copy_from_before_null() {
+    int last;
+    const void *before_null = reinterpret_cast<const void *>(-sizeof last);
+    EXPECT(cudaMemcpy(&last, before_null, sizeof last, cudaMemcpyDeviceToHost) ==
+           cudaErrorInvalidValue);
+    EXPECT(cudaGetLastError() == cudaErrorInvalidValue);
+}
+
 void test_streams() {
     const int bytes = 80 << 10;
     cudaStream_t stream;
@@ -98,6 +106,7 @@ int main() {
     test_device();
     test_variables();
     test_boxes();
+    test_copy_from_before_null();
     test_streams();
     return 0;
 }
