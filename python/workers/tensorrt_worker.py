@@ -57,7 +57,7 @@ def profile_ranges(case: Case, shape_inputs: set[str]) -> dict[str, list[list[in
 
 
 def with_float32_ends(case: Case) -> Case:
-    """Polygraphy's NumPy arrays have no bfloat16, so exact casts stand at such inputs and outputs."""
+    """Polygraphy's arrays have no bfloat16, so exact casts stand at such inputs and outputs."""
     import onnx
     from onnx import TensorProto, helper
 
@@ -142,8 +142,8 @@ class Target:
             tensorrt.BuilderFlag, self.precision.upper()
         ):
             raise ValueError(
-                f"--set precision={self.precision}: TensorRT {tensorrt.__version__} computes in the "
-                "model's own types; test those with --dtypes float16,bfloat16"
+                f"--set precision={self.precision}: TensorRT {tensorrt.__version__} computes in "
+                "the model's own types; test those with --dtypes float16,bfloat16"
             )
         try:
             # The first logger is the one that TensorRT keeps.

@@ -7,6 +7,7 @@ import os
 import shlex
 import subprocess
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,7 @@ def has_gpu() -> bool:
 def main(case: Case, run: Callable[[Case, bytes, list[Arrays]], Iterable[list[Any]]]) -> int:
     if case.get("gpu") and not has_gpu():
         print("There is no GPU here, so opsieve runs the case on its simulated one.", flush=True)
-        replay = [os.environ.get("OPSIEVE", "opsieve"), "replay", os.path.dirname(__file__) or "."]
+        replay = [os.environ.get("OPSIEVE", "opsieve"), "replay", str(Path(__file__).parent)]
         return subprocess.call([*replay, *shlex.split(case["flags"])])
     faulthandler.enable()
     faulthandler.dump_traceback_later(SECONDS_UNTIL_A_HANG, exit=True)

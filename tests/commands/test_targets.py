@@ -66,7 +66,8 @@ def test_a_worker_is_started_again_after_a_fault_of_its_kernel(plain, tmp_path):
     worker.write_text(
         "import sys\n"
         "for number, line in enumerate(sys.stdin):\n"
-        "    cause = 'the context is spoiled' if number else 'an illegal memory access was encountered'\n"
+        "    cause = 'the context is spoiled' if number else "
+        "'an illegal memory access was encountered'\n"
         "    print('error RuntimeError: CUDA error:', cause, flush=True)\n"
     )
     cases = [CORPUS / "clip-after-matmul-add", CORPUS / "group-norm-one-group"]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from runtimes import PYTHON, place, target
 
-from cases import ROOT, noise, parse, read_tensor, write_case
+from cases import ROOT, floats, noise, parse, read_tensor, write_case
 
 SIMULATED = ("--gpu", "sim")
 BACK_ENDS = {
@@ -19,7 +19,8 @@ BACK_ENDS = {
     "onnxruntime-cuda": ("ort", "ort-cuda", "--set=provider=cuda", *SIMULATED),
     "onnxruntime-webgpu": ("ort", "python", "--set=provider=webgpu"),
 }
-ATTENTION = "(float[1,4,3,64] q, float[1,2,5,64] k) => (float[1,4,3,64] y) { y = Attention<is_causal = 1>(q, k, k) }"
+ATTENTION = """(float[1,4,3,64] q, float[1,2,5,64] k) => (float[1,4,3,64] y) {
+    y = Attention<is_causal = 1>(q, k, k) }"""
 
 
 def flags_of(name):
@@ -148,7 +149,8 @@ def test_onnxruntime_has_no_arena_to_hide_an_overrun(plain, tmp_path):
 
 
 def test_what_is_stood_in_for_is_named_and_so_is_what_is_not(plain, tmp_path):
-    pool = "(float[1,1,5] x) => (float[1,1,1] y) { y = AveragePool<kernel_shape = [3], dilations = [2]>(x) }"
+    pool = """(float[1,1,5] x) => (float[1,1,1] y) {
+        y = AveragePool<kernel_shape = [3], dilations = [2]>(x) }"""
     convolution = parse(
         "(float[1,1,3,3] x) => (float[1,1,1,1] y) { y = Conv(x, w) }", w=noise(1, 1, 3, 3)
     )
@@ -161,8 +163,20 @@ def test_what_is_stood_in_for_is_named_and_so_is_what_is_not(plain, tmp_path):
     assert lacking["verdict"] == "unsupported" and "cannot simulate cudnn" in lacking["message"]
 
 
+def test_a_faulty_kernel_gives_what_it_gave_on_a_real_gpu(plain, tmp_path):
+    """The input and the wrong output are those of microsoft/onnxruntime#29637."""
+    graph = """(float[1,1,9] x) => (float[1,1,9] y) {
+        y = MaxPool<kernel_shape = [2], pads = [1, 1], dilations = [2]>(x) }"""
+    case = write_case(tmp_path / "in", graph, [floats([[[1, 9, 2, 8, 3, 7, 4, 6, 5]]])])
+    flags = [*flags_of("onnxruntime-cuda"), "--time", "0.001ms", "--out", tmp_path / "out"]
+    plain.row("shrink", case, *flags, code=1)
+    actual = read_tensor(tmp_path / "out/test_data_set_0/actual_0.pb")
+    assert actual.ravel().tolist() == [1, 2, 9, 3, 8, 4, 7, 5, 6]
+
+
 def test_flash_attention_may_branch_on_the_unwritten_rows_of_its_tile(plain, tmp_path):
-    graph = "(float16[1,1,8] x) => (float16[1,1,8] y) { y = com.microsoft.MultiHeadAttention<num_heads = 1>(x, x, x) }"
+    graph = """(float16[1,1,8] x) => (float16[1,1,8] y) {
+        y = com.microsoft.MultiHeadAttention<num_heads = 1>(x, x, x) }"""
     model = parse(graph)
     model.opset_import.add(domain="com.microsoft", version=1)
     case = write_case(tmp_path, model, [noise(1, 1, 8).astype(np.float16)])

@@ -1,4 +1,4 @@
-"""cuDNN's stand-ins against NumPy, under `opsieve sanitize`. With `short`, an output is too small."""
+"""cuDNN's stand-ins against NumPy, under `opsieve sanitize`. `short` cuts an output short."""
 
 import ctypes
 import sys
