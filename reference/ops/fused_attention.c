@@ -137,16 +137,20 @@ static Ball mask_at(const Fusion *fusion, const BallTensor *padding, const BallT
         return BALL_UNDECIDED;
     if (at[3] >= total || (fusion->window >= 0 && own - at[3] > fusion->window))
         return masked;
-    if (form->causal && at[3] > own)
-        return fusion->node->op == OP_GROUPED_ATTENTION ? masked : filter;
+    const int64_t *strides = form->bias_strides;
+    Ball offset = bias ? bias->balls[at[0] * strides[0] + at[1] * strides[1] + at[2] * strides[2] +
+                                     at[3] * strides[3]]
+                       : (Ball){0, 0};
+    if (form->causal && at[3] > own) {
+        if (fusion->node->op == OP_GROUPED_ATTENTION)
+            return masked;
+        /* Some kernels add a later key's bias too, and an infinite one then spoils the row. */
+        return offset.value + offset.radius <= 0 ? filter
+                                                 : ball_add(offset, filter, fusion->format);
+    }
     double is_padding = padding ? padding_at(form, padding, at) : 0;
     Ball added = is_padding == 0 ? (Ball){0, 0} : is_padding == 1 ? filter : BALL_UNDECIDED;
-    if (!bias)
-        return added;
-    const int64_t *strides = form->bias_strides;
-    return ball_add(bias->balls[at[0] * strides[0] + at[1] * strides[1] + at[2] * strides[2] +
-                                at[3] * strides[3]],
-                    added, fusion->format);
+    return bias ? ball_add(offset, added, fusion->format) : added;
 }
 
 /* A sink is one more key, of zeros, whose mask is the sink's score. */

@@ -438,3 +438,15 @@ def test_later_nodes_share_a_reading_only_with_their_own_kind(opsieve, tmp_path,
     by_reading = {1: f([[[2, 3]]]), 2: f([[[2, 1]]])}
     outputs = [by_reading[1]] * 4 + [by_reading[last_pool], f([[[[3]]]])]
     opsieve.row("check", write_case(tmp_path, model, (inputs, outputs)), code=code)
+
+
+@pytest.mark.parametrize(
+    "bias, answer, code",
+    [(INF, [1, 2], 0), (INF, [NAN, 2], 0), (INF, [1, 3], 1), (5, [1, 2], 0), (5, [NAN, 2], 1)],
+)
+def test_a_causal_kernel_may_add_the_bias_of_a_later_key(opsieve, tmp_path, bias, answer, code):
+    graph = """(float[1,2,1] q, float[1,2,1] v, float[1,1,2,2] b) => (float[1,2,1] y) {
+        y = com.microsoft.MultiHeadAttention<num_heads = 1, unidirectional = 1>(q, q, v, , , b) }"""
+    inputs = [f([[[0], [0]]]), f([[[1], [3]]]), f([[[[0, bias], [0, 0]]]])]
+    case = write_case(tmp_path, graph, (inputs, [f(answer).reshape(1, 2, 1)]))
+    opsieve.row("check", case, code=code)

@@ -177,9 +177,7 @@ def test_a_faulty_kernel_gives_what_it_gave_on_a_real_gpu(plain, tmp_path):
 def test_flash_attention_may_branch_on_the_unwritten_rows_of_its_tile(plain, tmp_path):
     graph = """(float16[1,1,8] x) => (float16[1,1,8] y) {
         y = com.microsoft.MultiHeadAttention<num_heads = 1>(x, x, x) }"""
-    model = parse(graph)
-    model.opset_import.add(domain="com.microsoft", version=1)
-    case = write_case(tmp_path, model, [noise(1, 1, 8).astype(np.float16)])
+    case = write_case(tmp_path, graph, [noise(1, 1, 8).astype(np.float16)])
     plain.row("replay", case, *flags_of("onnxruntime-cuda"), code=0)
 
 
