@@ -54,6 +54,8 @@ static const char *find_file(const char *near, const char *pattern, Arena *arena
 
 VulkanDevices vulkan_start(const char *near) {
     Arena arena = {0};
+    /* Lavapipe spends far longer on optimizing a shader than our small cases on running it. */
+    setenv("GALLIVM_PERF", "nopt", 0);
     /* A runtime that asks for the loader by its name then gets this one. */
     void *loader = dlopen("libvulkan.so.1", RTLD_NOW);
     const char *path = loader ? NULL : find_file(near, "lib/libvulkan.so.1", &arena);

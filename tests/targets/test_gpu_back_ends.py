@@ -140,6 +140,13 @@ def test_the_right_incidents_pass_and_the_device_is_named(plain, shared_cases, n
     assert words in done.stdout.splitlines()[0]
 
 
+def test_a_shader_that_is_slow_to_compile_is_no_hang(plain, tmp_path):
+    case = write_case(tmp_path, parse(ATTENTION, 23), [noise(1, 4, 3, 64), noise(1, 2, 5, 64)])
+    flags = [*flags_of("ggml-vulkan"), "--timeout", "20ms"]
+    row = plain.row("replay", case, *flags, env={"MESA_SHADER_CACHE_DISABLE": "true"}, code=3)
+    assert "the software device was still at work" in row["message"]
+
+
 def test_onnxruntime_has_no_arena_to_hide_an_overrun(plain, tmp_path):
     model = parse("(float[2] x) => (float[2] y) { y = LayerNormalization(x, s) }", s=np.float32(1))
     row = plain.row(

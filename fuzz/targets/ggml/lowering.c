@@ -20,12 +20,6 @@ bool is_old_ggml(const Lowering *lowering) {
     return strverscmp(lowering->ggml->version(), "0.9.5") < 0;
 }
 
-Operand *refuse(const Lowering *lowering, const char *why) {
-    status_set(lowering->inference.status, STATUS_UNSUPPORTED, "%s: %s",
-               node_op_name(lowering->node), why);
-    return NULL;
-}
-
 const Form *form_in_use(const Lowering *lowering) {
     return lowering->care == CARE_PLAINEST ? form_numbered(0) : lowering->form;
 }

@@ -55,7 +55,11 @@ unsigned type_of(DType dtype);
 bool is_old_ggml(const Lowering *lowering);
 
 /* Fails the node as STATUS_UNSUPPORTED, and returns NULL. */
-Operand *refuse(const Lowering *lowering, const char *why);
+static inline Operand *refuse(const Lowering *lowering, const char *why) {
+    status_set(lowering->inference.status, STATUS_UNSUPPORTED, "%s: %s",
+               node_op_name(lowering->node), why);
+    return NULL;
+}
 
 /* The form for the node in hand. */
 const Form *form_in_use(const Lowering *lowering);

@@ -18,6 +18,7 @@
 #include "base/clock.h"
 #include "fuzz/targets/refusal.h"
 #include "fuzz/targets/registry.h"
+#include "fuzz/targets/vulkan.h"
 #include "fuzz/targets/worker/channel.h"
 #include "fuzz/targets/worker/fork_server.h"
 #include "fuzz/targets/worker/serve.h"
@@ -51,10 +52,12 @@ static void report_loss(Worker *worker, Reception reception, const char *stage, 
     const double time_to_die = 2;
     int outcome = end_process(worker, reception == RECEIVE_CLOSED ? time_to_die : 0);
     const GpuLog *log = worker->config.gpu_log;
-    if (reception == RECEIVE_LATE && log && watch_is_advancing(log, timeout)) {
+    /* Lavapipe may take a minute to compile a shader, and cannot be told from a hang. */
+    bool is_software = strstr(worker->record.identity.device, SOFTWARE_DEVICE_NOTE);
+    if (reception == RECEIVE_LATE && (is_software || (log && watch_is_advancing(log, timeout)))) {
         status_set(status, STATUS_UNSUPPORTED,
-                   "the simulated GPU was still at work after %g s; give it a longer --timeout",
-                   timeout);
+                   "the %s was still at work after %g s; give it a longer --timeout",
+                   is_software ? "software device" : "simulated GPU", timeout);
         return;
     }
     char *activity = worker->config.activity;

@@ -33,7 +33,7 @@ static BlasError add_terms(const Handle *handle, int m, int n, const Term terms[
     if (error || !matrix_has_room(&result, m, n))
         return error ? error : BLAS_INVALID_VALUE;
     size_t count = (size_t)m * (size_t)n;
-    g_autofree double *sums = g_try_new(double, 2 * count + 1);
+    double *sums = g_try_new(double, 2 * count + 1);
     if (!sums)
         return BLAS_EXECUTION_FAILED;
     /* A copy keeps the sign of a zero. */
@@ -41,9 +41,10 @@ static BlasError add_terms(const Handle *handle, int m, int n, const Term terms[
         sums[i] = -0.0;
     for (size_t i = 0; !error && i < 2; i++)
         error = add_term(handle, &work, terms[i], m, n, sums);
-    return error || matrix_write(&result, (size_t)m, (size_t)n, &work, sums)
-               ? error
-               : BLAS_EXECUTION_FAILED;
+    if (!error && !matrix_write(&result, (size_t)m, (size_t)n, &work, sums))
+        error = BLAS_EXECUTION_FAILED;
+    g_free(sums);
+    return error;
 }
 
 /* NOLINTNEXTLINE(readability-function-size): the parameters are cuBLAS's */

@@ -93,18 +93,20 @@ static BlasError finish(const Product *product, const Attributes *operation, con
     int64_t epilogue = operation->values[EPILOGUE];
     Matrix biases = {.type = product->d.type, .leading = product->m};
     memcpy(&biases.start, &operation->values[BIAS], sizeof biases.start);
-    g_autofree double *result = product_compute(product, work);
-    g_autofree double *bias = g_new0(double, m);
-    if (!result || (epilogue & ADDS_BIAS && !matrix_read(&biases, m, 1, work, bias)))
-        return BLAS_EXECUTION_FAILED;
-    for (size_t i = 0; i < m * n; i++) {
+    double *result = product_compute(product, work);
+    double *bias = g_new0(double, m);
+    bool is_sound = result && (!(epilogue & ADDS_BIAS) || matrix_read(&biases, m, 1, work, bias));
+    for (size_t i = 0; is_sound && i < m * n; i++) {
         double x = result[i] + bias[i % m];
         result[i] = epilogue & RELU ? fmax(x, 0)
                     : epilogue & GELU
                         ? x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)))
                         : x;
     }
-    return matrix_write(&product->d, m, n, work, result) ? BLAS_OK : BLAS_EXECUTION_FAILED;
+    is_sound = is_sound && matrix_write(&product->d, m, n, work, result);
+    g_free(bias);
+    g_free(result);
+    return is_sound ? BLAS_OK : BLAS_EXECUTION_FAILED;
 }
 
 static BlasError check_objects(const Attributes *operation, const Attributes *const layouts[4]) {

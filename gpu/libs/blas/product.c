@@ -78,8 +78,9 @@ double *product_compute(const Product *product, const Work *work) {
 }
 
 BlasError product_run(const Product *product, const Work *work) {
-    g_autofree double *result = product_compute(product, work);
-    return result && matrix_write(&product->d, (size_t)product->m, (size_t)product->n, work, result)
-               ? BLAS_OK
-               : BLAS_EXECUTION_FAILED;
+    double *result = product_compute(product, work);
+    bool is_written =
+        result && matrix_write(&product->d, (size_t)product->m, (size_t)product->n, work, result);
+    g_free(result);
+    return is_written ? BLAS_OK : BLAS_EXECUTION_FAILED;
 }

@@ -13,12 +13,6 @@ static ElementType type_of(const DnnTensor *tensor) {
                                       : INTEGER_8;
 }
 
-bool dnn_require(DnnCall *call, bool condition) {
-    if (!condition && !call->error)
-        call->error = DNN_BAD_PARAMETER;
-    return !call->error;
-}
-
 void dnn_refuse(DnnCall *call, const char *reason) {
     if (call->error)
         return;

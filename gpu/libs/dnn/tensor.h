@@ -33,7 +33,11 @@ bool dnn_start(DnnCall *call, const DnnHandle *handle, const void *alpha, const 
                const DnnTensor *input, const DnnTensor *output);
 
 /* Fails the call as a bad parameter unless a condition holds. Returns whether it may go on. */
-bool dnn_require(DnnCall *call, bool condition);
+static inline bool dnn_require(DnnCall *call, bool condition) {
+    if (!condition && !call->error)
+        call->error = DNN_BAD_PARAMETER;
+    return !call->error;
+}
 
 /* Reports that the call cannot be simulated. */
 void dnn_refuse(DnnCall *call, const char *reason);
