@@ -28,6 +28,10 @@ static inline Precision precision_kind(Precision precision) {
     return precision % ALLOWS_HALF_STEPS;
 }
 
+static inline Precision precision_allowances(Precision precision) {
+    return precision - precision_kind(precision);
+}
+
 /* Whether a target may declare it. */
 static inline bool precision_is_named(Precision precision) {
     return precision < PRECISION_LIMIT && precision_kind(precision) < PRECISION_FP16_ANY_SIZE;

@@ -123,7 +123,7 @@ void rejection_set(Status *status, const char *message) {
     }
     const char *cause = shorten(message, line, sizeof line);
     status_set(status, STATUS_REJECTED, "%s", line);
-    for (size_t i = 0; strcasestr(message, "cuda") && i < COUNT_OF(gpu_faults); i++)
+    for (size_t i = 0; strcasestr(message, "CUDA") && i < COUNT_OF(gpu_faults); i++)
         if (strstr(message, gpu_faults[i]))
             status->code = STATUS_UNSAFE;
     snprintf(status->site, sizeof status->site, "%016" PRIx64, hash_wording(cause));

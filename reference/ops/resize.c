@@ -268,10 +268,12 @@ bool evaluate_resize(Evaluation *evaluation, const Node *node) {
             : LENGTH_FLOORED;
 
     /* A runtime filters an unchanged axis too. That is harmless unless its weights round, as
-     * the cubic's do, or it multiplies an infinity by 0. */
+     * the cubic's do, or it multiplies an infinity by 0. It may also sum an edge from halves of
+     * itself, for which a changed axis leaves room. */
     BallCensus census = ball_tensor_census(&tensor);
     bool filters_all = form.mode == RESIZE_CUBIC ||
-                       (form.mode == RESIZE_LINEAR && census.finite < census.elements);
+                       (form.mode == RESIZE_LINEAR && (census.finite < census.elements ||
+                                                       shape_equal(&tensor.shape, &form.output)));
     /* Axes that shrink go first, so that no step is larger than both the input and the output. */
     for (int growing = 0; growing <= 1; growing++) {
         for (int axis = 0; axis < tensor.shape.rank; axis++) {

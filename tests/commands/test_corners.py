@@ -450,3 +450,12 @@ def test_a_causal_kernel_may_add_the_bias_of_a_later_key(opsieve, tmp_path, bias
     inputs = [f([[[0], [0]]]), f([[[1], [3]]]), f([[[[0, bias], [0, 0]]]])]
     case = write_case(tmp_path, graph, (inputs, [f(answer).reshape(1, 2, 1)]))
     opsieve.row("check", case, code=code)
+
+
+@pytest.mark.parametrize(
+    "mode, answer, code", [("linear", 2.053837, 0), ("linear", 2.054, 1), ("nearest", 2.053837, 1)]
+)
+def test_a_linear_resize_to_the_same_size_may_round(opsieve, tmp_path, mode, answer, code):
+    graph = f'(float[2] x) => (float[2] y) {{ y = Resize<mode = "{mode}">(x, , s) }}'
+    run = ([f([1, 2.0538373])], [f([1, answer])])
+    opsieve.row("check", write_case(tmp_path, parse(graph, s=f([1])), run), code=code)

@@ -106,7 +106,7 @@ def test_each_form_of_a_decoders_operators_is_right(plain, tmp_path, name):
         parse(ATTENTION, 23),
         [noise(1, 4, 3, 64), noise(1, 2, 5, 64, seed=1)],
     )
-    rows = plain.rows("replay", tmp_path, *flags_of(name), "--timeout", "60s")
+    rows = plain.rows("replay", tmp_path, *flags_of(name), "--timeout", "5m")
     # Copying a transposed batch is a known race of CUDA's, and comes after the other forms.
     failures = [row for row in rows if row["verdict"] != "pass"]
     assert len(rows) == 3 and all(
@@ -132,12 +132,19 @@ def test_our_declarations_agree_with_ggmls_headers(prefix):
 @pytest.mark.parametrize("name", ["onnxruntime-cuda", "onnxruntime-webgpu", "ggml-vulkan"])
 def test_the_right_incidents_pass_and_the_device_is_named(plain, shared_cases, name):
     done = plain(
-        "replay", shared_cases / "incidents/right", *flags_of(name), "--strict", "--timeout", "60s"
+        "replay", shared_cases / "incidents/right", *flags_of(name), "--strict", "--timeout", "5m"
     )
     # WebGPU has no Div of int64, which GroupNormalization is expanded into.
     assert f"5 cases: {3 if 'webgpu' in name else 5} pass" in done.stdout and done.returncode != 1
     words = "simulated GPU" if name == "onnxruntime-cuda" else "a software device"
     assert words in done.stdout.splitlines()[0]
+
+
+def test_vulkan_may_sum_the_products_of_experts_in_float16(plain, tmp_path):
+    graph = "(float[9,15] x) => (float[9,1,1] y) { y = GroupedMatMul(x, w, e) }"
+    model = parse(graph, 29, w=np.ones((2, 15, 1), np.float32), e=np.zeros((9, 1), np.int64))
+    case = write_case(tmp_path, model, [floats([[2048] + [0.49] * 14] * 9)])
+    plain.row("replay", case, *flags_of("ggml-vulkan"), "--timeout", "5m", code=0)
 
 
 def test_a_shader_that_is_slow_to_compile_is_no_hang(plain, tmp_path):

@@ -34,12 +34,18 @@ const Form *form_numbered(int number) {
     return &forms[(size_t)number < COUNT_OF(forms) ? number : 0];
 }
 
+static Precision precision_in(const Form *form, Precision usual) {
+    if (form->precision == PRECISION_FULL)
+        return PRECISION_FULL;
+    return precision_kind(usual) == PRECISION_FP16_SUMS
+               ? usual | precision_allowances(form->precision)
+               : form->precision | precision_allowances(usual);
+}
+
 void forms_offer(unsigned features, TargetTraits *traits) {
-    Precision allowances = traits->precision - precision_kind(traits->precision);
     traits->form_count = 0;
     for (int number = 1; number < (int)COUNT_OF(forms); number++)
         if (features & forms[number].needs)
             traits_add_form(traits, number, forms[number].name,
-                            forms[number].precision ? forms[number].precision | allowances
-                                                    : PRECISION_FULL);
+                            precision_in(&forms[number], traits->precision));
 }

@@ -12,6 +12,7 @@ typedef enum {
     MET_WEIGHTS = 1 << 4, /* whose rows are long enough to be quantized */
     MET_ATTENTION = 1 << 5,
     MET_ROTATION = 1 << 6,
+    MET_EXPERTS = 1 << 7,
 } Feature;
 
 /* How the model's inputs and constants lie in memory. */

@@ -43,9 +43,13 @@ static bool build(void *state, const Case *subject, const BuildOptions *options,
 static void declare_forms(GgmlTarget *target) {
     TargetTraits *traits = &target->identity->traits;
     traits->precision = target->precision;
-    /* Only products are in float16, and so a case that has none is held to float32. */
-    if (precision_kind(target->precision) == PRECISION_FP16 && !(target->features & MET_PRODUCT))
-        traits->precision -= PRECISION_FP16;
+    /* Only products are in float16, and so a case that has none is held to float32. The shaders of
+     * ggml_mul_mat_id also sum in float16, whatever they are asked. */
+    if (precision_kind(target->precision) == PRECISION_FP16)
+        traits->precision = precision_allowances(target->precision) |
+                            (target->features & MET_EXPERTS   ? PRECISION_FP16_SUMS
+                             : target->features & MET_PRODUCT ? PRECISION_FP16
+                                                              : PRECISION_FULL);
     forms_offer(target->features, traits);
 }
 

@@ -9,7 +9,7 @@
 static Operand *multiply_picked(Lowering *lowering, Operand *weights, Operand *rows,
                                 Operand *picks) {
     bool is_in_halves = form_in_use(lowering)->weights == TYPE_F16 && weights->type != TYPE_BF16;
-    lowering->features |= MET_PRODUCT;
+    lowering->features |= MET_PRODUCT | (picks ? MET_EXPERTS : 0);
     weights = fit(lowering, is_in_halves ? converted(lowering, weights, TYPE_F16) : weights,
                   TAKES_ANY_ROWS | TAKES_HALVES);
     rows = fit(lowering, rows, TAKES_ANY_ROWS);
