@@ -123,7 +123,8 @@ void rejection_set(Status *status, const char *message) {
     }
     const char *cause = shorten(message, line, sizeof line);
     status_set(status, STATUS_REJECTED, "%s", line);
-    for (size_t i = 0; strcasestr(message, "CUDA") && i < COUNT_OF(gpu_faults); i++)
+    bool is_from_cuda = strcasestr(message, "CUDA");
+    for (size_t i = 0; is_from_cuda && i < COUNT_OF(gpu_faults); i++)
         if (strstr(message, gpu_faults[i]))
             status->code = STATUS_UNSAFE;
     snprintf(status->site, sizeof status->site, "%016" PRIx64, hash_wording(cause));

@@ -195,9 +195,10 @@ bool evaluate_attention(Evaluation *evaluation, const Node *node) {
  * stored in float16 on the way. */
 static double angle_error(Ball first, Ball second, Ball cosine, Ball sine) {
     double size = fabs(first.value) + first.radius + fabs(second.value) + second.radius;
-    return size > 65504 ? INFINITY
-                        : (size * 0x1p-8 + 0x1p-23) *
-                              (fabs(cosine.value) + cosine.radius + fabs(sine.value) + sine.radius);
+    return size > dtype_info(DTYPE_FLOAT16)->largest
+               ? INFINITY
+               : (size * 0x1p-8 + 0x1p-23) *
+                     (fabs(cosine.value) + cosine.radius + fabs(sine.value) + sine.radius);
 }
 
 void rotate_vector(const Rotation *rotation, int64_t position, Ball *vector) {

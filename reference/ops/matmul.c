@@ -29,7 +29,7 @@ static int64_t bias_place(const Result *result, int64_t row, int64_t column) {
  * unsigned levels from an offset of that size, with scales and block sums in float16. */
 static double block_error(const Dots *dots, int64_t row, int64_t column) {
     const int64_t block = 256;
-    const double largest_summable = 65504.0 / 32;
+    const double largest_summable = dtype_info(DTYPE_FLOAT16)->largest / 32;
     double error = 0;
     for (int64_t first = 0; first < dots->terms; first += block) {
         int64_t count = dots->terms - first < block ? dots->terms - first : block;

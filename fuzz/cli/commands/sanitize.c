@@ -182,8 +182,9 @@ static void print_totals(const Session *session) {
     CoverageItem item;
     for (size_t index = 0; kernel_coverage_read(session->coverage, index, &item); index++)
         kernels += item.line == 0;
-    if (*gpu_log_stand_ins(log).text)
-        fprintf(stderr, "opsieve: stand-ins computed %s\n", gpu_log_stand_ins(log).text);
+    Phrase stand_ins = gpu_log_stand_ins(log);
+    if (*stand_ins.text)
+        fprintf(stderr, "opsieve: stand-ins computed %s\n", stand_ins.text);
     uint64_t reports = session->reported - session->accepted;
     uint64_t left_out = 0;
     for (StatusCode code = 0; code < STATUS_CODES; code++)

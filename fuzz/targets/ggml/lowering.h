@@ -61,6 +61,10 @@ static inline Operand *refuse(const Lowering *lowering, const char *why) {
     return NULL;
 }
 
+static inline Operand *refuse_rank(const Lowering *lowering) {
+    return refuse(lowering, "ggml has four axes");
+}
+
 /* The form for the node in hand. */
 const Form *form_in_use(const Lowering *lowering);
 

@@ -45,6 +45,7 @@ static bool settle_on_host(const Inference *inference, const Node *node) {
 
 /* Returns why the node cannot be lowered, or NULL. */
 static const char *obstacle(const Lowering *lowering, const LoweredOp *op) {
+    const char *wrong_type = "ggml computes only in float32, float16 and bfloat16";
     const Model *model = lowering->inference.model;
     const Node *node = lowering->node;
     if (!lowered_op_exists(lowering->ggml, op))
@@ -54,16 +55,16 @@ static const char *obstacle(const Lowering *lowering, const LoweredOp *op) {
             return "ggml does not give these outputs";
         if (node_output(node, i) != NO_VALUE &&
             !dtype_in(model_value(model, node_output(node, i))->dtype, GGML_DTYPES))
-            return "ggml computes only in float32, float16 and bfloat16";
+            return wrong_type;
     }
     if (!dtype_in(node_input_dtype(model, node, 0), GGML_DTYPES))
-        return "ggml computes only in float32, float16 and bfloat16";
+        return wrong_type;
     for (size_t i = 0; i < node->inputs.count; i++) {
         const Tensor *input = inference_input(&lowering->inference, node, i);
         if (!input || !dtype_is_float(input->dtype) || node_input_steers_shape(node, i))
             continue;
         if (!dtype_in(input->dtype, GGML_DTYPES))
-            return "ggml computes only in float32, float16 and bfloat16";
+            return wrong_type;
         if (tensor_count(input) == 0 && !(op->may_be_empty >> (i < 31 ? i : 31) & 1))
             return "ggml has no empty operands";
     }

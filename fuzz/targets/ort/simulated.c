@@ -64,9 +64,7 @@ bool ort_check_simulation(const OrtTarget *target, Status *status) {
     return !has_failed ||
            FAIL(status, STATUS_MISSING,
                 "the simulated GPU needs PTX, and cannot run the kernels of ONNX Runtime %s; "
-                "install "
-                "onnxruntime-gpu 1.26.0, or build one with `./build.sh --use_cuda "
-                "--build_shared_lib "
-                "--cmake_extra_defines CMAKE_CUDA_ARCHITECTURES=80-virtual`",
+                "install onnxruntime-gpu 1.26.0, or build one with `./build.sh --use_cuda "
+                "--build_shared_lib --cmake_extra_defines CMAKE_CUDA_ARCHITECTURES=80-virtual`",
                 target->identity->version);
 }

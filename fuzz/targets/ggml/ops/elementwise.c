@@ -72,7 +72,7 @@ Operand *lower_arithmetic(Lowering *lowering, const LoweredOp *op) {
     const Shape *shape = output_shape(lowering, 0);
     for (size_t i = 0; i < node->inputs.count; i++)
         if (shape->rank > AXES && shape_count(input_shape(lowering, i)) != shape_count(shape))
-            return refuse(lowering, "ggml has four axes");
+            return refuse_rank(lowering);
     bool commutes = node->op != OP_SUB && node->op != OP_DIV;
     size_t first = commutes && node->inputs.count > 1 &&
                    shape_count(input_shape(lowering, 0)) < shape_count(shape);

@@ -9,10 +9,6 @@
 #include "graph/ops/index.h"
 #include "graph/ops/region.h"
 
-static Operand *refuse_rank(const Lowering *lowering) {
-    return refuse(lowering, "ggml has four axes");
-}
-
 Operand *lower_same(Lowering *lowering, const LoweredOp *op) {
     (void)op;
     return input_of(lowering, 0);

@@ -90,7 +90,7 @@ Operand *lower_layer_norm(Lowering *lowering, const LoweredOp *op) {
     const Shape *shape = input_shape(lowering, 0);
     NormForm form;
     if (shape->rank > AXES)
-        return refuse(lowering, "ggml has four axes");
+        return refuse_rank(lowering);
     if (!norm_form(&lowering->inference, node, &form))
         return NULL;
     if (form.epsilon < 0)

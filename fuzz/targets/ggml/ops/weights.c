@@ -20,7 +20,7 @@ static bool is_near(const float *weights, const float *rounded, int64_t count, i
 }
 
 Quantized weights_quantize(Lowering *lowering, const Tensor *weights) {
-    const double largest_half = 65504;
+    const double largest_half = dtype_info(DTYPE_FLOAT16)->largest;
     Arena *arena = lowering->inference.arena;
     Extents extents = extents_of(&weights->shape);
     int64_t length = extents.ne[0];
