@@ -95,7 +95,7 @@ $(BUILD)/objects/%.o: %.c $(BUILD)/settings | $(GENERATED)/graph/formats/onnx.pb
 $(GENERATED)/backtrace.h: | packages-build
 	@mkdir -p $(@D)
 	@ln -sf $$(dirname $$($(CC) -print-file-name=libbacktrace.a))/include/backtrace.h $@
-$(BUILD)/objects/gpu/source/source_line.o: | $(GENERATED)/backtrace.h
+$(BUILD)/objects/gpu/source/source_line.o $(BUILD)/objects/fuzz/targets/worker/crash.o: | $(GENERATED)/backtrace.h
 
 $(BUILD)/objects/reports/html/page.o: reports/html/style.css
 

@@ -1,5 +1,6 @@
 #include "base/status.h"
 
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +14,8 @@ void status_set(Status *status, StatusCode code, const char *format, ...) {
     va_end(arguments);
     text_clean(status->message);
     status->code = code;
-    status->site[0] = '\0';
+    Traceback *trace = &status->trace;
+    status->site[0] = trace->place[0] = trace->gist[0] = trace->op[0] = trace->stack[0] = '\0';
 }
 
 void status_prefix(Status *status, const char *format, ...) {
@@ -30,4 +32,8 @@ void status_prefix(Status *status, const char *format, ...) {
 
 bool status_is_past_memory_limit(const Status *status) {
     return strcmp(status->site, MEMORY_LIMIT_SITE) == 0;
+}
+
+bool frame_is_of_the_system(const char *frame) {
+    return fnmatch("?(*\\()lib@(c|m|pthread|stdc++|gcc_s).so*", frame, FNM_EXTMATCH) == 0;
 }

@@ -19,13 +19,27 @@ typedef enum {
 
 enum { MESSAGE_BYTES = 1024, SITE_BYTES = 96 };
 
+/* Where a target broke, as far as it tells. Any part may be empty. */
+typedef struct {
+    /* In words that one bug keeps from case to case: the top frames of a crash, the source line of
+     * an illegal access, or the wording of a refusal. */
+    char place[256];
+    char gist[160];   /* of a refusal: its last sentences, as they came */
+    char op[64];      /* of a refusal: the operator that it names as the one at work */
+    char stack[1536]; /* of a crash: a frame a line, the innermost first */
+} Traceback;
+
 typedef struct {
     StatusCode code;
     char message[MESSAGE_BYTES]; /* one line of clean UTF-8 */
     char site[SITE_BYTES];       /* what tells one crash from another; may be empty */
+    Traceback trace;
 } Status;
 
-/* Sets the code and the message, and clears the site. */
+/* Whether a frame of a stack, or a library's name, is of the C or C++ runtime. */
+bool frame_is_of_the_system(const char *frame);
+
+/* Sets the code and the message, and clears the rest. */
 void status_set(Status *status, StatusCode code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

@@ -14,6 +14,8 @@ typedef struct {
     bool has_made_up_values; /* for a bare model's inputs that the user gave none */
 } Case;
 
+typedef LIST(Case) Cases;
+
 static inline size_t case_run_count(const Case *subject) {
     return subject->lanes.count - FIRST_RUN_LANE;
 }

@@ -140,3 +140,17 @@ void node_set_output_container(Model *model, const Node *node, size_t position,
     if (node_output(node, position) != NO_VALUE)
         model_value(model, node_output(node, position))->container = container;
 }
+
+void node_become(Node *node, OpKind op) {
+    for (size_t i = node->attributes.count; i-- > 0;)
+        if (!op_attribute(op, node->attributes.items[i].name))
+            LIST_REMOVE(node->attributes, i);
+    node->op = op;
+}
+
+bool attribute_counts_one(const Node *node, const Attribute *attribute) {
+    if (node->op == OP_UNKNOWN || attribute->type != ATTRIBUTE_INT || attribute->integer != 1)
+        return false;
+    const AttributeSpec *spec = op_attribute(node->op, attribute->name);
+    return spec->required && !spec->names_type && strcmp(spec->name, "axis") != 0;
+}

@@ -74,3 +74,9 @@ Node node_new(Arena *arena, OpKind op, ValueId input, ValueId output);
 /* The type of the data that a checked node works on: that of Where's values, and of Cast's input.
  */
 DType node_data_dtype(const Model *model, const Node *node);
+
+/* Gives a node another operator. It keeps the attributes that this one has too. */
+void node_become(Node *node, OpKind op);
+
+/* Whether an attribute is a required number of groups, heads or the like, and is 1. */
+bool attribute_counts_one(const Node *node, const Attribute *attribute);

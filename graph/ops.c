@@ -372,10 +372,11 @@ static const OpSchema schemas[OP_COUNT] = {
         .infer = infer_gather_nd},
     [OP_SCATTER_ELEMENTS] = {"ScatterElements", 11, ANY(13), {{"data", MAY_MOVE},
         {"indices", OPERAND_INDEXES_AXIS, INDICES}, {"updates", MAY_MOVE}},
-        .attributes = scatter_elements_attributes, .infer = infer_scatter_elements},
+        .attributes = scatter_elements_attributes, .infer = infer_scatter_elements,
+        .traits = TRAIT_SCATTERS},
     [OP_SCATTER_ND] = {"ScatterND", 11, ANY(13), {{"data", MAY_MOVE},
         {"indices", OPERAND_INDEXES_ALL, TUPLES}, {"updates", MAY_MOVE}},
-        .attributes = scatter_nd_attributes, .infer = infer_scatter_nd},
+        .attributes = scatter_nd_attributes, .infer = infer_scatter_nd, .traits = TRAIT_SCATTERS},
     [OP_ONE_HOT] = {"OneHot", 9, ANY(28), {{"indices", 0, {{IEEE | DTYPES_INTEGER}}},
         {"depth", OPERAND_SHAPE, {{IEEE | DTYPES_INTEGER}}}, {"values", MOVED}},
         .attributes = axis_attributes, .infer = infer_one_hot},
@@ -704,6 +705,14 @@ OpKind op_first_with(OpTraits trait) {
 bool op_operand_has(OpKind op, size_t position, unsigned flags) {
     const OperandSpec *spec = op_operand(op, position);
     return spec && spec->flags & flags;
+}
+
+OpKind op_family(OpKind op) {
+    OpKind first = OP_FIRST;
+    while (schemas[first].infer != schemas[op].infer ||
+           !schemas[first].inputs[1].name != !schemas[op].inputs[1].name)
+        first++;
+    return first;
 }
 
 OpKind op_named(const char *name) {

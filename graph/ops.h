@@ -37,6 +37,7 @@ typedef enum {
     TRAIT_SHAPED_BY_DATA = 4096, /* only computing it tells its outputs' shapes */
     TRAIT_DIVIDES = 8192,        /* by its last input */
     TRAIT_TANGENT = 16384,       /* it divides by the cosine of its input */
+    TRAIT_SCATTERS = 32768,      /* indices say where it writes, so two threads may meet there */
     TRAITS_IDLE = TRAIT_LITERAL | TRAIT_PASSES_ON,
     TRAITS_CONTROL = TRAIT_BRANCHES | TRAIT_ITERATES | TRAIT_MAPS,
 } OpTraits;
@@ -116,6 +117,10 @@ Phrase op_name_domain(const char *name);
 
 /* The rest of that name, which a node stores as its op_type. */
 const char *op_name_type(const char *name);
+
+/* The first operator of the table whose shapes are inferred as this one's are, and that like it has
+ * one input or several. */
+OpKind op_family(OpKind op);
 
 /* The first operator of the table with a trait. */
 OpKind op_first_with(OpTraits trait);

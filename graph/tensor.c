@@ -178,3 +178,10 @@ Phrase tensor_element_text(const Tensor *tensor, int64_t element) {
 Phrase tensor_type_text(const Tensor *tensor) {
     return phrase("%s%s", dtype_name(tensor->dtype), shape_text(&tensor->shape).text);
 }
+
+bool tensor_lists_identical(const TensorList *left, const TensorList *right) {
+    bool are_identical = left->count == right->count;
+    for (size_t i = 0; are_identical && i < left->count; i++)
+        are_identical = tensor_identical(&left->items[i], &right->items[i]);
+    return are_identical;
+}

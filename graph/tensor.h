@@ -36,6 +36,9 @@ size_t tensor_bytes(const Tensor *tensor);
 /* Whether type, shape and bits agree. */
 bool tensor_identical(const Tensor *left, const Tensor *right);
 
+/* The same for each of two lists' tensors. */
+bool tensor_lists_identical(const TensorList *left, const TensorList *right);
+
 /* Whether a float tensor holds NaN, or a magnitude above `limit`. */
 bool tensor_holds_beyond(const Tensor *tensor, double limit);
 

@@ -84,17 +84,10 @@ bool equal_rows_agree(const Trial *trial, const SeenValue *seen, Breach *breach)
     return true;
 }
 
-static bool runs_are_equal(const Case *subject, size_t first, size_t second) {
-    for (size_t i = 0; i < subject->model.graph.inputs.count; i++)
-        if (!tensor_identical(&case_run(subject, first)->items[i],
-                              &case_run(subject, second)->items[i]))
-            return false;
-    return true;
-}
-
 bool equal_runs_agree(const Trial *trial, const SeenValue *seen, Breach *breach) {
     size_t earlier = 0;
-    while (earlier < seen->run && !runs_are_equal(trial->subject, earlier, seen->run))
+    while (earlier < seen->run && !tensor_lists_identical(case_run(trial->subject, earlier),
+                                                          case_run(trial->subject, seen->run)))
         earlier++;
     if (earlier == seen->run || case_draws(trial->subject))
         return true;

@@ -27,12 +27,20 @@ typedef enum {
  * answer, or the combinations would be too many to try. */
 enum { SEPARATE_ANSWERS = 3, MOST_ANSWERS = SEPARATE_ANSWERS + QUESTION_COUNT };
 
+/* Textbook mistakes, which are evaluated as hypotheses and never for a verdict. */
+typedef enum {
+    SLIP_NONE,
+    SLIP_LAX_CASTS,         /* a Cast to a narrower float need not round */
+    SLIP_UNBIASED_VARIANCE, /* a norm divides by n - 1 */
+    SLIP_EPSILON_OUTSIDE,   /* it adds epsilon after the root */
+} Slip;
+
 typedef struct {
     Precision precision;
     bool one_pass_variance;         /* widen the radii to allow E[x²] - E[x]² */
     bool untaken_branches;          /* evaluate them too, as far as they can run */
     uint8_t readings[MOST_ANSWERS]; /* the answers, in the order of first use */
-    bool lax_casts;   /* a Cast to a narrower float need not round: a hypothesis, never a verdict */
+    Slip slip;
     double most_work; /* operations that one node may take; 0 to go by the arena's limit */
     /* Optional, by ValueId: stored values that are only roundings of what a target went on with. */
     const bool *rounded;

@@ -5,6 +5,7 @@
 /* What a case's folder holds, as patterns for name_matches. */
 #define CASE_FILES "@(model.onnx|case.json|finding.json)"
 #define RUN_FOLDERS "test_data_set_+([0-9])"
+#define EARLIER_FOLDERS "earlier_+([0-9])"
 #define RUN_FILES "@(input|output|actual)_+([0-9]).@(pb|bin)"
 
 /* Makes the folder, refusing one that holds a case, generated cases or a campaign. */

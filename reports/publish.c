@@ -8,19 +8,19 @@
 #include "reports/out_folder.h"
 #include "reports/text/result.h"
 
-static void add_finding(Junit *junit, const char *folder, const FindingEntry *entry) {
+static void add_bug(Junit *junit, const char *folder, const BugEntry *bug) {
     Arena arena = {0};
     Capture details;
-    finding_print(capture_start(&details), entry,
-                  path_join(&arena, folder, finding_dir(entry->id).text));
-    bool is_known = entry->is_known;
-    junit_add(junit,
-              &(JunitTest){
-                  "findings", entry->id, is_known ? JUNIT_SKIPPED : JUNIT_FAILURE, entry->verdict,
-                  is_known ? arena_format(&arena, "known: %s",
-                                          *entry->comment ? entry->comment : entry->message)
-                           : entry->message,
-                  capture_end(&details, &arena)});
+    bug_print(capture_start(&details), bug, folder);
+    const FindingEntry *lead = bug->lead;
+    junit_add(junit, &(JunitTest){
+                         "findings", bug->name, bug->is_known ? JUNIT_SKIPPED : JUNIT_FAILURE,
+                         lead->verdict,
+                         bug->is_known  ? arena_format(&arena, "known: %s",
+                                                      *lead->comment ? lead->comment : bug->title)
+                         : *lead->title ? arena_format(&arena, "%s; %s", bug->title, lead->message)
+                                        : bug->title,
+                         capture_end(&details, &arena)});
     arena_free(&arena);
 }
 
@@ -34,8 +34,8 @@ static bool write_junit(const char *path, const char *folder, const Summary *sum
     const char *trouble = summary_trouble(summary);
     junit_add(&junit, &(JunitTest){"campaign", "cases", trouble ? JUNIT_ERROR : JUNIT_PASSED,
                                    "campaign", trouble, totals.text, summary->seconds});
-    LIST_EACH (entry, summary->findings)
-        add_finding(&junit, folder, entry);
+    LIST_EACH (bug, summary->bugs)
+        add_bug(&junit, folder, bug);
     LIST_EACH (id, summary->fixed)
         junit_add(&junit, &(JunitTest){"findings", *id, JUNIT_PASSED,
                                        .details = "fixed: its stored case passes"});

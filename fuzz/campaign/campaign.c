@@ -27,7 +27,7 @@ typedef struct {
     Chore sample;
     Chore checkpoint;
     Chore pages;
-    size_t announced; /* how many of the causes */
+    size_t announced; /* how many of the findings */
     size_t deaths;
     double stopped; /* when the jobs were told to; 0 until then */
 } Supervisor;
@@ -176,14 +176,20 @@ static bool tend_jobs(Supervisor *supervisor) {
     return is_running;
 }
 
-/* A finding is spoken of only once the summary on disk names it. */
+/* A bug is spoken of once, when the summary on disk names its first finding. */
 static void announce(Supervisor *supervisor, const CampaignProgress *progress) {
     const Campaign *campaign = supervisor->campaign;
     if (!campaign->on_progress)
         return;
-    while (supervisor->announced < campaign->summary->findings.count)
-        campaign->on_progress(campaign->context, progress,
-                              &campaign->summary->findings.items[supervisor->announced++]);
+    const FindingEntries *findings = &campaign->summary->findings;
+    while (supervisor->announced < findings->count) {
+        const FindingEntry *next = &findings->items[supervisor->announced++];
+        const FindingEntry *first = findings->items;
+        while (strcmp(entry_bug(first), entry_bug(next)) != 0)
+            first++;
+        if (first == next)
+            campaign->on_progress(campaign->context, progress, next);
+    }
     campaign->on_progress(campaign->context, progress, NULL);
 }
 

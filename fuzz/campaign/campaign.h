@@ -44,7 +44,7 @@ struct Campaign {
     const TargetKind *kind; /* NULL for the default */
     TargetConfig config;
     KnownList known;
-    /* Optional. Called often, and with each new finding's entry once that is in the summary. */
+    /* Optional. Called often, and with each bug's first finding once that is in the summary. */
     void (*on_progress)(void *context, const CampaignProgress *progress,
                         const FindingEntry *new_finding);
     void *context;
@@ -57,7 +57,7 @@ struct Campaign {
     Arena summary_arena;
     const char *name;
     const char *started;
-    FindingEntries entries; /* of the state's causes, in their order */
+    FindingEntries entries; /* of the state's findings, in their order */
     ProgressPoints progress;
     double stop_at; /* the campaign's seconds when its time is up; 0 for never */
     TargetRecord target;

@@ -20,7 +20,7 @@ static double seconds_so_far(const CampaignState *state) {
 CampaignProgress checkpoint_progress(const Campaign *campaign) {
     CampaignState *state = campaign->state;
     state_lock(state);
-    CampaignProgress progress = {seconds_so_far(state), tally_of_jobs(state), state->cause_count};
+    CampaignProgress progress = {seconds_so_far(state), tally_of_jobs(state), state->finding_count};
     state_unlock(state);
     if (campaign->previous)
         tally_merge(&progress.tally, &campaign->previous->tally);
@@ -65,23 +65,23 @@ static const ResumePosition *position_of(const Campaign *campaign, Arena *arena)
 static bool refresh_entries(Campaign *campaign, Status *status) {
     CampaignState *state = campaign->state;
     Arena *arena = &campaign->arena;
-    for (size_t i = 0; i < state->cause_count; i++) {
-        Cause *cause = &state->causes[i];
-        if (cause->is_changed) {
+    for (size_t i = 0; i < state->finding_count; i++) {
+        FindingSlot *finding = &state->findings[i];
+        if (finding->is_changed) {
             FindingEntry stored;
-            if (!entry_read(store_finding_path(campaign->folder, cause->id, arena), arena, &stored,
-                            status))
+            if (!entry_read(store_finding_path(campaign->folder, finding->id, arena), arena,
+                            &stored, status))
                 return false;
             if (i < campaign->entries.count)
                 campaign->entries.items[i] = stored;
             else
                 LIST_PUSH(arena, campaign->entries, stored);
-            cause->is_changed = false;
+            finding->is_changed = false;
         }
         FindingEntry *entry = &campaign->entries.items[i];
-        entry->count = cause->count;
-        entry->first_case = cause->first_case;
-        entry->found_after = cause->found_after;
+        entry->count = finding->count;
+        entry->first_case = finding->first_case;
+        entry->found_after = finding->found_after;
     }
     return true;
 }

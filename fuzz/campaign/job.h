@@ -18,7 +18,11 @@ struct Job {
 };
 
 /* For a RaceFilter, whose context is the job. It notes that a known race is still there. */
-bool job_accepts_race(void *context, const char *id);
+bool job_accepts_race(void *context, const char *id, const char *bug);
+
+/* Whether the known file accepts a finding by its id, by its bug, or by a stored case of that bug.
+ */
+bool job_knows(const Job *job, const FindingEntry *finding);
 
 /* Opens the target and runs cases until the campaign is over. A failure goes to the state. */
 void job_run(const Campaign *campaign, int index);

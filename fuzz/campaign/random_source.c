@@ -1,6 +1,6 @@
 /* The cases of a seed, in order. */
 #include "base/clock.h"
-#include "fuzz/campaign/spoiler.h"
+#include "fuzz/campaign/failures.h"
 #include "fuzz/campaign/steering.h"
 #include "graph/check/case_check.h"
 #include <string.h>
@@ -13,11 +13,12 @@ typedef struct {
 
 /* Shrinking and replay run thoroughly, and the simulator's checker often sees the cause of what was
  * only a wrong value. */
-static void judge_again(const Job *job, const Case *subject, Arena *arena, Judgement *failure) {
+static bool judge_again(const Job *job, const Case *subject, Arena *arena, Judgement *failure) {
     Judgement again;
     judge_run(subject, &job->runner, arena, &again);
     if (verdict_is_finding(again.verdict))
         *failure = again;
+    return verdict_is_finding(again.verdict);
 }
 
 /* With no judgement, the case was skipped; with an `error`, opsieve itself failed on it. */
@@ -34,13 +35,23 @@ static bool settle(const Job *job, const Judgement *judgement, const char *error
     return true;
 }
 
-static bool judge_case(Job *job, Case *subject, Suspects *suspects, Arena *arena, Status *status) {
+/* A runtime shares out only large tensors, and starting threads costs as much as a small case. */
+static int threads_for(const Case *subject, uint64_t number) {
+    const int64_t least_shared = 1024;
+    const uint64_t one_small_case_in = 16;
+    uint64_t draw = random_next(&(uint64_t){~number});
+    uint64_t one_in = case_input_elements(subject) >= least_shared ? 2 : one_small_case_in;
+    return draw % one_in == 0 ? 2 + (int)(draw / one_in % 3) : 0;
+}
+
+static bool judge_case(Job *job, Case *subject, Arena *arena, Status *status) {
     JobSlot *slot = job->slot;
     double start = clock_seconds();
     Judgement judgement;
     Runner runner = job->runner;
     /* Hashed, so that every shard has its part of the thorough ones. */
     runner.options.quick = random_next(&(uint64_t){slot->number}) % CASES_A_THOROUGH_ONE != 0;
+    runner.options.threads = runner.traits->takes_threads ? threads_for(subject, slot->number) : 0;
     judge_run(subject, &runner, arena, &judgement);
     if (!judgement_kept_target(&judgement, status))
         return false;
@@ -59,16 +70,16 @@ static bool judge_case(Job *job, Case *subject, Suspects *suspects, Arena *arena
     /* It is valid, so it was only past the memory limit. */
     if (judgement.verdict == VERDICT_INVALID)
         judgement.verdict = VERDICT_UNSUPPORTED;
-    suspects_add(suspects, slot->number);
     if (!slot->holds_failure)
         return settle(job, &judgement, NULL);
     Failure failure = {subject, &judgement, slot->number, clock_seconds() - start};
-    blame_spoiler(job, suspects, arena, &failure);
-    suspects->count = 0;
-    return triage_failure(job, &failure, status);
+    /* Most failures need no threads, and are then surer without them. */
+    if (runner.options.threads && !judge_again(job, subject, arena, &judgement))
+        failure.threads = runner.options.threads;
+    return job_take_failure(job, &failure, status);
 }
 
-static bool run_case(Job *job, Skips *skips, Suspects *suspects, Arena *arena, Status *status) {
+static bool run_case(Job *job, Skips *skips, Arena *arena, Status *status) {
     const uint64_t most_unsupported = 20000;
     /* Where nearly every case looks like the costly one, skipping would only idle. */
     const uint64_t most_steered = 32;
@@ -86,16 +97,15 @@ static bool run_case(Job *job, Skips *skips, Suspects *suspects, Arena *arena, S
     *skips = (Skips){0};
     /* The limit comes after generation, which it must not steer. */
     arena->limit = job->campaign->memory_limit;
-    return judge_case(job, &subject, suspects, arena, status);
+    return judge_case(job, &subject, arena, status);
 }
 
 static bool run_random(Job *job, Status *status) {
     Skips skips = {0};
-    Suspects suspects = {0};
     bool working = true;
     while (working && state_claim(job->state, job->slot)) {
         Arena arena = {0};
-        working = run_case(job, &skips, &suspects, &arena, status);
+        working = run_case(job, &skips, &arena, status);
         arena_free(&arena);
     }
     return working;

@@ -52,16 +52,16 @@ static bool restore_findings(Campaign *campaign, Status *status) {
     FindingEntries found;
     if (!store_read_findings(campaign->folder, campaign->previous, arena, &found, status))
         return false;
-    if (found.count > MOST_CAUSES)
+    if (found.count > MOST_FINDINGS)
         return FAIL(status, STATUS_INVALID, "%s: holds more than %d findings", campaign->folder,
-                    MOST_CAUSES);
+                    MOST_FINDINGS);
     summary_take_findings(campaign->previous, &found, arena);
     LIST_EACH (entry, found) {
         Rank rank;
         if (!rank_read(store_finding_path(campaign->folder, entry->id, arena), entry, &rank,
                        status))
             return false;
-        bool is_known = known_find(&campaign->known, entry->id, &entry->target) != NULL;
+        bool is_known = known_find(&campaign->known, entry->id, entry->bug, &entry->target) != NULL;
         state_put(campaign->state, entry, &rank, is_known)->count = entry->count;
     }
     return true;

@@ -117,42 +117,81 @@ void state_settle_error(CampaignState *state, JobSlot *slot, const char *message
     snprintf(error->message, sizeof error->message, "%s", message);
 }
 
-Cause *state_find(CampaignState *state, const char *id) {
-    for (Cause *cause = state->causes; cause < state->causes + state->cause_count; cause++)
-        if (strcmp(cause->id, id) == 0)
-            return cause;
+FindingSlot *state_find(CampaignState *state, const char *id) {
+    for (FindingSlot *finding = state->findings; finding < state->findings + state->finding_count;
+         finding++)
+        if (strcmp(finding->id, id) == 0)
+            return finding;
     return NULL;
 }
 
-void cause_narrow(Cause *cause, const FindingEntry *entry) {
+FindingSlot *state_match(CampaignState *state, FindingNames names, Phrase *id) {
+    FindingSlot *same = NULL;
+    for (int number = 1;; number++) {
+        *id = id_numbered(names.id, number);
+        FindingSlot *taken = state_find(state, id->text);
+        if (!taken)
+            break;
+        FindingNames own = {taken->id, taken->bug, taken->rank.has_bug && taken->rank.is_sure};
+        if (names_are_of_one_finding(own, names) && (!same || strcmp(own.bug, names.bug) == 0))
+            same = taken;
+    }
+    if (same)
+        *id = phrase("%s", same->id);
+    return same;
+}
+
+bool state_knows_bug(const CampaignState *state, const char *bug) {
+    for (size_t i = 0; *bug && i < state->finding_count; i++)
+        if (state->findings[i].is_known && strcmp(state->findings[i].bug, bug) == 0)
+            return true;
+    return false;
+}
+
+/* A listed id accepts its whole bug, even where other findings of that came first. */
+static void accept_bug(CampaignState *state, const FindingSlot *listed) {
+    for (FindingSlot *other = state->findings; other < state->findings + state->finding_count;
+         other++) {
+        if (other->is_known ||
+            (other != listed && (!*listed->bug || strcmp(other->bug, listed->bug) != 0)))
+            continue;
+        other->is_known = true;
+        state->unlisted_count--;
+    }
+}
+
+void slot_narrow(FindingSlot *finding, const FindingEntry *entry) {
     bool shared[OP_COUNT] = {0};
     LIST_EACH (name, entry->ops) {
         OpKind op = op_named(*name);
-        shared[op] = cause->ops[op] && !op_has(op, TRAIT_PASSES_ON);
-        cause->main_op = shared[op] ? op : cause->main_op;
+        shared[op] = finding->ops[op] && !op_has(op, TRAIT_PASSES_ON);
+        finding->main_op = shared[op] ? op : finding->main_op;
     }
-    if (shared[cause->main_op])
-        memcpy(cause->ops, shared, sizeof shared);
-    else if (cause->main_op == OP_UNKNOWN)
-        memset(cause->ops, 0, sizeof cause->ops);
+    if (shared[finding->main_op])
+        memcpy(finding->ops, shared, sizeof shared);
+    else if (finding->main_op == OP_UNKNOWN)
+        memset(finding->ops, 0, sizeof finding->ops);
 }
 
-Cause *state_put(CampaignState *state, const FindingEntry *entry, const Rank *rank, bool is_known) {
-    Cause *cause = state_find(state, entry->id);
-    if (!cause) {
-        cause = &state->causes[state->cause_count];
-        snprintf(cause->id, sizeof cause->id, "%s", entry->id);
-        cause->first_case = entry->first_case;
-        cause->found_after = entry->found_after;
-        cause->is_known = is_known;
-        memset(cause->ops, true, sizeof cause->ops);
-        state->unlisted_count += !is_known;
-        state->cause_count++;
+FindingSlot *state_put(CampaignState *state, const FindingEntry *entry, const Rank *rank,
+                       bool is_known) {
+    FindingSlot *finding = state_find(state, entry->id);
+    if (!finding) {
+        finding = &state->findings[state->finding_count];
+        snprintf(finding->id, sizeof finding->id, "%s", entry->id);
+        finding->first_case = entry->first_case;
+        finding->found_after = entry->found_after;
+        memset(finding->ops, true, sizeof finding->ops);
+        state->unlisted_count++;
+        state->finding_count++;
     }
-    cause->verdict = verdict_named(entry->verdict);
-    snprintf(cause->site, sizeof cause->site, "%s", entry->site);
-    cause_narrow(cause, entry);
-    cause->rank = *rank;
-    cause->is_changed = true;
-    return cause;
+    snprintf(finding->bug, sizeof finding->bug, "%s", entry->bug);
+    if (is_known || state_knows_bug(state, finding->bug))
+        accept_bug(state, finding);
+    finding->verdict = verdict_named(entry->verdict);
+    snprintf(finding->site, sizeof finding->site, "%s", entry->site);
+    slot_narrow(finding, entry);
+    finding->rank = *rank;
+    finding->is_changed = true;
+    return finding;
 }

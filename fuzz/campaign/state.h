@@ -8,13 +8,15 @@
 #include "fuzz/campaign/unsupported.h"
 #include "fuzz/jobs.h"
 #include "fuzz/targets/target.h"
+#include "fuzz/triage/id.h"
 #include "reports/stored/summary.h"
 
-enum { MOST_CAUSES = 1 << 14, MOST_ERRORS = 16, TRAITS = 1 << 16 };
+enum { MOST_FINDINGS = 1 << 14, MOST_ERRORS = 16, TRAITS = 1 << 16 };
 
 /* A finding whose folder is stored. */
 typedef struct {
     char id[FINDING_ID_BYTES];
+    char bug[FINDING_ID_BYTES];
     Verdict verdict;
     char site[SITE_BYTES];
     bool ops[OP_COUNT]; /* those that all of its shrunk cases have */
@@ -26,7 +28,7 @@ typedef struct {
     uint64_t first_case;
     double found_after;
     double seconds_failing; /* spent on running the cases that came to it */
-} Cause;
+} FindingSlot;
 
 /* A case that opsieve itself failed on. */
 typedef struct {
@@ -80,9 +82,9 @@ typedef struct {
     CaseError errors[MOST_ERRORS];
     size_t error_count;
     Coverage *coverage;    /* needs no lock: its flags are only ever set */
-    size_t unlisted_count; /* of the causes that are not known */
-    size_t cause_count;
-    Cause causes[MOST_CAUSES];
+    size_t unlisted_count; /* of the findings that are not known */
+    size_t finding_count;
+    FindingSlot findings[MOST_FINDINGS];
     JobSlot jobs[];
 } CampaignState;
 
@@ -121,11 +123,19 @@ void state_settle(CampaignState *state, JobSlot *slot, const Judgement *judgemen
 /* Counts a job's case as invalid, and keeps the reason. */
 void state_settle_error(CampaignState *state, JobSlot *slot, const char *message);
 
-/* The cause with an id, or NULL. */
-Cause *state_find(CampaignState *state, const char *id);
+/* The finding with an id, or NULL. */
+FindingSlot *state_find(CampaignState *state, const char *id);
 
-/* Keeps only those of a cause's operators that one more of its shrunk cases has, if any. */
-void cause_narrow(Cause *cause, const FindingEntry *entry);
+/* The stored finding that a new one is, or NULL. `id` gets that one's, or else the first of ID,
+ * ID-2 and so on that is free. */
+FindingSlot *state_match(CampaignState *state, FindingNames names, Phrase *id);
 
-/* Sets a cause from its entry in a summary, adding it if it is new. There must be room. */
-Cause *state_put(CampaignState *state, const FindingEntry *entry, const Rank *rank, bool is_known);
+/* Whether a finding of some bug is known. */
+bool state_knows_bug(const CampaignState *state, const char *bug);
+
+/* Keeps only those of a finding's operators that one more of its shrunk cases has, if any. */
+void slot_narrow(FindingSlot *finding, const FindingEntry *entry);
+
+/* Sets a finding from its entry in a summary, adding it if it is new. There must be room. */
+FindingSlot *state_put(CampaignState *state, const FindingEntry *entry, const Rank *rank,
+                       bool is_known);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "fuzz/triage/same.h"
 #include "graph/node.h"
 
 /* Seconds that are free, so that a short campaign shrinks every failure and skips no case. */
@@ -26,38 +27,40 @@ static void list_ops(const Case *subject, Arena *arena, bool has[OP_COUNT]) {
         has[site->node->op] = true;
 }
 
-/* How many operators a cause has, or -1 unless they are all among `has`. */
-static int count_shared(const Cause *cause, const bool has[OP_COUNT]) {
+/* How many operators a finding has, or -1 unless they are all among `has`. */
+static int count_shared(const FindingSlot *finding, const bool has[OP_COUNT]) {
     int count = 0;
     for (OpKind op = 0; op < OP_COUNT; op++) {
-        if (cause->ops[op] && !has[op])
+        if (finding->ops[op] && !has[op])
             return -1;
-        count += cause->ops[op];
+        count += finding->ops[op];
     }
     return count;
 }
 
-Cause *steering_lookalike(CampaignState *state, const Case *subject, const Judgement *failure) {
+FindingSlot *steering_lookalike(CampaignState *state, const Case *subject,
+                                const Judgement *failure) {
     Arena arena = {0};
     bool has[OP_COUNT];
     list_ops(subject, &arena, has);
     arena_free(&arena);
-    Cause *likeliest = NULL;
+    FindingSlot *likeliest = NULL;
     int most_shared = 0;
     state_lock(state);
-    for (Cause *cause = state->causes; cause < state->causes + state->cause_count; cause++) {
+    for (FindingSlot *finding = state->findings; finding < state->findings + state->finding_count;
+         finding++) {
         /* Shrinking may show any disagreement to be a plain wrong answer. */
-        bool is_alike = cause->verdict == failure->verdict ||
-                        (cause->verdict == VERDICT_WRONG && failure->disagrees);
-        if (!is_alike || strcmp(cause->site, failure->site) != 0)
+        bool is_alike = finding->verdict == failure->verdict ||
+                        (finding->verdict == VERDICT_WRONG && failure->disagrees);
+        if (!is_alike || strcmp(finding->site, failure->site) != 0)
             continue;
-        int shared = judgement_is_told_by_site(failure) ? 0 : count_shared(cause, has);
-        shared = 2 * shared + (cause->verdict == failure->verdict);
+        int shared = failure_is_told_by_site(failure) ? 0 : count_shared(finding, has);
+        shared = 2 * shared + (finding->verdict == failure->verdict);
         if (shared < 0 ||
-            (likeliest &&
-             (shared < most_shared || (shared == most_shared && cause->count <= likeliest->count))))
+            (likeliest && (shared < most_shared ||
+                           (shared == most_shared && finding->count <= likeliest->count))))
             continue;
-        likeliest = cause;
+        likeliest = finding;
         most_shared = shared;
     }
     state_unlock(state);
@@ -72,7 +75,8 @@ typedef struct {
     size_t details; /* with the symptom, the types and the ranks */
 } Traits;
 
-static Traits traits_of(const Cause *lookalike, const Case *subject, const Judgement *failure) {
+static Traits traits_of(const FindingSlot *lookalike, const Case *subject,
+                        const Judgement *failure) {
     Arena arena = {0};
     Status ignored;
     Inference run;
@@ -87,7 +91,7 @@ static Traits traits_of(const Cause *lookalike, const Case *subject, const Judge
             continue;
         const int form[] = {(int)model_value(&subject->model, result)->dtype,
                             run.facts[result].known ? run.facts[result].tensor.shape.rank : -1};
-        uint64_t modes = finding_hash_node(site->node);
+        uint64_t modes = id_hash_node(site->node);
         traits.nodes++;
         traits.modes =
             XXH3_64bits_withSeed(lookalike->id, strlen(lookalike->id), modes + failure->verdict);
@@ -97,7 +101,7 @@ static Traits traits_of(const Cause *lookalike, const Case *subject, const Judge
     return traits;
 }
 
-bool steering_shrinks(CampaignState *state, const Cause *lookalike, const Case *subject,
+bool steering_shrinks(CampaignState *state, const FindingSlot *lookalike, const Case *subject,
                       const Judgement *failure) {
     const uint8_t familiar_after = 2;
     const uint64_t common_after = 10;
@@ -125,10 +129,10 @@ bool steering_skips(CampaignState *state, const Case *subject, Arena *arena) {
     if (is_over_budget(state, state->seconds_failing, share_for_failing)) {
         bool has[OP_COUNT];
         list_ops(subject, arena, has);
-        for (const Cause *cause = state->causes; cause < state->causes + state->cause_count;
-             cause++)
-            skips |= is_over_budget(state, cause->seconds_failing, share_for_one_failing) &&
-                     count_shared(cause, has) > 0;
+        for (const FindingSlot *finding = state->findings;
+             finding < state->findings + state->finding_count; finding++)
+            skips |= is_over_budget(state, finding->seconds_failing, share_for_one_failing) &&
+                     count_shared(finding, has) > 0;
     }
     state->steered += skips;
     state_unlock(state);

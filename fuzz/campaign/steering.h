@@ -4,11 +4,12 @@
 
 /* The finding that a failure most likely is, or NULL: one with its verdict and its crash site, all
  * of whose operators it has. */
-Cause *steering_lookalike(CampaignState *state, const Case *subject, const Judgement *failure);
+FindingSlot *steering_lookalike(CampaignState *state, const Case *subject,
+                                const Judgement *failure);
 
 /* Whether a failure that looks like a finding is worth shrinking all the same, which alone tells
  * whether it is another. One that is unlike those that were shrunk before gets more time. */
-bool steering_shrinks(CampaignState *state, const Cause *lookalike, const Case *subject,
+bool steering_shrinks(CampaignState *state, const FindingSlot *lookalike, const Case *subject,
                       const Judgement *failure);
 
 /* Whether to skip a case, since it has the operators of a finding whose repeats are taking too

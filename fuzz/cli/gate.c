@@ -3,21 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "fuzz/triage/same.h"
 #include "graph/formats/case_files.h"
-#include "props/property.h"
 
-/* The least specific property stands for all, since versions may show one bug in two ways. */
 bool is_own_failure(const char *path, const Judgement *judgement) {
     Arena arena = {0};
     FindingEntry finding;
     entry_peek(case_folder(path, &arena), &arena, &finding);
-    const char *verdict = finding.verdict;
-    const char *property = finding.property;
-    bool is_own =
-        verdict_is_finding(judgement->verdict) &&
-        (!*verdict || strcmp(verdict, verdict_name(judgement->verdict)) == 0) &&
-        (!*property || !judgement->property || strcmp(property, judgement->property) == 0 ||
-         strcmp(property, reference_property) == 0 || judgement->property == reference_property);
+    bool is_own = failure_is_recorded(&finding, judgement);
     arena_free(&arena);
     return is_own;
 }
@@ -34,31 +27,41 @@ bool gate_open(Gate *gate, const Options *options) {
     return false;
 }
 
-/* A case goes by its finding's id, or else by its folder's name. */
-static const char *id_of(Gate *gate, const char *path) {
-    char *folder = arena_format(&gate->arena, "%s", case_folder(path, &gate->arena));
+static void check_finding_file(Gate *gate, const char *path) {
+    const char *folder = case_folder(path, &gate->arena);
     Status status;
     FindingEntry finding;
-    if (path_exists(path_join(&gate->arena, folder, "finding.json"))) {
-        if (entry_read(folder, &gate->arena, &finding, &status))
-            return finding.id;
+    if (path_exists(path_join(&gate->arena, folder, "finding.json")) &&
+        !entry_read(folder, &gate->arena, &finding, &status))
         gate->code = exit_code_of_both(gate->code, report_failure(&status));
-    }
-    for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';)
-        folder[--length] = '\0';
-    return basename(folder);
 }
 
-static Acceptance accept(Gate *gate, const Batch *batch, const char *path,
-                         const Judgement *judgement) {
+static void print_note(Gate *gate, const KnownEntry *entry, const TargetLabel *target,
+                       bool is_met) {
+    const char *note = known_note(entry, target, is_met, &gate->arena);
+    if (!note || strings_contain(&gate->notes, note))
+        return;
+    LIST_PUSH(&gate->arena, gate->notes, note);
+    print_clean(stderr, "opsieve: %s", note);
+    fputc('\n', stderr);
+}
+
+static Acceptance accept(Gate *gate, const Batch *batch, const char *path, const Result *result) {
     if (gate->known.entries.count == 0 || !batch->has_target)
         return (Acceptance){0};
+    check_finding_file(gate, path);
     TargetLabel target = target_label(&batch->target, &gate->arena);
-    const KnownEntry *entry = known_find(&gate->known, id_of(gate, path), &target);
+    const char *id = case_id(path, &gate->arena);
+    const KnownEntry *entry = known_find(&gate->known, id, result->bug.text, &target);
+    LIST_EACH (other, gate->known.entries)
+        if (!entry && verdict_is_finding(result->judgement.verdict) &&
+            known_names(other, id, result->bug.text))
+            print_note(gate, other, &target, true);
     /* A listed case that now fails in another way is news. */
-    bool passes = judgement->verdict == VERDICT_PASS;
-    return entry && (passes || is_own_failure(path, judgement)) ? (Acceptance){entry, passes}
-                                                                : (Acceptance){0};
+    bool passes = result->judgement.verdict == VERDICT_PASS;
+    return entry && (passes || is_own_failure(path, &result->judgement))
+               ? (Acceptance){entry, passes}
+               : (Acceptance){0};
 }
 
 static JunitOutcome outcome_of(const Gate *gate, Verdict verdict, Acceptance acceptance) {
@@ -73,7 +76,7 @@ Acceptance gate_add(Gate *gate, const Batch *batch, size_t index, const Result *
                     double seconds) {
     const char *path = batch->cases->items[index];
     Judgement judgement = result->judgement;
-    Acceptance acceptance = accept(gate, batch, path, &judgement);
+    Acceptance acceptance = accept(gate, batch, path, result);
     bool is_accepted = acceptance.entry && !acceptance.is_fixed;
     gate->accepted += is_accepted;
     gate->fixed += acceptance.is_fixed;

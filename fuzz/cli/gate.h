@@ -9,6 +9,7 @@ typedef struct {
     const Options *options;
     Arena arena;
     KnownList known;
+    Strings notes; /* on its lines, that were printed */
     Junit junit;
     Tally tally;    /* since the last target ended */
     Tally unlisted; /* the same, with a known finding as a pass */

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "fuzz/cli/progress.h"
+#include "fuzz/triage/history.h"
+#include "fuzz/triage/triage.h"
 #include "graph/formats/case_files.h"
 #include "props/judge/deep.h"
 
@@ -25,32 +27,65 @@ static void note_origin(const LazyTarget *target, const char *path, const Target
 }
 
 /* A race's own case must show whether it is fixed. */
-static bool accepts_race(void *context, const char *id) {
+static bool accepts_race(void *context, const char *id, const char *bug) {
     const LazyTarget *target = context;
     Arena arena = {0};
     TargetLabel label = target_label(&target->worker.record, &arena);
-    bool accepts = strcasecmp(id, target->own_id) != 0 && known_find(target->known, id, &label);
+    bool accepts = !id_comes_from(target->own->id, id) && strcmp(bug, target->own->bug) != 0 &&
+                   known_find(target->known, id, bug, &label);
     arena_free(&arena);
     return accepts;
 }
 
-static void judge_on_target(LazyTarget *target, const Case *subject, Arena *arena, Result *result) {
+const char *case_id(const char *path, Arena *arena) {
+    char *folder = arena_format(arena, "%s", case_folder(path, arena));
+    FindingEntry finding;
+    if (entry_peek(folder, arena, &finding) && *finding.id)
+        return finding.id;
+    for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';)
+        folder[--length] = '\0';
+    return basename(folder);
+}
+
+/* Only shrinking tells a failure's bug, so that is done only if a line could accept it by that. */
+static bool needs_bug(const LazyTarget *target, const char *path, const Result *result,
+                      Arena *arena) {
+    TargetLabel label = target_label(&target->worker.record, arena);
+    bool lists_bugs = false;
+    LIST_EACH (entry, target->known->entries)
+        lists_bugs |= known_applies(entry, &label) &&
+                      (*entry->bug || g_str_has_prefix(entry->id, BUG_PREFIX));
+    return lists_bugs && !*target->own->bug &&
+           failure_is_recorded(target->own, &result->judgement) &&
+           !known_find(target->known, case_id(path, arena), "", &label);
+}
+
+static void judge_on_target(LazyTarget *target, const char *path, const Case *subject,
+                            Cases history, Arena *arena, Result *result) {
     ProgressLine line;
     target->worker.known_races = (RaceFilter){accepts_race, target};
-    Runner runner = worker_runner(&target->worker);
+    Runner own = worker_runner(&target->worker);
+    Rerun rerun = {&own, history};
+    Runner runner = runner_as_stored(&rerun, target->own);
     runner.progress = progress_line_start(&line);
     Judgement *judgement = &result->judgement;
     judge_run(subject, &runner, arena, judgement);
     judge_locate(subject, &runner, arena, judgement);
     progress_line_end(&line);
     runner.progress = NULL;
+    if (judgement->verdict == VERDICT_PASS || failure_is_recorded(target->own, judgement))
+        result->bug = phrase("%s", target->own->bug);
     if (!verdict_is_finding(judgement->verdict))
         return;
     result->repeats = failure_repeat(judgement->witness ? judgement->witness : subject, judgement,
                                      &runner, arena->limit);
-    result->explanation = explain(subject, judgement,
-                                  repeats_are_sure(result->repeats) ? &runner : NULL, arena->limit);
-    runner_restart(&runner);
+    bool experiments = repeats_are_sure(result->repeats) && history.count == 0;
+    result->explanation = explain(subject, judgement, experiments ? &runner : NULL, arena->limit);
+    if (needs_bug(target, path, result, arena))
+        result->bug =
+            triage_bug(subject, judgement, &runner,
+                       shrink_budget(0, worker_usual_seconds(&target->worker)), arena->limit);
+    runner_restart(&own);
 }
 
 static bool start(LazyTarget *target) {
@@ -69,16 +104,19 @@ bool replay_case(LazyTarget *target, const char *path, Result *result) {
     Status status;
     Case subject;
     *result = (Result){0};
-    if (!case_load(path, &target->options->feed, &arena, &subject, &status)) {
+    FindingEntry finding;
+    Cases history;
+    entry_peek(case_folder(path, &arena), &arena, &finding);
+    if (!case_load(path, &target->options->feed, &arena, &subject, &status) ||
+        !history_read(case_folder(path, &arena), &finding, &arena, &history, &status)) {
         judgement_set_failure(&result->judgement, &status);
     } else if (start(target)) {
-        FindingEntry finding;
-        entry_peek(case_folder(path, &arena), &arena, &finding);
-        target->own_id = finding.id;
+        target->own = &finding;
         if (target->options->targets.count < 2)
             note_origin(target, path, &finding.target);
         note_made_up_inputs(target->options, path, &subject);
-        judge_on_target(target, &subject, &arena, result);
+        judge_on_target(target, path, &subject, history, &arena, result);
+        target->own = NULL;
     }
     if (!judgement_kept_target(&result->judgement, &status))
         target->trouble = report_failure(&status);

@@ -8,7 +8,7 @@ typedef struct {
     const Options *options;
     const TargetChoice *choice; /* NULL for the default */
     const KnownList *known;
-    const char *own_id; /* of the finding that is being replayed; else empty */
+    const FindingEntry *own; /* the finding that is being replayed; else an empty one */
     Worker worker;
     bool is_started;
     ExitCode trouble; /* EXIT_CLEAN unless it could not be used, which has then been reported */
@@ -16,6 +16,9 @@ typedef struct {
 
 /* Judges a case on a target. Returns false if that cannot be used. */
 bool replay_case(LazyTarget *target, const char *path, Result *result);
+
+/* A case goes by its finding's id, or else by its folder's name. */
+const char *case_id(const char *path, Arena *arena);
 
 /* Ends the target, if it was started. */
 void lazy_target_close(LazyTarget *target);

@@ -208,6 +208,11 @@ static bool read_known(Options *options, const char *value, Status *status) {
     return *value || FAIL(status, STATUS_INVALID, "expected a file");
 }
 
+static bool read_accept(Options *options, const char *value, Status *status) {
+    options->accept = value;
+    return *value || FAIL(status, STATUS_INVALID, "expected a file");
+}
+
 static bool read_junit(Options *options, const char *value, Status *status) {
     options->junit = value;
     return *value || FAIL(status, STATUS_INVALID, "expected a file");
@@ -286,7 +291,8 @@ static const Flag flags[] = {
     {"--jobs", "N", FOR_FUZZ | FOR_JUDGING, "how many processes work, spread over the GPUs (default: 1)", read_jobs},
     {"--shard", "I/N", FOR_FUZZ, "run one of N parts of the seed's cases", read_shard},
     {"--resume", NULL, FOR_FUZZ, "go on with the campaign in --out, if there is one", SWITCH(resume)},
-    {"--known", "FILE", FOR_FUZZ | FOR_REPLAY | FOR_REPORT | FOR_SANITIZE, "accepted findings, a line each: ID [TARGET] [# comment]", read_known},
+    {"--known", "FILE", FOR_FUZZ | FOR_REPLAY | FOR_REPORT | FOR_SANITIZE, "accepted bugs and findings, a line each: NAME [TARGET] [# comment]", read_known},
+    {"--accept", "FILE", FOR_REPORT, "add the new bugs to this known file, and mark those that are fixed", read_accept},
     {"--junit", "FILE", FOR_JUDGING, "write the results as JUnit XML too", read_junit},
     {"--engine", "NAME", FOR_FUZZ, "random, libfuzzer or afl (default: random)", read_engine},
     {"--corpus", "DIR", FOR_FUZZ, "tapes that libfuzzer or afl starts from and adds to", read_corpus},
@@ -370,6 +376,9 @@ static bool finish_options(Options *options, CommandBit command, Status *status)
         config->run_timeout = usual_timeout;
     if (config->build_timeout == 0)
         config->build_timeout = fmax(least_build_timeout, 4 * config->run_timeout);
+    /* One campaign's report is then brought up to date where it lies. */
+    if (options->accept && !options->out && options->arguments.count == 1)
+        options->out = options->arguments.items[0];
     return options->targets.count < 2 || (command == FOR_REPLAY && !options->bisect) ||
            FAIL(status, STATUS_INVALID,
                 "--target: only one can be named, except to `replay` without --bisect");

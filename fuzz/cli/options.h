@@ -40,6 +40,7 @@ typedef struct {
     const char *corpus;
     InputOptions feed;
     Strings outputs;
+    const char *accept;
     const char *known;
     const char *junit;
     const char *report;

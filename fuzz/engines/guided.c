@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "fuzz/campaign/failures.h"
 #include "fuzz/campaign/job.h"
-#include "fuzz/campaign/triage.h"
 #include "fuzz/engines/exchange.h"
 #include "fuzz/resources.h"
 
@@ -38,10 +38,10 @@ static uint64_t engine_seed(const Campaign *campaign, int job) {
 /* An id does not tell a race from the other unsafe findings, so all of those go. */
 static bool describe_known_races(Exchange *exchange, const Job *job, Arena *arena, Status *status) {
     TargetLabel target = target_label(&job->worker.record, arena);
-    const char *verdict = verdict_name(VERDICT_UNSAFE);
+    Phrase unsafe = phrase("?(" BUG_PREFIX ")%s-*", verdict_name(VERDICT_UNSAFE));
     size_t count = 0;
     LIST_EACH (entry, job->campaign->known.entries) {
-        if (!exchange->gpu.is_simulated || strncasecmp(entry->id, verdict, strlen(verdict)) != 0 ||
+        if (!exchange->gpu.is_simulated || !name_matches(entry->id, unsafe.text) ||
             !known_applies(entry, &target))
             continue;
         if (count + 1 == MOST_KNOWN_RACES)
@@ -128,7 +128,7 @@ static bool take_failure(Job *job, const FailedTape *failed, Status *status) {
         judgement.verdict = failed->verdict;
     }
     if (taken && verdict_is_finding(judgement.verdict))
-        taken = triage_failure(job, &(Failure){&subject, &judgement, failed->number}, status);
+        taken = job_take_failure(job, &(Failure){&subject, &judgement, failed->number}, status);
     arena_free(&arena);
     return taken;
 }
@@ -161,7 +161,7 @@ static void publish_counts(const Supervisor *supervisor) {
     job->slot->operators = exchange->operators;
     for (const KnownRace *race = exchange->known_races; *race->id; race++)
         if (race->was_met)
-            job_accepts_race(job, race->id);
+            job_accepts_race(job, race->id, "");
     coverage_merge(job->state->coverage, exchange_coverage(supervisor->exchange));
 }
 

@@ -82,9 +82,9 @@ static void note_basic_blocks(GpuLog *log) {
     }
 }
 
-static bool accepts_race(void *races, const char *id) {
+static bool accepts_race(void *races, const char *id, const char *bug) {
     KnownRace *race = races;
-    while (*race->id && strcasecmp(race->id, id) != 0)
+    while (*race->id && strcasecmp(race->id, id) != 0 && strcasecmp(race->id, bug) != 0)
         race++;
     race->was_met = *race->id;
     return race->was_met;

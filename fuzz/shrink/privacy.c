@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "fuzz/shrink/passes/passes.h"
-#include "fuzz/shrink/tidy.h"
 #include "graph/edit/edit.h"
+#include "props/tidy.h"
 #include <string.h>
 
 typedef enum { ROLE_INPUT, ROLE_CONSTANT, ROLE_INNER, ROLE_OUTPUT, ROLES } Role;

@@ -10,12 +10,14 @@
 #include "fuzz/shrink/passes/passes.h"
 #include "fuzz/shrink/privacy.h"
 #include "fuzz/shrink/size.h"
-#include "fuzz/shrink/tidy.h"
 #include "fuzz/shrink/tried.h"
+#include "fuzz/targets/worker/case_log.h"
+#include "fuzz/triage/same.h"
 #include "graph/edit/edit.h"
 #include "graph/ops.h"
 #include "props/judge/deep.h"
 #include "props/property.h"
+#include "props/tidy.h"
 
 /* Biggest cuts first. */
 static const ShrinkPass passes[] = {
@@ -48,7 +50,7 @@ static const ShrinkPass passes[] = {
 };
 
 /* Plain values hide a failure from smaller shapes, so these wait until nothing else helps. */
-enum { VALUE_PASSES = 2, MOST_TRIES = 8 };
+enum { VALUE_PASSES = 2, MOST_TRIES = 8, RERUNS_A_CANDIDATE = 32 };
 
 /* An error of this many radii is plain to see. */
 enum { CONVINCING_EXCESS = 16 };
@@ -60,6 +62,7 @@ typedef struct {
     CaseSize size;
     size_t hazards;
     Knowledge knowledge;
+    Cure cure;
     int tries; /* of each candidate: more than one if the failure is flaky */
     bool keeps_error_plain;
     bool in_pieces; /* whether the failure shows only node by node */
@@ -68,16 +71,42 @@ typedef struct {
     Tried passing;
 } Search;
 
-/* A wrong value breaks other properties downstream than where it arises, and odd inputs can dress
- * it up as NaN or as unstable. When nothing unrelated is left in the case, a plainer wrong answer
- * is the same bug. */
-static bool shows_the_cause(const Search *search, const CaseSize *size, const Judgement *after) {
+/* When nothing unrelated is left in the case, a wrong answer that is plainer, or has fewer nodes,
+ * is taken too. */
+static bool has_same_symptom(const Search *search, bool is_cut, const Judgement *after) {
     const Judgement *before = &search->best->judgement;
-    if (!search->seeks_cause || !before->disagrees || !after->disagrees ||
-        after->verdict != VERDICT_WRONG)
+    bool is_loose = search->seeks_cause && (is_cut || after->property != reference_property);
+    return (is_loose ? fails_alike : fails_the_same_way)(before, after);
+}
+
+/* A cut may leave a graph as the optimizer would have made it. The failure then needs no optimizer,
+ * or only a later one. */
+static bool keeps_cure(Search *search, const Case *candidate, bool is_cut) {
+    size_t limit = search->best->arena.limit;
+    if (cure_holds(&search->cure, candidate, search->runner, limit))
+        return true;
+    if (!is_cut || !search->cure.passes_unoptimized)
         return false;
-    return after->property != reference_property ||
-           size->of[SIZE_COMPUTING_NODES] < search->size.of[SIZE_COMPUTING_NODES];
+    Cure cure = cure_find(candidate, search->runner, limit);
+    if (!cure.fails_unoptimized &&
+        !cure_holds(&cure, &search->best->subject, search->runner, limit))
+        return false;
+    search->cure = cure;
+    return true;
+}
+
+/* A hang under a short wait proves nothing. */
+static void note_other(Shrunk *best, const Case *candidate, const Judgement *judgement) {
+    for (size_t i = 0; i < best->other_count; i++)
+        if (best->others[i].verdict == judgement->verdict &&
+            strcmp(best->others[i].site, judgement->site) == 0)
+            return;
+    if (best->other_count == MOST_OTHER_FAILURES || judgement->verdict == VERDICT_TIMEOUT)
+        return;
+    OtherFailure *other = &best->others[best->other_count++];
+    *other = (OtherFailure){.verdict = judgement->verdict};
+    other->subject = case_copy(candidate, &other->arena);
+    memcpy(other->site, judgement->site, sizeof other->site);
 }
 
 static TensorList *copy_outputs(const TensorList *lists, size_t runs, Arena *arena) {
@@ -98,6 +127,7 @@ static void keep(Search *search, const Case *subject, const Judgement *judgement
     best->subject = case_copy(subject, &best->arena);
     best->judgement = *judgement;
     best->judgement.witness = NULL;
+    best->moment = case_log_mark(search->runner->log);
     best->judgement.after.data =
         arena_copy(&best->arena, judgement->after.data, judgement->after.size);
     best->judgement.expected =
@@ -137,13 +167,27 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     if (tried_holds(&search->passing, hash))
         return false;
     Judgement judgement = judge_candidate(search, candidate, arena);
-    if (!verdict_is_finding(judgement.verdict))
+    if (!verdict_is_finding(judgement.verdict)) {
         tried_add(&search->passing, hash);
-    if (!fails_the_same_way(&search->best->judgement, &judgement) &&
-        !shows_the_cause(search, &size, &judgement))
         return false;
+    }
+    Shrunk *best = search->best;
+    bool is_cut = size.of[SIZE_COMPUTING_NODES] < search->size.of[SIZE_COMPUTING_NODES];
+    if (!has_same_symptom(search, is_cut, &judgement)) {
+        if (!judgement.disagrees || !best->judgement.disagrees)
+            note_other(best, candidate, &judgement);
+        return false;
+    }
     if (is_less_convincing(search, &judgement))
         return false;
+    if ((!is_cut && !judgement.witness &&
+         is_another_matter((Failing){&best->subject, &best->judgement},
+                           (Failing){candidate, &judgement}, arena)) ||
+        !keeps_cure(search, candidate, is_cut)) {
+        note_other(best, candidate, &judgement);
+        tried_add(&search->passing, hash);
+        return false;
+    }
     /* The candidate before it may have spoiled the heap. Now the process is new. */
     if (judgement.verdict == VERDICT_CRASH &&
         judge_candidate(search, candidate, arena).verdict != VERDICT_CRASH)
@@ -192,7 +236,8 @@ static void try_ordinary_data(Search *search) {
     case_use_ordinary_data(&candidate, &arena);
     if (tidy_case(&candidate, &arena)) {
         Judgement judgement = judge_candidate(search, &candidate, &arena);
-        if (judgement.verdict == VERDICT_WRONG && judgement.disagrees)
+        if (judgement.verdict == VERDICT_WRONG && judgement.disagrees &&
+            keeps_cure(search, &candidate, false))
             keep(search, &candidate, &judgement);
     }
     arena_free(&arena);
@@ -270,16 +315,21 @@ static bool shrink_with_patience(const Case *subject, const Judgement *failure,
     size_t memory_limit = result->arena.limit;
     Runner hasty = *runner;
     hasty.options.patience = patience;
+    /* A candidate that is kept shows its race in a few runs, and so all but surely in many. */
+    hasty.options.most_reruns = RERUNS_A_CANDIDATE;
     Search search = {&hasty, deadline, result};
     keep(&search, subject, failure);
     Repeats *repeats = &result->repeats;
-    *repeats = failure_repeat(&result->subject, failure, &hasty, memory_limit);
+    *repeats = failure_repeat(&result->subject, failure, patience ? &hasty : runner, memory_limit);
     result->is_renamed = false;
     if (repeats->reproduced == 0 || result->subject.model.has_foreign_ops)
         return false;
     if (repeats->reproduced < repeats->attempts)
         search.tries = (int)fmin(MOST_TRIES, 2.0 * repeats->attempts / repeats->reproduced);
+    if (repeats_are_sure(*repeats) && failure->verdict != VERDICT_TIMEOUT && !search.in_pieces)
+        search.cure = cure_find(&result->subject, runner, memory_limit);
     run_all_passes(&search);
+    result->is_cut_short = !has_time(&search);
     note_nodes(result);
     result->is_renamed = rename_plainly(&search);
     runner_restart(runner);
@@ -317,6 +367,12 @@ void shrink_case(const Case *subject, const Judgement *failure, const Runner *ru
     if (!*result->nodes.text)
         result->nodes = failure->nodes;
     case_drop_node_names(&result->subject, &result->arena);
+}
+
+void shrunk_free(Shrunk *shrunk) {
+    arena_free(&shrunk->arena);
+    while (shrunk->other_count > 0)
+        arena_free(&shrunk->others[--shrunk->other_count].arena);
 }
 
 /* A hang gets time for some candidates, and a target that builds for seconds enough to finish. */

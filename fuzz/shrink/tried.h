@@ -1,5 +1,5 @@
-/* The candidates that are known not to fail. Each round of passes proposes most of them again, and
- * on a real runtime each costs a build. */
+/* The candidates that are known not to fail for the cause. Each round of passes proposes most of
+ * them again, and on a real runtime each costs a build. */
 #pragma once
 #include "graph/case.h"
 

@@ -1,10 +1,10 @@
 #include "fuzz/shrink/without.h"
 
 #include "fuzz/shrink/passes/passes.h"
-#include "fuzz/shrink/tidy.h"
 #include "graph/check/case_check.h"
 #include "graph/edit/edit.h"
 #include "graph/ops.h"
+#include "props/tidy.h"
 
 /* How many nodes have the operator. `from_last` gets the place of one, as cut_node counts. */
 static size_t count_nodes(const Case *subject, OpKind op, Arena *arena, size_t *from_last) {

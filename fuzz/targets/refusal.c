@@ -1,13 +1,14 @@
 #include "fuzz/targets/refusal.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <xxhash.h>
 
-#include "base/arena.h"
+#include "graph/ops.h"
 
 static const char *const admissions[] = {
     "not implemented",
@@ -107,6 +108,65 @@ static uint64_t hash_wording(const char *message) {
     return hash;
 }
 
+static bool is_of_a_signature(const char *word) {
+    static const char *const keywords[] = {"const",  "void",    "bool",   "int",      "long",
+                                           "static", "virtual", "double", "unsigned", "float"};
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (strcmp(word, keywords[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Past the quotation, or the brackets with all in them, that `text` starts with. */
+static const char *skip_enclosed(const char *text) {
+    if (*text == '"' || *text == '\'')
+        return strchr(text + 1, *text) ? strchr(text + 1, *text) + 1 : text + 1;
+    int depth = 0;
+    do
+        depth += (strchr("([{", *text) != NULL) - (strchr(")]}", *text) != NULL);
+    while (*++text && depth > 0);
+    return text;
+}
+
+/* The words that the runtime's source has, without what it filled in: names, numbers and types.
+ * Unlike the hash, which ids are made of, this is free to improve. */
+static void write_wording(const char *message, char *wording, size_t size) {
+    const char *letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789.";
+    wording[0] = '\0';
+    for (const char *next = message; *next;) {
+        size_t length = strspn(next, letters);
+        bool encloses = strchr("([{\"", *next) ||
+                        (*next == '\'' && (next == message || !isalpha((unsigned char)next[-1])));
+        Phrase word = phrase("%.*s", (int)(length - (length > 0 && next[length - 1] == '.')), next);
+        bool is_filled_in = strpbrk(word.text, "0123456789") || op_named(word.text) != OP_UNKNOWN ||
+                            dtype_named(word.text) != DTYPE_NONE;
+        if (*word.text && !is_filled_in && !is_of_a_signature(word.text))
+            g_strlcat(wording, phrase("%s%s", *wording ? " " : "", word.text).text, size);
+        next = encloses ? skip_enclosed(next) : next + MAX(length, 1);
+    }
+}
+
+/* A failed check is followed by its reason, if it has one. */
+static void write_gist(const char *cause, Traceback *trace) {
+    static const char *const leads[] = {"Message: ", "was false. ", ", Error ", "' failed at "};
+    for (size_t i = 0; i < COUNT_OF(leads); i++)
+        if (g_strrstr(cause, leads[i]))
+            cause = g_strrstr(cause, leads[i]) + strlen(leads[i]);
+    g_strlcpy(trace->gist,
+              g_strrstr(cause, "] ") && g_str_has_suffix(cause, "was false.")
+                  ? g_strrstr(cause, "] ") + 2
+                  : cause + strspn(cause, " "),
+              sizeof trace->gist);
+    text_clean(trace->gist);
+}
+
+static void note_operator(const char *message, Traceback *trace) {
+    static const char *const leads[] = {"while running ", " Op ("};
+    for (size_t i = 0; i < COUNT_OF(leads); i++)
+        if (g_strrstr(message, leads[i]))
+            sscanf(g_strrstr(message, leads[i]) + strlen(leads[i]), "%63[A-Za-z0-9]", trace->op);
+}
+
 void rejection_set(Status *status, const char *message) {
     /* OpenVINO lists each node that it could not convert. The later ones follow from the first. */
     const char detail[] = "with a message:";
@@ -128,6 +188,9 @@ void rejection_set(Status *status, const char *message) {
         if (strstr(message, gpu_faults[i]))
             status->code = STATUS_UNSAFE;
     snprintf(status->site, sizeof status->site, "%016" PRIx64, hash_wording(cause));
+    write_wording(cause, status->trace.place, sizeof status->trace.place);
+    write_gist(cause, &status->trace);
+    note_operator(message, &status->trace);
 }
 
 void refusal_set(Status *status, const char *message) {

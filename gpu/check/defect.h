@@ -16,7 +16,7 @@ typedef struct {
     bool is_race; /* the launch ran on as a GPU might have, so its values can be judged */
 } Defect;
 
-/* Sets the message "CAUSE in KERNEL at PLACE: DETAIL", and the site "CAUSE in KERNEL". */
+/* Sets the message "CAUSE in KERNEL at PLACE: DETAIL", the site "CAUSE in KERNEL" and the trace. */
 void defect_describe(const Defect *defect, Status *status);
 
 /* Sets who hears of defects. A launch tells of each once, from the thread that launched it. */

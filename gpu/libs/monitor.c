@@ -62,6 +62,7 @@ static void log_defect(const Defect *defect) {
     renamed.kernel = strlen(defect->kernel) > longest_name ? shortened.text : defect->kernel;
     defect_describe(&renamed, &logged.status);
     memcpy(logged.status.site, sited.site, sizeof sited.site);
+    logged.status.trace = sited.trace;
     gpu_log_add(monitor.log, &logged);
 }
 

@@ -62,6 +62,9 @@ bool gpu_log_read(const GpuLog *log, size_t index, LoggedDefect *defect) {
         defect->status.code = STATUS_UNSAFE;
     make_printable(defect->status.message, sizeof defect->status.message);
     make_printable(defect->status.site, sizeof defect->status.site);
+    make_printable(defect->status.trace.place, sizeof defect->status.trace.place);
+    defect->status.trace.gist[0] = defect->status.trace.op[0] = defect->status.trace.stack[0] =
+        '\0';
     make_printable(defect->kernel, sizeof defect->kernel);
     return true;
 }

@@ -101,3 +101,12 @@ Case case_with_one_run(const Case *subject, size_t run, Arena *arena) {
     single.lanes.count = FIRST_RUN_LANE + 1;
     return single;
 }
+
+Case case_repeat_runs(const Case *source, size_t times, Arena *arena) {
+    Case repeated = case_fork(source, arena);
+    for (size_t run = 0; run < (times - 1) * case_run_count(source); run++) {
+        TensorList again = *case_run(&repeated, run);
+        LIST_PUSH(arena, repeated.lanes, again);
+    }
+    return repeated;
+}

@@ -12,6 +12,9 @@ Case case_copy(const Case *source, Arena *arena);
 /* A fork with one of the runs, and the same profile. */
 Case case_with_one_run(const Case *source, size_t run, Arena *arena);
 
+/* A fork that performs all of the runs so many times over. */
+Case case_repeat_runs(const Case *source, size_t times, Arena *arena);
+
 /* Makes every reader of `from`, and every graph that returns it, use `to` instead. */
 void graph_replace_uses(Graph *graph, ValueId from, ValueId to);
 

@@ -8,6 +8,14 @@ Node relu_node(Arena *arena, ValueId input, ValueId output) {
     return node_new(arena, OP_RELU, input, output);
 }
 
+Node negation_node(Arena *arena, ValueId input, ValueId output) {
+    return node_new(arena, OP_NEG, input, output);
+}
+
+Node reversal_node(Arena *arena, ValueId input, ValueId output) {
+    return node_new(arena, OP_TRANSPOSE, input, output);
+}
+
 Node reshape_node(Arena *arena, ValueId input, ValueId shape, ValueId output) {
     Node node = node_new(arena, OP_RESHAPE, input, output);
     LIST_PUSH(arena, node.inputs, shape);

@@ -7,6 +7,11 @@ Node identity_node(Arena *arena, ValueId input, ValueId output);
 /* The plainest node that computes, which every runtime has. */
 Node relu_node(Arena *arena, ValueId input, ValueId output);
 
+Node negation_node(Arena *arena, ValueId input, ValueId output);
+
+/* Reverses the order of the axes. */
+Node reversal_node(Arena *arena, ValueId input, ValueId output);
+
 Node reshape_node(Arena *arena, ValueId input, ValueId shape, ValueId output);
 
 /* Swaps two axes of a tensor of some rank. */

@@ -15,9 +15,10 @@ Explanation explain(const Case *subject, const Judgement *failure, const Runner 
     if (runner && failure->verdict != VERDICT_TIMEOUT && failure->verdict != VERDICT_OVERFLOW)
         try_variants(subject, failure, runner, &arena, &explanation);
     if (failure->disagrees) {
-        explanation.equals =
-            find_equal(subject, failure, runner, explanation.passes[VARIANT_STATIC], &arena);
+        explanation.equal = find_equal(subject, failure, runner, &arena);
         explanation.where = locate_errors(subject, failure, &arena);
+        if (explanation.fails[VARIANT_EXPOSED] && !explanation.passes[VARIANT_UNOPTIMIZED])
+            explanation.start = find_start(subject, failure, runner, &arena);
     }
     arena_free(&arena);
     return explanation;
@@ -33,7 +34,8 @@ static void add_part(char text[MESSAGE_BYTES], const char *separator, const char
 
 void explanation_text(const Explanation *explanation, char text[MESSAGE_BYTES]) {
     text[0] = '\0';
-    add_part(text, "", "equals ", explanation->equals.text);
+    add_part(text, "", "equals ", explanation->equal.text.text);
+    add_part(text, "; ", "", explanation->start.text.text);
     add_part(text, "; ", "", explanation->where.text);
     bool is_first = true;
     for (Variant variant = 0; variant < VARIANT_COUNT; variant++) {
@@ -43,6 +45,8 @@ void explanation_text(const Explanation *explanation, char text[MESSAGE_BYTES]) 
                  variant_name(variant));
         is_first = false;
     }
+    add_part(text, is_first ? "; " : ", or ", is_first ? "passes without " : "without ",
+             explanation->needs.text);
     add_part(text, "; ", "cured by disabling the optimizer ", explanation->optimizer);
     text_clean(text);
 }

@@ -1,62 +1,108 @@
-/* Looks for what a wrong output equals, by evaluating hypotheses in the reference. */
+/* Looks for what a wrong output equals. A hypothesis must fit the failure, and then every probe. */
 #include <math.h>
+#include <stdlib.h> //DBG
+#include <string.h>
 #include <time.h>
 
 #include "graph/check/model_check.h"
 #include "graph/edit/edit.h"
-#include "graph/feed/feed.h"
 #include "graph/ops.h"
 #include "props/deviation.h"
+#include "props/explain/distortions.h"
 #include "props/explain/explain.h"
 #include "props/explain/mistakes.h"
-#include "props/judge/pieces.h"
-#include "props/judge/truncation.h"
-#include "props/property.h"
+#include "props/tidy.h"
 
-/* A shrunk case has so few values that many hypotheses fit it. Other inputs tell them apart. */
-enum { PROBES = 8, MOST_SECONDS = 3 };
+enum { MOST_SECONDS = 3, CONFIRMING_PROBES = 2 };
+
+/* The model with a mistake in one node, or evaluated in another way. */
+typedef struct {
+    ReferenceOptions options;
+    Mistake mistake; /* or NULL */
+    size_t node;
+    size_t index;
+    Equal equal;
+} Hypothesis;
 
 typedef struct {
-    const TensorList *inputs;
-    const TensorList *outputs;
-} Evidence;
-
-typedef struct {
-    const Case *subject;
-    Precision precision;
-    Evidence failing;
-    LIST(Evidence) probes;
-    Evaluation right; /* of the failing run */
+    const Judgement *failure;
+    const Runner *runner;
     Arena *arena;
+    Probe failing;
+    Probes probes;
+    bool has_probes; /* they are made when the first hypothesis fits the failure */
     clock_t deadline;
     size_t most_bytes; /* of one hypothesis, which a wrong broadcast could make enormous */
-    Phrase best;
-    size_t best_score; /* one more than the probes that it fits; 0 for no hypothesis */
+    Hypothesis best;   /* with an empty text until one survives */
+    bool has_rival;    /* another fits as well, and no target can be asked which is right */
 } Inquiry;
 
-/* Wide bounds fit anything. A mistake must rule out the right value of most wrong elements, and a
- * lower precision must leave most elements as tight as 16 bits can. */
-static bool is_telling(const Inquiry *inquiry, const Evaluation *evaluation) {
+static const Probes *probes_of(Inquiry *inquiry) {
+    if (!inquiry->has_probes)
+        inquiry->probes = probes_make(inquiry->failing.subject, inquiry->failure, inquiry->runner,
+                                      inquiry->arena);
+    inquiry->has_probes = true;
+    return &inquiry->probes;
+}
+
+static Phrase name_among(const Model *model, const NodeSites *sites, const Node *node) {
+    LIST_EACH (site, *sites)
+        if (site->node != node && site->node->op == node->op)
+            return node_label(model, node);
+    return phrase("%s", node_op_name(node));
+}
+
+/* Gives the probe's model as the hypothesis has it. `equal` gets what the mistake is there. */
+static MistakeResult apply(const Hypothesis *hypothesis, const Probe *probe, Arena *arena,
+                           const Model **edited, Equal *equal) {
+    *edited = &probe->subject->model;
+    if (!hypothesis->mistake)
+        return MISTAKE_MADE;
+    Case fork = case_fork(probe->subject, arena);
+    Model *model = arena_copy(arena, &fork.model, sizeof *model);
+    NodeSites sites = graph_all_nodes(&model->graph, arena);
+    if (hypothesis->node >= sites.count ||
+        op_has(sites.items[hypothesis->node].node->op, TRAIT_LITERAL))
+        return NO_MORE_MISTAKES;
+    NodeSite site = sites.items[hypothesis->node];
+    Phrase option = {""};
+    MistakeSite at = {
+        model,        site,   &probe->right.inference, arena, name_among(model, &sites, site.node),
+        &equal->text, &option};
+    MistakeResult result = hypothesis->mistake(&at, hypothesis->index);
+    snprintf(equal->option, sizeof equal->option, "%.47s", option.text);
+    Status ignored;
+    *edited = model;
+    return result == MISTAKE_MADE && !model_check(model, &ignored) ? MISTAKE_NOT_APPLICABLE
+                                                                   : result;
+}
+
+static bool evaluate(const Inquiry *inquiry, const Hypothesis *hypothesis, const Probe *probe,
+                     Arena *arena, Evaluation *evaluation) {
+    const Model *model;
+    return apply(hypothesis, probe, arena, &model, &(Equal){0}) == MISTAKE_MADE &&
+           reference_evaluate(model, case_run(probe->subject, inquiry->failure->run),
+                              hypothesis->options, arena, evaluation, ARENA_NEW(arena, Status, 1));
+}
+
+static bool only_widens(const Inquiry *inquiry, const Hypothesis *hypothesis) {
+    return hypothesis->options.slip == SLIP_LAX_CASTS || hypothesis->options.one_pass_variance ||
+           hypothesis->options.precision != inquiry->failure->precision;
+}
+
+/* Wide bounds fit anything. A mistake must rule out the right value of most wrong elements. */
+static bool is_telling(const Inquiry *inquiry, const Probe *probe, const Evaluation *evaluation) {
     int64_t asked = 0;
     int64_t told = 0;
     const ValueIds *ids = &evaluation->inference.model->graph.outputs;
     for (size_t i = 0; i < ids->count; i++) {
         const BallTensor *guess = evaluation_value(evaluation, ids->items[i]);
         const BallTensor *right =
-            evaluation_value(&inquiry->right, inquiry->subject->model.graph.outputs.items[i]);
-        if (evaluation->options.lax_casts)
-            return true;
-        if (evaluation->options.precision != inquiry->precision) {
-            BallCensus census = ball_tensor_census(guess);
-            asked += census.elements;
-            told += precision_kind(evaluation->options.precision) == PRECISION_TF32 ? census.decided
-                                                                                    : census.tight;
-            continue;
-        }
+            evaluation_value(&probe->right, probe->subject->model.graph.outputs.items[i]);
         if (guess->dtype != right->dtype || !shape_equal(&guess->shape, &right->shape))
-            return true;
+            return shape_count(&guess->shape) > 0;
         for (int64_t element = 0; element < shape_count(&guess->shape); element++) {
-            if (ball_tensor_holds(right, &inquiry->failing.outputs->items[i], element))
+            if (ball_tensor_holds(right, &probe->outputs[inquiry->failure->run].items[i], element))
                 continue;
             asked++;
             told += guess->integers
@@ -67,191 +113,308 @@ static bool is_telling(const Inquiry *inquiry, const Evaluation *evaluation) {
     return 2 * told > asked;
 }
 
-static bool fits(const Inquiry *inquiry, const Model *model, ReferenceOptions options,
-                 const Evidence *evidence) {
+typedef enum { REFUTED, UNTOLD, CONFIRMED } Outcome;
+
+static Outcome test(const Inquiry *inquiry, const Hypothesis *hypothesis, const Probe *probe) {
     Arena arena = {.limit = inquiry->most_bytes};
     Evaluation evaluation;
-    Status ignored;
-    bool fitting =
-        reference_evaluate(model, evidence->inputs, options, &arena, &evaluation, &ignored) &&
-        outputs_agree(&evaluation, evidence->outputs) &&
-        (evidence != &inquiry->failing || is_telling(inquiry, &evaluation));
+    bool fits = evaluate(inquiry, hypothesis, probe, &arena, &evaluation) &&
+                outputs_agree(&evaluation, &probe->outputs[inquiry->failure->run]);
+    Outcome outcome = !fits ? (probe->is_wrong || probe->has_same_model ? REFUTED : UNTOLD)
+                      : probe->is_wrong && (only_widens(inquiry, hypothesis) ||
+                                            is_telling(inquiry, probe, &evaluation))
+                          ? CONFIRMED
+                          : UNTOLD;
     arena_free(&arena);
-    return fitting;
+    return outcome;
+}
+
+/* A probe may meet a second bug. The target then still gives the same for the model with the
+ * mistake as without it. */
+static bool makes_no_difference(const Inquiry *inquiry, const Hypothesis *hypothesis,
+                                const Probe *probe) {
+    Arena arena = {.limit = inquiry->arena->limit};
+    size_t run = inquiry->failure->run;
+    const Model *model;
+    Case mistaken = case_fork(probe->subject, &arena);
+    TensorList *outputs;
+    Status ignored;
+    bool is_same = hypothesis->mistake && probe->is_wrong &&
+                   apply(hypothesis, probe, &arena, &model, &(Equal){0}) == MISTAKE_MADE;
+    if (is_same)
+        mistaken.model = *model;
+    is_same = is_same && tidy_variant(&mistaken, probe->subject, &arena) &&
+              runner_run(inquiry->runner, &mistaken, &arena, &outputs, &ignored) &&
+              tensor_lists_identical(&outputs[run], &probe->outputs[run]);
+    arena_free(&arena);
+    return is_same;
+}
+
+static bool survives_probes(Inquiry *inquiry, const Hypothesis *hypothesis) {
+    int confirmed = 0;
+    const Probes *probes = probes_of(inquiry);
+    LIST_EACH (probe, *probes) {
+        Outcome outcome = test(inquiry, hypothesis, probe);
+        if (getenv("DBG"))
+            fprintf(stderr, "DBG %s: probe %zu wrong %d same %d -> %d\n",
+                    hypothesis->equal.text.text, (size_t)(probe - probes->items), probe->is_wrong,
+                    probe->has_same_model, outcome); // DBG
+        if (outcome == REFUTED && !makes_no_difference(inquiry, hypothesis, probe))
+            return false;
+        confirmed += outcome == CONFIRMED;
+    }
+    return confirmed >= CONFIRMING_PROBES;
+}
+
+/* Whether two hypotheses part on some input. */
+static bool are_rivals(Inquiry *inquiry, const Hypothesis *one, const Hypothesis *other) {
+    bool differ = false;
+    const Probes *probes = probes_of(inquiry);
+    LIST_EACH (probe, *probes) {
+        Arena arena = {.limit = 2 * inquiry->most_bytes};
+        Evaluation first;
+        Evaluation second;
+        if (!differ && evaluate(inquiry, one, probe, &arena, &first) &&
+            evaluate(inquiry, other, probe, &arena, &second)) {
+            const ValueIds *ids = &first.inference.model->graph.outputs;
+            TensorList values = {0};
+            bool is_decided = true;
+            LIST_EACH (id, *ids) {
+                BallCensus census = ball_tensor_census(evaluation_value(&first, *id));
+                is_decided &= census.decided == census.elements;
+                LIST_PUSH(&arena, values,
+                          ball_tensor_values(&arena, evaluation_value(&first, *id)));
+            }
+            differ = is_decided && !outputs_agree(&second, &values);
+        }
+        arena_free(&arena);
+    }
+    return differ;
 }
 
 static bool is_settled(const Inquiry *inquiry) {
-    return inquiry->best_score > inquiry->probes.count || clock() > inquiry->deadline;
+    return (inquiry->runner ? *inquiry->best.equal.text.text : inquiry->has_rival) ||
+           clock() > inquiry->deadline;
 }
 
-static void weigh(Inquiry *inquiry, const Model *model, ReferenceOptions options, Phrase text) {
-    if (!fits(inquiry, model, options, &inquiry->failing))
+static void weigh(Inquiry *inquiry, const Hypothesis *hypothesis) {
+    if (is_settled(inquiry) || test(inquiry, hypothesis, &inquiry->failing) != CONFIRMED)
         return;
-    size_t score = 1;
-    LIST_EACH (probe, inquiry->probes)
-        score += fits(inquiry, model, options, probe);
-    if (score <= inquiry->best_score)
-        return;
-    inquiry->best = text;
-    inquiry->best_score = score;
+    if (*inquiry->best.equal.text.text)
+        inquiry->has_rival = are_rivals(inquiry, &inquiry->best, hypothesis);
+    else if (!inquiry->runner || survives_probes(inquiry, hypothesis))
+        inquiry->best = *hypothesis;
 }
 
-static Phrase name_among(const Model *model, const NodeSites *sites, const Node *node) {
-    LIST_EACH (site, *sites)
-        if (site->node != node && site->node->op == node->op)
-            return node_label(model, node);
-    return phrase("%s", node_op_name(node));
+static void weigh_options(Inquiry *inquiry, ReferenceOptions options, const char *text) {
+    Phrase words = phrase("%s", text);
+    weigh(inquiry, &(Hypothesis){options, .equal = {words, words, .is_of_arithmetic = true}});
 }
 
-static MistakeResult try_mistake(Inquiry *inquiry, Mistake mistake, size_t node, size_t index) {
+static MistakeResult try_mistake(Inquiry *inquiry, Hypothesis hypothesis, const char *kind,
+                                 const Node *node) {
     Arena arena = {0};
-    Case candidate = case_fork(inquiry->subject, &arena);
-    Model *model = &candidate.model;
-    NodeSites sites = graph_all_nodes(&model->graph, &arena);
-    Phrase text;
-    MistakeSite at = {model,
-                      sites.items[node],
-                      &inquiry->right.inference,
-                      &arena,
-                      name_among(model, &sites, sites.items[node].node),
-                      &text};
-    MistakeResult result =
-        op_has(at.site.node->op, TRAIT_LITERAL) ? NO_MORE_MISTAKES : mistake(&at, index);
-    Status ignored;
-    if (result == MISTAKE_MADE && model_check(model, &ignored))
-        weigh(inquiry, model, (ReferenceOptions){inquiry->precision}, text);
+    const Model *model;
+    MistakeResult result = apply(&hypothesis, &inquiry->failing, &arena, &model, &hypothesis.equal);
     arena_free(&arena);
+    hypothesis.equal.kind =
+        phrase("%s in %s %s", kind, node_op_name(node), hypothesis.equal.option);
+    if (result == MISTAKE_MADE)
+        weigh(inquiry, &hypothesis);
     return result;
 }
 
 static void try_mistakes(Inquiry *inquiry) {
-    size_t nodes = graph_all_nodes(&inquiry->subject->model.graph, inquiry->arena).count;
-    for (size_t kind = 0; kind < mistake_count; kind++)
-        for (size_t node = nodes; node-- > 0;)
-            for (size_t index = 0;
-                 !is_settled(inquiry) &&
-                 try_mistake(inquiry, mistakes[kind], node, index) != NO_MORE_MISTAKES;)
-                index++;
+    NodeSites sites = graph_all_nodes(&inquiry->failing.subject->model.graph, inquiry->arena);
+    Hypothesis next = {{inquiry->failure->precision}};
+    for (const MistakeKind *kind = mistakes; kind < mistakes + mistake_count; kind++) {
+        next.mistake = kind->make;
+        for (next.node = sites.count; next.node-- > 0;)
+            for (next.index = 0; !is_settled(inquiry) &&
+                                 try_mistake(inquiry, next, kind->name,
+                                             sites.items[next.node].node) != NO_MORE_MISTAKES;)
+                next.index++;
+    }
 }
 
-/* Garbage where zeros belong is within any rounding, so the error must be small as well. */
-static void try_lower_precisions(Inquiry *inquiry, const Judgement *failure) {
-    static const Precision lower[] = {PRECISION_TF32, PRECISION_FP16, PRECISION_BF16,
-                                      PRECISION_FP16_SUMS};
-    if (!(outputs_deviation(inquiry->failing.outputs, &failure->expected[failure->run], 1,
+/* What all of a probe's wrong outputs are, or an empty phrase. */
+static Phrase describe(const Inquiry *inquiry, const Probe *probe,
+                       Phrase (*describe_output)(const WrongOutput *output)) {
+    size_t run = inquiry->failure->run;
+    Phrase text = {""};
+    for (size_t i = 0; i < probe->outputs[run].count; i++) {
+        WrongOutput output = {
+            probe, run, i,
+            evaluation_value(&probe->right, probe->subject->model.graph.outputs.items[i]),
+            &probe->outputs[run].items[i]};
+        if (tensor_agrees(output.expected, output.actual))
+            continue;
+        Phrase own = describe_output(&output);
+        if (!*own.text || (*text.text && strcmp(own.text, text.text) != 0))
+            return (Phrase){""};
+        text = own;
+    }
+    return text;
+}
+
+/* How many different wrong values there are, up to a few, leaving out those that any mistake
+ * gives. */
+static size_t count_telling_values(const Inquiry *inquiry) {
+    const Probe *failing = &inquiry->failing;
+    const TensorList *outputs = &failing->outputs[inquiry->failure->run];
+    size_t count = 0;
+    double last = 0;
+    for (size_t i = 0; i < outputs->count; i++) {
+        const Tensor *actual = &outputs->items[i];
+        const BallTensor *right =
+            evaluation_value(&failing->right, failing->subject->model.graph.outputs.items[i]);
+        bool has_form = right->dtype == actual->dtype && shape_equal(&right->shape, &actual->shape);
+        for (int64_t k = 0; k < tensor_count(actual); k++) {
+            double value = tensor_real(actual, k);
+            if (!isfinite(value) || value == 0 || fabs(value) == 1 || value == last ||
+                (has_form && ball_tensor_holds(right, actual, k)))
+                continue;
+            count++;
+            last = value;
+        }
+    }
+    return count;
+}
+
+static Equal try_distortions(Inquiry *inquiry) {
+    const size_t enough_without_target = 8;
+    for (const Distortion *next = distortions; next < distortions + distortion_count; next++) {
+        Phrase text = describe(inquiry, &inquiry->failing, next->describe);
+        if (!*text.text)
+            continue;
+        int confirmed = 0;
+        bool is_refuted = false;
+        const Probes *probes = inquiry->runner ? probes_of(inquiry) : &(Probes){0};
+        LIST_EACH (probe, *probes) {
+            if (!probe->is_wrong)
+                continue;
+            bool is_same = strcmp(describe(inquiry, probe, next->describe).text, text.text) == 0;
+            confirmed += is_same;
+            is_refuted |= !is_same;
+        }
+        bool is_confirmed = inquiry->runner
+                                ? confirmed >= CONFIRMING_PROBES
+                                : count_telling_values(inquiry) >= enough_without_target;
+        if (!is_refuted && (is_confirmed || !next->fits_by_chance))
+            return (Equal){text, phrase("%s", next->kind), .is_of_arithmetic = true};
+    }
+    return (Equal){0};
+}
+
+static Tensor rounded_to(const Tensor *tensor, DType narrow, Arena *arena) {
+    Tensor rounded = tensor_copy(arena, tensor);
+    for (int64_t i = 0; tensor->dtype == DTYPE_FLOAT32 && i < tensor_count(tensor); i++)
+        tensor_set_real(&rounded, i, dtype_round(narrow, tensor_real(tensor, i)));
+    return rounded;
+}
+
+/* Any small error is within the rounding of a narrow type. What computes in one gives only its
+ * values, or is blind to the bits of its inputs that the type lacks. */
+static bool shows_rounding_to(Inquiry *inquiry, DType narrow) {
+    Arena *arena = inquiry->arena;
+    size_t run = inquiry->failure->run;
+    const Probes *probes = inquiry->runner ? probes_of(inquiry) : &(Probes){0};
+    const Probe *probe = probes->count > 0 ? probes->items : &inquiry->failing;
+    bool is_narrow = true;
+    LIST_EACH (output, probe->outputs[run]) {
+        Tensor rounded = rounded_to(output, narrow, arena);
+        is_narrow &= output->dtype == DTYPE_FLOAT32 && tensor_identical(output, &rounded);
+    }
+    if (is_narrow || probe == &inquiry->failing)
+        return is_narrow;
+    Case coarse = case_fork(probe->subject, arena);
+    bool has_changed = false;
+    LIST_EACH (input, *case_run(&coarse, run)) {
+        Tensor rounded = rounded_to(input, narrow, arena);
+        has_changed |= !tensor_identical(input, &rounded);
+        *input = rounded;
+    }
+    TensorList *outputs;
+    Status ignored;
+    return has_changed && runner_run(inquiry->runner, &coarse, arena, &outputs, &ignored) &&
+           tensor_lists_identical(&outputs[run], &probe->outputs[run]);
+}
+
+static void weigh_precision(Inquiry *inquiry, Precision precision) {
+    weigh_options(
+        inquiry, (ReferenceOptions){precision},
+        phrase("the right result within the rounding of --precision %s", precision_name(precision))
+            .text);
+}
+
+/* Garbage where zeros belong is within any rounding, so the error must be small as well. TF32 has
+ * the digits of float16. */
+static void try_lower_precisions(Inquiry *inquiry) {
+    const Judgement *failure = inquiry->failure;
+    if (!(outputs_deviation(&failure->actual[failure->run], &failure->expected[failure->run], 1,
                             PRECISION_BF16) < 1))
         return;
-    for (size_t i = 0; i < COUNT_OF(lower) && inquiry->best_score == 0; i++)
-        weigh(inquiry, &inquiry->subject->model, (ReferenceOptions){lower[i]},
-              phrase("the right result within the rounding of --precision %s",
-                     precision_name(lower[i])));
-}
-
-/* The factor, if an output of several values is the right one times one number; else 1. */
-static double common_factor(const BallTensor *expected, const Tensor *actual) {
-    const int64_t fewest_values = 4;
-    if (!dtype_is_float(expected->dtype) || expected->dtype != actual->dtype ||
-        !shape_equal(&expected->shape, &actual->shape))
-        return 1;
-    double products = 0;
-    double squares = 0;
-    int64_t values = 0;
-    for (int64_t i = 0; i < tensor_count(actual); i++) {
-        double value = expected->balls[i].value;
-        products += value * tensor_real(actual, i);
-        squares += value * value;
-        values += value != 0 && (i == 0 || value != expected->balls[i - 1].value);
+    if (model_dtypes(&inquiry->failing.subject->model) & DTYPES_HALF) {
+        if (inquiry->runner)
+            weigh_precision(inquiry, PRECISION_FP16_SUMS);
+    } else if (shows_rounding_to(inquiry, DTYPE_BFLOAT16)) {
+        weigh_precision(inquiry, PRECISION_BF16);
+    } else if (shows_rounding_to(inquiry, DTYPE_FLOAT16)) {
+        weigh_precision(inquiry, PRECISION_TF32);
+        if (!*inquiry->best.equal.text.text)
+            weigh_precision(inquiry, PRECISION_FP16);
     }
-    double factor = products / squares;
-    const double rounding = 4 * dtype_info(actual->dtype)->unit_roundoff;
-    for (int64_t i = 0; i < tensor_count(actual); i++) {
-        Ball ball = expected->balls[i];
-        if (!(fabs(tensor_real(actual, i) / factor - ball.value) <=
-              2 * ball.radius + rounding * fabs(ball.value)))
-            return 1;
+}
+
+static Equal inquire(Inquiry *inquiry) {
+    Precision precision = inquiry->failure->precision;
+    const Equal *best = &inquiry->best.equal;
+    Phrase reshaping = describe(inquiry, &inquiry->failing, describe_reshaping);
+    if (*reshaping.text)
+        return (Equal){reshaping};
+    if (!inquiry->runner && count_telling_values(inquiry) == 0)
+        return *best;
+    weigh_options(inquiry, (ReferenceOptions){precision, .slip = SLIP_LAX_CASTS}, LOST_ROUNDING);
+    if (*best->text.text)
+        return *best;
+    if (inquiry->failing.right.has_variance) {
+        weigh_options(inquiry, (ReferenceOptions){precision, .slip = SLIP_UNBIASED_VARIANCE},
+                      "a variance that is divided by n - 1");
+        weigh_options(inquiry, (ReferenceOptions){precision, .slip = SLIP_EPSILON_OUTSIDE},
+                      "a norm with its epsilon added outside the root");
     }
-    return values >= fewest_values ? factor : 1;
+    try_mistakes(inquiry);
+    if (*best->text.text)
+        return inquiry->has_rival ? (Equal){0} : *best;
+    Equal distortion = try_distortions(inquiry);
+    if (*distortion.text.text)
+        return distortion;
+    inquiry->deadline = clock() + MOST_SECONDS * CLOCKS_PER_SEC;
+    if (inquiry->failure->verdict == VERDICT_UNSTABLE)
+        weigh_options(inquiry, (ReferenceOptions){precision, .one_pass_variance = true},
+                      "a variance computed as E[x²] - E[x]², within its cancellation");
+    else
+        try_lower_precisions(inquiry);
+    return *best;
 }
 
-/* These need no other model. */
-static Phrase compare_outputs(const Inquiry *inquiry, const Judgement *failure) {
-    const TensorList *outputs = inquiry->failing.outputs;
-    for (size_t i = 0; i < outputs->count; i++) {
-        const BallTensor *expected =
-            evaluation_value(&inquiry->right, inquiry->subject->model.graph.outputs.items[i]);
-        if (tensor_agrees(expected, &outputs->items[i]))
-            continue;
-        for (size_t run = failure->run; run-- > 0;)
-            if (tensor_identical(&failure->actual[run].items[i], &outputs->items[i]))
-                return phrase("the output of the earlier run %zu", run);
-        if (tensor_is_truncated(expected, &outputs->items[i]))
-            return phrase("the right result rounded toward zero, not to nearest");
-        double factor = common_factor(expected, &outputs->items[i]);
-        return factor == 1 ? phrase("%s", "") : phrase("the right result times %.5g", factor);
-    }
-    return phrase("%s", "");
-}
-
-/* The case again, with other values in the failing run. */
-static void add_probe(Inquiry *inquiry, size_t run, const Runner *runner, uint64_t number) {
-    const double spread = 10;
-    Arena *arena = inquiry->arena;
-    Case probe = case_fork(inquiry->subject, arena);
-    const bool *shape_values = model_shape_values(&probe.model, arena);
-    TensorList *inputs = case_run(&probe, run);
-    for (size_t i = 0; i < inputs->count; i++) {
-        Tensor *input = &inputs->items[i];
-        if (input->dtype != DTYPE_BOOL && !shape_values[probe.model.graph.inputs.items[i]])
-            *input = tensor_random(arena, input->dtype, &input->shape,
-                                   dtype_in(input->dtype, DTYPES_UNSIGNED) ? 0 : -spread, spread,
-                                   number + PROBES * i);
-    }
-    Status ignored;
-    TensorList *outputs;
-    if (reference_runs(&probe, (ReferenceOptions){0}, arena, &ignored) &&
-        runner_run(runner, &probe, arena, &outputs, &ignored))
-        LIST_PUSH(arena, inquiry->probes, ((Evidence){inputs, &outputs[run]}));
-}
-
-/* A wrong extent or stride picks other elements. Of a few, some other node picks the same. */
-static bool is_too_small_to_tell(const TensorList *outputs) {
-    const int64_t fewest_elements = 16;
-    int64_t elements = 0;
-    LIST_EACH (output, *outputs)
-        elements += tensor_count(output);
-    return elements < fewest_elements;
-}
-
-Phrase find_equal(const Case *subject, const Judgement *failure, const Runner *runner,
-                  bool needs_dynamic_shapes, Arena *arena) {
-    if (failure->verdict == VERDICT_UNSTABLE)
-        return phrase("a variance computed as E[x²] - E[x]², within its cancellation");
-    Inquiry inquiry = {subject,
-                       failure->precision,
-                       {case_run(subject, failure->run), &failure->actual[failure->run]},
-                       .arena = arena,
-                       .deadline = clock() + MOST_SECONDS * CLOCKS_PER_SEC};
-    Status ignored;
-    if (!reference_evaluate(&subject->model, inquiry.failing.inputs,
-                            (ReferenceOptions){failure->precision}, arena, &inquiry.right,
-                            &ignored) ||
-        outputs_agree(&inquiry.right, inquiry.failing.outputs))
-        return inquiry.best;
-    inquiry.most_bytes = 4 * arena->used + (1 << 20);
+Equal find_equal(const Case *subject, const Judgement *failure, const Runner *runner,
+                 Arena *arena) {
+    const size_t room_to_grow = 16;
+    Inquiry inquiry = {
+        failure,
+        runner,
+        arena,
+        {subject, .outputs = failure->actual, .is_wrong = true, .has_same_model = true},
+        .deadline = clock() + MOST_SECONDS * CLOCKS_PER_SEC};
+    size_t used = arena->used;
+    if (!reference_evaluate(&subject->model, case_run(subject, failure->run),
+                            (ReferenceOptions){failure->precision}, arena, &inquiry.failing.right,
+                            ARENA_NEW(arena, Status, 1)) ||
+        outputs_agree(&inquiry.failing.right, &failure->actual[failure->run]))
+        return (Equal){0};
+    inquiry.most_bytes = room_to_grow * (arena->used - used) + (1 << 20);
     if (arena->limit > 0 && inquiry.most_bytes > arena->limit)
         inquiry.most_bytes = arena->limit;
-    for (uint64_t number = 0; runner && number < PROBES; number++)
-        add_probe(&inquiry, failure->run, runner, number);
-    weigh(&inquiry, &subject->model, (ReferenceOptions){failure->precision, .lax_casts = true},
-          phrase("the graph with a Cast to 16 bits not rounding"));
-    if (!needs_dynamic_shapes || !is_too_small_to_tell(inquiry.failing.outputs))
-        try_mistakes(&inquiry);
-    /* One that a quarter of the probes refute fitted by chance. */
-    if (4 * inquiry.best_score > 3 * (inquiry.probes.count + 1))
-        return inquiry.best;
-    inquiry.best_score = 0;
-    inquiry.best = compare_outputs(&inquiry, failure);
-    if (!*inquiry.best.text)
-        try_lower_precisions(&inquiry, failure);
-    return inquiry.best;
+    return inquire(&inquiry);
 }

@@ -24,16 +24,31 @@ static MistakeResult drop_optional_input(const MistakeSite *at, size_t index) {
         !(op_operand(node->op, index)->flags & OPERAND_OPTIONAL))
         return MISTAKE_NOT_APPLICABLE;
     node->inputs.items[index] = NO_VALUE;
+    *at->option = phrase("%s", operand_name(node, index));
     *at->text = phrase("%s without its %s", at->name.text, operand_name(node, index));
     return MISTAKE_MADE;
 }
 
+/* By the schema, so that an index means the same in a probe that lacks another attribute. */
+static const AttributeSpec *attribute_spec_at(const Node *node, size_t index) {
+    const AttributeSpec *spec = op_schema(node->op)->attributes;
+    for (size_t skipped = 0; spec && spec->name && skipped < index; skipped++)
+        spec++;
+    return spec && spec->name ? spec : NULL;
+}
+
 static MistakeResult ignore_attribute(const MistakeSite *at, size_t index) {
     Node *node = at->site.node;
-    if (index >= node->attributes.count)
+    const AttributeSpec *spec = attribute_spec_at(node, index);
+    if (!spec)
         return NO_MORE_MISTAKES;
-    *at->text = phrase("%s with its %s ignored", at->name.text, node->attributes.items[index].name);
-    LIST_REMOVE(node->attributes, index);
+    const Attribute *attribute = node_attribute(node, spec->name);
+    if (!attribute)
+        return MISTAKE_NOT_APPLICABLE;
+    *at->text = phrase("%s with its %s ignored", at->name.text, spec->name);
+    *at->option = phrase("%s", spec->name);
+    size_t place = (size_t)(attribute - node->attributes.items);
+    LIST_REMOVE(node->attributes, place);
     return MISTAKE_MADE;
 }
 
@@ -96,11 +111,10 @@ static bool change_value(const MistakeSite *at, const AttributeSpec *spec, size_
 
 static MistakeResult change_attribute(const MistakeSite *at, size_t index) {
     Node *node = at->site.node;
-    const AttributeSpec *spec = op_schema(node->op)->attributes;
-    for (size_t skipped = 0; spec && spec->name && skipped < index / VALUES_TRIED; skipped++)
-        spec++;
-    if (!spec || !spec->name)
+    const AttributeSpec *spec = attribute_spec_at(node, index / VALUES_TRIED);
+    if (!spec)
         return NO_MORE_MISTAKES;
+    *at->option = phrase("%s", spec->name);
     bool was_set = node_attribute(node, spec->name) != NULL;
     if (!was_set)
         LIST_PUSH(at->arena, node->attributes, ((Attribute){spec->name, spec->type}));
@@ -130,7 +144,8 @@ static MistakeResult skip_node(const MistakeSite *at, size_t index) {
     Node *node = at->site.node;
     if (index >= node->inputs.count || node->outputs.count > 1)
         return NO_MORE_MISTAKES;
-    if (node_input(node, index) == NO_VALUE || op_has(node->op, TRAIT_PASSES_ON))
+    if (node_input(node, index) == NO_VALUE || op_has(node->op, TRAIT_PASSES_ON) ||
+        op_operand_has(node->op, index, OPERAND_SHAPE))
         return MISTAKE_NOT_APPLICABLE;
     *at->text = index == 0
                     ? phrase("the graph with %s skipped", at->name.text)
@@ -150,7 +165,27 @@ static MistakeResult swap_operands(const MistakeSite *at, size_t index) {
     return MISTAKE_MADE;
 }
 
-/* It keeps the attributes that it shares by name. */
+/* A fusion takes for granted the constant that its pattern usually has. */
+static MistakeResult assume_constant(const MistakeSite *at, size_t index) {
+    enum { USUAL_VALUES = 3 };
+    Node *node = at->site.node;
+    size_t position = index / USUAL_VALUES;
+    if (position >= node->inputs.count)
+        return NO_MORE_MISTAKES;
+    ValueId id = node_input(node, position);
+    const Tensor *stored = id != NO_VALUE ? model_value(at->model, id)->initializer : NULL;
+    if (!stored || tensor_count(stored) != 1 || !dtype_in(stored->dtype, DTYPES_FLOAT))
+        return MISTAKE_NOT_APPLICABLE;
+    Tensor usual = tensor_copy(at->arena, stored);
+    tensor_set_real(&usual, 0, (double)(index % USUAL_VALUES));
+    node->inputs.items[position] =
+        model_add_initializer(at->model, &at->model->graph, at->arena, "usual", usual);
+    *at->option = phrase("%s", operand_name(node, position));
+    *at->text = phrase("%s with its %s taken as %zu", at->name.text, at->option->text,
+                       index % USUAL_VALUES);
+    return MISTAKE_MADE;
+}
+
 static MistakeResult use_sibling(const MistakeSite *at, size_t index) {
     Node *node = at->site.node;
     OpKind sibling = (OpKind)(OP_FIRST + index);
@@ -158,10 +193,7 @@ static MistakeResult use_sibling(const MistakeSite *at, size_t index) {
         return NO_MORE_MISTAKES;
     if (sibling == node->op || !op_operand(sibling, 0))
         return MISTAKE_NOT_APPLICABLE;
-    for (size_t i = node->attributes.count; i-- > 0;)
-        if (!op_attribute(sibling, node->attributes.items[i].name))
-            LIST_REMOVE(node->attributes, i);
-    node->op = sibling;
+    node_become(node, sibling);
     *at->text = phrase("%s in place of %s", op_schema(sibling)->name, at->name.text);
     return MISTAKE_MADE;
 }
@@ -207,7 +239,13 @@ static MistakeResult swap_axes(const MistakeSite *at, size_t index) {
     return MISTAKE_MADE;
 }
 
-const Mistake mistakes[] = {drop_optional_input, ignore_attribute, change_attribute,
-                            take_other_branch,   skip_node,        swap_operands,
-                            swap_axes,           use_sibling};
+const MistakeKind mistakes[] = {{"an input dropped", drop_optional_input},
+                                {"an attribute misread", ignore_attribute},
+                                {"an attribute misread", change_attribute},
+                                {"the other branch", take_other_branch},
+                                {"a node skipped", skip_node},
+                                {"inputs swapped", swap_operands},
+                                {"axes swapped", swap_axes},
+                                {"a constant assumed", assume_constant},
+                                {"another operator", use_sibling}};
 const size_t mistake_count = COUNT_OF(mistakes);

@@ -9,7 +9,8 @@ typedef struct {
     Arena *arena;
     Phrase
         name; /* the node's: its operator, with its output if that does not tell it from others */
-    Phrase *text; /* gets what the edited model computes */
+    Phrase *text;   /* gets what the edited model computes */
+    Phrase *option; /* and the name of the attribute or the input that it changed, if any */
 } MistakeSite;
 
 typedef enum { MISTAKE_MADE, MISTAKE_NOT_APPLICABLE, NO_MORE_MISTAKES } MistakeResult;
@@ -17,6 +18,11 @@ typedef enum { MISTAKE_MADE, MISTAKE_NOT_APPLICABLE, NO_MORE_MISTAKES } MistakeR
 /* Makes mistake number `index` of its kind. The result need not be a valid model. */
 typedef MistakeResult (*Mistake)(const MistakeSite *at, size_t index);
 
+typedef struct {
+    const char *name; /* bugs are named by it */
+    Mistake make;
+} MistakeKind;
+
 /* The likeliest first. */
-extern const Mistake mistakes[];
+extern const MistakeKind mistakes[];
 extern const size_t mistake_count;

@@ -7,7 +7,10 @@
 #include "graph/edit/cut.h"
 #include "graph/edit/edit.h"
 #include "graph/profile.h"
+#include "props/explain/corners.h"
 #include "props/explain/explain.h"
+#include "props/explain/options.h"
+#include "props/explain/probes.h"
 
 typedef struct {
     Case subject;
@@ -101,6 +104,15 @@ static bool expose(Attempt *attempt) {
     return attempt->subject.model.graph.outputs.count > before;
 }
 
+static bool use_ordinary_values(Attempt *attempt) {
+    Corner corner = case_corner(&attempt->subject, attempt->failure, attempt->arena);
+    attempt->subject = case_fork(&attempt->subject, attempt->arena);
+    for (size_t run = 0; run < case_run_count(&attempt->subject); run++)
+        case_redraw_floats(&attempt->subject, run, -1, 1, attempt->arena);
+    return corner > CORNER_EMPTY &&
+           case_corner(&attempt->subject, attempt->failure, attempt->arena) == CORNER_NONE;
+}
+
 static const struct {
     const char *name;
     bool (*make)(Attempt *attempt); /* false if it would be no different, or is not valid */
@@ -110,13 +122,14 @@ static const struct {
     [VARIANT_RUN_ALONE] = {"no run before it", drop_earlier_runs},
     [VARIANT_BATCH_ONE] = {"batch 1", keep_one_row},
     [VARIANT_EXPOSED] = {"the intermediates exposed", expose},
+    [VARIANT_ORDINARY] = {"ordinary values", use_ordinary_values},
 };
 
 const char *variant_name(Variant variant) {
     return variants[variant].name;
 }
 
-static Verdict verdict_of(const Case *subject, const Runner *runner, size_t memory_limit) {
+Verdict verdict_of(const Case *subject, const Runner *runner, size_t memory_limit) {
     Arena arena = {.limit = memory_limit};
     Judgement judgement;
     judge_plainly(subject, runner, &arena, &judgement);
@@ -124,19 +137,38 @@ static Verdict verdict_of(const Case *subject, const Runner *runner, size_t memo
     return judgement.verdict;
 }
 
-static void find_optimizer(const Case *subject, Runner runner, Arena *arena,
-                           Explanation *explanation) {
-    runner.options.lists_optimizers = true;
-    verdict_of(subject, &runner, arena->limit);
-    runner.options.lists_optimizers = false;
-    const char *names = arena_format(arena, "%s", runner.traits->optimizers);
-    for (size_t length; *names && !*explanation->optimizer;
-         names += length + (names[length] == ' ')) {
-        length = strcspn(names, " ");
-        snprintf(runner.options.without, sizeof runner.options.without, "%.*s", (int)length, names);
-        if (verdict_of(subject, &runner, arena->limit) == VERDICT_PASS)
-            memcpy(explanation->optimizer, runner.options.without, sizeof explanation->optimizer);
+Phrase find_optimizer(const Case *subject, const Runner *runner, size_t memory_limit) {
+    Runner edited = *runner;
+    edited.options.describes_build = true;
+    verdict_of(subject, &edited, memory_limit);
+    edited.options.describes_build = false;
+    char names[sizeof runner->traits->optimizers];
+    memcpy(names, runner->traits->optimizers, sizeof names);
+    for (char *end; (end = strrchr(names, ' '));) {
+        *end = '\0';
+        const char *name = strrchr(names, ' ') ? strrchr(names, ' ') + 1 : names;
+        snprintf(edited.options.without, sizeof edited.options.without, "%s", name);
+        if (verdict_of(subject, &edited, memory_limit) == VERDICT_PASS)
+            return phrase("%s", name);
     }
+    return (Phrase){""};
+}
+
+static Phrase try_without_options(const Case *subject, const Runner *runner, Arena *arena) {
+    const size_t most_options = 8;
+    NodeOptions options = case_options(subject, arena);
+    NodeSites sites = graph_all_nodes(&subject->model.graph, arena);
+    Phrase needs = {""};
+    for (size_t i = 0; options.count <= most_options && i < options.count; i++) {
+        NodeOption option = options.items[i];
+        Case edited;
+        if (case_without_option(subject, option, arena, &edited) &&
+            verdict_of(&edited, runner, arena->limit) == VERDICT_PASS)
+            needs = phrase("%s%s%s%s%s", needs.text, *needs.text ? ", or without " : "",
+                           sites.count > 1 ? node_op_name(sites.items[option.node].node) : "its ",
+                           sites.count > 1 ? "'s " : "", option.name);
+    }
+    return needs;
 }
 
 void try_variants(const Case *subject, const Judgement *failure, const Runner *runner, Arena *arena,
@@ -153,5 +185,7 @@ void try_variants(const Case *subject, const Judgement *failure, const Runner *r
         explanation->fails[variant] = verdict_is_finding(verdict);
     }
     if (explanation->passes[VARIANT_UNOPTIMIZED])
-        find_optimizer(subject, *runner, arena, explanation);
+        snprintf(explanation->optimizer, sizeof explanation->optimizer, "%.63s",
+                 find_optimizer(subject, runner, arena->limit).text);
+    explanation->needs = try_without_options(subject, runner, arena);
 }

@@ -1,18 +1,5 @@
 #include "props/judge/repeat.h"
 
-#include <string.h>
-
-#include "props/property.h"
-
-/* A failure of the least specific property may come to show a more specific one, as the nodes that
- * hid it go. It still breaks the first. */
-bool fails_the_same_way(const Judgement *before, const Judgement *after) {
-    if (before->verdict != after->verdict || strcmp(before->site, after->site) != 0)
-        return false;
-    return before->property == after->property ||
-           (before->property == reference_property && after->disagrees);
-}
-
 Repeats failure_repeat(const Case *subject, const Judgement *failure, const Runner *runner,
                        size_t memory_limit) {
     const int when_sure = 3;

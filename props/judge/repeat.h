@@ -7,9 +7,6 @@ typedef struct {
     int reproduced;
 } Repeats;
 
-/* Whether two judgements have one verdict, and one property or crash site. */
-bool fails_the_same_way(const Judgement *before, const Judgement *after);
-
 /* Runs a case a few times more, and many more if it proves flaky. */
 Repeats failure_repeat(const Case *subject, const Judgement *failure, const Runner *runner,
                        size_t memory_limit);

@@ -37,13 +37,7 @@ void judgement_set_failure(Judgement *judgement, const Status *status) {
     judgement->tight = 0;
     memcpy(judgement->message, status->message, sizeof judgement->message);
     memcpy(judgement->site, status->site, sizeof judgement->site);
-}
-
-bool judgement_is_told_by_site(const Judgement *judgement) {
-    return judgement->verdict == VERDICT_UNSAFE
-               ? strchr(judgement->site, ' ') != NULL
-               : judgement->verdict == VERDICT_REJECTED &&
-                     strncmp(judgement->site, INTERFACE_SITE, strlen(INTERFACE_SITE)) == 0;
+    judgement->trace = status->trace;
 }
 
 bool judgement_kept_target(const Judgement *judgement, Status *status) {

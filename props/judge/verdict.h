@@ -45,7 +45,9 @@ typedef struct {
     double excess; /* if so, the largest error in radii; infinite where that has no measure */
     char message[MESSAGE_BYTES]; /* empty for a pass */
     char site[SITE_BYTES];       /* what tells one crash from another */
-    size_t run;                  /* the one that failed */
+    Traceback trace;
+    size_t run;    /* the one that failed */
+    size_t reruns; /* if it failed only in some of them: how many times its runs were to be made */
     Precision precision;
     int64_t elements;
     int64_t tight;
@@ -78,10 +80,6 @@ bool verdict_is_finding(Verdict verdict);
 
 /* How the site starts where a rewritten model has other inputs or outputs. */
 #define INTERFACE_SITE "the rewritten model's "
-
-/* Whether the site alone tells a failure's cause, whichever operators led there. Its last word then
- * names it: a kernel that several operators share, or what a rewritten model lost. */
-bool judgement_is_told_by_site(const Judgement *judgement);
 
 /* Gives a judgement the verdict and the message that a failure stands for. */
 void judgement_set_failure(Judgement *judgement, const Status *status);

@@ -4,9 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "graph/edit/edit.h"
 #include "graph/ops.h"
 #include "props/deviation.h"
 #include "props/judge/overflow.h"
+#include "props/judge/reruns.h"
 #include "props/judge/truncation.h"
 #include "props/property.h"
 
@@ -252,6 +254,56 @@ static void judge_other_forms(Trial trial, const Runner *runner, Judgement *judg
     }
 }
 
+static bool are_identical(const TensorList *one, const TensorList *other, size_t runs) {
+    for (size_t run = 0; run < runs; run++)
+        if (!tensor_lists_identical(&one[run], &other[run]))
+            return false;
+    return true;
+}
+
+/* One build performs the runs so many times. Only outputs that are new need judging. */
+static void rerun(Trial trial, const Runner *runner, size_t times, Judgement *judgement) {
+    Arena *lasting = trial.arena;
+    Arena scratch = {.limit = lasting->limit};
+    size_t runs = case_run_count(trial.subject);
+    Case repeated = case_repeat_runs(trial.subject, times, &scratch);
+    TensorList *outputs;
+    Status status;
+    Judgement own = {VERDICT_PASS};
+    bool has_run = runner_run(runner, &repeated, &scratch, &outputs, &status);
+    if (!has_run)
+        judgement_set_target_failure(&own, trial.subject, &status);
+    trial.arena = &scratch;
+    trial.runs = arena_copy(&scratch, trial.runs, runs * sizeof *trial.runs);
+    for (size_t time = 0; has_run && time < times; time++, outputs += runs) {
+        if (are_identical(outputs, judgement->actual, runs))
+            continue;
+        trial.outputs = outputs;
+        own = (Judgement){VERDICT_PASS};
+        judge_trial(&trial, &own);
+        if (verdict_is_finding(own.verdict))
+            break;
+    }
+    if (verdict_is_finding(own.verdict)) {
+        finish_trial(&trial, outputs, &own);
+        judgement_add_to_message(
+            &own, phrase(" (in some runs only, on %d threads)", runner->traits->threads).text);
+        *judgement = own;
+        arena_adopt(lasting, &scratch);
+    }
+    arena_free(&scratch);
+}
+
+static void judge_reruns(const Trial *trial, const Runner *runner, Judgement *judgement) {
+    const size_t most_a_build = 32;
+    size_t left = judgement->verdict == VERDICT_PASS ? reruns_needed(trial, runner) : 0;
+    for (size_t times; left > 0 && judgement->verdict == VERDICT_PASS; left -= times) {
+        times = left < most_a_build ? left : most_a_build;
+        rerun(*trial, runner, times, judgement);
+        judgement->reruns = judgement->verdict == VERDICT_PASS ? 0 : MOST_RERUNS;
+    }
+}
+
 /* The reference goes first, so that a target is never blamed for a case that has no answer. */
 void judge_end_to_end(const Case *subject, const Runner *runner, Arena *arena,
                       Judgement *judgement) {
@@ -260,5 +312,6 @@ void judge_end_to_end(const Case *subject, const Runner *runner, Arena *arena,
                      judgement))
         return;
     run_trial(&trial, runner, PRECISION_FULL, judgement);
+    judge_reruns(&trial, runner, judgement);
     judge_other_forms(trial, runner, judgement);
 }

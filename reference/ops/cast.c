@@ -102,7 +102,8 @@ bool evaluate_cast(Evaluation *evaluation, const Node *node) {
         else if (dtype_in(dtype, DTYPES_SMALL_FLOAT))
             output->balls[i] = round_to_small_float(
                 evaluation, node, ball_union(x, to_float(input, i, DTYPE_FLOAT32, format)), dtype);
-        else if (evaluation->options.lax_casts && ball_is_finite(x) && dtype_in(dtype, DTYPES_HALF))
+        else if (evaluation->options.slip == SLIP_LAX_CASTS && ball_is_finite(x) &&
+                 dtype_in(dtype, DTYPES_HALF))
             output->balls[i] = ball_rounded(x.value, x.radius, format);
         else
             output->balls[i] = ball_stored(to_float(input, i, dtype, format), dtype, format);

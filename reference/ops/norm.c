@@ -120,6 +120,20 @@ static BallTensor *new_normalized(Evaluation *evaluation, const Node *node) {
     return output;
 }
 
+static void slip_divisor(Moments *moments, Slip slip, const NormForm *form) {
+    if (slip != SLIP_UNBIASED_VARIANCE && slip != SLIP_EPSILON_OUTSIDE)
+        return;
+    double terms = (double)form->length;
+    double divisor = slip == SLIP_EPSILON_OUTSIDE
+                         ? moments->deviation + form->epsilon
+                         : sqrt(square(moments->deviation) * terms / (terms - 1) + form->epsilon);
+    double ratio = divisor / moments->divisor;
+    moments->divisor = divisor;
+    moments->least_divisor *= ratio;
+    moments->greatest_divisor *= ratio;
+    moments->decided &= isfinite(ratio) && ratio > 0;
+}
+
 bool evaluate_norm(Evaluation *evaluation, const Node *node) {
     NormForm form;
     if (!norm_form(&evaluation->inference, node, &form))
@@ -136,6 +150,7 @@ bool evaluate_norm(Evaluation *evaluation, const Node *node) {
         int64_t start = group * form.length;
         Moments moments = moments_of(input + start, form.length, form.epsilon,
                                      evaluation->options.one_pass_variance, output->format);
+        slip_divisor(&moments, evaluation->options.slip, &form);
         store_statistics(&moments, mean, inverse, group);
         for (int64_t i = start; i < start + form.length; i++, walk_next(&walk)) {
             Ball shift = bias ? bias->balls[walk.offset[1]] : (Ball){0, 0};

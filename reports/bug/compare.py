@@ -1,6 +1,7 @@
 """Reproduces a bug that opsieve found, and exits non-zero while it lasts. See report.md."""
 
 import base64
+import contextlib
 import ctypes
 import faulthandler
 import os
@@ -17,6 +18,7 @@ from onnx import numpy_helper
 Case = dict[str, Any]
 Arrays = dict[str, Any]
 SECONDS_UNTIL_A_HANG = 600
+M_PERTURB = -6
 
 
 def decode(tensors: list[str]) -> Arrays:
@@ -76,12 +78,23 @@ def main(case: Case, run: Callable[[Case, bytes, list[Arrays]], Iterable[list[An
         return subprocess.call([*replay, *shlex.split(case["flags"])])
     faulthandler.enable()
     faulthandler.dump_traceback_later(SECONDS_UNTIL_A_HANG, exit=True)
+    if case["reads_fresh_memory"]:
+        # glibc then fills new memory, which could else hold the right values by chance.
+        ctypes.CDLL(None).mallopt(M_PERTURB, 0x80)
+    for earlier in case["history"]:
+        model = base64.b64decode(earlier["model"])
+        with contextlib.suppress(Exception):
+            list(run(case, model, [decode_inputs(model, item) for item in earlier["runs"]]))
     model = base64.b64decode(case["model"])
-    results = run(case, model, [decode_inputs(model, item["inputs"]) for item in case["runs"]])
+    runs = [decode_inputs(model, item["inputs"]) for item in case["runs"]]
+    # A race spoils only some runs.
+    results = run(case, model, runs * case["rounds"])
     declared = onnx.load_from_string(model).graph.output
     tensors = {info.name for info in declared if info.type.HasField("tensor_type")}
     complaints = []
-    for number, (stored, outputs) in enumerate(zip(case["runs"], results, strict=True)):
+    for number, (stored, outputs) in enumerate(
+        zip(case["runs"] * case["rounds"], results, strict=True)
+    ):
         expected, allowed, known = (
             decode(stored[key]) for key in ("expected", "allowed", "known_wrong")
         )

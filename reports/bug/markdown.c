@@ -43,8 +43,9 @@ static void print_symptom(FILE *stream, const Finding *finding) {
     Capture block;
     char explanation[MESSAGE_BYTES];
     explanation_text(&finding->explanation, explanation);
-    fprintf(capture_start(&block), "%s%s%s\n", finding->property ? finding->property : "",
-            finding->property ? ": " : "", finding->message);
+    fprintf(capture_start(&block), "%s\n\n%s%s%s\n", finding->title,
+            finding->property ? finding->property : "", finding->property ? ": " : "",
+            finding->message);
     if (*explanation)
         fprintf(block.stream, "%s\n", explanation);
     for (Variant variant = 0; variant < VARIANT_COUNT; variant++)
@@ -52,6 +53,11 @@ static void print_symptom(FILE *stream, const Finding *finding) {
             fprintf(block.stream, "fails as well with %s\n", variant_name(variant));
     fprintf(block.stream, "failed again in %d of %d tries\n", finding->repeats.reproduced,
             finding->repeats.attempts);
+    if (finding->history.count > 0)
+        fputs("fails only after the model in earlier_0 has run in the same process\n",
+              block.stream);
+    if (*finding->stack)
+        fprintf(block.stream, "\nthe stack, the innermost frame first:\n%s", finding->stack);
     print_indented(stream, &block);
 }
 
@@ -71,8 +77,10 @@ static void print_versions(FILE *stream, const BugReport *report) {
     LIST_EACH (fault, report->target->faults)
         fprintf(block.stream, "\nwith the injected fault %s", *fault);
     fprintf(block.stream,
-            "\nONNX opset %d, IR version %" PRId64 "\nfound by opsieve " OPSIEVE_VERSION " as %s\n",
-            report->subject->model.opset, report->subject->model.ir_version, report->finding->id);
+            "\nONNX opset %d, IR version %" PRId64 "\nfound by opsieve " OPSIEVE_VERSION
+            " as %s, of %s\n",
+            report->subject->model.opset, report->subject->model.ir_version, report->finding->id,
+            report->finding->bug);
     print_indented(stream, &block);
 }
 

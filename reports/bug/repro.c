@@ -62,6 +62,21 @@ static json_t *run_json(const BugReport *report, size_t run, Arena *arena) {
                      arena));
 }
 
+static json_t *history_json(const Cases *history, Arena *arena) {
+    json_t *list = json_array();
+    LIST_EACH (earlier, *history) {
+        const Model *model = &earlier->model;
+        json_t *runs = json_array();
+        for (size_t run = 0; run < case_run_count(earlier); run++)
+            json_array_append_new(
+                runs, tensors_json(model, &model->graph.inputs, case_run(earlier, run), arena));
+        json_array_append_new(list,
+                              json_pack("{s:o, s:o}", "model",
+                                        json_base64(onnx_write_model(model, arena)), "runs", runs));
+    }
+    return list;
+}
+
 /* It holds no true, false or null, so as ASCII it is a Python literal too. */
 static json_t *case_json(const BugReport *report, Arena *arena) {
     const TargetRecord *target = report->target;
@@ -80,6 +95,12 @@ static json_t *case_json(const BugReport *report, Arena *arena) {
                                      "runs", runs));
     json_object_set_new(root, "flags", json_text(label.flags));
     json_object_set_new(root, "after", json_base64(report->judgement->after));
+    const char *property = report->judgement->property;
+    json_object_update_new(
+        root,
+        json_pack("{s:o, s:i, s:i}", "history", history_json(&report->finding->history, arena),
+                  "reads_fresh_memory", property && strcmp(property, "all-written") == 0, "rounds",
+                  report->judgement->reruns > 0 ? (int)report->judgement->reruns : 1));
     free(profile_text);
     json_decref(profile);
     return root;

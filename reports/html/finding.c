@@ -5,18 +5,16 @@
 #include "reports/text/case_text.h"
 #include "reports/text/result.h"
 
-static void print_line(FILE *stream, const FindingEntry *entry, bool is_open) {
-    markup(stream, "<details class=\"finding\" id=\"%s\"%s><summary><code class=\"%s\">%s</code> ",
-           entry->id, is_open ? " open" : "", entry->is_known ? "known" : "new", entry->id);
-    const char *separator = "";
-    LIST_EACH (op, entry->ops) {
-        markup(stream, "%s%s", separator, *op);
-        separator = ", ";
-    }
-    uint64_t count = entry->count;
-    markup(stream, " <span class=\"count\">· %s case%s</span><small>%s</small></summary>\n",
-           count_text(count).text, count == 1 ? "" : "s",
-           *entry->comment ? entry->comment : entry->message);
+static void print_line(FILE *stream, const BugEntry *bug, bool is_open) {
+    markup(stream,
+           "<details class=\"finding\" id=\"%s\"%s><summary><b>%s</b><small><code "
+           "class=\"%s\">%s</code>"
+           " %s case%s",
+           bug->name, is_open ? " open" : "", bug->title, bug->is_known ? "known" : "new",
+           bug->name, count_text(bug->count).text, bug->count == 1 ? "" : "s");
+    if (bug->findings.count > 1)
+        markup(stream, " · %zu findings", bug->findings.count);
+    fputs("</small></summary>\n", stream);
 }
 
 static void print_words(FILE *stream, const FindingEntry *entry) {
@@ -26,6 +24,13 @@ static void print_words(FILE *stream, const FindingEntry *entry) {
         markup(stream, "<p><b>explanation:</b> %s</p>\n", entry->diagnosis.explanation);
     if (*entry->comment)
         markup(stream, "<p><b>known:</b> %s</p>\n", entry->comment);
+    if (entry->history.count > 0)
+        fputs("<p>It fails only after an earlier model in the same process, which is stored with "
+              "it.</p>\n",
+              stream);
+    LIST_EACH (frame, entry->stack)
+        markup(stream, frame == entry->stack.items ? "<h3>Stack</h3><pre>%s\n" : "%s\n", *frame);
+    fputs(entry->stack.count > 0 ? "</pre>\n" : "", stream);
     Repeats repeats = entry->diagnosis.repeats;
     markup(stream, "<p class=\"dim\">On %s %s", entry->target.name, entry->target.version);
     LIST_EACH (target, entry->also_on)
@@ -56,22 +61,42 @@ static const char *print_panels(FILE *stream, const char *folder, const FindingE
     return capture_end(&text, arena);
 }
 
-void html_finding(FILE *stream, const char *folder, const FindingEntry *entry, bool is_open) {
+static void print_command(FILE *stream, const FindingEntry *entry, Arena *arena) {
+    Capture command;
+    finding_print_command(capture_start(&command), entry, finding_dir(entry->id).text);
+    markup(stream, "<pre class=\"command\" id=\"%s\">%s</pre>\n", entry->id,
+           capture_end(&command, arena));
+}
+
+static void print_others(FILE *stream, const Summary *summary, const BugEntry *bug, Arena *arena) {
+    fputs(bug->findings.count > 1 ? "<h3>The same bug in other cases</h3>\n" : "", stream);
+    for (size_t i = 1; i < bug->findings.count; i++) {
+        const FindingEntry *entry = entries_find(&summary->findings, bug->findings.items[i]);
+        fputs("<p>", stream);
+        LIST_EACH (op, entry->ops)
+            markup(stream, "%s%s", op == entry->ops.items ? "" : ", ", *op);
+        markup(stream, ": <span class=\"dim\">%s</span></p>\n", entry->message);
+        print_command(stream, entry, arena);
+    }
+}
+
+void html_bug(FILE *stream, const char *folder, const Summary *summary, const BugEntry *bug,
+              bool is_open) {
     const size_t memory_limit = (size_t)1 << 30;
+    const FindingEntry *entry = bug->lead;
     Arena arena = {.limit = memory_limit};
     Phrase dir = finding_dir(entry->id);
-    print_line(stream, entry, is_open);
+    print_line(stream, bug, is_open);
     fputs("<div>", stream);
     print_words(stream, entry);
     const char *text = print_panels(stream, path_join(&arena, folder, dir.text), entry, &arena);
-    Capture command;
-    finding_print_command(capture_start(&command), entry, dir.text);
-    markup(stream, "<h3>Replay, from this page's folder</h3><pre class=\"command\">%s</pre>\n",
-           capture_end(&command, &arena));
+    fputs("<h3>Replay, from this page's folder</h3>", stream);
+    print_command(stream, entry, &arena);
     if (text)
         markup(stream,
                "<details><summary class=\"dim\">The case as text</summary><pre>%s</pre></details>",
                text);
+    print_others(stream, summary, bug, &arena);
     fputs("</div></details>\n", stream);
     arena_free(&arena);
 }

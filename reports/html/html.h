@@ -7,8 +7,9 @@
 /* page.c: the whole page of the campaign in `folder`. */
 void html_page(FILE *stream, const char *folder, const Summary *summary);
 
-/* finding.c: one finding, from its entry and its folder. */
-void html_finding(FILE *stream, const char *folder, const FindingEntry *entry, bool is_open);
+/* finding.c: one bug, with its plainest finding in full. */
+void html_bug(FILE *stream, const char *folder, const Summary *summary, const BugEntry *bug,
+              bool is_open);
 
 /* graph.c: a drawing of a checked case, with the shapes of one run. */
 void html_graph(FILE *stream, const Case *subject, size_t run, Arena *arena);

@@ -3,6 +3,7 @@
 
 #include "base/embed.h"
 #include "reports/html/html.h"
+#include "reports/stored/bugs.h"
 
 EMBED_TEXT(page_style, "reports/html/style.css");
 
@@ -37,11 +38,10 @@ static Phrase source_text(const CampaignSetup *setup) {
 }
 
 static void print_heading(FILE *stream, const Summary *summary) {
-    size_t fresh = summary_new_findings(summary);
-    Phrase headline = fresh > 0
-                          ? phrase("%zu new finding%s", fresh, fresh == 1 ? "" : "s")
-                          : phrase("%s", summary_trouble(summary) ? "No new findings, but trouble"
-                                                                  : "No new findings");
+    size_t fresh = summary_new_bugs(summary);
+    Phrase headline = fresh > 0 ? phrase("%zu new bug%s", fresh, fresh == 1 ? "" : "s")
+                                : phrase("%s", summary_trouble(summary) ? "No new bugs, but trouble"
+                                                                        : "No new bugs");
     /* Nothing is loaded from anywhere, whatever a model's text may hold. */
     markup(stream,
            "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -71,6 +71,8 @@ static void print_notes(FILE *stream, const Summary *summary) {
                                                : "A campaign ended on an error.");
     LIST_EACH (note, summary->notes)
         markup(stream, "<p class=\"card trouble\">Note: %s.</p>\n", *note);
+    LIST_EACH (note, summary->known_notes)
+        markup(stream, "<p class=\"card trouble\">Note: %s.</p>\n", *note);
     if (summary->errors.count == 0 && summary_trouble(summary))
         markup(stream, "<p class=\"card trouble\">Trouble: %s.</p>\n", summary_trouble(summary));
     LIST_EACH (error, summary->errors)
@@ -87,8 +89,8 @@ static void print_tile(FILE *stream, const char *section, const char *kind, cons
 static void print_totals(FILE *stream, const Summary *summary) {
     static const char *const kinds[] = {"new", "known", "fixed"};
     Tally tally = summary->tally;
-    size_t fresh = summary_new_findings(summary);
-    const size_t counts[] = {fresh, summary->findings.count - fresh, summary->fixed.count};
+    size_t fresh = summary_new_bugs(summary);
+    const size_t counts[] = {fresh, summary->bugs.count - fresh, summary->fixed.count};
     fputs("<nav class=\"tiles\">", stream);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         print_tile(stream, counts[i] > 0 ? kinds[i] : "", counts[i] > 0 ? kinds[i] : "",
@@ -111,19 +113,60 @@ static void print_totals(FILE *stream, const Summary *summary) {
            count_text((uint64_t)tally.tight).text, count_text((uint64_t)tally.elements).text);
 }
 
-static void print_findings(FILE *stream, const char *folder, const Summary *summary, bool known) {
+static size_t count_bugs(const Summary *summary, bool known, Harm harm) {
+    size_t count = 0;
+    LIST_EACH (bug, summary->bugs)
+        count += bug->is_known == known && harm_of(bug->lead) == harm;
+    return count;
+}
+
+static void print_next_steps(FILE *stream, const Summary *summary) {
+    if (summary_new_bugs(summary) + summary->fixed.count == 0)
+        return;
+    fputs("<div class=\"card steps\"><b>What to do</b><ol>\n", stream);
+    if (summary_new_bugs(summary) > 0) {
+        const char *separator = "<li>Read the new bugs, the most harmful first: ";
+        for (Harm harm = 0; harm < HARMS; harm++) {
+            if (count_bugs(summary, false, harm) == 0)
+                continue;
+            fputs(separator, stream);
+            markup(stream, "<a href=\"#new-%d\">%s (%zu)</a>", (int)harm, harm_name(harm),
+                   count_bugs(summary, false, harm));
+            separator = ", ";
+        }
+        fputs(".\n<li>Open one for its smallest case and its replay command. Its folder has a "
+              "<code>report.md</code> and a <code>repro.py</code> to send to the maintainers.\n",
+              stream);
+    }
+    markup(stream,
+           "<li>In this page's folder, run <code class=\"command\">opsieve report . --accept "
+           "PATH/known.txt</code>. It %s, so a campaign with <code>--known</code> on that file "
+           "fails only for "
+           "what is new.</ol></div>\n",
+           summary->fixed.count == 0        ? "lists these bugs"
+           : summary_new_bugs(summary) == 0 ? "marks the fixed bugs"
+                                            : "lists these bugs and marks the fixed ones");
+}
+
+static void print_bugs(FILE *stream, const char *folder, const Summary *summary, bool known) {
     const size_t most_open = 3;
-    size_t fresh = summary_new_findings(summary);
-    size_t count = known ? summary->findings.count - fresh : fresh;
+    size_t fresh = summary_new_bugs(summary);
+    size_t count = known ? summary->bugs.count - fresh : fresh;
+    const char *name = known ? "known" : "new";
     if (count == 0)
         return;
-    markup(stream, "<h2 id=\"%s\">%s (%zu)</h2>\n", known ? "known" : "new",
-           known ? "Known" : "New", count);
-    /* What is unsafe or crashes stands beside its kind. */
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        LIST_EACH (entry, summary->findings)
-            if (entry->is_known == known && verdict_named(entry->verdict) == verdict)
-                html_finding(stream, folder, entry, !known && count <= most_open);
+    markup(stream, "<h2 id=\"%s\">%s (%zu)</h2>\n", name, known ? "Known" : "New", count);
+    Harm heading = HARMS;
+    LIST_EACH (bug, summary->bugs) {
+        Harm harm = harm_of(bug->lead);
+        if (bug->is_known != known)
+            continue;
+        if (harm != heading)
+            markup(stream, "<h3 class=\"harm\" id=\"%s-%d\">%s (%zu)</h3>\n", name, (int)harm,
+                   harm_name(harm), count_bugs(summary, known, harm));
+        heading = harm;
+        html_bug(stream, folder, summary, bug, !known && count <= most_open);
+    }
 }
 
 /* The entries of the known file that no finding stands for. */
@@ -137,7 +180,7 @@ static void print_absent(FILE *stream, const Summary *summary, bool fixed) {
             fputs(
                 fixed
                     ? "<h2 id=\"fixed\">Fixed</h2><div class=\"card\"><p class=\"dim\">The stored "
-                      "case of each passes now, so its line can leave the known file.</p>\n"
+                      "case of each passes now.</p>\n"
                     : "<h2>Known, and not found this time</h2><div class=\"card\">\n",
                 stream);
         has_heading = true;
@@ -166,17 +209,18 @@ static void print_campaigns(FILE *stream, const Summary *summary) {
 
 void html_page(FILE *stream, const char *folder, const Summary *summary) {
     const size_t least_filtered = 8;
-    bool has_filter = summary->findings.count >= least_filtered;
+    bool has_filter = summary->bugs.count >= least_filtered;
     print_heading(stream, summary);
     print_notes(stream, summary);
     print_totals(stream, summary);
+    print_next_steps(stream, summary);
     if (has_filter)
         fputs("<input id=\"filter\" class=\"card\" type=\"search\" hidden aria-label=\"Filter the "
-              "findings\" placeholder=\"Filter by id, operator, type or message\">\n",
+              "bugs\" placeholder=\"Filter by name, operator, type or message\">\n",
               stream);
-    print_findings(stream, folder, summary, false);
+    print_bugs(stream, folder, summary, false);
     print_absent(stream, summary, true);
-    print_findings(stream, folder, summary, true);
+    print_bugs(stream, folder, summary, true);
     print_absent(stream, summary, false);
     html_progress(stream, summary);
     html_coverage(stream, summary);

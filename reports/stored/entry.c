@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "graph/ops.h"
 #include "reports/stored/format.h"
@@ -18,11 +19,21 @@ Diagnosis diagnosis_of(const Explanation *explanation, Repeats repeats, Arena *a
     return (Diagnosis){text, variants, explanation->optimizer, repeats};
 }
 
+Strings stack_lines(const char *stack, Arena *arena) {
+    Strings lines = {0};
+    for (const char *end; (end = strchr(stack, '\n')); stack = end + 1)
+        LIST_PUSH(arena, lines, arena_format(arena, "%.*s", (int)(end - stack), stack));
+    return lines;
+}
+
 FindingEntry entry_of(const Finding *finding, const char *dir, const TargetRecord *target,
                       Arena *arena) {
     FindingEntry entry = {
         .id = finding->id,
+        .bug = finding->bug,
+        .title = finding->title,
         .dir = dir,
+        .corner = corner_name(finding->corner),
         .verdict = verdict_name(finding->verdict),
         .property = finding->property ? finding->property : "",
         .nodes = finding->nodes,
@@ -39,6 +50,9 @@ FindingEntry entry_of(const Finding *finding, const char *dir, const TargetRecor
     };
     for (size_t i = 0; i < finding->op_count; i++)
         LIST_PUSH(arena, entry.ops, op_schema(finding->ops[i])->name);
+    entry.stack = stack_lines(finding->stack, arena);
+    for (size_t i = 0; i < finding->history.count; i++)
+        LIST_PUSH(arena, entry.history, arena_format(arena, EARLIER_FOLDER, i));
     return entry;
 }
 
@@ -77,6 +91,16 @@ FindingEntry *entries_find(const FindingEntries *entries, const char *id) {
         if (strcmp(entry->id, id) == 0)
             return entry;
     return NULL;
+}
+
+const char *entry_bug(const FindingEntry *entry) {
+    return *entry->bug ? entry->bug : entry->id;
+}
+
+bool id_comes_from(const char *id, const char *first) {
+    size_t length = strlen(first);
+    return strncasecmp(id, first, length) == 0 &&
+           (!id[length] || name_matches(id + length, "-[1-9]?([0-9])?([0-9])"));
 }
 
 Phrase finding_dir(const char *id) {

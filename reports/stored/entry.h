@@ -20,6 +20,8 @@ typedef struct {
 /* Names stay text, since another version may have operators and verdicts that this one lacks. */
 typedef struct {
     const char *id;
+    const char *bug; /* empty in what 0.1 stored */
+    const char *title;
     const char *dir;
     const char *verdict;
     const char *property;
@@ -31,6 +33,9 @@ typedef struct {
     double found_after;
     const char *message;
     const char *site;
+    const char *corner; /* the rare values that its case holds; empty for ordinary ones */
+    Strings stack;      /* of a crash, the innermost frame first */
+    Strings history;    /* the folders within its own whose cases have to run first */
     Diagnosis diagnosis;
     const Original *original; /* or NULL */
     TargetLabel target;
@@ -44,6 +49,9 @@ typedef LIST(FindingEntry) FindingEntries;
 
 /* An explanation, and how often the failure came again, as they are stored. */
 Diagnosis diagnosis_of(const Explanation *explanation, Repeats repeats, Arena *arena);
+
+/* The frames of a trace's stack. */
+Strings stack_lines(const char *stack, Arena *arena);
 
 /* The entry of a new finding, whose folder is `dir`. It points into the finding. */
 FindingEntry entry_of(const Finding *finding, const char *dir, const TargetRecord *target,
@@ -60,6 +68,12 @@ bool entry_peek(const char *folder, Arena *arena, FindingEntry *entry);
 
 /* The entry with an id, or NULL. */
 FindingEntry *entries_find(const FindingEntries *entries, const char *id);
+
+/* The name of a finding's bug. One that 0.1 stored is a bug of its own, named by its id. */
+const char *entry_bug(const FindingEntry *entry);
+
+/* Whether `id` is `first`, or one of the FIRST-2, FIRST-3 and so on that its other causes get. */
+bool id_comes_from(const char *id, const char *first);
 
 /* A finding's folder, within its campaign's. */
 Phrase finding_dir(const char *id);

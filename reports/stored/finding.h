@@ -1,10 +1,15 @@
-/* A finding: a minimized failing case, and its id. */
+/* A finding: a minimized failing case, and its names. */
 #pragma once
 
+#include "props/explain/corners.h"
 #include "props/explain/explain.h"
 #include "props/judge/repeat.h"
 
-enum { FINDING_ID_BYTES = 96 };
+enum { FINDING_ID_BYTES = 96, TITLE_BYTES = 400 };
+
+/* How a bug's name starts, and the folder of a case that has to run before a finding's own. */
+#define BUG_PREFIX "bug-"
+#define EARLIER_FOLDER "earlier_%zu"
 
 /* What a finding still tells of the user's model. */
 typedef struct {
@@ -15,10 +20,15 @@ typedef struct {
 
 typedef struct {
     char id[FINDING_ID_BYTES];
+    char bug[FINDING_ID_BYTES]; /* the name that all findings of its cause share */
+    char title[TITLE_BYTES];
+    Corner corner;
     Verdict verdict;
     const char *property; /* or NULL */
     char message[MESSAGE_BYTES];
     char site[SITE_BYTES];
+    char stack[sizeof(Traceback){0}.stack];
+    Cases history;        /* what has to run first in the same process */
     OpKind ops[OP_COUNT]; /* each once, in the graph's order, without Constant */
     size_t op_count;
     size_t nodes;
@@ -31,20 +41,10 @@ typedef struct {
     double found_after;  /* seconds of the campaign */
 } Finding;
 
-/* Describes a minimized case. Its id depends only on what is left of it, and on how it fails. */
+/* Describes a minimized case. fuzz/triage names it. */
 Finding finding_describe(const Case *subject, const Judgement *judgement);
-
-/* Gives a finding an id from a cause alone, such as the crash site of one that could not be shrunk.
- */
-void finding_name_by_cause(Finding *finding, const char *word, const char *cause);
-
-/* Gives a finding the id of a site that alone tells its cause, such as "race in scan". */
-void finding_name_by_site(Finding *finding, const char *site);
 
 /* Writes the case with the reference's outputs and the target's, and any after.onnx. finding.json
  * is apart. */
 bool finding_write_case(const char *folder, const Case *subject, const Judgement *judgement,
                         Status *status);
-
-/* A node's part in an id. */
-uint64_t finding_hash_node(const Node *node);

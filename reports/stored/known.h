@@ -6,12 +6,21 @@
 typedef enum { KNOWN_UNSEEN, KNOWN_UNJUDGED, KNOWN_FIXED, KNOWN_FAILS, KNOWN_STATES } KnownState;
 
 typedef struct {
-    const char *id;
+    const char *id;     /* a finding's, or a bug's name */
     const char *target; /* NAME or NAME@VERSION; "" for any */
     const char *comment;
     const char *folder; /* its stored case, or NULL */
     KnownState state;
+    char bug[FINDING_ID_BYTES]; /* that of its stored case; or empty */
+    bool is_triaged;            /* whether a campaign has found that out on its own target */
+    const char *fixed_in;       /* NAME@VERSION, from which on it accepts nothing; or NULL */
+    const char *file;
+    size_t line;
+    bool names_kind; /* its target is one that --target takes, and not a worker's own name */
 } KnownEntry;
+
+/* How --accept marks a line, before the target's name and version. */
+#define FIXED_MARK "[fixed in "
 
 /* A zeroed list accepts nothing. */
 typedef struct {
@@ -32,8 +41,17 @@ bool known_read(const char *path, const char *corpus, const Strings *kinds, Aren
 /* Whether an entry is for a target. */
 bool known_applies(const KnownEntry *entry, const TargetLabel *target);
 
-/* The entry that accepts a finding on that target, or NULL. */
-KnownEntry *known_find(const KnownList *list, const char *id, const TargetLabel *target);
+/* The entry that accepts a finding on that target by either of its names, or NULL. */
+KnownEntry *known_find(const KnownList *list, const char *id, const char *bug,
+                       const TargetLabel *target);
+
+/* Says why a line may not do what it was meant to on a target, or returns NULL. `is_met` tells that
+ * what it names has failed there. */
+const char *known_note(const KnownEntry *entry, const TargetLabel *target, bool is_met,
+                       Arena *arena);
+
+/* Whether an entry names a finding or its bug. */
+bool known_names(const KnownEntry *entry, const char *id, const char *bug);
 
 /* The state of an entry whose stored case came to a verdict. */
 KnownState known_state_after(Verdict verdict);
@@ -41,5 +59,9 @@ KnownState known_state_after(Verdict verdict);
 /* Takes over what a campaign learnt of the stored cases. */
 void known_take_states(KnownList *list, const Summary *summary);
 
-/* Marks each finding of a summary as known or not, and sets its `known` and `fixed`. */
+/* Marks each finding of a summary as known or not, and sets its bugs and what it says of the file.
+ */
 void known_apply(const KnownList *list, Summary *summary, Arena *arena);
+
+/* known_file.c: a file's lines, as UTF-8. The caller gives them to g_strfreev. NULL on failure. */
+char **known_lines(const char *path, const char **line_end, Status *status);

@@ -10,6 +10,7 @@
 static const char separators[] = " \t,;|";
 
 typedef struct {
+    const char *path;
     const char *folder; /* the file's */
     const Strings *kinds;
     Arena *arena;
@@ -64,6 +65,7 @@ static bool read_id(const Reader *reader, char *word, KnownEntry *entry, Status 
         FindingEntry stored;
         entry_peek(folder, reader->arena, &stored);
         entry->folder = path_is_folder(folder) ? folder : NULL;
+        g_strlcpy(entry->bug, stored.bug, sizeof entry->bug);
         word = arena_format(reader->arena, "%s", *stored.id ? stored.id : slash + 1);
     }
     entry->id = word;
@@ -73,13 +75,46 @@ static bool read_id(const Reader *reader, char *word, KnownEntry *entry, Status 
         *letter = (char)tolower((unsigned char)*letter);
     return (finding_id_is_sound(word) && strchr(word, '-')) ||
            FAIL(status, STATUS_INVALID,
-                "%.80s is neither a finding's id, such as wrong-clip-3f9a01bc, nor a case's "
-                "folder; start a comment with #",
+                "%.80s is neither a finding's id, such as wrong-clip-3f9a01bc, nor a bug's name or "
+                "a case's folder; start a comment with #",
                 word);
 }
 
-static bool read_line(const Reader *reader, const char *line, Status *status) {
-    KnownEntry entry = {.target = ""};
+/* Takes a further target, as in "ort,sim", unless the word starts a comment that has no #. */
+static char *take_other_target(const Reader *reader, const char **line) {
+    const char *rest = *line;
+    char *word = take_word(reader, &rest);
+    if (!word || !names_kind(reader, word))
+        return NULL;
+    const char *after = rest;
+    const char *next = take_word(reader, &after);
+    if (next && !names_kind(reader, next) && *rest == ' ' && **line != ',')
+        return NULL;
+    *line = rest;
+    word[strcspn(word, ":")] = '\0';
+    return word;
+}
+
+static void add_entries(const Reader *reader, KnownEntry entry, const char *rest) {
+    Strings targets = {0};
+    LIST_PUSH(reader->arena, targets, entry.target);
+    for (char *other; *entry.target && (other = take_other_target(reader, &rest));)
+        LIST_PUSH(reader->arena, targets, other);
+    entry.comment = trim_comment(reader, rest);
+    char name[64];
+    char version[64] = "";
+    const char *mark = g_strrstr(entry.comment, FIXED_MARK);
+    if (mark && sscanf(mark, FIXED_MARK "%63[^]@]@%63[^]]", name, version) > 0 && strchr(mark, '@'))
+        entry.fixed_in = arena_format(reader->arena, "%s@%s", name, version);
+    LIST_EACH (target, targets) {
+        entry.target = *target;
+        entry.names_kind = names_kind(reader, *target);
+        LIST_PUSH(reader->arena, reader->list->entries, entry);
+    }
+}
+
+static bool read_line(const Reader *reader, const char *line, size_t number, Status *status) {
+    KnownEntry entry = {.target = "", .file = reader->path, .line = number};
     char *word = take_word(reader, &line);
     if (word && (strcmp(word, "-") == 0 || strcmp(word, "*") == 0))
         word = take_word(reader, &line);
@@ -110,8 +145,7 @@ static bool read_line(const Reader *reader, const char *line, Status *status) {
             return FAIL(status, STATUS_INVALID,
                         "%.80s is not a target; write ID [TARGET] [# comment]", target);
     }
-    entry.comment = trim_comment(reader, line);
-    LIST_PUSH(reader->arena, reader->list->entries, entry);
+    add_entries(reader, entry, line);
     return true;
 }
 
@@ -121,9 +155,14 @@ static void find_stored(const Reader *reader, const char *folder, int depth) {
     Arena scratch = {0};
     FindingEntry stored;
     bool is_finding = entry_peek(folder, &scratch, &stored);
-    LIST_EACH (entry, reader->list->entries)
-        if (!entry->folder && strcasecmp(entry->id, stored.id) == 0)
-            entry->folder = arena_format(reader->arena, "%s", folder);
+    for (size_t i = 0; is_finding && i < reader->list->entries.count; i++) {
+        KnownEntry *entry = &reader->list->entries.items[i];
+        if (entry->folder ||
+            (strcasecmp(entry->id, stored.id) != 0 && strcasecmp(entry->id, stored.bug) != 0))
+            continue;
+        entry->folder = arena_format(reader->arena, "%s", folder);
+        g_strlcpy(entry->bug, stored.bug, sizeof entry->bug);
+    }
     Strings names = {0};
     Status ignored;
     if (!is_finding && depth < most_depth)
@@ -146,18 +185,31 @@ static char **split_lines(const char *text) {
     return g_strsplit_set(plain->str, "\r\n", -1);
 }
 
+char **known_lines(const char *path, const char **line_end, Status *status) {
+    Arena arena = {0};
+    Bytes bytes;
+    bool is_read = file_read(path, &arena, &bytes, status);
+    char *text = is_read ? text_decode(bytes, status) : NULL;
+    arena_free(&arena);
+    if (!text) {
+        if (is_read)
+            status_prefix(status, "%s", path);
+        return NULL;
+    }
+    *line_end = strstr(text, "\r\n") ? "\r\n" : "\n";
+    char **lines = split_lines(text);
+    g_free(text);
+    return lines;
+}
+
 bool known_read(const char *path, const char *corpus, const Strings *kinds, Arena *arena,
                 KnownList *list, Status *status) {
-    Reader reader = {path_folder(path, arena), kinds, arena, list};
-    Bytes bytes;
-    if (!file_read(path, arena, &bytes, status))
+    Reader reader = {path, path_folder(path, arena), kinds, arena, list};
+    g_auto(GStrv) lines = known_lines(path, &(const char *){NULL}, status);
+    if (!lines)
         return false;
-    g_autofree char *text = text_decode(bytes, status);
-    if (!text)
-        return FAIL_IN(status, "%s", path);
-    g_auto(GStrv) lines = split_lines(text);
     for (size_t i = 0; lines[i]; i++)
-        if (!read_line(&reader, lines[i], status))
+        if (!read_line(&reader, lines[i], i + 1, status))
             return FAIL_IN(status, "%s, line %zu", path, i + 1);
     if (list->entries.count == 0)
         return true;

@@ -54,10 +54,10 @@ void summary_take_findings(Summary *summary, const FindingEntries *found, Arena 
     summary->findings = *found;
 }
 
-size_t summary_new_findings(const Summary *summary) {
+size_t summary_new_bugs(const Summary *summary) {
     size_t count = 0;
-    LIST_EACH (entry, summary->findings)
-        count += !entry->is_known;
+    LIST_EACH (bug, summary->bugs)
+        count += !bug->is_known;
     return count;
 }
 

@@ -57,7 +57,18 @@ typedef struct {
     const char *comment;
     const char *state;
     const char *folder;
+    const char *bug; /* that of its stored case */
 } KnownRow;
+
+/* The findings of one cause. */
+typedef struct {
+    const char *name;
+    const char *title;
+    Strings findings; /* their ids, that of the plainest case first */
+    uint64_t count;   /* of the cases that came to them */
+    bool is_known;
+    const FindingEntry *lead; /* the first of them; NULL in a summary that was only read */
+} BugEntry;
 
 typedef struct {
     const char *dtype;
@@ -128,7 +139,9 @@ typedef struct {
     Strings notes;
     const ResumePosition *resume; /* NULL for a merge */
     FindingEntries findings;
+    LIST(BugEntry) bugs; /* what matters most first */
     LIST(KnownRow) known;
+    Strings known_notes; /* on lines of the known file that may not do what they were meant to */
     Strings fixed;
     LIST(OperatorRow) operators;
     LIST(KernelRow) kernels; /* those that ran on the simulated GPU */
@@ -156,8 +169,8 @@ void progress_add(ProgressPoints *progress, ProgressPoint now, Arena *arena);
  * of each that is gone. */
 void summary_take_findings(Summary *summary, const FindingEntries *found, Arena *arena);
 
-/* How many of a summary's findings are not known. */
-size_t summary_new_findings(const Summary *summary);
+/* How many of a summary's bugs are not known. */
+size_t summary_new_bugs(const Summary *summary);
 
 /* The first error of a campaign, or that it judged too little, or NULL. */
 const char *summary_trouble(const Summary *summary);

@@ -10,6 +10,18 @@ static void print_explanation(FILE *stream, int indent, const Explanation *expla
         fprintf(stream, "%*s%s\n", indent, "", text);
 }
 
+/* The C library's frames of an abort say nothing, and the whole stack is in the JSON. */
+static void print_stack(FILE *stream, int indent, Strings stack) {
+    size_t left = 3;
+    LIST_EACH (frame, stack) {
+        if (left == 0 || frame_is_of_the_system(*frame))
+            continue;
+        print_clean(stream, "%*sat %s", indent, "", *frame);
+        fputc('\n', stream);
+        left--;
+    }
+}
+
 static Phrase repeats_text(Repeats repeats) {
     return repeats_are_sure(repeats) ? phrase("%s", "")
                                      : phrase(", flaky: failed again in %d of %d tries",
@@ -67,6 +79,9 @@ void result_print(FILE *stream, const char *path, const Result *result) {
                 "%*sright only if merged with earlier nodes, so nothing after is tight: %s\n",
                 verdict_width, "", pieces->excused.text);
     print_explanation(stream, verdict_width, &result->explanation);
+    Arena arena = {0};
+    print_stack(stream, verdict_width, stack_lines(judgement->trace.stack, &arena));
+    arena_free(&arena);
 }
 
 void finding_print_command(FILE *stream, const FindingEntry *entry, const char *folder) {
@@ -101,9 +116,26 @@ void finding_print(FILE *stream, const FindingEntry *entry, const char *folder) 
                         : "no original values remain",
                     original->tensors);
     }
-    fputs("\n  ", stream);
+    if (entry->history.count > 0)
+        fputs(
+            "\n  it fails only after an earlier model in the same process, which is stored with it",
+            stream);
+    fputc('\n', stream);
+    print_stack(stream, 2, entry->stack);
+    fputs("  ", stream);
     finding_print_command(stream, entry, folder);
     fputc('\n', stream);
+}
+
+void bug_print(FILE *stream, const BugEntry *bug, const char *campaign) {
+    Arena arena = {0};
+    print_clean(stream, "%s: %s", bug->name, bug->title);
+    fputs("\n  ", stream);
+    finding_print(stream, bug->lead, path_join(&arena, campaign, finding_dir(bug->lead->id).text));
+    for (size_t i = 1; i < bug->findings.count; i++)
+        print_clean(stream, "%s%s", i == 1 ? "  also found as " : ", ", bug->findings.items[i]);
+    fputs(bug->findings.count > 1 ? "\n" : "", stream);
+    arena_free(&arena);
 }
 
 void result_drop_tensors(Result *result) {

@@ -14,6 +14,11 @@ static json_t *result_json(const char *path, const Result *result, Arena *arena)
                             (json_int_t)judgement->tight, "message", json_text(judgement->message));
     if (*result->runner.text)
         json_object_set_new(row, "runner", json_text(result->runner.text));
+    if (*result->bug.text && verdict_is_finding(judgement->verdict))
+        json_object_set_new(row, "bug", json_text(result->bug.text));
+    Strings stack = stack_lines(judgement->trace.stack, arena);
+    if (stack.count > 0)
+        json_object_set_new(row, "stack", codec_write(&texts_codec, &stack));
     if (*judgement->nodes.text)
         json_object_set_new(row, "node_names", json_text(judgement->nodes.text));
     Diagnosis diagnosis = diagnosis_of(&result->explanation, result->repeats, arena);

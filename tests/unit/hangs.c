@@ -47,7 +47,7 @@ static size_t nodes_left(int tanh_takes) {
     assert_int_equal(graph->nodes.items[count - 1].op, OP_SIGMOID);
     assert_int_equal(shrunk.repeats.reproduced, 1);
     assert_int_equal(slowness.full_waits, 1);
-    arena_free(&shrunk.arena);
+    shrunk_free(&shrunk);
     arena_free(&arena);
     return count;
 }
@@ -91,7 +91,7 @@ static void a_size_that_a_hang_needs_is_bisected(void **state) {
     shrink_case(&subject, &failure, &runner, clock_seconds() + 60, 0, &shrunk);
     assert_int_equal(case_input_elements(&shrunk.subject), LONGEST_THAT_ENDS + 1);
     assert_in_range(waits, 1, 60);
-    arena_free(&shrunk.arena);
+    shrunk_free(&shrunk);
     arena_free(&arena);
 }
 

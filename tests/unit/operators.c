@@ -71,7 +71,7 @@ static void a_failure_of_any_operator_shrinks_to_that_operator(void **state) {
             fail_msg("%s is left with %zu nodes", op_schema(op)->name, nodes);
         assert_true(holds_op(&shrunk.subject, op, &arena));
         tiny += case_input_elements(&shrunk.subject) <= 4;
-        arena_free(&shrunk.arena);
+        shrunk_free(&shrunk);
         arena_free(&arena);
     }
     assert_in_range(tiny, OP_COUNT - 8, OP_COUNT);

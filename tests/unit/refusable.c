@@ -1,7 +1,7 @@
 /* Models that ONNX's checker refuses though they run, which shrinking must not make. */
-#include "fuzz/shrink/tidy.h"
 #include "graph/check/case_check.h"
 #include "graph/edit/edit.h"
+#include "props/tidy.h"
 #include "tests/unit/support.h"
 
 /* A graph that gives one new value, an Identity of `source`. */

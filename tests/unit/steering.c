@@ -13,8 +13,11 @@ static int make_state(void **fixture) {
     Status status;
     CampaignState *state = *fixture = state_new(1, &status);
     state->started = clock_seconds() - 1000;
-    FindingEntry entry = {
-        .id = "wrong-tanh-1", .verdict = "wrong", .site = "", .ops = {(const char *[]){"Tanh"}, 1}};
+    FindingEntry entry = {.id = "wrong-tanh-1",
+                          .bug = "",
+                          .verdict = "wrong",
+                          .site = "",
+                          .ops = {(const char *[]){"Tanh"}, 1}};
     state_put(state, &entry, &(Rank){0}, false);
     return 0;
 }
@@ -38,7 +41,7 @@ static void a_lookalike_has_the_verdict_and_the_operators(void **fixture) {
     Arena arena = {0};
     Case alike = chain(&arena, SHAPE(2), OP_TANH);
     Case other = chain(&arena, SHAPE(2), OP_SIGMOID);
-    assert_ptr_equal(steering_lookalike(state, &alike, &wrong), state->causes);
+    assert_ptr_equal(steering_lookalike(state, &alike, &wrong), state->findings);
     assert_null(steering_lookalike(state, &alike, &(Judgement){VERDICT_CRASH}));
     assert_null(steering_lookalike(state, &other, &wrong));
     arena_free(&arena);
@@ -50,12 +53,12 @@ static void repeats_stop_being_shrunk_before_unfamiliar_failures_do(void **fixtu
     Case familiar = chain(&arena, SHAPE(2), OP_TANH);
     Case of_another_rank = chain(&arena, SHAPE(2, 2), OP_TANH);
     for (int i = 0; i < 5; i++)
-        assert_true(steering_shrinks(state, state->causes, &familiar, &wrong));
+        assert_true(steering_shrinks(state, state->findings, &familiar, &wrong));
     state->seconds_shrinking = 100;
-    assert_false(steering_shrinks(state, state->causes, &familiar, &wrong));
-    assert_true(steering_shrinks(state, state->causes, &of_another_rank, &wrong));
+    assert_false(steering_shrinks(state, state->findings, &familiar, &wrong));
+    assert_true(steering_shrinks(state, state->findings, &of_another_rank, &wrong));
     state->seconds_shrinking = 900;
-    assert_false(steering_shrinks(state, state->causes, &of_another_rank, &wrong));
+    assert_false(steering_shrinks(state, state->findings, &of_another_rank, &wrong));
     arena_free(&arena);
 }
 
@@ -64,13 +67,13 @@ static void a_new_mode_has_the_largest_budget_unless_its_finding_is_common(void 
     Arena arena = {0};
     Case subject = chain(&arena, SHAPE(2), OP_TANH);
     state->seconds_shrinking = 400;
-    assert_false(steering_shrinks(state, state->causes, &subject, &wrong));
+    assert_false(steering_shrinks(state, state->findings, &subject, &wrong));
     state->seconds_shrinking = 250;
-    state->causes->count = 100;
-    assert_false(steering_shrinks(state, state->causes, &subject, &wrong));
-    state->causes->count = 1;
+    state->findings->count = 100;
+    assert_false(steering_shrinks(state, state->findings, &subject, &wrong));
+    state->findings->count = 1;
     for (int i = 0; i < 4; i++)
-        assert_int_equal(steering_shrinks(state, state->causes, &subject, &wrong), i < 2);
+        assert_int_equal(steering_shrinks(state, state->findings, &subject, &wrong), i < 2);
     arena_free(&arena);
 }
 
@@ -80,7 +83,7 @@ static void only_a_costly_finding_is_steered_from(void **fixture) {
     Case alike = chain(&arena, SHAPE(2), OP_TANH);
     Case other = chain(&arena, SHAPE(2), OP_SIGMOID);
     assert_false(steering_skips(state, &alike, &arena));
-    state->seconds_failing = state->causes[0].seconds_failing = 500;
+    state->seconds_failing = state->findings[0].seconds_failing = 500;
     assert_true(steering_skips(state, &alike, &arena));
     assert_false(steering_skips(state, &other, &arena));
     assert_int_equal(state->steered, 1);

@@ -5,6 +5,7 @@
 
 #include "fuzz/campaign/folder/rank.h"
 #include "fuzz/campaign/folder/store.h"
+#include "fuzz/triage/id.h"
 #include "reports/out_folder.h"
 #include "reports/publish.h"
 #include "reports/stored/merge.h"
@@ -12,6 +13,7 @@
 /* Where the best case of a finding lies. */
 typedef struct {
     const char *campaign;
+    const char *id; /* there */
     Rank rank;
 } Origin;
 
@@ -57,9 +59,27 @@ static bool is_same_folder(const char *first, const char *second) {
            one.st_ino == other.st_ino;
 }
 
+/* Which cause of an id came first differs from campaign to campaign, so they are numbered anew. */
+static FindingEntry *find_or_number(const Merge *merge, FindingEntry *entry) {
+    FindingEntry *same = NULL;
+    Phrase id;
+    for (int number = 1;; number++) {
+        id = id_numbered(entry->id, number);
+        FindingEntry *taken = entries_find(&merge->summary->findings, id.text);
+        if (!taken)
+            break;
+        if (names_are_of_one_finding(names_of(taken), names_of(entry)) &&
+            (!same || strcmp(taken->bug, entry->bug) == 0))
+            same = taken;
+    }
+    entry->id = same ? same->id : arena_format(merge->arena, "%s", id.text);
+    entry->dir = arena_format(merge->arena, "%s", finding_dir(entry->id).text);
+    return same;
+}
+
 static void join(Merge *merge, FindingEntry entry, Origin origin) {
     FindingEntries *entries = &merge->summary->findings;
-    FindingEntry *earlier = entries_find(entries, entry.id);
+    FindingEntry *earlier = find_or_number(merge, &entry);
     size_t place = earlier ? (size_t)(earlier - entries->items) : entries->count;
     if (!earlier || place >= merge->origins.count) {
         LIST_PUSH(merge->arena, *entries, entry);
@@ -85,7 +105,7 @@ static void add_findings(Merge *merge, const char *folder, const Summary *part,
                          const FindingEntries *found) {
     Status status;
     LIST_EACH (entry, *found) {
-        Origin origin = {folder};
+        Origin origin = {folder, entry->id};
         /* A finding whose case is damaged still counts, and any sound case of it is better. */
         if (!rank_read(store_finding_path(folder, entry->id, merge->arena), entry, &origin.rank,
                        &status))
@@ -138,8 +158,8 @@ static bool write_merged(Merge *merge, const char *out, Status *status) {
     known_apply(merge->known, summary, merge->arena);
     bool written = check_out(merge, out, status) && summary_write(out, summary, status);
     for (size_t i = 0; written && i < merge->origins.count; i++)
-        written = store_copy(merge->origins.items[i].campaign, out, summary->findings.items[i].id,
-                             status);
+        written = store_copy(merge->origins.items[i].campaign, merge->origins.items[i].id, out,
+                             summary->findings.items[i].id, status);
     return written;
 }
 

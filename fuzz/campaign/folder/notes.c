@@ -140,6 +140,8 @@ static bool retire(Handover *handover, const char *name) {
     bool is_folder = has_type(path, S_IFDIR);
     if (handover->is_finding && is_folder && name_matches(name, RUN_FOLDERS))
         return retire_run(handover, name);
+    if (handover->is_finding && is_folder && name_matches(name, EARLIER_FOLDERS))
+        return folder_remove(path, handover->status);
     bool is_ours = (handover->is_finding && name_matches(name, CASE_FILES)) ||
                    name_matches(name, PARTIAL_FILE("*")) || strcmp(name, seal_name) == 0 ||
                    is_sealed(handover->former, name, &handover->arena);

@@ -7,7 +7,7 @@
 #include "props/property.h"
 
 Rank rank_of(const FindingEntry *entry, Case *subject, Arena *arena) {
-    return (Rank){repeats_are_sure(entry->diagnosis.repeats),
+    return (Rank){*entry->bug != '\0', repeats_are_sure(entry->diagnosis.repeats),
                   strcmp(entry->property, reference_property) != 0, case_size(subject, arena)};
 }
 
@@ -25,6 +25,8 @@ bool rank_read(const char *folder, const FindingEntry *entry, Rank *rank, Status
 bool rank_is_better(const Rank *rank, const Rank *other) {
     if (rank->is_sure != other->is_sure)
         return rank->is_sure;
+    if (rank->has_bug != other->has_bug)
+        return rank->has_bug;
     if (rank->size.of[SIZE_NODES] == other->size.of[SIZE_NODES] &&
         rank->is_specific != other->is_specific)
         return rank->is_specific;

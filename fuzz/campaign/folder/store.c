@@ -177,10 +177,28 @@ static bool copy_folder(const char *from, const char *to, Status *status) {
     return done;
 }
 
-bool store_copy(const char *from, const char *folder, const char *id, Status *status) {
+bool store_export(const char *folder, const char *id, const char *path, Status *status) {
+    if (path_exists(path))
+        return true;
+    Arena arena = {0};
+    const char *home = path_folder(path, &arena);
+    const char *draft =
+        folder_make(home, status) ? out_folder_start_draft(home, &arena, status) : NULL;
+    const char *copy = draft ? path_join(&arena, draft, "case") : NULL;
+    bool done = copy && copy_folder(store_finding_path(folder, id, &arena), copy, status) &&
+                path_move(copy, path, status);
+    Status ignored;
+    if (draft)
+        folder_remove(draft, &ignored);
+    arena_free(&arena);
+    return done;
+}
+
+bool store_copy(const char *from, const char *former_id, const char *folder, const char *id,
+                Status *status) {
     Arena arena = {0};
     const char *draft = store_draft_path(folder, 0, &arena);
-    bool done = copy_folder(store_finding_path(from, id, &arena), draft, status) &&
+    bool done = copy_folder(store_finding_path(from, former_id, &arena), draft, status) &&
                 store_publish(folder, draft, id, status);
     arena_free(&arena);
     return done;

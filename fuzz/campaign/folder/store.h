@@ -31,8 +31,12 @@ bool store_finish_draft(const char *draft, Status *status);
  * notes there are kept. */
 bool store_publish(const char *folder, const char *draft, const char *id, Status *status);
 
-/* Copies a finding from another campaign's folder. */
-bool store_copy(const char *from, const char *folder, const char *id, Status *status);
+/* Copies a finding from another campaign's folder, where it may have had another id. */
+bool store_copy(const char *from, const char *former_id, const char *folder, const char *id,
+                Status *status);
+
+/* Copies a campaign's finding to `path`, whole or not at all. One that is there already stays. */
+bool store_export(const char *folder, const char *id, const char *path, Status *status);
 
 /* Reads the entries of the findings in a folder. The folders say which there are, since each is
  * written before the summary names it; `summary` gives their counts. */

@@ -4,6 +4,7 @@
 #include "fuzz/cli/commands.h"
 #include "fuzz/cli/progress.h"
 #include "fuzz/shrink/privacy.h"
+#include "fuzz/triage/triage.h"
 #include "graph/check/model_check.h"
 #include "graph/edit/edit.h"
 #include "graph/formats/case_files.h"
@@ -14,8 +15,7 @@
 
 static bool write_pair(const char *folder, const Case *before, const Judgement *judgement,
                        const char *dir, Arena *arena, Status *status) {
-    Finding finding = finding_describe(before, judgement);
-    finding.repeats = (Repeats){1, 1};
+    Finding finding = triage_as_it_stands(before, judgement, arena);
     TargetRecord comparer = {{"compare", OPSIEVE_VERSION, .traits.precision = judgement->precision},
                              "compare",
                              "",

@@ -42,9 +42,11 @@ static void show_progress(void *context, const CampaignProgress *progress,
     Display *display = context;
     if (new_finding) {
         clear_status_line(display);
-        fprintf(display->stream, "found %s at case %" PRIu64 ", after %.1f s%s\n", new_finding->id,
-                new_finding->first_case, new_finding->found_after,
-                new_finding->is_known ? " (known)" : "");
+        print_clean(display->stream, "found %s at case %" PRIu64 ", after %.1f s%s%s",
+                    new_finding->id, new_finding->first_case, new_finding->found_after,
+                    new_finding->is_known ? " (known)" : ": ",
+                    new_finding->is_known ? "" : new_finding->title);
+        fputc('\n', display->stream);
         fflush(display->stream);
     } else if (progress->seconds - display->last_shown >=
                (display->on_terminal ? terminal_interval : log_interval)) {

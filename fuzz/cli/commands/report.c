@@ -1,32 +1,58 @@
 /* `opsieve report`, and the closing words of any campaign. */
 #include <inttypes.h>
+#include <string.h>
 
+#include "fuzz/campaign/folder/accept.h"
 #include "fuzz/campaign/folder/merge.h"
 #include "fuzz/cli/commands.h"
 #include "fuzz/targets/registry.h"
+#include "reports/stored/bugs.h"
 #include "reports/text/result.h"
 
 bool read_known_file(const Options *options, Arena *arena, KnownList *known, Status *status) {
     Strings kinds = {0};
     for (const TargetKind *const *kind = target_kinds; *kind; kind++)
         LIST_PUSH(arena, kinds, (*kind)->name);
-    return !options->known ||
-           known_read(options->known, options->corpus, &kinds, arena, known, status);
+    const char *accept = options->accept && path_exists(options->accept) ? options->accept : NULL;
+    const char *other =
+        accept && options->known && strcmp(accept, options->known) == 0 ? NULL : options->known;
+    return (!other || known_read(other, options->corpus, &kinds, arena, known, status)) &&
+           (!accept || known_read(accept, NULL, &kinds, arena, known, status));
 }
 
-static void print_findings(const char *folder, const Summary *summary, Arena *arena) {
-    LIST_EACH (entry, summary->findings) {
-        if (entry->is_known)
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+/* Refusals are many, and their titles say all that there is. */
+static void print_new_bugs(const char *folder, const Summary *summary) {
+    Harm heading = HARMS;
+    LIST_EACH (bug, summary->bugs) {
+        if (bug->is_known)
             continue;
+        Harm harm = harm_of(bug->lead);
+        if (harm != heading)
+            printf("\nNew %s:\n%s", harm_name(harm), harm == HARM_REFUSAL ? "\n" : "");
+        heading = harm;
+        if (harm == HARM_REFUSAL)
+            print_clean(stdout, "%s: %s (%s)", bug->name, bug->title, bug->lead->id);
         putchar('\n');
-        finding_print(stdout, entry, path_join(arena, folder, finding_dir(entry->id).text));
+        if (harm != HARM_REFUSAL)
+            bug_print(stdout, bug, folder);
     }
-    fputs(summary_new_findings(summary) > 0 ? "\n" : "", stdout);
-    LIST_EACH (entry, summary->findings) {
-        if (!entry->is_known)
+    fputs(heading != HARMS ? "\n" : "", stdout);
+}
+
+/* A long list of what is known would push what is new off the screen. */
+static void print_known_bugs(const Summary *summary) {
+    const size_t most_listed = 10;
+    size_t known = summary->bugs.count - summary_new_bugs(summary);
+    LIST_EACH (bug, summary->bugs) {
+        if (!bug->is_known || known > most_listed)
             continue;
-        print_clean(stdout, "known %s, from %" PRIu64 " case%s%s%s", entry->id, entry->count,
-                    entry->count == 1 ? "" : "s", *entry->comment ? ": " : "", entry->comment);
+        print_clean(stdout, "known %s (%s), from %" PRIu64 " case%s: %s", bug->lead->id, bug->name,
+                    bug->count, plural(bug->count),
+                    *bug->lead->comment ? bug->lead->comment : bug->title);
         putchar('\n');
     }
     LIST_EACH (id, summary->fixed) {
@@ -64,17 +90,28 @@ static void print_summary(const Options *options, const Summary *summary) {
     Arena arena = {0};
     Tally tally = summary->tally;
     size_t count = summary->findings.count;
-    size_t fresh = summary_new_findings(summary);
-    print_findings(options->out, summary, &arena);
+    size_t bugs = summary->bugs.count;
+    size_t fresh = summary_new_bugs(summary);
+    print_new_bugs(options->out, summary);
+    print_known_bugs(summary);
     printf("%" PRIu64 " cases in %.1f s: %s\n", tally.cases, summary->seconds,
            tally_text(&tally).text);
     print_coverage(summary);
-    printf("%zu finding%s", count, count == 1 ? "" : "s");
-    if (options->known)
-        printf(": %zu new, %zu known; %zu fixed", fresh, count - fresh, summary->fixed.count);
+    printf("%zu finding%s", count, plural(count));
+    if (count > 0)
+        printf(" of %zu bug%s", bugs, plural(bugs));
+    if (options->known || options->accept)
+        printf(": %zu new, %zu known; %zu fixed", fresh, bugs - fresh, summary->fixed.count);
     print_clean(stdout, "; see %s", path_join(&arena, options->out, "index.html"));
     putchar('\n');
     arena_free(&arena);
+}
+
+static void print_notes(const Strings *notes) {
+    LIST_EACH (note, *notes) {
+        print_clean(stderr, "opsieve: %s", *note);
+        fputc('\n', stderr);
+    }
 }
 
 ExitCode conclude_campaign(const Options *options, const Summary *summary) {
@@ -83,10 +120,8 @@ ExitCode conclude_campaign(const Options *options, const Summary *summary) {
     else
         print_summary(options, summary);
     fflush(stdout);
-    LIST_EACH (note, summary->notes) {
-        print_clean(stderr, "opsieve: %s", *note);
-        fputc('\n', stderr);
-    }
+    print_notes(&summary->notes);
+    print_notes(&summary->known_notes);
     if (*summary->setup.target.gpu && summary->kernels.count == 0)
         fputs("opsieve: no kernel ran on the simulated GPU, so its checks saw nothing\n", stderr);
     LIST_EACH (error, summary->errors) {
@@ -95,11 +130,28 @@ ExitCode conclude_campaign(const Options *options, const Summary *summary) {
                     error->message);
         fputc('\n', stderr);
     }
-    if (summary_new_findings(summary) > 0)
+    if (summary_new_bugs(summary) > 0)
         return EXIT_FINDING;
     if (summary->errors.count > 0)
         return EXIT_ERROR;
     return summary_trouble(summary) ? EXIT_TOO_LITTLE_JUDGED : EXIT_CLEAN;
+}
+
+/* The report is made again, so that it shows the new bugs as known. */
+static bool accept_new_bugs(const Options *options, const KnownList *known, Arena *arena,
+                            Summary *summary, Status *status) {
+    Accepted accepted;
+    KnownList updated = {0};
+    if (!accept_bugs(options->accept, known, options->out, summary, arena, &accepted, status) ||
+        !read_known_file(options, arena, &updated, status))
+        return false;
+    print_clean(text_stream(options), "%s: added %zu bug%s%s%s; marked %zu as fixed",
+                options->accept, accepted.added, plural(accepted.added),
+                accepted.added > 0 ? ", with cases in " : "",
+                accepted.added > 0 ? accepted.cases : "", accepted.marked);
+    fputc('\n', text_stream(options));
+    const char *out = options->out;
+    return campaigns_merge(&(Strings){&out, 1}, out, &updated, arena, summary, status);
 }
 
 ExitCode command_report(const Options *options) {
@@ -107,14 +159,13 @@ ExitCode command_report(const Options *options) {
     Status status;
     KnownList known = {0};
     Strings folders = {0};
-    bool found = read_known_file(options, &arena, &known, &status);
+    bool done = read_known_file(options, &arena, &known, &status);
     LIST_EACH (path, options->arguments)
-        found = found && campaigns_find(*path, &arena, &folders, &status);
+        done = done && campaigns_find(*path, &arena, &folders, &status);
     Summary summary;
-    ExitCode code =
-        found && campaigns_merge(&folders, options->out, &known, &arena, &summary, &status)
-            ? conclude_campaign(options, &summary)
-            : report_failure(&status);
+    done = done && campaigns_merge(&folders, options->out, &known, &arena, &summary, &status) &&
+           (!options->accept || accept_new_bugs(options, &known, &arena, &summary, &status));
+    ExitCode code = done ? conclude_campaign(options, &summary) : report_failure(&status);
     arena_free(&arena);
     return code;
 }

@@ -38,8 +38,9 @@ static const char *plural(uint64_t count, const char *ending) {
 static void report_defect(Session *session, const LoggedDefect *defect) {
     Finding finding = defect_finding(defect);
     /* A line for one target's findings says nothing of another program. */
-    const KnownEntry *entry =
-        *finding.id ? known_find(&session->known, finding.id, &(TargetLabel){"", "", ""}) : NULL;
+    const KnownEntry *entry = *finding.id ? known_find(&session->known, finding.id, finding.bug,
+                                                       &(TargetLabel){"", "", ""})
+                                          : NULL;
     DefectRow row = {finding.verdict, defect->kernel, defect->status.message, finding.id};
     if (entry) {
         session->accepted++;

@@ -1,5 +1,6 @@
 /* `openvino`: OpenVINO, through its C API. */
 #include <dlfcn.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@ typedef struct {
     OpenVinoFunctions api;
     ov_core_t *core;
     const char *device;
+    TargetTraits *traits;
     ov_element_type_e types[DTYPE_LIMIT]; /* 0 for one that it lacks */
     const Model *model;
     bool kept_all_inputs;
@@ -50,11 +52,18 @@ static bool read_model(const OpenVino *target, const Model *model, ov_model_t **
     return is_read;
 }
 
+static bool set_threads(const OpenVino *target, int threads, Status *status) {
+    target->traits->threads = threads ? threads : (int)g_get_num_processors();
+    return CALL(target, status, ov_core_set_property, target->core, target->device,
+                "INFERENCE_NUM_THREADS", phrase("%d", threads).text, NULL);
+}
+
 static bool build(void *state, const Case *subject, const BuildOptions *options, Arena *arena,
                   Status *status) {
-    (void)options;
     (void)arena;
     OpenVino *target = state;
+    if (target->traits->takes_threads && !set_threads(target, MAX(options->threads, 1), status))
+        return false;
     ov_model_t *model;
     size_t inputs = 0;
     target->model = &subject->model;
@@ -198,7 +207,11 @@ static bool set_properties(const OpenVino *target, const TargetConfig *config,
         pairs_set(&properties, "EXECUTION_MODE_HINT", "ACCURACY", arena);
     pairs_set(&properties, "INFERENCE_PRECISION_HINT", hints[precision], arena);
     if (strcmp(target->device, "CPU") == 0) {
-        pairs_set(&properties, "INFERENCE_NUM_THREADS", arena_format(arena, "%d", threads), arena);
+        if (!set_threads(target, threads, status))
+            return false;
+        identity->traits.takes_threads =
+            !setting_text(config, "threads", NULL) &&
+            !setting_text(config, "property.INFERENCE_NUM_THREADS", NULL);
         pairs_set(&properties, "ENABLE_CPU_PINNING", "NO", arena);
     }
     Pairs own = settings_under(config, "property.", arena);
@@ -234,14 +247,14 @@ static bool start(OpenVino *target, const TargetConfig *config, TargetIdentity *
             return false;
     Case plainest = foreign_plainest_case(arena);
     bool built = set_properties(target, config, identity, arena, status) &&
-                 build(target, &plainest, NULL, arena, status);
+                 build(target, &plainest, &(BuildOptions){0}, arena, status);
     release(target);
     return built;
 }
 
 static void *open_openvino(const TargetConfig *config, TargetIdentity *identity, Status *status) {
     Arena arena = {0};
-    OpenVino target = {0};
+    OpenVino target = {.traits = &identity->traits};
     OpenVino *kept =
         start(&target, config, identity, &arena, status) ? malloc(sizeof target) : NULL;
     arena_free(&arena);

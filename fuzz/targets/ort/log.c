@@ -1,4 +1,5 @@
 /* The C API tells neither where nodes were placed nor which optimizers fired. The log does. */
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,7 +23,17 @@ static void add_word(char *words, size_t size, const char *word) {
 void ort_start_log(OrtLog *log, TargetTraits *traits) {
     *log = (OrtLog){log->provider, .traits = traits};
     if (traits)
-        snprintf(traits->optimizers, sizeof traits->optimizers, "%s", rewrite_rules);
+        traits->optimizers[0] = '\0';
+}
+
+/* An optimizer may run several times, and stands where it first changed the model. */
+static void note_optimizer(TargetTraits *traits, const char *message) {
+    Phrase name = phrase("%.*s ", (int)strcspn(message, " :"), message);
+    const char *added = strstr(name.text, "Level1_RuleBased") ? rewrite_rules : name.text;
+    char *names = traits->optimizers;
+    const char *earlier = strstr(names, added);
+    if (!(earlier && (earlier == names || earlier[-1] == ' ')))
+        g_strlcat(names, added, sizeof traits->optimizers);
 }
 
 static void read_placement(OrtLog *log, const char *message) {
@@ -60,8 +71,7 @@ void ort_read_log(void *log, OrtLoggingLevel severity, const char *category, con
         read_placement(state, message);
     if (state->traits && strncmp(message, optimizer, strlen(optimizer)) == 0 &&
         strstr(message, " modified: 1"))
-        add_word(state->traits->optimizers, sizeof state->traits->optimizers,
-                 message + strlen(optimizer));
+        note_optimizer(state->traits, message + strlen(optimizer));
 }
 
 /* The library keeps arithmetic on shapes, and control flow, on the CPU by design. */

@@ -21,19 +21,23 @@ def run(case: dict[str, Any], model: bytes, runs: list[dict[str, Any]]) -> list[
         onnxruntime.GraphOptimizationLevel,
         "ORT_DISABLE_ALL" if level == "NONE" else f"ORT_ENABLE_{level}",
     )
+    options.enable_cpu_mem_arena = not case["reads_fresh_memory"]
     for key, text in under("config.").items():
         options.add_session_config_entry(key, text)
     if "custom_ops" in settings:
         options.register_custom_ops_library(settings["custom_ops"])
     name = case["device"].split(",")[0]
     name = "CPUExecutionProvider" if name == "CPU" else name
-    providers = [(name, under("provider."))]
+    # The device's shaders then outlast a session, as they do under opsieve.
+    kept = {"preserveDevice": "1"} if name.startswith("WebGpu") else {}
+    providers = [(name, kept | under("provider."))]
     library = settings.get("provider_library")
     if not library and name not in onnxruntime.get_available_providers():
         package = importlib.import_module(f"onnxruntime_ep_{settings['provider'].lower()}")
         library = package.get_library_path()
     if library:
-        onnxruntime.register_execution_provider_library(settings["provider"], library)
+        if all(item.ep_name != name for item in onnxruntime.get_ep_devices()):
+            onnxruntime.register_execution_provider_library(settings["provider"], library)
         devices = [item for item in onnxruntime.get_ep_devices() if item.ep_name == name]
         options.add_provider_for_devices(devices[:1], providers.pop()[1])
     session = onnxruntime.InferenceSession(model, options, providers or None)

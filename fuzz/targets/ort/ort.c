@@ -2,6 +2,7 @@
 #include "fuzz/targets/ort/ort.h"
 
 #include <dlfcn.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +49,9 @@ static bool load_api(OrtTarget *target, Status *status) {
 static bool configure(OrtTarget *target, const Case *subject, const BuildOptions *wanted,
                       OrtSessionOptions *options, Arena *arena, Status *status) {
     Pairs entries = settings_under(target->config, "config.", arena);
-    if (target->config->gpu_log)
+    bool has_own_allocator = target->config->gpu_log || !target->log.provider;
+    if (has_own_allocator &&
+        !setting_text(target->config, "config.session.use_env_allocators", NULL))
         pairs_set(&entries, "session.use_env_allocators", "1", arena);
     if (*wanted->without)
         pairs_set(&entries, "optimization.disable_specified_optimizers", wanted->without, arena);
@@ -57,11 +60,14 @@ static bool configure(OrtTarget *target, const Case *subject, const BuildOptions
                       entries.values.items[i]))
             return false;
     const char *custom_ops = setting_text(target->config, "custom_ops", NULL);
-    int severity = target->log.provider       ? ORT_LOG_ALL
-                   : wanted->lists_optimizers ? ORT_LOG_INFO
-                                              : ORT_LOG_FATAL;
+    int severity = target->log.provider      ? ORT_LOG_ALL
+                   : wanted->describes_build ? ORT_LOG_INFO
+                                             : ORT_LOG_FATAL;
+    int threads = wanted->threads ? wanted->threads : target->threads;
+    /* The library takes 0 for one a core. */
+    target->identity->traits.threads = threads ? threads : (int)g_get_num_processors();
     return ORT_CALL(target, status, SetSessionLogSeverityLevel, options, severity) &&
-           ORT_CALL(target, status, SetIntraOpNumThreads, options, target->threads) &&
+           ORT_CALL(target, status, SetIntraOpNumThreads, options, threads) &&
            ORT_CALL(target, status, SetSessionGraphOptimizationLevel, options,
                     wanted->unoptimized ? ORT_OPTIMIZE_NONE : target->level) &&
            (!target->config->gpu_log || ORT_CALL(target, status, DisableMemPattern, options)) &&
@@ -93,7 +99,7 @@ static bool start_session(OrtTarget *target, const Case *subject, const BuildOpt
                           Arena *arena, Status *status) {
     OrtSessionOptions *options = NULL;
     target->model = &subject->model;
-    ort_start_log(&target->log, wanted->lists_optimizers ? &target->identity->traits : NULL);
+    ort_start_log(&target->log, wanted->describes_build ? &target->identity->traits : NULL);
     bool started = ORT_CALL(target, status, CreateSessionOptions, &options) &&
                    configure(target, subject, wanted, options, arena, status) &&
                    load_model(target, &subject->model, options, status);
@@ -158,7 +164,11 @@ static void *open_ort(const TargetConfig *config, TargetIdentity *identity, Stat
                   ORT_CALL(target, status, CreateCpuMemoryInfo, ORT_PLAIN_ALLOCATOR,
                            ORT_PLAIN_MEMORY, &target->memory) &&
                   (!config->gpu_log || ort_bypass_arena(target, status)) &&
-                  ort_find_provider(target, status) && try_session(target, status);
+                  ort_find_provider(target, status) &&
+                  (target->log.provider || ort_mark_fresh_memory(target, status)) &&
+                  try_session(target, status);
+    identity->traits.takes_threads =
+        !target->log.provider && !setting_text(config, "threads", NULL);
     /* A device's driver, or a library of the user's, may not survive a fork. */
     identity->may_be_copied =
         (!target->log.provider || config->gpu_log) && !setting_text(config, "custom_ops", NULL);

@@ -48,8 +48,11 @@ bool ort_find_provider(OrtTarget *target, Status *status);
 bool ort_add_provider(const OrtTarget *target, const Case *subject, OrtSessionOptions *options,
                       Arena *arena, Status *status);
 
-/* simulated.c: gives each tensor on the GPU an allocation of its own, so that its end is known. */
+/* allocators.c: gives each tensor on the GPU an allocation of its own, so that its end is known. */
 bool ort_bypass_arena(OrtTarget *target, Status *status);
+
+/* allocators.c: fills each new tensor on the CPU with UNWRITTEN_PATTERN. */
+bool ort_mark_fresh_memory(OrtTarget *target, Status *status);
 
 /* simulated.c: fails as STATUS_MISSING if the simulated GPU cannot run the library's kernels. */
 bool ort_check_simulation(const OrtTarget *target, Status *status);

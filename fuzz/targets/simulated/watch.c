@@ -6,6 +6,8 @@
 #include "base/clock.h"
 #include "fuzz/targets/settings.h"
 #include "fuzz/targets/simulated/stand_ins.h"
+#include "fuzz/triage/cause.h"
+#include "fuzz/triage/id.h"
 
 bool watch_start(const TargetKind *kind, TargetConfig *config, Status *status) {
     GpuSettings settings = {.cores = config->gpu.cores, .notes_coverage = true};
@@ -42,9 +44,17 @@ Finding defect_finding(const LoggedDefect *defect) {
     Judgement judgement = {0};
     judgement_set_failure(&judgement, &defect->status);
     Finding finding = {.verdict = judgement.verdict};
-    if (verdict_is_finding(finding.verdict))
-        finding_name_by_site(&finding, judgement.site);
+    if (verdict_is_finding(finding.verdict)) {
+        id_from_site(&finding, judgement.site);
+        cause_name_by_place(&finding, &judgement);
+    }
     return finding;
+}
+
+static bool is_accepted(RaceFilter filter, const LoggedDefect *defect) {
+    Finding finding = defect_finding(defect);
+    return defect->is_race && filter.accepts &&
+           filter.accepts(filter.context, finding.id, finding.bug);
 }
 
 /* The first defect may have caused the later ones. */
@@ -52,8 +62,7 @@ bool watch_finds_nothing(GpuLog *log, RaceFilter filter, Status *status) {
     LoggedDefect defect;
     bool is_clean = true;
     for (size_t index = 0; is_clean && gpu_log_read(log, index, &defect); index++)
-        is_clean = defect.is_race && filter.accepts &&
-                   filter.accepts(filter.context, defect_finding(&defect).id);
+        is_clean = is_accepted(filter, &defect);
     if (!is_clean)
         *status = defect.status;
     gpu_log_clear(log);

@@ -3,9 +3,9 @@
 #include "fuzz/targets/target.h"
 #include "reports/stored/finding.h"
 
-/* Optional. Tells the races that people have accepted, by their findings' ids. */
+/* Optional. Tells the races that people have accepted, by either of their names. */
 typedef struct {
-    bool (*accepts)(void *context, const char *id);
+    bool (*accepts)(void *context, const char *id, const char *bug);
     void *context;
 } RaceFilter;
 
@@ -24,5 +24,5 @@ bool watch_finds_nothing(GpuLog *log, RaceFilter filter, Status *status);
 /* Whether a target that has used up `timeout` is held up by the simulation, and not hanging. */
 bool watch_is_advancing(const GpuLog *log, double timeout);
 
-/* The verdict and the id that a defect has as a finding. The id is empty if it is none. */
+/* The verdict and the names that a defect has as a finding. The id is empty if it is none. */
 Finding defect_finding(const LoggedDefect *defect);

@@ -29,6 +29,10 @@ void message_put(Message *message, const void *bytes, size_t size) {
     message->size += size;
 }
 
+Bytes message_payload(const Message *message) {
+    return (Bytes){message->data + sizeof(Length), message->size - sizeof(Length)};
+}
+
 bool message_get(Message *message, void *bytes, size_t size) {
     if (size > message->size - message->read)
         return false;

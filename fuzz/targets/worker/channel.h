@@ -19,6 +19,9 @@ void message_put(Message *message, const void *bytes, size_t size);
 void message_put_tensors(Message *message, const TensorList *tensors);
 void message_put_case(Message *message, const Case *subject);
 
+/* All that was put, as the other side will get it. */
+Bytes message_payload(const Message *message);
+
 /* These return false if the message is too short or makes no sense. */
 bool message_get(Message *message, void *bytes, size_t size);
 bool message_get_tensors(Message *message, TensorList *tensors);

@@ -1,11 +1,8 @@
 #include "fuzz/targets/worker/serve.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "fuzz/targets/simulated/watch.h"
 #include "fuzz/targets/worker/channel.h"
@@ -96,22 +93,7 @@ static void serve_case(Server *server, Message *request) {
     }
 }
 
-/* A library that fails an assertion says so each time that the case is shrunk. */
-static void print_into_log(const TargetKind *kind, const char *path) {
-    if (!path || kind->flags & (TARGET_IS_COMMAND | TARGET_IS_BUILT_IN))
-        return;
-    struct stat facts;
-    bool is_full = stat(path, &facts) == 0 && facts.st_size > LOG_FILE_BYTES;
-    int log = open(is_full ? "/dev/null" : path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (log < 0)
-        return;
-    dup2(log, STDOUT_FILENO);
-    dup2(log, STDERR_FILENO);
-    close(log);
-}
-
-void serve_cases(const TargetKind *kind, TargetConfig *config) {
-    print_into_log(kind, config->log);
+void serve_cases(const TargetKind *kind, TargetConfig *config, CrashRecord *crash) {
     Arena settings = {0};
     Arena arena = {0};
     Status status = {STATUS_IO, "out of memory"};
@@ -123,9 +105,11 @@ void serve_cases(const TargetKind *kind, TargetConfig *config) {
     Message message = start_answer(&server, &arena, server.target ? NULL : &status);
     message_send(server.socket, &message, INFINITY);
     bool serves = server.target != NULL;
+    crash_watch(crash);
     if (serves && server.identity.may_be_copied) {
         serves = fork_server_run(server.socket);
-        print_into_log(kind, config->log);
+        /* The other side knows what the copy before this one told it. */
+        memset(&server.told, 0, sizeof server.told);
     }
     while (serves && message_receive(server.socket, INFINITY, &arena, &message) == RECEIVED) {
         serve_case(&server, &message);

@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -16,10 +15,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "fuzz/jobs.h"
 #include "fuzz/targets/refusal.h"
 #include "fuzz/targets/registry.h"
 #include "fuzz/targets/vulkan.h"
-#include "fuzz/targets/worker/channel.h"
+#include "fuzz/targets/worker/case_log.h"
 #include "fuzz/targets/worker/fork_server.h"
 #include "fuzz/targets/worker/serve.h"
 #include "gpu/driver/driver.h"
@@ -44,6 +44,10 @@ static int end_process(Worker *worker, double grace) {
     int outcome = 0;
     waitpid(worker->process, &outcome, 0);
     worker->process = 0;
+    output_drain(&worker->output);
+    worker->record.identity.traits.optimizers[0] = '\0';
+    if (worker->log)
+        case_log_restart(worker->log);
     return outcome;
 }
 
@@ -72,6 +76,12 @@ static void report_loss(Worker *worker, Reception reception, const char *stage, 
                "the target %s during %s", cause.text, place.text);
     snprintf(status->site, sizeof status->site, "%d %s", reception == RECEIVE_CLOSED ? outcome : -1,
              place.text);
+    Traceback *trace = &status->trace;
+    crash_take_trace(&worker->remains->crash, trace);
+    /* An assertion that names its line says more than the frames that it aborts in. */
+    if (*trace->place && strchr(activity, ':'))
+        snprintf(trace->place, sizeof trace->place, "%s", activity);
+    text_clean(trace->place);
 }
 
 #define END_TEXT(array) ((array)[sizeof(array) - 1] = '\0')
@@ -96,6 +106,7 @@ static bool take_identity(Worker *worker, Message *answer) {
     END_TEXT(identity.version);
     END_TEXT(identity.device);
     END_TEXT(identity.traits.optimizers);
+    END_TEXT(identity.traits.kernel);
     END_TEXT(identity.traits.stand_ins.text);
     if (worker->config.overrides_precision)
         identity.traits.precision = worker->config.precision;
@@ -119,6 +130,10 @@ static bool await_answer(Worker *worker, const char *stage, double timeout, Mess
         status->code == head.code) {
         END_TEXT(status->message);
         END_TEXT(status->site);
+        END_TEXT(status->trace.place);
+        END_TEXT(status->trace.gist);
+        END_TEXT(status->trace.op);
+        status->trace.stack[0] = '\0';
         return false;
     }
     report_loss(worker, reception == RECEIVED ? RECEIVE_BROKEN : reception, stage, timeout, status);
@@ -136,14 +151,14 @@ static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
     /* Shrinking a crash repeats it hundreds of times. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 
-    dup2(STDERR_FILENO, STDOUT_FILENO);
+    output_enter(&worker->output);
     /* Another worker's socket, or a campaign's lock, must not be kept open from here. */
     worker->config.lifeline = STDERR_FILENO + 1;
     if (socket != worker->config.lifeline)
         dup3(socket, worker->config.lifeline, O_CLOEXEC);
     syscall(SYS_close_range, worker->config.lifeline + 1, ~0U, 0);
     if (getppid() == parent)
-        serve_cases(worker->kind, &worker->config);
+        serve_cases(worker->kind, &worker->config, &worker->remains->crash);
     _exit(0);
 }
 
@@ -222,6 +237,7 @@ static bool start_process(Worker *worker, Status *status) {
 static bool start_timed(Worker *worker, Status *status) {
     double start = clock_seconds();
     bool started = start_process(worker, status);
+    output_drain(&worker->output);
     worker->seconds_to_start = clock_seconds() - start;
     return started;
 }
@@ -240,11 +256,17 @@ bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *con
     if (kind && config->gpu.is_simulated && kind->flags & TARGET_NEVER_CALLS_CUDA)
         return FAIL(status, STATUS_INVALID, "--gpu sim: the target %s makes no CUDA calls",
                     kind->name);
-    worker->config.activity =
-        mmap(NULL, ACTIVITY_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (worker->config.activity == MAP_FAILED)
-        return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
-    if (config->gpu.is_simulated && !watch_start(kind, &worker->config, status)) {
+    worker->remains = shared_memory_new(sizeof *worker->remains, status);
+    if (!worker->remains)
+        return false;
+    worker->config.activity = worker->remains->activity;
+    bool is_foreign = kind && !(kind->flags & TARGET_IS_BUILT_IN);
+    bool is_command = kind && kind->flags & TARGET_IS_COMMAND;
+    worker->log = is_foreign && !is_command ? case_log_new() : NULL;
+    /* A command keeps its log by itself, whole. */
+    if ((is_foreign && !(is_command && config->log) &&
+         !output_open(&worker->output, config->log, status)) ||
+        (config->gpu.is_simulated && !watch_start(kind, &worker->config, status))) {
         worker_close(worker);
         return false;
     }
@@ -293,6 +315,8 @@ static bool exchange(Worker *worker, const Case *subject, const BuildOptions *op
     Message message = {&scratch};
     message_put(&message, options, sizeof *options);
     message_put_case(&message, subject);
+    if (worker->log)
+        case_log_add(worker->log, &message);
     /* If this fails, the answer that does not come tells why. */
     message_send(worker->socket, &message, clock_seconds() + config->build_timeout);
     arena_free(&scratch);
@@ -330,6 +354,7 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
     double start = clock_seconds();
     GpuLog *log = worker->config.gpu_log;
     bool answered = exchange(worker, subject, options, arena, outputs, status);
+    output_drain(&worker->output);
     if (log)
         worker->record.identity.traits.stand_ins = gpu_log_stand_ins(log);
     if (answered) {
@@ -390,9 +415,12 @@ void worker_refresh(Worker *worker) {
 
 Runner worker_runner(Worker *worker) {
     bool rewrites = worker->kind->flags & TARGET_REWRITES;
-    return (Runner){rewrites ? run_rewritten : run_in_worker, worker,
-                    &worker->record.identity.traits, .restart = restart,
-                    .rewrite = rewrites ? rewrite_in_worker : NULL};
+    return (Runner){rewrites ? run_rewritten : run_in_worker,
+                    worker,
+                    &worker->record.identity.traits,
+                    .restart = restart,
+                    .rewrite = rewrites ? rewrite_in_worker : NULL,
+                    .log = worker->log};
 }
 
 void worker_close(Worker *worker) {
@@ -401,6 +429,8 @@ void worker_close(Worker *worker) {
         end_process(worker, time_to_close);
     if (worker->fork_server)
         end_fork_server(worker);
-    munmap(worker->config.activity, ACTIVITY_BYTES);
+    shared_memory_free(worker->remains, sizeof *worker->remains);
+    output_close(&worker->output);
+    case_log_free(worker->log);
     gpu_log_close(worker->config.gpu_log);
 }

@@ -5,7 +5,15 @@
 
 #include "fuzz/targets/simulated/watch.h"
 #include "fuzz/targets/target.h"
+#include "fuzz/targets/worker/crash.h"
+#include "fuzz/targets/worker/output.h"
 #include "props/judge/judge.h"
+
+/* What outlives a worker's process. */
+typedef struct {
+    char activity[ACTIVITY_BYTES];
+    CrashRecord crash;
+} Remains;
 
 typedef struct {
     const TargetKind *kind;
@@ -14,6 +22,9 @@ typedef struct {
     RaceFilter known_races; /* on the simulated GPU, they do not keep values from being judged */
     pid_t process;          /* 0 while there is none; the next case starts one */
     int socket;
+    Remains *remains;
+    WorkerOutput output;
+    CaseLog *log;      /* NULL unless a case could leave something behind for the next */
     pid_t fork_server; /* 0 unless each process is a copy of this one */
     int fork_server_socket;
     uint64_t cases_answered;

@@ -8,8 +8,9 @@ typedef struct {
     const Judgement *judgement;
     uint64_t number;
     double seconds;
+    int threads; /* that it needs, if they are not the target's usual ones; else 0 */
 } Failure;
 
 /* Counts a failure to the findings that it turns out to be, and stores each that is new or smaller.
  * This settles the job's case. */
-bool triage_failure(Job *job, const Failure *failure, Status *status);
+bool job_take_failure(Job *job, const Failure *failure, Status *status);

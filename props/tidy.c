@@ -1,4 +1,4 @@
-#include "fuzz/shrink/tidy.h"
+#include "props/tidy.h"
 
 #include "graph/check/case_check.h"
 #include "graph/check/model_check.h"
@@ -6,7 +6,7 @@
 #include "graph/names.h"
 #include "graph/ops/nodes.h"
 #include "graph/profile.h"
-#include "props/judge/judge.h"
+#include "props/trial.h"
 
 static bool defines(const Graph *graph, ValueId id) {
     LIST_EACH (node, graph->nodes)
@@ -111,4 +111,14 @@ bool tidy_case(Case *candidate, Arena *arena) {
         return false;
     declare_missing_ranks(candidate, arena);
     return true;
+}
+
+bool tidy_variant(Case *variant, const Case *original, Arena *arena) {
+    NodeSites sites = graph_all_nodes(&variant->model.graph, arena);
+    LIST_EACH (site, sites)
+        LIST_EACH (id, site->node->outputs)
+            if (*id != NO_VALUE)
+                model_value(&variant->model, *id)->declared = NULL;
+    return tidy_case(variant, arena) &&
+           case_count_refusable(variant, arena) <= case_count_refusable(original, arena);
 }

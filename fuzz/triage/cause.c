@@ -1,0 +1,313 @@
+/* A bug's name is a hash of its evidence. Known files hold these names, so a change to what goes
+ * into one makes old bugs new wherever their cases were not kept. */
+#include "fuzz/triage/cause.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "fuzz/triage/evidence.h"
+#include "fuzz/triage/id.h"
+#include "fuzz/triage/title.h"
+#include "graph/ops.h"
+
+typedef struct {
+    Inquest inquest;
+    Finding *finding;
+    uint64_t hash;
+    Phrase word;    /* the readable part of the name */
+    Phrase options; /* these two are for the title */
+    Phrase setting;
+} Cause;
+
+static void add_evidence(Cause *cause, const char *text) {
+    if (*text)
+        cause->hash = XXH3_64bits_withSeed(text, strlen(text), cause->hash);
+}
+
+static void add_subject(Cause *cause, const char *name) {
+    add_evidence(cause, name);
+    if (!*cause->word.text)
+        cause->word = phrase("%.48s", op_name_type(name));
+}
+
+static void add_setting(Cause *cause, const char *lead, const char *words) {
+    if (*words)
+        cause->setting = phrase("%s, %s %s", cause->setting.text, lead, words);
+}
+
+static void add_condition(Cause *cause, const char *lead, const char *words) {
+    add_evidence(cause, words);
+    add_setting(cause, lead, words);
+}
+
+static void add_cure(Cause *cause) {
+    const Cure *cure = &cause->inquest.cure;
+    if (*cure->optimizer.text)
+        add_subject(cause, optimizer_stem(cure->optimizer.text).text);
+    else if (cure->passes_unoptimized)
+        add_evidence(cause, "optimizations");
+}
+
+/* As a set, since a pattern may hold an operator once or twice. */
+static void add_operators(Cause *cause, const NodePlaces *core, unsigned left_out) {
+    Strings names = {0};
+    LIST_EACH (place, *core) {
+        const Node *node = inquest_node(&cause->inquest, *place);
+        if (!strings_contain(&names, node_op_name(node)) &&
+            (core->count == 1 || !op_has(node->op, left_out)))
+            LIST_PUSH(cause->inquest.arena, names, node_op_name(node));
+    }
+    LIST_SORT(names, compare_names);
+    LIST_EACH (name, names)
+        add_subject(cause, *name);
+}
+
+/* Shrinking ends at float32 where it can, and a runtime has other code for each family of types.
+ * But levels are of any type, and a shape is the same in all. */
+static void add_type(Cause *cause, const NodePlaces *core) {
+    const Model *model = &cause->inquest.subject.model;
+    const Node *node = core->count > 0 ? inquest_node(&cause->inquest, core->items[0]) : NULL;
+    if (!node || node->op == OP_UNKNOWN || node->inputs.count == 0 ||
+        op_has(node->op, TRAITS_CONTROL))
+        return;
+    DType dtype = node_data_dtype(model, node);
+    if (dtype == DTYPE_FLOAT32 || !dtype_in(dtype, DTYPES_ALL))
+        return;
+    add_setting(cause, "in", dtype_name(dtype));
+    if (!op_has(node->op, TRAIT_QUANTIZED) && !failure_breaks(cause->inquest.failure, "shape-type"))
+        add_evidence(cause, dtype_in(dtype, DTYPES_INTEGER) ? "integers"
+                            : dtype_in(dtype, DTYPES_HALF)  ? "16 bits"
+                                                            : dtype_name(dtype));
+}
+
+/* A failure that no shrinking brings below a warp's width needs a tile's or a vector's edge. */
+static bool needs_size(const Case *subject) {
+    const int64_t large = 32;
+    for (size_t run = 0; run < case_run_count(subject); run++)
+        LIST_EACH (input, *case_run(subject, run))
+            if (tensor_count(input) >= large)
+                return true;
+    return false;
+}
+
+/* How large a value must be to show an error is a matter of chance, so that is no evidence. */
+static void add_data(Cause *cause) {
+    const Explanation *explanation = &cause->finding->explanation;
+    Corner corner = cause->finding->corner;
+    if (corner == CORNER_EMPTY || corner == CORNER_NOT_FINITE)
+        add_evidence(cause, corner_name(corner));
+    if (explanation->passes[VARIANT_RUN_ALONE])
+        add_condition(cause, "after", "an earlier run");
+    else if (explanation->passes[VARIANT_STATIC])
+        add_condition(cause, "with", "dynamic shapes");
+}
+
+static const char *symptom_of(const Cause *cause) {
+    const Judgement *failure = cause->inquest.failure;
+    for (size_t i = 0; failure->disagrees && i < failure->actual[failure->run].count; i++)
+        if (shape_is_absent(&failure->actual[failure->run].items[i].shape))
+            return "a missing output";
+    return !failure->property ? failure->site
+           : !failure->disagrees || failure_breaks(failure, "shape-type") ||
+                   failure_breaks(failure, "all-written")
+               ? failure->property
+           : failure_is_one_level((Failing){&cause->inquest.subject, failure}) ? "one level"
+                                                                               : "";
+}
+
+static void add_operator_or_family(Cause *cause, size_t place, bool is_shared) {
+    const Node *node = inquest_node(&cause->inquest, place);
+    add_subject(cause, is_shared ? op_schema(op_family(node->op))->name : node_op_name(node));
+}
+
+/* Arithmetic that is done wrongly is so in every mode and type. The operators of a small
+ * family share theirs. */
+static void name_arithmetic(Cause *cause, const NodePlaces *core) {
+    const Equal *equal = &cause->finding->explanation.equal;
+    add_evidence(cause, equal->kind.text);
+    OpKind op = core->count == 1 ? inquest_node(&cause->inquest, core->items[0])->op : OP_UNKNOWN;
+    if (strcmp(equal->kind.text, TRUNCATION) == 0)
+        add_subject(cause, "rounding");
+    else if (op != OP_UNKNOWN && !is_of_large_family(op))
+        add_operator_or_family(cause, core->items[0], true);
+    else
+        add_operators(cause, core, 0);
+}
+
+/* Returns false if the node's operator has no features, or the target names no kernel. */
+static bool name_kernel(Cause *cause, size_t place) {
+    Inquest *inquest = &cause->inquest;
+    Inference inference;
+    Status ignored;
+    Phrase features;
+    if (!case_infer(&inquest->subject, FIRST_RUN_LANE + inquest->failure->run, inquest->arena,
+                    &inference, &ignored) ||
+        !node_features(&inference, inquest_node(inquest, place), &features))
+        return false;
+    Phrase kernel = find_kernel(inquest);
+    add_evidence(cause, features.text);
+    if (*kernel.text) {
+        add_subject(cause, kernel.text);
+        cause->options = features;
+    }
+    return *kernel.text;
+}
+
+/* With options that it needs, one bug may give a wrong shape here and a wrong value there. */
+static void name_node(Cause *cause, const NodePlaces *core) {
+    size_t place = core->items[0];
+    if (name_kernel(cause, place))
+        return;
+    Needs needs = find_needs(&cause->inquest, place, cause->finding->explanation.equal.option);
+    cause->options = needs.words;
+    /* NaN may lie in any input, and shows under any option that lets it through. */
+    Phrase names = cause->finding->corner == CORNER_NOT_FINITE ? (Phrase){""} : needs.names;
+    Judgement *now = ARENA_NEW(cause->inquest.arena, Judgement, 1);
+    if (cause->inquest.runner)
+        judge_plainly(&cause->inquest.subject, cause->inquest.runner, cause->inquest.arena, now);
+    if (verdict_is_finding(now->verdict))
+        cause->inquest.failure = now;
+    add_operator_or_family(cause, place, is_shared_by_family(&cause->inquest, place));
+    add_evidence(cause, names.text);
+    if (!*names.text)
+        add_evidence(cause, symptom_of(cause));
+    if (needs_size(&cause->inquest.subject))
+        add_evidence(cause, "large");
+    add_type(cause, core);
+}
+
+/* Several nodes fail together where they are fused. What the fusion got wrong says more than which
+ * of its patterns matched. */
+static void name_fusion(Cause *cause, const NodePlaces *core) {
+    const Equal *equal = &cause->finding->explanation.equal;
+    bool is_explained = *equal->kind.text;
+    if (!is_explained || !*cause->inquest.cure.optimizer.text)
+        add_operators(cause, core, 0);
+    add_evidence(cause, is_explained ? equal->kind.text : symptom_of(cause));
+    if (!is_explained)
+        add_type(cause, core);
+}
+
+static bool is_inside(const Case *subject, const Node *node, Arena *arena) {
+    LIST_EACH (outer, subject->model.graph.nodes)
+        LIST_EACH (attribute, outer->attributes) {
+            NodeSites inner =
+                attribute->graph ? graph_all_nodes(attribute->graph, arena) : (NodeSites){0};
+            LIST_EACH (site, inner)
+                if (site->node->op == node->op)
+                    return true;
+        }
+    return false;
+}
+
+/* A subgraph that could not be inlined is what fails, whatever it holds and however its sequences
+ * were made. Returns false if there is none. */
+static bool name_control(Cause *cause, const NodePlaces *core) {
+    const Inquest *inquest = &cause->inquest;
+    NodePlaces outer = {0};
+    bool has_control = false;
+    LIST_EACH (place, *core) {
+        const Node *node = inquest_node(inquest, *place);
+        bool is_control = op_has(node->op, TRAITS_CONTROL);
+        ValueId result = node_output(node, 0);
+        has_control |= is_control;
+        if (is_control ||
+            (!is_inside(&inquest->subject, node, inquest->arena) && result != NO_VALUE &&
+             !model_value(&inquest->subject.model, result)->container))
+            LIST_PUSH(inquest->arena, outer, *place);
+    }
+    if (has_control)
+        add_operators(cause, &outer, 0);
+    if (has_control && !inquest->failure->disagrees)
+        add_evidence(cause, symptom_of(cause));
+    return has_control;
+}
+
+static void name_by_graph(Cause *cause) {
+    const Judgement *failure = cause->inquest.failure;
+    const Explanation *explanation = &cause->finding->explanation;
+    add_cure(cause);
+    if (explanation->start.loses_sign_of_zero) {
+        add_subject(cause, op_schema(explanation->start.op)->name);
+        add_evidence(cause, "the sign of a zero");
+        return;
+    }
+    if (strcmp(explanation->equal.kind.text, LOST_ROUNDING) == 0 ||
+        (failure->disagrees && !failure->is_within_whole &&
+         failure_is_lost_rounding(&cause->inquest.subject, failure, cause->inquest.arena))) {
+        add_subject(cause, "cast");
+        return;
+    }
+    NodePlaces core = find_core(&cause->inquest);
+    if (explanation->equal.is_of_arithmetic) {
+        name_arithmetic(cause, &core);
+        return;
+    }
+    if (!name_control(cause, &core))
+        (core.count == 1 ? name_node : name_fusion)(cause, &core);
+    add_data(cause);
+}
+
+static bool has_operator(const Cause *cause, const char *type) {
+    NodeSites sites = graph_all_nodes(&cause->inquest.subject.model.graph, cause->inquest.arena);
+    LIST_EACH (site, sites)
+        if (strcmp(op_name_type(node_op_name(site->node)), type) == 0)
+            return true;
+    return false;
+}
+
+/* Refusals go by their wording. One from a node that the model lacks is about whatever made that
+ * node: an optimizer, or else the function that an operator was replaced with. */
+static void name_refusal(Cause *cause) {
+    const Traceback *trace = &cause->inquest.failure->trace;
+    add_cure(cause);
+    if (!*trace->op || has_operator(cause, trace->op) || cause->inquest.cure.passes_unoptimized) {
+        add_evidence(cause, trace->place);
+        return;
+    }
+    NodePlaces core = find_core(&cause->inquest);
+    add_operators(cause, &core, TRAITS_CONTROL);
+    add_evidence(cause, cause->finding->corner == CORNER_EMPTY ? "empty" : trace->place);
+}
+
+static void write_name(const Cause *cause, Verdict verdict) {
+    const char *kind = verdict_name(verdict == VERDICT_UNSTABLE ? VERDICT_WRONG : verdict);
+    uint64_t hash = XXH3_64bits_withSeed(kind, strlen(kind), cause->hash);
+    char *name = cause->finding->bug;
+    snprintf(name, FINDING_ID_BYTES, BUG_PREFIX "%s-%08x",
+             *cause->word.text ? cause->word.text : kind, (unsigned)(hash & UINT32_MAX));
+    name_make_sound(name);
+}
+
+void cause_name_by_place(Finding *finding, const Judgement *failure) {
+    Cause cause = {.finding = finding};
+    add_evidence(&cause, *failure->trace.place ? failure->trace.place : failure->site);
+    write_name(&cause, failure->verdict);
+}
+
+void cause_name(Finding *finding, Failing failing, const Runner *runner, Arena *arena) {
+    const Judgement *failure = failing.judgement;
+    const Explanation *explanation = &finding->explanation;
+    Cure cure = {explanation->passes[VARIANT_UNOPTIMIZED], explanation->fails[VARIANT_UNOPTIMIZED],
+                 phrase("%s", explanation->optimizer)};
+    /* Each experiment on a hang could cost a whole time-out. */
+    bool experiments = failure->verdict != VERDICT_TIMEOUT && !failure->is_within_whole &&
+                       !failing.subject->model.has_foreign_ops;
+    Cause cause = {{*failing.subject, failure, experiments ? runner : NULL, cure, arena}, finding};
+    finding->corner = case_corner(failing.subject, failure, arena);
+    bool has_place = *failure->trace.place;
+    if (failure_is_told_by_site(failure) || (failure->verdict == VERDICT_CRASH && has_place)) {
+        cause_name_by_place(finding, failure);
+    } else {
+        if (failure->verdict == VERDICT_REJECTED && has_place)
+            name_refusal(&cause);
+        else
+            name_by_graph(&cause);
+        if (finding->history.count > 0)
+            add_evidence(&cause, "an earlier model");
+        write_name(&cause, failure->verdict);
+    }
+    add_setting(&cause, "after", finding->history.count > 0 ? "an earlier model" : "");
+    add_setting(&cause, "on", corner_name(finding->corner));
+    title_write(finding, failing, cause.options.text, cause.setting.text);
+}

@@ -1,0 +1,140 @@
+#include "fuzz/triage/same.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "graph/ops.h"
+#include "props/property.h"
+
+bool failure_breaks(const Judgement *failure, const char *property) {
+    return failure->property && strcmp(failure->property, property) == 0;
+}
+
+static Verdict verdict_unoptimized(const Case *subject, Runner runner, size_t memory_limit) {
+    runner.options.unoptimized = true;
+    return verdict_of(subject, &runner, memory_limit);
+}
+
+Cure cure_find(const Case *subject, const Runner *runner, size_t memory_limit) {
+    if (!runner->traits->optimizes)
+        return (Cure){0};
+    Verdict verdict = verdict_unoptimized(subject, *runner, memory_limit);
+    Cure cure = {verdict == VERDICT_PASS, verdict_is_finding(verdict)};
+    if (cure.passes_unoptimized)
+        cure.optimizer = find_optimizer(subject, runner, memory_limit);
+    return cure;
+}
+
+bool cure_holds(const Cure *cure, const Case *subject, const Runner *runner, size_t memory_limit) {
+    if (*cure->optimizer.text) {
+        Runner without = *runner;
+        snprintf(without.options.without, sizeof without.options.without, "%.63s",
+                 cure->optimizer.text);
+        return !verdict_is_finding(verdict_of(subject, &without, memory_limit));
+    }
+    if (!cure->passes_unoptimized && !cure->fails_unoptimized)
+        return true;
+    Verdict verdict = verdict_unoptimized(subject, *runner, memory_limit);
+    return cure->passes_unoptimized ? !verdict_is_finding(verdict) : verdict != VERDICT_PASS;
+}
+
+/* A failure of the least specific property may come to show a more specific one, as the nodes that
+ * hid it go. It still breaks the first. */
+bool fails_the_same_way(const Judgement *before, const Judgement *after) {
+    if (before->verdict != after->verdict || strcmp(before->site, after->site) != 0)
+        return false;
+    return before->property == after->property ||
+           (before->property == reference_property && after->disagrees);
+}
+
+bool fails_alike(const Judgement *before, const Judgement *after) {
+    return fails_the_same_way(before, after) ||
+           (before->disagrees && after->disagrees && after->verdict == VERDICT_WRONG);
+}
+
+/* How far apart an output's levels are: 1, or the scale of the node that made reals of them. It is
+ * 0 if the output has none. */
+static double level_step(const Case *subject, ValueId output) {
+    const Model *model = &subject->model;
+    if (!dtype_is_float(model_value(model, output)->dtype))
+        return 1;
+    double step = 0;
+    LIST_EACH (node, model->graph.nodes) {
+        bool has_levels = node_output(node, 0) == output && op_has(node->op, TRAIT_QUANTIZED) &&
+                          op_operand_named(node->op, "x_scale") == 1;
+        const Tensor *scales =
+            has_levels ? model_value(model, node_input(node, 1))->initializer : NULL;
+        for (int64_t i = 0; scales && i < tensor_count(scales); i++)
+            step = fmax(step, fabs(tensor_real(scales, i)));
+    }
+    return step;
+}
+
+bool failure_is_one_level(Failing failing) {
+    const double most_levels = 1.5;
+    const Judgement *failure = failing.judgement;
+    const Graph *graph = &failing.subject->model.graph;
+    if (!failure->disagrees || !graph_has(graph, TRAIT_QUANTIZED))
+        return false;
+    for (size_t i = 0; i < failure->expected[failure->run].count; i++) {
+        const Tensor *right = &failure->expected[failure->run].items[i];
+        const Tensor *actual = &failure->actual[failure->run].items[i];
+        double step = level_step(failing.subject, graph->outputs.items[i]);
+        if (right->dtype != actual->dtype || !shape_equal(&right->shape, &actual->shape))
+            return false;
+        for (int64_t k = 0; k < tensor_count(right); k++)
+            if (!(fabs(tensor_real(right, k) - tensor_real(actual, k)) <= most_levels * step))
+                return false;
+    }
+    return true;
+}
+
+static bool expects_finite_values(const Judgement *failure) {
+    LIST_EACH (output, failure->expected[failure->run])
+        if (tensor_holds_beyond(output, DBL_MAX))
+            return false;
+    return true;
+}
+
+bool is_another_matter(Failing before, Failing after, Arena *arena) {
+    if (!before.judgement->disagrees || !after.judgement->disagrees)
+        return false;
+    return (expects_finite_values(before.judgement) && !expects_finite_values(after.judgement)) ||
+           (failure_is_one_level(after) && !failure_is_one_level(before)) ||
+           (case_corner(after.subject, after.judgement, arena) != CORNER_NONE &&
+            case_corner(before.subject, before.judgement, arena) == CORNER_NONE);
+}
+
+/* A result of the wrong shape, or one that was never written, makes whichever operator reads it
+ * fail, each in its own way. Wrong values do not make it crash. */
+bool failure_follows_from(const Judgement *earlier, const Judgement *failure) {
+    return (earlier->verdict == VERDICT_WRONG || earlier->verdict == VERDICT_UNSTABLE) &&
+           (failure_breaks(earlier, "shape-type") || failure_breaks(earlier, "all-written") ||
+            failure->property);
+}
+
+/* The least specific property stands for all, since versions may show one bug in two ways. Memory
+ * that was never written breaks any, where nothing marks it. */
+bool failure_is_recorded(const FindingEntry *stored, const Judgement *failure) {
+    const char *property = stored->property;
+    return verdict_is_finding(failure->verdict) &&
+           (!*stored->verdict || strcmp(stored->verdict, verdict_name(failure->verdict)) == 0) &&
+           (!*property || !failure->property || failure_breaks(failure, property) ||
+            strcmp(property, reference_property) == 0 || failure->property == reference_property ||
+            (failure_breaks(failure, "all-written") && strcmp(property, "shape-type") != 0));
+}
+
+bool failure_is_told_by_site(const Judgement *failure) {
+    return failure->verdict == VERDICT_UNSAFE
+               ? strchr(failure->site, ' ') != NULL
+               : failure->verdict == VERDICT_REJECTED &&
+                     strncmp(failure->site, INTERFACE_SITE, strlen(INTERFACE_SITE)) == 0;
+}
+
+bool failure_is_lost_rounding(const Case *subject, const Judgement *failure, Arena *arena) {
+    Judgement lax;
+    judge_outputs(subject, failure->actual,
+                  (ReferenceOptions){failure->precision, .slip = SLIP_LAX_CASTS}, arena, &lax);
+    return lax.verdict == VERDICT_PASS;
+}
