@@ -11,7 +11,7 @@
 # make acceptance  the long campaigns behind the figures in docs/measurements.md
 # make nightly     the same for jobs, kills, ids, installing and memory
 # make bench-faults, coverage, fuzz-readers, fuzz-ptx  the same for the engines
-# make bench, bench-bugs, bench-models, bench-fused, bench-reach  the figures in docs/benchmarks.md
+# make bench, bench-bugs, bench-models, bench-fused, bench-reach, bench-triage  the figures in docs/benchmarks.md
 # make gpu-check   a folder that tests `cuda` on a GPU host
 #
 # NVCC= builds without the GPU kernels. SANITIZE=1 builds into build/sanitize.

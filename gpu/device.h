@@ -45,6 +45,5 @@ struct Device {
     void (*close)(Device *device);
     /* Optional. Holds the name of the kernel that is running, for whoever outlives a crash. */
     char *activity;
-    const char *last_kernel; /* the name of the last to be launched, or NULL */
-    bool checks_bounds;      /* by itself, so that guard bands would only hide an overrun */
+    bool checks_bounds; /* by itself, so that guard bands would only hide an overrun */
 };

@@ -161,7 +161,7 @@ void call_end_step(Call *call) {
 
 bool call_launch(Call *call, Launch launch) {
     Device *device = call->pool->device;
-    device->last_kernel = launch.name = kernel_names[launch.kernel];
+    launch.name = kernel_names[launch.kernel];
     if (device->activity)
         memcpy(device->activity, launch.name, strlen(launch.name) + 1);
     bool launched = !call->failed && device->launch(device, &launch, call->inference.status);

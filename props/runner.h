@@ -7,14 +7,14 @@
 
 /* How one build differs from the target's usual one. Plain bytes, and zeroed for the usual. */
 typedef struct {
-    bool quick;           /* the target may leave out costly checks of its own */
-    bool unoptimized;     /* for a target that `optimizes` */
-    int patience;         /* while a hang is shrunk, the wait in usual cases; 0 for the full one */
-    int form;             /* the number of one of the traits' `forms`, or 0 */
-    bool describes_build; /* asks for the traits' `optimizers` and `kernel` */
-    char without[64];     /* one of the optimizers, to be switched off */
-    int threads;          /* for a target that `takes_threads`; 0 for the usual */
-    int most_reruns;      /* of a case that could race; 0 for as many as it takes to be sure */
+    bool quick;            /* the target may leave out costly checks of its own */
+    bool unoptimized;      /* for a target that `optimizes` */
+    int patience;          /* while a hang is shrunk, the wait in usual cases; 0 for the full one */
+    int form;              /* the number of one of the traits' `forms`, or 0 */
+    bool lists_optimizers; /* asks for the traits' `optimizers` */
+    char without[128];     /* optimizers to be switched off, with a comma between two */
+    int threads;           /* for a target that `takes_threads`; 0 for the usual */
+    int most_reruns;       /* of a case that could race; 0 for as many as it takes to be sure */
 } BuildOptions;
 
 /* How --set names their number, for each target that takes threads. */
@@ -32,16 +32,16 @@ typedef struct {
 /* What a target says of itself. Plain bytes. Any build may change them. */
 typedef struct {
     Precision precision;
-    bool optimizes;     /* whether it rewrites graphs, and can be told not to */
-    bool takes_threads; /* whether their number is open, the user having named none */
-    int threads;        /* that the last build runs on; 0 if it does not say */
+    bool optimizes;         /* whether it rewrites graphs, and can be told not to */
+    bool takes_threads;     /* whether their number is open, the user having named none */
+    int threads;            /* that the last build runs on; 0 if it does not say */
+    bool has_one_attention; /* all of its attention operators run the same code */
     int form_count;
     OtherForm forms[MOST_FORMS]; /* of the last model; each is judged */
     Phrase stand_ins; /* the calls of the last case that the simulated GPU computed itself */
     /* Those that may have changed the last model, in the order in which they ran, with a space
      * after each. */
     char optimizers[2048];
-    char kernel[64]; /* the last that the last case launched, if that is the one that computes */
 } TargetTraits;
 
 /* Optional, for long work: told that it is at `step` number `done` of `total`. */

@@ -81,15 +81,16 @@ static bool has_same_symptom(const Search *search, bool is_cut, const Judgement 
 
 /* A cut may leave a graph as the optimizer would have made it. The failure then needs no optimizer,
  * or only a later one. */
-static bool keeps_cure(Search *search, const Case *candidate, bool is_cut) {
+static bool keeps_cure(Search *search, Failing candidate, bool is_cut) {
     size_t limit = search->best->arena.limit;
     if (cure_holds(&search->cure, candidate, search->runner, limit))
         return true;
-    if (!is_cut || !search->cure.passes_unoptimized)
+    if (!is_cut || !search->cure.needs_optimizations)
         return false;
     Cure cure = cure_find(candidate, search->runner, limit);
     if (!cure.fails_unoptimized &&
-        !cure_holds(&cure, &search->best->subject, search->runner, limit))
+        !cure_holds(&cure, (Failing){&search->best->subject, &search->best->judgement},
+                    search->runner, limit))
         return false;
     search->cure = cure;
     return true;
@@ -183,7 +184,7 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     if ((!is_cut && !judgement.witness &&
          is_another_matter((Failing){&best->subject, &best->judgement},
                            (Failing){candidate, &judgement}, arena)) ||
-        !keeps_cure(search, candidate, is_cut)) {
+        !keeps_cure(search, (Failing){candidate, &judgement}, is_cut)) {
         note_other(best, candidate, &judgement);
         tried_add(&search->passing, hash);
         return false;
@@ -237,7 +238,7 @@ static void try_ordinary_data(Search *search) {
     if (tidy_case(&candidate, &arena)) {
         Judgement judgement = judge_candidate(search, &candidate, &arena);
         if (judgement.verdict == VERDICT_WRONG && judgement.disagrees &&
-            keeps_cure(search, &candidate, false))
+            keeps_cure(search, (Failing){&candidate, &judgement}, false))
             keep(search, &candidate, &judgement);
     }
     arena_free(&arena);
@@ -327,7 +328,8 @@ static bool shrink_with_patience(const Case *subject, const Judgement *failure,
     if (repeats->reproduced < repeats->attempts)
         search.tries = (int)fmin(MOST_TRIES, 2.0 * repeats->attempts / repeats->reproduced);
     if (repeats_are_sure(*repeats) && failure->verdict != VERDICT_TIMEOUT && !search.in_pieces)
-        search.cure = cure_find(&result->subject, runner, memory_limit);
+        search.cure =
+            cure_find((Failing){&result->subject, &result->judgement}, runner, memory_limit);
     run_all_passes(&search);
     result->is_cut_short = !has_time(&search);
     note_nodes(result);

@@ -44,7 +44,7 @@ static void add_cure(Cause *cause) {
     const Cure *cure = &cause->inquest.cure;
     if (*cure->optimizer.text)
         add_subject(cause, optimizer_stem(cure->optimizer.text).text);
-    else if (cure->passes_unoptimized)
+    else if (cure->needs_optimizations)
         add_evidence(cause, "optimizations");
 }
 
@@ -80,9 +80,10 @@ static void add_type(Cause *cause, const NodePlaces *core) {
                                                             : dtype_name(dtype));
 }
 
-/* A failure that no shrinking brings below a warp's width needs a tile's or a vector's edge. */
-static bool needs_size(const Case *subject) {
-    const int64_t large = 32;
+/* A failure that no shrinking brings below a warp's width needs a tile's or a vector's edge. It
+ * cannot make blocks smaller, though. */
+static bool needs_size(const Case *subject, const Node *node) {
+    const int64_t large = node_attribute(node, "block_size") ? 256 : 32;
     for (size_t run = 0; run < case_run_count(subject); run++)
         LIST_EACH (input, *case_run(subject, run))
             if (tensor_count(input) >= large)
@@ -91,11 +92,14 @@ static bool needs_size(const Case *subject) {
 }
 
 /* How large a value must be to show an error is a matter of chance, so that is no evidence. */
-static void add_data(Cause *cause) {
-    const Explanation *explanation = &cause->finding->explanation;
+static void add_corner(Cause *cause) {
     Corner corner = cause->finding->corner;
     if (corner == CORNER_EMPTY || corner == CORNER_NOT_FINITE)
         add_evidence(cause, corner_name(corner));
+}
+
+static void add_runs(Cause *cause) {
+    const Explanation *explanation = &cause->finding->explanation;
     if (explanation->passes[VARIANT_RUN_ALONE])
         add_condition(cause, "after", "an earlier run");
     else if (explanation->passes[VARIANT_STATIC])
@@ -120,22 +124,48 @@ static void add_operator_or_family(Cause *cause, size_t place, bool is_shared) {
     add_subject(cause, is_shared ? op_schema(op_family(node->op))->name : node_op_name(node));
 }
 
-/* Arithmetic that is done wrongly is so in every mode and type. The operators of a small
- * family share theirs. */
-static void name_arithmetic(Cause *cause, const NodePlaces *core) {
+static bool is_within_half_sums(const Inquest *inquest, const NodePlaces *core) {
+    const Judgement *failure = inquest->failure;
+    Judgement lax = {VERDICT_WRONG};
+    if (failure->disagrees && !failure->is_within_whole && core->count == 1 &&
+        dtype_in(node_data_dtype(&inquest->subject.model, inquest_node(inquest, core->items[0])),
+                 DTYPES_HALF))
+        judge_outputs(&inquest->subject, failure->actual, (ReferenceOptions){PRECISION_FP16_SUMS},
+                      inquest->arena, &lax);
+    return lax.verdict == VERDICT_PASS &&
+           !is_of_large_family(inquest_node(inquest, core->items[0])->op);
+}
+
+/* Arithmetic that is done wrongly is so in every mode and type, and the operators of a small family
+ * share theirs. An error that only just shows may leave too few probes wrong to confirm what it is,
+ * so the bounds that hold it count too. Returns false for any other failure. */
+static bool name_arithmetic(Cause *cause, const NodePlaces *core) {
+    const Inquest *inquest = &cause->inquest;
     const Equal *equal = &cause->finding->explanation.equal;
-    add_evidence(cause, equal->kind.text);
-    OpKind op = core->count == 1 ? inquest_node(&cause->inquest, core->items[0])->op : OP_UNKNOWN;
-    if (strcmp(equal->kind.text, TRUNCATION) == 0)
+    const char *kind = equal->kind.text;
+    if (strcmp(kind, TRUNCATION) == 0) {
         add_subject(cause, "rounding");
-    else if (op != OP_UNKNOWN && !is_of_large_family(op))
+        return true;
+    }
+    bool is_cancelling = inquest->failure->verdict == VERDICT_UNSTABLE &&
+                         (!*kind || strcmp(kind, CANCELLATION) == 0);
+    if (is_cancelling)
+        kind = CANCELLATION;
+    else if (!inquest->subject.model.has_foreign_ops && is_within_half_sums(inquest, core))
+        kind = "sums in 16 bits";
+    else if (!equal->is_of_arithmetic)
+        return false;
+    add_evidence(cause, kind);
+    if (core->count == 1 && !is_cancelling &&
+        !is_of_large_family(inquest_node(inquest, core->items[0])->op))
         add_operator_or_family(cause, core->items[0], true);
     else
         add_operators(cause, core, 0);
+    return true;
 }
 
-/* Returns false if the node's operator has no features, or the target names no kernel. */
-static bool name_kernel(Cause *cause, size_t place) {
+/* Returns whether the features are all that there is to say, whichever operator has them. */
+static bool add_features(Cause *cause, size_t place) {
     Inquest *inquest = &cause->inquest;
     Inference inference;
     Status ignored;
@@ -144,36 +174,38 @@ static bool name_kernel(Cause *cause, size_t place) {
                     &inference, &ignored) ||
         !node_features(&inference, inquest_node(inquest, place), &features))
         return false;
-    Phrase kernel = find_kernel(inquest);
     add_evidence(cause, features.text);
-    if (*kernel.text) {
-        add_subject(cause, kernel.text);
-        cause->options = features;
-    }
-    return *kernel.text;
+    if (!inquest->runner || !inquest->runner->traits->has_one_attention)
+        return false;
+    add_subject(cause, "attention");
+    cause->options = features;
+    return true;
 }
 
-/* With options that it needs, one bug may give a wrong shape here and a wrong value there. */
+/* One bug of an option may give a wrong shape here and a wrong value there, at any size. NaN may
+ * lie in any input, and shows under any option that lets it through. */
 static void name_node(Cause *cause, const NodePlaces *core) {
+    Inquest *inquest = &cause->inquest;
     size_t place = core->items[0];
-    if (name_kernel(cause, place))
+    bool is_large = needs_size(&inquest->subject, inquest_node(inquest, place));
+    if (add_features(cause, place))
         return;
-    Needs needs = find_needs(&cause->inquest, place, cause->finding->explanation.equal.option);
+    Needs needs = find_needs(inquest, place, cause->finding->explanation.equal.option);
     cause->options = needs.words;
-    /* NaN may lie in any input, and shows under any option that lets it through. */
-    Phrase names = cause->finding->corner == CORNER_NOT_FINITE ? (Phrase){""} : needs.names;
-    Judgement *now = ARENA_NEW(cause->inquest.arena, Judgement, 1);
-    if (cause->inquest.runner)
-        judge_plainly(&cause->inquest.subject, cause->inquest.runner, cause->inquest.arena, now);
+    Judgement *now = ARENA_NEW(inquest->arena, Judgement, 1);
+    if (inquest->runner)
+        judge_plainly(&inquest->subject, inquest->runner, inquest->arena, now);
     if (verdict_is_finding(now->verdict))
-        cause->inquest.failure = now;
-    add_operator_or_family(cause, place, is_shared_by_family(&cause->inquest, place));
-    add_evidence(cause, names.text);
-    if (!*names.text)
-        add_evidence(cause, symptom_of(cause));
-    if (needs_size(&cause->inquest.subject))
-        add_evidence(cause, "large");
+        inquest->failure = now;
+    add_operator_or_family(cause, place, is_shared_by_family(inquest, place));
     add_type(cause, core);
+    if (*needs.names.text && cause->finding->corner != CORNER_NOT_FINITE) {
+        add_evidence(cause, needs.names.text);
+        return;
+    }
+    add_evidence(cause, symptom_of(cause));
+    add_evidence(cause, is_large ? "large" : "");
+    add_corner(cause);
 }
 
 /* Several nodes fail together where they are fused. What the fusion got wrong says more than which
@@ -184,8 +216,10 @@ static void name_fusion(Cause *cause, const NodePlaces *core) {
     if (!is_explained || !*cause->inquest.cure.optimizer.text)
         add_operators(cause, core, 0);
     add_evidence(cause, is_explained ? equal->kind.text : symptom_of(cause));
-    if (!is_explained)
-        add_type(cause, core);
+    if (is_explained)
+        return;
+    add_type(cause, core);
+    add_corner(cause);
 }
 
 static bool is_inside(const Case *subject, const Node *node, Arena *arena) {
@@ -239,13 +273,11 @@ static void name_by_graph(Cause *cause) {
         return;
     }
     NodePlaces core = find_core(&cause->inquest);
-    if (explanation->equal.is_of_arithmetic) {
-        name_arithmetic(cause, &core);
+    if (name_arithmetic(cause, &core))
         return;
-    }
     if (!name_control(cause, &core))
         (core.count == 1 ? name_node : name_fusion)(cause, &core);
-    add_data(cause);
+    add_runs(cause);
 }
 
 static bool has_operator(const Cause *cause, const char *type) {
@@ -256,12 +288,16 @@ static bool has_operator(const Cause *cause, const char *type) {
     return false;
 }
 
-/* Refusals go by their wording. One from a node that the model lacks is about whatever made that
- * node: an optimizer, or else the function that an operator was replaced with. */
+/* Refusals go by their wording. One that names no line of source and no operator may come from any
+ * optimizer that breaks a graph. One from a node that neither the model nor an optimizer made is
+ * about the function that an operator was replaced with. */
 static void name_refusal(Cause *cause) {
     const Traceback *trace = &cause->inquest.failure->trace;
-    add_cure(cause);
-    if (!*trace->op || has_operator(cause, trace->op) || cause->inquest.cure.passes_unoptimized) {
+    bool is_of_made_node = *trace->op && !has_operator(cause, trace->op);
+    if (!*trace->op && !name_matches(trace->place, "+([! ]).@(h|hpp|cc|cpp|cu) *"))
+        add_cure(cause);
+    if (!is_of_made_node || !cause->inquest.cure.fails_unoptimized) {
+        add_evidence(cause, is_of_made_node ? trace->op : "");
         add_evidence(cause, trace->place);
         return;
     }
@@ -288,11 +324,14 @@ void cause_name_by_place(Finding *finding, const Judgement *failure) {
 void cause_name(Finding *finding, Failing failing, const Runner *runner, Arena *arena) {
     const Judgement *failure = failing.judgement;
     const Explanation *explanation = &finding->explanation;
-    Cure cure = {explanation->passes[VARIANT_UNOPTIMIZED], explanation->fails[VARIANT_UNOPTIMIZED],
+    Cure cure = {explanation->passes[VARIANT_UNOPTIMIZED], false,
                  phrase("%s", explanation->optimizer)};
     /* Each experiment on a hang could cost a whole time-out. */
     bool experiments = failure->verdict != VERDICT_TIMEOUT && !failure->is_within_whole &&
                        !failing.subject->model.has_foreign_ops;
+    /* Without its optimizations, a target may lack an operator or fail in another way. */
+    if (runner && experiments && !cure.needs_optimizations)
+        cure = cure_find(failing, runner, arena->limit);
     Cause cause = {{*failing.subject, failure, experiments ? runner : NULL, cure, arena}, finding};
     finding->corner = case_corner(failing.subject, failure, arena);
     bool has_place = *failure->trace.place;
@@ -309,5 +348,5 @@ void cause_name(Finding *finding, Failing failing, const Runner *runner, Arena *
     }
     add_setting(&cause, "after", finding->history.count > 0 ? "an earlier model" : "");
     add_setting(&cause, "on", corner_name(finding->corner));
-    title_write(finding, failing, cause.options.text, cause.setting.text);
+    title_write(finding, failing, cure.optimizer.text, cause.options.text, cause.setting.text);
 }

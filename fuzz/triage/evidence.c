@@ -6,7 +6,9 @@
 #include "graph/edit/edit.h"
 #include "graph/ops.h"
 #include "graph/ops/nodes.h"
+#include "props/explain/lengthen.h"
 #include "props/explain/options.h"
+#include "props/explain/probes.h"
 #include "props/tidy.h"
 
 static NodeSites sites_of(const Case *subject, Arena *arena) {
@@ -24,7 +26,8 @@ static Outcome try_edit(const Inquest *inquest, const Case *edited, Judgement *j
     if (judgement->verdict == VERDICT_PASS)
         return PASSES;
     return fails_alike(inquest->failure, judgement) &&
-                   cure_holds(&inquest->cure, edited, inquest->runner, inquest->arena->limit)
+                   cure_holds(&inquest->cure, (Failing){edited, judgement}, inquest->runner,
+                              inquest->arena->limit)
                ? FAILS_ALIKE
                : NOT_JUDGED;
 }
@@ -80,6 +83,28 @@ static bool can_be_swapped(Inquest *inquest, size_t place) {
     return false;
 }
 
+/* Whether the failure stays when a negation gives the node's very values. */
+static bool only_feeds(Inquest *inquest, size_t place) {
+    Arena *arena = inquest->arena;
+    ValueId result = only_used_result(inquest, inquest_node(inquest, place));
+    Case edited = case_fork(&inquest->subject, arena);
+    Knowledge knowledge = {&inquest->subject, arena};
+    ValueId input =
+        result == NO_VALUE ? NO_VALUE : input_for(&(Edit){&edited, &knowledge, arena}, result);
+    if (input == NO_VALUE)
+        return false;
+    for (size_t run = 0; run < case_run_count(&edited); run++) {
+        Tensor *values = &case_run(&edited, run)->items[edited.model.graph.inputs.count - 1];
+        for (int64_t i = 0; i < tensor_count(values); i++)
+            tensor_set_real(values, i, -tensor_real(values, i));
+    }
+    Node *node = sites_of(&edited, arena).items[place].node;
+    OpKind own = node->op;
+    *node = negation_node(arena, input, result);
+    return node->op != own && tidy_variant(&edited, &inquest->subject, arena) &&
+           still_fails(inquest, &edited);
+}
+
 NodePlaces find_core(Inquest *inquest) {
     const size_t most_nodes = 16;
     NodeSites sites = sites_of(&inquest->subject, inquest->arena);
@@ -88,7 +113,8 @@ NodePlaces find_core(Inquest *inquest) {
     for (size_t place = 0; place < sites.count; place++) {
         OpKind op = sites.items[place].node->op;
         if (!op_has(op, TRAITS_IDLE) &&
-            !(experiments && !op_has(op, TRAITS_CONTROL) && can_be_swapped(inquest, place)))
+            !(experiments && !op_has(op, TRAITS_CONTROL) &&
+              (can_be_swapped(inquest, place) || only_feeds(inquest, place))))
             LIST_PUSH(inquest->arena, core, place);
     }
     return core;
@@ -171,15 +197,36 @@ static int compare_options(const void *left, const void *right) {
 
 typedef enum { OPTION_SPARE, OPTION_NEEDED, OPTION_UNTRIED } Need;
 
+/* The case with its last axis longer, and other values in it. */
+static bool make_roomier(const Inquest *inquest, Lengthening way, Case *roomier) {
+    size_t run = inquest->failure->run;
+    const TensorList *inputs = case_run(&inquest->subject, run);
+    int axis = inputs->count > 0 ? inputs->items[0].shape.rank - 1 : -1;
+    if (!inquest->runner || axis < 0 ||
+        !case_lengthen(&inquest->subject, run, axis, way, inquest->arena, roomier))
+        return false;
+    case_redraw_floats(roomier, run, 1, 9, inquest->arena);
+    return true;
+}
+
+/* The smallest shapes may need an option that the failure does not. */
 static Need try_without(Inquest *inquest, NodeOption option) {
-    Case edited;
-    if (!case_without_option(&inquest->subject, option, inquest->arena, &edited) ||
-        graph_node_count(&edited.model.graph) != graph_node_count(&inquest->subject.model.graph))
-        return OPTION_UNTRIED;
-    if (!inquest->runner || !still_fails(inquest, &edited))
-        return OPTION_NEEDED;
-    inquest->subject = edited;
-    return OPTION_SPARE;
+    static const Lengthening ways[] = {{1, 0}, {1, 3}, {1, 4}};
+    Need need = OPTION_UNTRIED;
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        Case base = inquest->subject;
+        Case edited;
+        if ((i > 0 && !make_roomier(inquest, ways[i], &base)) ||
+            !case_without_option(&base, option, inquest->arena, &edited) ||
+            graph_node_count(&edited.model.graph) != graph_node_count(&base.model.graph))
+            continue;
+        need = OPTION_NEEDED;
+        if (inquest->runner && still_fails(inquest, &edited)) {
+            inquest->subject = edited;
+            return OPTION_SPARE;
+        }
+    }
+    return need;
 }
 
 static NodeOptions options_of(const Inquest *inquest, size_t place) {
@@ -247,15 +294,4 @@ Needs find_needs(Inquest *inquest, size_t place, const char *blamed) {
         add_word(&needs.words, " and ", option_text(node, attribute, attribute->name).text);
     }
     return needs;
-}
-
-Phrase find_kernel(const Inquest *inquest) {
-    if (!inquest->runner)
-        return (Phrase){""};
-    Runner asking = *inquest->runner;
-    asking.options.describes_build = true;
-    TensorList *outputs;
-    Status ignored;
-    bool has_run = runner_run(&asking, &inquest->subject, inquest->arena, &outputs, &ignored);
-    return phrase("%s", has_run ? asking.traits->kernel : "");
 }

@@ -38,9 +38,6 @@ typedef struct {
  * value that fails. If an explanation blames one of them, the others only lead there. */
 Needs find_needs(Inquest *inquest, size_t place, const char *blamed);
 
-/* The kernel that computes a case's last node; empty if the target does not say. */
-Phrase find_kernel(const Inquest *inquest);
-
 /* ops/attention.c: what a node does, in words that all operators of its kind share whatever their
  * attributes are called. Returns false if its operator has no such words. */
 bool node_features(const Inference *inference, const Node *node, Phrase *features);

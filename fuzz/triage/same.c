@@ -1,6 +1,7 @@
 #include "fuzz/triage/same.h"
 
 #include <float.h>
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -11,32 +12,28 @@ bool failure_breaks(const Judgement *failure, const char *property) {
     return failure->property && strcmp(failure->property, property) == 0;
 }
 
-static Verdict verdict_unoptimized(const Case *subject, Runner runner, size_t memory_limit) {
+static bool lasts_unoptimized(Failing failing, Runner runner, size_t memory_limit) {
     runner.options.unoptimized = true;
-    return verdict_of(subject, &runner, memory_limit);
+    return failure_lasts(failing.subject, failing.judgement, &runner, memory_limit);
 }
 
-Cure cure_find(const Case *subject, const Runner *runner, size_t memory_limit) {
+Cure cure_find(Failing failing, const Runner *runner, size_t memory_limit) {
     if (!runner->traits->optimizes)
         return (Cure){0};
-    Verdict verdict = verdict_unoptimized(subject, *runner, memory_limit);
-    Cure cure = {verdict == VERDICT_PASS, verdict_is_finding(verdict)};
-    if (cure.passes_unoptimized)
-        cure.optimizer = find_optimizer(subject, runner, memory_limit);
-    return cure;
+    if (lasts_unoptimized(failing, *runner, memory_limit))
+        return (Cure){.fails_unoptimized = true};
+    return (Cure){true, .optimizer = find_optimizer(failing.subject, failing.judgement, runner,
+                                                    memory_limit)};
 }
 
-bool cure_holds(const Cure *cure, const Case *subject, const Runner *runner, size_t memory_limit) {
+bool cure_holds(const Cure *cure, Failing failing, const Runner *runner, size_t memory_limit) {
     if (*cure->optimizer.text) {
         Runner without = *runner;
-        snprintf(without.options.without, sizeof without.options.without, "%.63s",
-                 cure->optimizer.text);
-        return !verdict_is_finding(verdict_of(subject, &without, memory_limit));
+        g_strlcpy(without.options.without, cure->optimizer.text, sizeof without.options.without);
+        return !failure_lasts(failing.subject, failing.judgement, &without, memory_limit);
     }
-    if (!cure->passes_unoptimized && !cure->fails_unoptimized)
-        return true;
-    Verdict verdict = verdict_unoptimized(subject, *runner, memory_limit);
-    return cure->passes_unoptimized ? !verdict_is_finding(verdict) : verdict != VERDICT_PASS;
+    return (!cure->needs_optimizations && !cure->fails_unoptimized) ||
+           lasts_unoptimized(failing, *runner, memory_limit) == cure->fails_unoptimized;
 }
 
 /* A failure of the least specific property may come to show a more specific one, as the nodes that

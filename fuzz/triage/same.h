@@ -4,9 +4,9 @@
 #include "props/judge/judge.h"
 #include "reports/stored/entry.h"
 
-/* What makes a failing case pass. All zero if that is not known. */
+/* What makes a failure go. All zero if that is not known. */
 typedef struct {
-    bool passes_unoptimized;
+    bool needs_optimizations;
     bool fails_unoptimized;
     Phrase optimizer; /* the one whose removal is enough; or empty */
 } Cure;
@@ -18,10 +18,10 @@ typedef struct {
 } Failing;
 
 /* Takes a few builds, and one for each optimizer that ran. */
-Cure cure_find(const Case *subject, const Runner *runner, size_t memory_limit);
+Cure cure_find(Failing failing, const Runner *runner, size_t memory_limit);
 
 /* Whether another failing case has the same cure. It takes one build. */
-bool cure_holds(const Cure *cure, const Case *subject, const Runner *runner, size_t memory_limit);
+bool cure_holds(const Cure *cure, Failing failing, const Runner *runner, size_t memory_limit);
 
 /* Whether two judgements have one verdict, and one property or crash site. */
 bool fails_the_same_way(const Judgement *before, const Judgement *after);

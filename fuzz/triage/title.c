@@ -6,8 +6,9 @@
 #include "graph/ops.h"
 
 Phrase optimizer_stem(const char *optimizer) {
-    size_t level = name_matches(optimizer, "*L[0-9]") ? 2 : 0;
-    return phrase("%.*s", (int)(strlen(optimizer) - level), optimizer);
+    Phrase first = phrase("%.*s", (int)strcspn(optimizer, ","), optimizer);
+    size_t level = name_matches(first.text, "*L[0-9]") ? 2 : 0;
+    return phrase("%.*s", (int)(strlen(first.text) - level), first.text);
 }
 
 static Phrase ops_text(const Finding *finding) {
@@ -102,8 +103,9 @@ static Phrase symptom_text(const Finding *finding, Failing failing) {
                : phrase("%.190s", failure->message);
 }
 
-void title_write(Finding *finding, Failing failing, const char *options, const char *setting) {
-    Phrase optimizer = optimizer_stem(finding->explanation.optimizer);
+void title_write(Finding *finding, Failing failing, const char *cure, const char *options,
+                 const char *setting) {
+    Phrase optimizer = optimizer_stem(cure);
     Phrase ops = ops_text(finding);
     Phrase symptom = symptom_text(finding, failing);
     Phrase subject = phrase("%s%s%s", ops.text, *options ? ", with " : "", options);

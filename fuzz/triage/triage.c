@@ -87,11 +87,26 @@ static bool shrink_ordinary(const Shrunk *shrunk, const Runner *runner, double d
         judge_plainly(&edited, runner, &arena, &own);
         if (!fails_alike(&shrunk->judgement, &own) || case_corner(&edited, &own, &arena) == corner)
             continue;
-        Cure cure = cure_find(&shrunk->subject, runner, arena.limit);
-        is_found = cure_holds(&cure, &edited, runner, arena.limit);
+        Cure cure = cure_find((Failing){&shrunk->subject, &shrunk->judgement}, runner, arena.limit);
+        is_found = cure_holds(&cure, (Failing){&edited, &own}, runner, arena.limit);
         if (is_found)
             shrink_case(&edited, &own, runner, deadline, arena.limit, ordinary);
     }
+    arena_free(&arena);
+    return is_found;
+}
+
+/* A kernel that reads what an earlier one of the same node left unwritten passes that on, once the
+ * target's checks no longer stop it. */
+static bool shrink_unchecked(const Shrunk *shrunk, const Runner *unchecked, double deadline,
+                             Shrunk *plainer) {
+    Arena arena = {.limit = shrunk->arena.limit};
+    Judgement own = {VERDICT_PASS};
+    if (shrunk->judgement.verdict == VERDICT_UNSAFE && strstr(shrunk->judgement.site, "unwritten"))
+        judge_plainly(&shrunk->subject, unchecked, &arena, &own);
+    bool is_found = failure_breaks(&own, "all-written");
+    if (is_found)
+        shrink_case(&shrunk->subject, &own, unchecked, deadline, arena.limit, plainer);
     arena_free(&arena);
     return is_found;
 }
@@ -138,6 +153,11 @@ void triage(const Case *subject, const Judgement *failure, const Runner *runner,
         *shrunk = plainer;
         has_plainer = false;
     }
+    Runner naming = *runner;
+    if (can_trace && !has_plainer) {
+        naming.options.quick = true;
+        naming.options.quick = has_plainer = shrink_unchecked(shrunk, &naming, deadline, &plainer);
+    }
     Shrunk ordinary;
     if (can_trace &&
         shrink_ordinary(has_plainer ? &plainer : shrunk, runner, deadline, &ordinary)) {
@@ -149,7 +169,7 @@ void triage(const Case *subject, const Judgement *failure, const Runner *runner,
     result->finding = describe(shrunk, rerun.history, runner);
     if (!has_plainer)
         return;
-    Finding named = describe(&plainer, rerun.history, runner);
+    Finding named = describe(&plainer, rerun.history, &naming);
     memcpy(result->finding.bug, named.bug, sizeof named.bug);
     memcpy(result->finding.title, named.title, sizeof named.title);
     result->finding.corner = named.corner;

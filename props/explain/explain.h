@@ -13,7 +13,8 @@ typedef enum {
     VARIANT_COUNT
 } Variant;
 
-/* Two kinds that show through any operator. */
+/* The kinds that are known by name elsewhere. */
+#define CANCELLATION "a variance computed as E[x²] - E[x]², within its cancellation"
 #define LOST_ROUNDING "the graph with a Cast to 16 bits not rounding"
 #define TRUNCATION "truncated"
 
@@ -40,8 +41,8 @@ typedef struct {
     Phrase where; /* "only in the last column" */
     bool passes[VARIANT_COUNT];
     bool fails[VARIANT_COUNT];
-    Phrase needs;       /* "dilations, or without auto_pad": the options that it passes without */
-    char optimizer[64]; /* the one whose removal cures it */
+    Phrase needs;        /* "dilations, or without auto_pad": the options that it passes without */
+    char optimizer[128]; /* the one whose removal cures it */
 } Explanation;
 
 /* Explains a finding. Without a `runner`, only its stored outputs are used. */
@@ -57,9 +58,16 @@ const char *variant_name(Variant variant);
 /* variants.c: the verdict of one build. */
 Verdict verdict_of(const Case *subject, const Runner *runner, size_t memory_limit);
 
-/* variants.c: the optimizer whose removal makes a failing case pass, or an empty phrase. Of several
- * it is the last to run: the others only prepare the graph for it. */
-Phrase find_optimizer(const Case *subject, const Runner *runner, size_t memory_limit);
+/* optimizers.c: whether one build still gives a failure's verdict at its site. Any two wrong
+ * answers count as one. */
+bool failure_lasts(const Case *subject, const Judgement *failure, const Runner *runner,
+                   size_t memory_limit);
+
+/* optimizers.c: the optimizer whose removal ends a failure, or an empty phrase. Of several it is
+ * the last to run: the others only prepare the graph for it. If another takes over from it, that
+ * one follows after a comma. */
+Phrase find_optimizer(const Case *subject, const Judgement *failure, const Runner *runner,
+                      size_t memory_limit);
 
 /* The rest is for the files that make the parts. */
 

@@ -1,6 +1,5 @@
 /* Looks for what a wrong output equals. A hypothesis must fit the failure, and then every probe. */
 #include <math.h>
-#include <stdlib.h> //DBG
 #include <string.h>
 #include <time.h>
 
@@ -155,10 +154,6 @@ static bool survives_probes(Inquiry *inquiry, const Hypothesis *hypothesis) {
     const Probes *probes = probes_of(inquiry);
     LIST_EACH (probe, *probes) {
         Outcome outcome = test(inquiry, hypothesis, probe);
-        if (getenv("DBG"))
-            fprintf(stderr, "DBG %s: probe %zu wrong %d same %d -> %d\n",
-                    hypothesis->equal.text.text, (size_t)(probe - probes->items), probe->is_wrong,
-                    probe->has_same_model, outcome); // DBG
         if (outcome == REFUTED && !makes_no_difference(inquiry, hypothesis, probe))
             return false;
         confirmed += outcome == CONFIRMED;
@@ -351,7 +346,9 @@ static void weigh_precision(Inquiry *inquiry, Precision precision) {
  * the digits of float16. */
 static void try_lower_precisions(Inquiry *inquiry) {
     const Judgement *failure = inquiry->failure;
-    if (!(outputs_deviation(&failure->actual[failure->run], &failure->expected[failure->run], 1,
+    /* What rounds by itself is blind to low bits too. */
+    if (graph_has(&inquiry->failing.subject->model.graph, TRAIT_STEPS | TRAIT_QUANTIZED) ||
+        !(outputs_deviation(&failure->actual[failure->run], &failure->expected[failure->run], 1,
                             PRECISION_BF16) < 1))
         return;
     if (model_dtypes(&inquiry->failing.subject->model) & DTYPES_HALF) {
@@ -392,7 +389,7 @@ static Equal inquire(Inquiry *inquiry) {
     inquiry->deadline = clock() + MOST_SECONDS * CLOCKS_PER_SEC;
     if (inquiry->failure->verdict == VERDICT_UNSTABLE)
         weigh_options(inquiry, (ReferenceOptions){precision, .one_pass_variance = true},
-                      "a variance computed as E[x²] - E[x]², within its cancellation");
+                      CANCELLATION);
     else
         try_lower_precisions(inquiry);
     return *best;

@@ -167,7 +167,7 @@ static MistakeResult swap_operands(const MistakeSite *at, size_t index) {
 
 /* A fusion takes for granted the constant that its pattern usually has. */
 static MistakeResult assume_constant(const MistakeSite *at, size_t index) {
-    enum { USUAL_VALUES = 3 };
+    enum { USUAL_VALUES = 2 };
     Node *node = at->site.node;
     size_t position = index / USUAL_VALUES;
     if (position >= node->inputs.count)
@@ -177,12 +177,12 @@ static MistakeResult assume_constant(const MistakeSite *at, size_t index) {
     if (!stored || tensor_count(stored) != 1 || !dtype_in(stored->dtype, DTYPES_FLOAT))
         return MISTAKE_NOT_APPLICABLE;
     Tensor usual = tensor_copy(at->arena, stored);
-    tensor_set_real(&usual, 0, (double)(index % USUAL_VALUES));
+    tensor_set_real(&usual, 0, (double)(1 + index % USUAL_VALUES));
     node->inputs.items[position] =
         model_add_initializer(at->model, &at->model->graph, at->arena, "usual", usual);
     *at->option = phrase("%s", operand_name(node, position));
     *at->text = phrase("%s with its %s taken as %zu", at->name.text, at->option->text,
-                       index % USUAL_VALUES);
+                       1 + index % USUAL_VALUES);
     return MISTAKE_MADE;
 }
 

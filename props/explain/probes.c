@@ -4,8 +4,8 @@
 
 #include "graph/edit/edit.h"
 #include "graph/feed/feed.h"
+#include "props/explain/lengthen.h"
 #include "props/explain/options.h"
-#include "props/tidy.h"
 
 typedef struct {
     const Case *subject;
@@ -153,72 +153,19 @@ static void probe_constants(Prober *prober) {
         add_probe(prober, &all, false);
 }
 
-/* Which other tensors' axes grow with one of the first input's, if they are as long. */
-typedef enum { WITH_NONE, WITH_SAME_AXIS, WITH_SAME_FROM_END, WITH_LAST_AXES, COMPANIES } Company;
-
-typedef struct {
-    const Shape *first;
-    int axis;
-    Company company;
-    bool is_by_one; /* else threefold, so that what divided the extent still does */
-} Growth;
-
-static int axis_to_grow(Growth growth, const Shape *shape) {
-    int axis = shape == growth.first || growth.company == WITH_SAME_AXIS ? growth.axis
-               : growth.company == WITH_SAME_FROM_END
-                   ? shape->rank - growth.first->rank + growth.axis
-               : growth.company == WITH_LAST_AXES ? shape->rank - 1
-                                                  : -1;
-    bool fits = axis >= 0 && axis < shape->rank && !shape->parts &&
-                shape->dims[axis] == growth.first->dims[growth.axis];
-    return fits ? axis : -1;
-}
-
-static void grow(Prober *prober, Tensor *tensor, int axis, Growth growth) {
-    Tensor old = *tensor;
-    tensor->shape.dims[axis] =
-        growth.is_by_one ? old.shape.dims[axis] + 1 : 3 * old.shape.dims[axis];
-    if (!old.data)
-        return;
-    *tensor = tensor_new(prober->arena, old.dtype, &tensor->shape);
-    for (int64_t i = 0; tensor_count(&old) > 0 && i < tensor_count(tensor); i++)
-        tensor_copy_element(tensor, i, &old, i % tensor_count(&old));
-    redraw(tensor, usual_draw, ++prober->seed, prober->arena);
-}
-
-static bool probe_growth(Prober *prober, Growth growth) {
-    const Case *subject = prober->subject;
-    Case probe = case_fork(subject, prober->arena);
-    Model *model = &probe.model;
-    for (size_t i = 0; i < model->graph.inputs.count; i++) {
-        int axis = axis_to_grow(growth, &case_run(subject, prober->failure->run)->items[i].shape);
-        for (size_t lane = 0; axis >= 0 && !prober->shape_values[model->graph.inputs.items[i]] &&
-                              lane < probe.lanes.count;
-             lane++)
-            grow(prober, case_input(&probe, lane, i), axis, growth);
-    }
-    for (ValueId id = 0; id < (ValueId)model->values.count; id++) {
-        Value *value = model_value(model, id);
-        int axis = value->initializer ? axis_to_grow(growth, &value->initializer->shape) : -1;
-        if (axis < 0 || prober->shape_values[id])
-            continue;
-        Tensor *own = arena_copy(prober->arena, value->initializer, sizeof *own);
-        grow(prober, own, axis, growth);
-        value->initializer = own;
-    }
-    return tidy_variant(&probe, subject, prober->arena) &&
-           graph_node_count(&model->graph) == graph_node_count(&subject->model.graph) &&
-           add_probe(prober, &probe, false);
-}
-
-/* Among extents of 1 and 2, a wrong stride picks what some other axis or attribute would. */
+/* Among extents of 1 and 2, a wrong stride picks what some other axis or attribute would.
+ * Threefold, what divided an extent still does. */
 static void probe_shapes(Prober *prober) {
-    const TensorList *inputs = case_run(prober->subject, prober->failure->run);
-    const Shape *first = inputs->count > 0 ? &inputs->items[0].shape : &(Shape){0};
-    for (int way = 0; way < 2 * first->rank; way++) {
-        Growth growth = {first, way / 2, .is_by_one = way % 2};
-        while (growth.company < COMPANIES && !probe_growth(prober, growth))
-            growth.company++;
+    static const Lengthening ways[] = {{3, 0}, {1, 1}};
+    size_t run = prober->failure->run;
+    for (int axis = 0; axis < MAX_RANK; axis++) {
+        for (size_t i = 0; i < COUNT_OF(ways); i++) {
+            Case probe;
+            if (!case_lengthen(prober->subject, run, axis, ways[i], prober->arena, &probe))
+                continue;
+            redraw_inputs(&probe, run, usual_draw, &prober->seed, prober->arena);
+            add_probe(prober, &probe, false);
+        }
     }
 }
 

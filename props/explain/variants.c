@@ -137,21 +137,13 @@ Verdict verdict_of(const Case *subject, const Runner *runner, size_t memory_limi
     return judgement.verdict;
 }
 
-Phrase find_optimizer(const Case *subject, const Runner *runner, size_t memory_limit) {
-    Runner edited = *runner;
-    edited.options.describes_build = true;
-    verdict_of(subject, &edited, memory_limit);
-    edited.options.describes_build = false;
-    char names[sizeof runner->traits->optimizers];
-    memcpy(names, runner->traits->optimizers, sizeof names);
-    for (char *end; (end = strrchr(names, ' '));) {
-        *end = '\0';
-        const char *name = strrchr(names, ' ') ? strrchr(names, ' ') + 1 : names;
-        snprintf(edited.options.without, sizeof edited.options.without, "%s", name);
-        if (verdict_of(subject, &edited, memory_limit) == VERDICT_PASS)
-            return phrase("%s", name);
-    }
-    return (Phrase){""};
+static void name_optimizer(const Case *subject, const Judgement *failure, Runner runner,
+                           size_t memory_limit, Explanation *explanation) {
+    BuildOptions *options = &runner.options;
+    Phrase name = find_optimizer(subject, failure, &runner, memory_limit);
+    snprintf(options->without, sizeof options->without, "%.127s", name.text);
+    if (*name.text && verdict_of(subject, &runner, memory_limit) == VERDICT_PASS)
+        memcpy(explanation->optimizer, options->without, sizeof explanation->optimizer);
 }
 
 static Phrase try_without_options(const Case *subject, const Runner *runner, Arena *arena) {
@@ -185,7 +177,6 @@ void try_variants(const Case *subject, const Judgement *failure, const Runner *r
         explanation->fails[variant] = verdict_is_finding(verdict);
     }
     if (explanation->passes[VARIANT_UNOPTIMIZED])
-        snprintf(explanation->optimizer, sizeof explanation->optimizer, "%.63s",
-                 find_optimizer(subject, runner, arena->limit).text);
+        name_optimizer(subject, failure, *runner, arena->limit, explanation);
     explanation->needs = try_without_options(subject, runner, arena);
 }

@@ -53,9 +53,9 @@ static const char *title_of(const FindingEntry *const *members, size_t count, Ar
     Strings others = {0};
     for (size_t i = 1; i < count; i++)
         LIST_EACH (op, members[i]->ops)
-            if (!strings_contain(&lead->ops, *op) && !strings_contain(&others, *op) &&
+            if (!strings_contain(&lead->ops, *op) && !strings_contain(&others, op_name_type(*op)) &&
                 !op_has(op_named(*op), TRAITS_IDLE))
-                LIST_PUSH(arena, others, *op);
+                LIST_PUSH(arena, others, op_name_type(*op));
     LIST_SORT(others, compare_names);
     const char *title = *lead->title ? lead->title : lead->message;
     size_t named = MIN(others.count, most_named);
@@ -64,7 +64,7 @@ static const char *title_of(const FindingEntry *const *members, size_t count, Ar
                              i == 0                 ? " (also with "
                              : i + 1 < others.count ? ", "
                                                     : " or ",
-                             op_name_type(others.items[i]));
+                             others.items[i]);
     return named == 0
                ? title
                : arena_format(arena, "%s%s)", title, named < others.count ? " and others" : "");

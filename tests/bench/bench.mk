@@ -1,6 +1,6 @@
 # The benchmarks of docs/benchmarks.md, and the folder for a GPU host.
 
-.PHONY: bench bench-bugs bench-cost bench-fused bench-models bench-reach gpu-check
+.PHONY: bench bench-bugs bench-cost bench-fused bench-models bench-reach bench-triage gpu-check
 
 build/bench-stages: build/objects/tests/bench/stages.o build/libopsieve.a
 	@$(LINK) $^ $(LIBRARIES) -o $@
@@ -41,6 +41,9 @@ bench-fused: build/opsieve $(RUNTIMES)/nnsmith/.installed
 
 bench-reach: build/opsieve $(VENV)/tests-installed
 	$(PYTHON) tests/bench/reach.py build/opsieve $(BENCH_FLAGS)
+
+bench-triage: build/opsieve runtimes $(if $(NVCC),gpu-libraries)
+	python3 tests/bench/triage.py build/opsieve $(BENCH_FLAGS)
 
 GPU_CHECK := build/gpu-check
 gpu-check: build/opsieve build/NOTICES gpu-libraries

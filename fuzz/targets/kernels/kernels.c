@@ -15,7 +15,6 @@ typedef struct {
     TargetIdentity *identity;
     FaultSet faults;
     Engine engine;
-    const Device *described; /* the build's device, if its kernel is asked for */
 } KernelTarget;
 
 static KernelTarget *open_on(Device *device, const TargetConfig *config, TargetIdentity *identity,
@@ -33,6 +32,7 @@ static KernelTarget *open_on(Device *device, const TargetConfig *config, TargetI
     target->faults = target_faults(config);
     target->identity = identity;
     identity->traits.optimizes = true;
+    identity->traits.has_one_attention = true;
     snprintf(identity->version, sizeof identity->version, "%s", OPSIEVE_VERSION);
     snprintf(identity->device, sizeof identity->device, "%s", device->name);
     identity->declares_ops = true;
@@ -91,21 +91,13 @@ static bool build(void *state, const Case *subject, const BuildOptions *options,
     Device *device =
         !options->quick && !is_large(subject) ? target->thorough_device : target->device;
     target->identity->stops_illegal_access = device == sim_open_traced(traced_kernels);
-    device->last_kernel = NULL;
-    target->described = options->describes_build ? device : NULL;
     return engine_build(&target->engine, device, subject, target->faults, !options->unoptimized,
                         arena, status);
 }
 
 static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList *outputs,
                 Status *status) {
-    KernelTarget *target = state;
-    bool has_run = engine_run(&target->engine, inputs, arena, outputs, status);
-    TargetTraits *traits = &target->identity->traits;
-    if (target->described)
-        snprintf(traits->kernel, sizeof traits->kernel, "%s",
-                 target->described->last_kernel ? target->described->last_kernel : "");
-    return has_run;
+    return engine_run(&((KernelTarget *)state)->engine, inputs, arena, outputs, status);
 }
 
 static void release(void *state) {

@@ -40,6 +40,7 @@ static bool is_refused_by_own_operator(const Model *model, const char *message) 
             continue;
         const char *name = op_name_type(node_op_name(site->node));
         is_refused |= strstr(message, phrase("while running %s node", name).text) ||
+                      strstr(message, phrase("%s PrePack", name).text) ||
                       strstr(message, phrase("Op (%s)", name).text) ||
                       strstr(message, phrase("of operator (%s)", name).text);
     }

@@ -60,9 +60,9 @@ static bool configure(OrtTarget *target, const Case *subject, const BuildOptions
                       entries.values.items[i]))
             return false;
     const char *custom_ops = setting_text(target->config, "custom_ops", NULL);
-    int severity = target->log.provider      ? ORT_LOG_ALL
-                   : wanted->describes_build ? ORT_LOG_INFO
-                                             : ORT_LOG_FATAL;
+    int severity = target->log.provider       ? ORT_LOG_ALL
+                   : wanted->lists_optimizers ? ORT_LOG_INFO
+                                              : ORT_LOG_FATAL;
     int threads = wanted->threads ? wanted->threads : target->threads;
     /* The library takes 0 for one a core. */
     target->identity->traits.threads = threads ? threads : (int)g_get_num_processors();
@@ -99,7 +99,7 @@ static bool start_session(OrtTarget *target, const Case *subject, const BuildOpt
                           Arena *arena, Status *status) {
     OrtSessionOptions *options = NULL;
     target->model = &subject->model;
-    ort_start_log(&target->log, wanted->describes_build ? &target->identity->traits : NULL);
+    ort_start_log(&target->log, wanted->lists_optimizers ? &target->identity->traits : NULL);
     bool started = ORT_CALL(target, status, CreateSessionOptions, &options) &&
                    configure(target, subject, wanted, options, arena, status) &&
                    load_model(target, &subject->model, options, status);

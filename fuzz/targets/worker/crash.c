@@ -34,6 +34,21 @@ static void note_symbol(void *frame, uintptr_t address, const char *name, uintpt
         g_strlcpy(((Frame *)frame)->symbol, name, sizeof((Frame *)frame)->symbol);
 }
 
+/* A library that has no symbol for one function is stripped. */
+static void find_symbol(Frame *frame, uintptr_t address, struct backtrace_state *symbols) {
+    for (size_t i = 0; i < MIN(watched->remembered_count, (size_t)REMEMBERED_FRAMES); i++) {
+        const Frame *former = &watched->remembered[i];
+        if (strncmp(former->library, frame->library, sizeof frame->library) == 0 &&
+            (!*former->symbol || former->function == frame->function)) {
+            memcpy(frame->symbol, former->symbol, sizeof frame->symbol);
+            return;
+        }
+    }
+    if (symbols)
+        backtrace_syminfo(symbols, address, note_symbol, ignore_error, frame);
+    watched->remembered[watched->remembered_count++ % REMEMBERED_FRAMES] = *frame;
+}
+
 static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *symbols) {
     int is_interrupted = 0;
     uintptr_t address = _Unwind_GetIPInfo(context, &is_interrupted);
@@ -55,14 +70,14 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *sym
     frame->function = _Unwind_GetRegionStart(context) - (uintptr_t)place.dli_fbase;
     frame->is_ours = place.dli_fbase == own.dli_fbase;
     note_symbol(frame, 0, place.dli_sname, 0, 0);
-    if (!place.dli_sname && symbols)
-        backtrace_syminfo(symbols, address, note_symbol, ignore_error, frame);
+    if (!place.dli_sname && !frame_is_of_the_system(frame->library))
+        find_symbol(frame, address, symbols);
     return _URC_NO_REASON;
 }
 
 /* Whatever befalls the unwinder in a spoiled process, the process dies of its first signal. */
 static void record_and_die(int number) {
-    const unsigned patience = 1;
+    const unsigned patience = 3;
     if (!first_signal) {
         first_signal = number;
         sigaction(SIGALRM, &(struct sigaction){.sa_handler = record_and_die}, NULL);

@@ -1,11 +1,12 @@
 /* The stack of a worker that dies of a signal. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/status.h"
 
-enum { MOST_FRAMES = 24 };
+enum { MOST_FRAMES = 24, REMEMBERED_FRAMES = 512 };
 
 typedef struct {
     char library[64];   /* its file's name; empty for code that was made at run time */
@@ -19,6 +20,10 @@ typedef struct {
 typedef struct {
     int count;
     Frame frames[MOST_FRAMES];
+    /* Those of earlier crashes. Reading a symbol table can take a second, and
+     * shrinking repeats a crash hundreds of times. */
+    Frame remembered[REMEMBERED_FRAMES];
+    size_t remembered_count;
 } CrashRecord;
 
 /* In the worker: records its stack on each fatal signal that has no handler yet. */

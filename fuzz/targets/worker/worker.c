@@ -106,7 +106,6 @@ static bool take_identity(Worker *worker, Message *answer) {
     END_TEXT(identity.version);
     END_TEXT(identity.device);
     END_TEXT(identity.traits.optimizers);
-    END_TEXT(identity.traits.kernel);
     END_TEXT(identity.traits.stand_ins.text);
     if (worker->config.overrides_precision)
         identity.traits.precision = worker->config.precision;

@@ -41,6 +41,9 @@ bool node_features(const Inference *inference, const Node *node, Phrase *feature
                                    : op_schema(node->op)->infer == infer_fused_attention &&
                                          read_fused(inference, node, has)))
         return false;
+    /* Shrinking cannot take a past away alone, so it counts only where nothing else is left. */
+    for (Feature feature = 0; feature < FEATURES; feature++)
+        has[PAST] &= feature == PAST || !has[feature];
     *features = (Phrase){""};
     for (Feature feature = 0; feature < FEATURES; feature++)
         if (has[feature])
