@@ -53,10 +53,14 @@ static Acceptance accept(Gate *gate, const Batch *batch, const char *path, const
     TargetLabel target = target_label(&batch->target, &gate->arena);
     const char *id = case_id(path, &gate->arena);
     const KnownEntry *entry = known_find(&gate->known, id, result->bug.text, &target);
-    LIST_EACH (other, gate->known.entries)
-        if (!entry && verdict_is_finding(result->judgement.verdict) &&
-            known_names(other, id, result->bug.text))
+    gate->last_target = target;
+    LIST_EACH (other, gate->known.entries) {
+        if (!known_names(other, id, result->bug.text))
+            continue;
+        LIST_PUSH(&gate->arena, gate->named, other->id);
+        if (!entry && verdict_is_finding(result->judgement.verdict))
             print_note(gate, other, &target, true);
+    }
     /* A listed case that now fails in another way is news. */
     bool passes = result->judgement.verdict == VERDICT_PASS;
     return entry && (passes || is_own_failure(path, &result->judgement))
@@ -126,6 +130,11 @@ void gate_end_batch(Gate *gate, ExitCode trouble) {
 
 ExitCode gate_close(Gate *gate, const char *command) {
     Status status;
+    /* Here a line may name a case's folder, which can be called anything. */
+    LIST_EACH (entry, gate->known.entries)
+        if (gate->last_target.name && gate->code == EXIT_FINDING &&
+            !strings_contain(&gate->named, entry->id))
+            print_note(gate, entry, &gate->last_target, false);
     bool written = junit_write(&gate->junit, phrase("opsieve %s", command).text,
                                gate->options->junit, &status);
     arena_free(&gate->arena);

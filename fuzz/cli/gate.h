@@ -10,6 +10,8 @@ typedef struct {
     Arena arena;
     KnownList known;
     Strings notes; /* on its lines, that were printed */
+    Strings named; /* the names of those that a case has had */
+    TargetLabel last_target;
     Junit junit;
     Tally tally;    /* since the last target ended */
     Tally unlisted; /* the same, with a known finding as a pass */

@@ -181,9 +181,8 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     }
     if (is_less_convincing(search, &judgement))
         return false;
-    if ((!is_cut && !judgement.witness &&
-         is_another_matter((Failing){&best->subject, &best->judgement},
-                           (Failing){candidate, &judgement}, arena)) ||
+    if (is_another_matter((Failing){&best->subject, &best->judgement},
+                          (Failing){candidate, &judgement}, is_cut, arena) ||
         !keeps_cure(search, (Failing){candidate, &judgement}, is_cut)) {
         note_other(best, candidate, &judgement);
         tried_add(&search->passing, hash);

@@ -100,7 +100,9 @@ static void add_corner(Cause *cause) {
 
 static void add_runs(Cause *cause) {
     const Explanation *explanation = &cause->finding->explanation;
-    if (explanation->passes[VARIANT_RUN_ALONE])
+    if (explanation->passes[VARIANT_ONE_THREAD])
+        add_condition(cause, "on", "several threads");
+    else if (explanation->passes[VARIANT_RUN_ALONE])
         add_condition(cause, "after", "an earlier run");
     else if (explanation->passes[VARIANT_STATIC])
         add_condition(cause, "with", "dynamic shapes");
@@ -213,6 +215,8 @@ static void name_node(Cause *cause, const NodePlaces *core) {
 static void name_fusion(Cause *cause, const NodePlaces *core) {
     const Equal *equal = &cause->finding->explanation.equal;
     bool is_explained = *equal->kind.text;
+    if (is_explained && !*cause->word.text)
+        add_subject(cause, op_schema(equal->op)->name);
     if (!is_explained || !*cause->inquest.cure.optimizer.text)
         add_operators(cause, core, 0);
     add_evidence(cause, is_explained ? equal->kind.text : symptom_of(cause));

@@ -94,8 +94,21 @@ static bool expects_finite_values(const Judgement *failure) {
     return true;
 }
 
-bool is_another_matter(Failing before, Failing after, Arena *arena) {
-    if (!before.judgement->disagrees || !after.judgement->disagrees)
+/* In a library without symbols, each type's copy of a function has a place of its own. */
+static bool crashes_elsewhere(Failing before, Failing after) {
+    const char *one = before.judgement->trace.place;
+    const char *other = after.judgement->trace.place;
+    return before.judgement->verdict == VERDICT_CRASH && *one && *other &&
+           strcmp(one, other) != 0 &&
+           (!strstr(one, "+0x") ||
+            model_dtypes(&before.subject->model) == model_dtypes(&after.subject->model));
+}
+
+bool is_another_matter(Failing before, Failing after, bool is_cut, Arena *arena) {
+    if (crashes_elsewhere(before, after))
+        return true;
+    if (is_cut || !before.judgement->disagrees || !after.judgement->disagrees ||
+        after.judgement->witness)
         return false;
     return (expects_finite_values(before.judgement) && !expects_finite_values(after.judgement)) ||
            (failure_is_one_level(after) && !failure_is_one_level(before)) ||

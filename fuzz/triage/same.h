@@ -30,9 +30,10 @@ bool fails_the_same_way(const Judgement *before, const Judgement *after);
  * where it arises, and odd inputs can dress it up as NaN or as unstable. */
 bool fails_alike(const Judgement *before, const Judgement *after);
 
-/* Whether an edit of values or sizes has made another matter of a wrong answer: one that needs a
- * corner value, or a level that is off by one where it was far off. */
-bool is_another_matter(Failing before, Failing after, Arena *arena);
+/* Whether an edit has made another matter of a failure that looks the same: a crash in another
+ * function, a corner value, or a level that is off by one where it was far off. A cut of nodes only
+ * brings to light the values that lay between them. */
+bool is_another_matter(Failing before, Failing after, bool is_cut, Arena *arena);
 
 /* Whether the failure of a case's earlier nodes by themselves is why the whole case fails. */
 bool failure_follows_from(const Judgement *earlier, const Judgement *failure);

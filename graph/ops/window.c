@@ -229,9 +229,6 @@ bool window_form(const Inference *inference, const Node *node, WindowForm *form)
     if (!inference_expect_rank(inference, node, 0, global ? 2 : 3, MAX_RANK))
         return false;
     const Shape *input = inference_shape(inference, node, 0);
-    if (input->rank == 2)
-        return INFER_OPEN(
-            inference, "the specification does not say whether its input may have no spatial axis");
     int rank = input->rank - 2;
     *form = (WindowForm){
         rank,

@@ -10,6 +10,7 @@ typedef enum {
     VARIANT_BATCH_ONE,
     VARIANT_EXPOSED,
     VARIANT_ORDINARY,
+    VARIANT_ONE_THREAD,
     VARIANT_COUNT
 } Variant;
 
@@ -22,7 +23,8 @@ typedef enum {
 typedef struct {
     Phrase text; /* "Clip without its max"; empty if no hypothesis was confirmed */
     Phrase
-        kind; /* the same without the case's own names and numbers; empty for a mere description */
+        kind;  /* the same without the case's own names and numbers; empty for a mere description */
+    OpKind op; /* the operator that it blames, or OP_UNKNOWN */
     char option[48];       /* the attribute or the input that it blames; or empty */
     bool is_of_arithmetic; /* of how numbers are computed, and not of one node's meaning */
 } Equal;

@@ -212,6 +212,7 @@ static MistakeResult try_mistake(Inquiry *inquiry, Hypothesis hypothesis, const 
     const Model *model;
     MistakeResult result = apply(&hypothesis, &inquiry->failing, &arena, &model, &hypothesis.equal);
     arena_free(&arena);
+    hypothesis.equal.op = node->op;
     hypothesis.equal.kind =
         phrase("%s in %s %s", kind, node_op_name(node), hypothesis.equal.option);
     if (result == MISTAKE_MADE)
@@ -252,9 +253,8 @@ static Phrase describe(const Inquiry *inquiry, const Probe *probe,
     return text;
 }
 
-/* How many different wrong values there are, up to a few, leaving out those that any mistake
- * gives. */
-static size_t count_telling_values(const Inquiry *inquiry) {
+/* About how many different values the outputs have, leaving out those that any mistake gives. */
+static size_t count_telling_values(const Inquiry *inquiry, bool only_wrong) {
     const Probe *failing = &inquiry->failing;
     const TensorList *outputs = &failing->outputs[inquiry->failure->run];
     size_t count = 0;
@@ -267,7 +267,7 @@ static size_t count_telling_values(const Inquiry *inquiry) {
         for (int64_t k = 0; k < tensor_count(actual); k++) {
             double value = tensor_real(actual, k);
             if (!isfinite(value) || value == 0 || fabs(value) == 1 || value == last ||
-                (has_form && ball_tensor_holds(right, actual, k)))
+                (only_wrong && has_form && ball_tensor_holds(right, actual, k)))
                 continue;
             count++;
             last = value;
@@ -294,7 +294,7 @@ static Equal try_distortions(Inquiry *inquiry) {
         }
         bool is_confirmed = inquiry->runner
                                 ? confirmed >= CONFIRMING_PROBES
-                                : count_telling_values(inquiry) >= enough_without_target;
+                                : count_telling_values(inquiry, false) >= enough_without_target;
         if (!is_refuted && (is_confirmed || !next->fits_by_chance))
             return (Equal){text, phrase("%s", next->kind), .is_of_arithmetic = true};
     }
@@ -369,7 +369,7 @@ static Equal inquire(Inquiry *inquiry) {
     Phrase reshaping = describe(inquiry, &inquiry->failing, describe_reshaping);
     if (*reshaping.text)
         return (Equal){reshaping};
-    if (!inquiry->runner && count_telling_values(inquiry) == 0)
+    if (!inquiry->runner && count_telling_values(inquiry, true) == 0)
         return *best;
     weigh_options(inquiry, (ReferenceOptions){precision, .slip = SLIP_LAX_CASTS}, LOST_ROUNDING);
     if (*best->text.text)

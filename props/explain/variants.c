@@ -113,6 +113,11 @@ static bool use_ordinary_values(Attempt *attempt) {
            case_corner(&attempt->subject, attempt->failure, attempt->arena) == CORNER_NONE;
 }
 
+static bool use_one_thread(Attempt *attempt) {
+    attempt->runner.options.threads = 1;
+    return attempt->runner.traits->threads > 1;
+}
+
 static const struct {
     const char *name;
     bool (*make)(Attempt *attempt); /* false if it would be no different, or is not valid */
@@ -123,6 +128,7 @@ static const struct {
     [VARIANT_BATCH_ONE] = {"batch 1", keep_one_row},
     [VARIANT_EXPOSED] = {"the intermediates exposed", expose},
     [VARIANT_ORDINARY] = {"ordinary values", use_ordinary_values},
+    [VARIANT_ONE_THREAD] = {"one thread", use_one_thread},
 };
 
 const char *variant_name(Variant variant) {

@@ -53,7 +53,10 @@ def test_a_known_finding_leaves_the_exit_code_alone_and_hides_no_other(plain, tm
     assert [(entry["known"], entry["comment"]) for entry in summary["findings"]] == [
         (True, "ticket 12")
     ]
-    assert outcomes(tmp_path / "a/junit.xml") == {"cases": "passed", CLIP_ID: "skipped"}
+    assert outcomes(tmp_path / "a/junit.xml") == {
+        "cases": "passed",
+        summary["bugs"][0]["bug"]: "skipped",
+    }
     summary = plain.row(*FUZZ, *CLIP, *NORM, "--known", known, "--out", tmp_path / "b", code=1)
     assert {entry["id"] for entry in summary["findings"] if entry["known"]} == {CLIP_ID}
     assert "failure" in outcomes(tmp_path / "b/junit.xml").values()

@@ -36,7 +36,10 @@ def test_a_gpu_fault_is_unsafe_and_the_next_case_gets_a_new_context(opsieve, bro
     summary = opsieve.row("fuzz", "--target", "cuda", *flags, env=env, code=1)
     assert summary["verdicts"] == {"unsafe": 6}
     # In a spoiled context, an allocation would be the first call to fail.
-    for finding in summary["findings"]:
+    # The driver computes nothing, so shrinking also meets cases that are only wrong.
+    unsafe = [finding for finding in summary["findings"] if finding["verdict"] == "unsafe"]
+    assert unsafe
+    for finding in unsafe:
         assert re.search(r"softmax_by_\w+: CUDA_ERROR_ILLEGAL_ADDRESS", finding["message"])
     assert "was found on the target cuda" in opsieve("replay", tmp_path, "--target", "sim").stdout
 

@@ -18,6 +18,8 @@ typedef struct {
     ov_core_t *core;
     const char *device;
     TargetTraits *traits;
+    bool sets_threads; /* for each build */
+    int threads;
     ov_element_type_e types[DTYPE_LIMIT]; /* 0 for one that it lacks */
     const Model *model;
     bool kept_all_inputs;
@@ -62,7 +64,8 @@ static bool build(void *state, const Case *subject, const BuildOptions *options,
                   Status *status) {
     (void)arena;
     OpenVino *target = state;
-    if (target->traits->takes_threads && !set_threads(target, MAX(options->threads, 1), status))
+    if (target->sets_threads &&
+        !set_threads(target, options->threads ? options->threads : target->threads, status))
         return false;
     ov_model_t *model;
     size_t inputs = 0;
@@ -192,8 +195,8 @@ static bool load_api(OpenVino *target, const char *place, TargetIdentity *identi
 }
 
 /* Left to itself, it computes float32 in 16 bits wherever the hardware has them. */
-static bool set_properties(const OpenVino *target, const TargetConfig *config,
-                           TargetIdentity *identity, Arena *arena, Status *status) {
+static bool set_properties(OpenVino *target, const TargetConfig *config, TargetIdentity *identity,
+                           Arena *arena, Status *status) {
     static const char *const hints[] = {"f32", "f16", "bf16"};
     static const Precision precisions[] = {PRECISION_FULL, PRECISION_FP16, PRECISION_BF16};
     int precision;
@@ -207,11 +210,10 @@ static bool set_properties(const OpenVino *target, const TargetConfig *config,
         pairs_set(&properties, "EXECUTION_MODE_HINT", "ACCURACY", arena);
     pairs_set(&properties, "INFERENCE_PRECISION_HINT", hints[precision], arena);
     if (strcmp(target->device, "CPU") == 0) {
-        if (!set_threads(target, threads, status))
-            return false;
+        target->threads = threads;
+        target->sets_threads = !setting_text(config, "property.INFERENCE_NUM_THREADS", NULL);
         identity->traits.takes_threads =
-            !setting_text(config, "threads", NULL) &&
-            !setting_text(config, "property.INFERENCE_NUM_THREADS", NULL);
+            target->sets_threads && !setting_text(config, "threads", NULL);
         pairs_set(&properties, "ENABLE_CPU_PINNING", "NO", arena);
     }
     Pairs own = settings_under(config, "property.", arena);
