@@ -29,16 +29,15 @@ typedef enum {
     TRAIT_BRANCHES = 16,   /* it runs one of two subgraphs, which node_branch gives */
     TRAIT_ITERATES = 32,   /* it runs a subgraph again and again, which node_body gives */
     TRAIT_STEPS = 64, /* it ranks or rounds, so a last bit can change its result by any amount */
-    TRAIT_QUANTIZED = 128,        /* it makes or reads quantized levels */
-    TRAIT_MAPS = 256,             /* it runs node_body once for each slice or part of its inputs */
-    TRAIT_RANDOM = 512,           /* its result differs from run to run */
-    TRAIT_VENDOR = 1024,          /* a runtime defines it, and adds to it without a new opset */
-    TRAIT_ANY_OUTPUT = 2048,      /* even its first output may be left out */
-    TRAIT_SHAPED_BY_DATA = 4096,  /* only computing it tells its outputs' shapes */
-    TRAIT_DIVIDES = 8192,         /* by its last input */
-    TRAIT_TANGENT = 16384,        /* it divides by the cosine of its input */
-    TRAIT_SCATTERS = 32768,       /* indices say where it writes, so two threads may meet there */
-    TRAIT_PAIRED_OUTPUTS = 65536, /* ONNX's checker wants its second output only with the third */
+    TRAIT_QUANTIZED = 128,       /* it makes or reads quantized levels */
+    TRAIT_MAPS = 256,            /* it runs node_body once for each slice or part of its inputs */
+    TRAIT_RANDOM = 512,          /* its result differs from run to run */
+    TRAIT_VENDOR = 1024,         /* a runtime defines it, and adds to it without a new opset */
+    TRAIT_ANY_OUTPUT = 2048,     /* even its first output may be left out */
+    TRAIT_SHAPED_BY_DATA = 4096, /* only computing it tells its outputs' shapes */
+    TRAIT_DIVIDES = 8192,        /* by its last input */
+    TRAIT_TANGENT = 16384,       /* it divides by the cosine of its input */
+    TRAIT_SCATTERS = 32768,      /* indices say where it writes, so two threads may meet there */
     TRAITS_IDLE = TRAIT_LITERAL | TRAIT_PASSES_ON,
     TRAITS_CONTROL = TRAIT_BRANCHES | TRAIT_ITERATES | TRAIT_MAPS,
 } OpTraits;

@@ -38,7 +38,6 @@ size_t case_count_hazards(const Case *subject, Arena *arena) {
     NodeSites sites = graph_all_nodes(&subject->model.graph, arena);
     LIST_EACH (site, sites) {
         count += count_zero_scales(subject, site->node);
-        count += op_has(site->node->op, TRAIT_PAIRED_OUTPUTS) && site->node->outputs.count == 2;
         LIST_EACH (attribute, site->node->attributes)
             count += attribute_counts_one(site->node, attribute);
     }

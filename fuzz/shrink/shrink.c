@@ -13,6 +13,7 @@
 #include "fuzz/shrink/tried.h"
 #include "fuzz/targets/worker/case_log.h"
 #include "fuzz/triage/same.h"
+#include "graph/check/case_check.h"
 #include "graph/edit/edit.h"
 #include "graph/ops.h"
 #include "props/judge/deep.h"
@@ -97,7 +98,11 @@ static bool keeps_cure(Search *search, Failing candidate, bool is_cut) {
 }
 
 /* A hang under a short wait proves nothing. */
-static void note_other(Shrunk *best, const Case *candidate, const Judgement *judgement) {
+/* An edit may trade one hazard for another, which a target may then rightly refuse. */
+static void note_other(Shrunk *best, const Case *candidate, const Judgement *judgement,
+                       Arena *arena) {
+    if (judgement->verdict == VERDICT_REJECTED && case_count_refusable(candidate, arena) > 0)
+        return;
     for (size_t i = 0; i < best->other_count; i++)
         if (best->others[i].verdict == judgement->verdict &&
             strcmp(best->others[i].site, judgement->site) == 0)
@@ -176,7 +181,7 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     bool is_cut = size.of[SIZE_COMPUTING_NODES] < search->size.of[SIZE_COMPUTING_NODES];
     if (!has_same_symptom(search, is_cut, &judgement)) {
         if (!judgement.disagrees || !best->judgement.disagrees)
-            note_other(best, candidate, &judgement);
+            note_other(best, candidate, &judgement, arena);
         return false;
     }
     if (is_less_convincing(search, &judgement))
@@ -184,7 +189,7 @@ static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     if (is_another_matter((Failing){&best->subject, &best->judgement},
                           (Failing){candidate, &judgement}, is_cut, arena) ||
         !keeps_cure(search, (Failing){candidate, &judgement}, is_cut)) {
-        note_other(best, candidate, &judgement);
+        note_other(best, candidate, &judgement, arena);
         tried_add(&search->passing, hash);
         return false;
     }

@@ -167,6 +167,12 @@ static void note_operator(const char *message, Traceback *trace) {
             sscanf(g_strrstr(message, leads[i]) + strlen(leads[i]), "%63[A-Za-z0-9]", trace->op);
 }
 
+/* ONNX's inference puts the nodes that hold a subgraph in front of what went wrong in it. */
+static const char *within_subgraph(const char *message) {
+    const char lead[] = "Graph attribute inferencing failed: ";
+    return g_strrstr(message, lead) ? g_strrstr(message, lead) + strlen(lead) : message;
+}
+
 void rejection_set(Status *status, const char *message) {
     /* OpenVINO lists each node that it could not convert. The later ones follow from the first. */
     const char detail[] = "with a message:";
@@ -188,9 +194,9 @@ void rejection_set(Status *status, const char *message) {
         if (strstr(message, gpu_faults[i]))
             status->code = STATUS_UNSAFE;
     snprintf(status->site, sizeof status->site, "%016" PRIx64, hash_wording(cause));
-    write_wording(cause, status->trace.place, sizeof status->trace.place);
-    write_gist(cause, &status->trace);
-    note_operator(message, &status->trace);
+    write_wording(within_subgraph(cause), status->trace.place, sizeof status->trace.place);
+    write_gist(within_subgraph(cause), &status->trace);
+    note_operator(within_subgraph(message), &status->trace);
 }
 
 void refusal_set(Status *status, const char *message) {

@@ -138,6 +138,15 @@ static bool is_within_half_sums(const Inquest *inquest, const NodePlaces *core) 
            !is_of_large_family(inquest_node(inquest, core->items[0])->op);
 }
 
+/* Near the end of their range, integers that went through floats saturate or wrap. */
+static bool is_of_huge_integers(const Cause *cause, const NodePlaces *core) {
+    const Inquest *inquest = &cause->inquest;
+    return cause->finding->corner == CORNER_HUGE && core->count == 1 &&
+           inquest->failure->disagrees && !failure_breaks(inquest->failure, "shape-type") &&
+           dtype_in(node_data_dtype(&inquest->subject.model, inquest_node(inquest, core->items[0])),
+                    DTYPES_INTEGER);
+}
+
 /* Arithmetic that is done wrongly is so in every mode and type, and the operators of a small family
  * share theirs. An error that only just shows may leave too few probes wrong to confirm what it is,
  * so the bounds that hold it count too. Returns false for any other failure. */
@@ -155,6 +164,8 @@ static bool name_arithmetic(Cause *cause, const NodePlaces *core) {
         kind = CANCELLATION;
     else if (!inquest->subject.model.has_foreign_ops && is_within_half_sums(inquest, core))
         kind = "sums in 16 bits";
+    else if (!*kind && is_of_huge_integers(cause, core))
+        kind = THROUGH_FLOATS;
     else if (!equal->is_of_arithmetic)
         return false;
     add_evidence(cause, kind);
@@ -185,7 +196,8 @@ static bool add_features(Cause *cause, size_t place) {
 }
 
 /* One bug of an option may give a wrong shape here and a wrong value there, at any size. NaN may
- * lie in any input, and shows under any option that lets it through. */
+ * lie in any input, and shows under any option that lets it through. So does the garbage that is
+ * left where an empty sum is skipped. */
 static void name_node(Cause *cause, const NodePlaces *core) {
     Inquest *inquest = &cause->inquest;
     size_t place = core->items[0];
@@ -201,13 +213,17 @@ static void name_node(Cause *cause, const NodePlaces *core) {
         inquest->failure = now;
     add_operator_or_family(cause, place, is_shared_by_family(inquest, place));
     add_type(cause, core);
-    if (*needs.names.text && cause->finding->corner != CORNER_NOT_FINITE) {
+    Corner corner = cause->finding->corner;
+    if (corner == CORNER_NOT_FINITE ||
+        (corner == CORNER_EMPTY && !failure_breaks(inquest->failure, "shape-type"))) {
+        add_corner(cause);
+    } else if (*needs.names.text) {
         add_evidence(cause, needs.names.text);
-        return;
+    } else {
+        add_evidence(cause, symptom_of(cause));
+        add_evidence(cause, is_large ? "large" : "");
+        add_corner(cause);
     }
-    add_evidence(cause, symptom_of(cause));
-    add_evidence(cause, is_large ? "large" : "");
-    add_corner(cause);
 }
 
 /* Several nodes fail together where they are fused. What the fusion got wrong says more than which
@@ -238,8 +254,29 @@ static bool is_inside(const Case *subject, const Node *node, Arena *arena) {
     return false;
 }
 
+/* A minimized case keeps an operator both in a subgraph and before it when the two get mixed up, as
+ * the names in two copies of one function do. Any operator would do, and any symptom may follow. */
+static bool name_repeated_function(Cause *cause) {
+    const Case *subject = &cause->inquest.subject;
+    const Node *holder = NULL;
+    bool is_repeated = false;
+    LIST_EACH (node, subject->model.graph.nodes) {
+        if (op_has(node->op, TRAITS_CONTROL))
+            holder = node;
+        else if (!op_has(node->op, TRAITS_IDLE) && node_output(node, 0) != NO_VALUE &&
+                 !model_value(&subject->model, node_output(node, 0))->container)
+            is_repeated |= is_inside(subject, node, cause->inquest.arena);
+    }
+    if (!is_repeated || !cause->inquest.cure.fails_unoptimized)
+        return false;
+    add_subject(cause, node_op_name(holder));
+    add_condition(cause, "with", "one operator inside and outside");
+    return true;
+}
+
 /* A subgraph that could not be inlined is what fails, whatever it holds and however its sequences
- * were made. Returns false if there is none. */
+ * were made. An optimizer that breaks it does so whatever feeds it, too. Returns false if there is
+ * none. */
 static bool name_control(Cause *cause, const NodePlaces *core) {
     const Inquest *inquest = &cause->inquest;
     NodePlaces outer = {0};
@@ -250,7 +287,8 @@ static bool name_control(Cause *cause, const NodePlaces *core) {
         ValueId result = node_output(node, 0);
         has_control |= is_control;
         if (is_control ||
-            (!is_inside(&inquest->subject, node, inquest->arena) && result != NO_VALUE &&
+            (!*inquest->cure.optimizer.text &&
+             !is_inside(&inquest->subject, node, inquest->arena) && result != NO_VALUE &&
              !model_value(&inquest->subject.model, result)->container))
             LIST_PUSH(inquest->arena, outer, *place);
     }
@@ -276,6 +314,8 @@ static void name_by_graph(Cause *cause) {
         add_subject(cause, "cast");
         return;
     }
+    if (name_repeated_function(cause))
+        return;
     NodePlaces core = find_core(&cause->inquest);
     if (name_arithmetic(cause, &core))
         return;
@@ -293,21 +333,24 @@ static bool has_operator(const Cause *cause, const char *type) {
 }
 
 /* Refusals go by their wording. One that names no line of source and no operator may come from any
- * optimizer that breaks a graph. One from a node that neither the model nor an optimizer made is
- * about the function that an operator was replaced with. */
+ * optimizer that breaks a graph. The function that stands for an operator may stumble over an empty
+ * tensor in any of its nodes. */
 static void name_refusal(Cause *cause) {
     const Traceback *trace = &cause->inquest.failure->trace;
-    bool is_of_made_node = *trace->op && !has_operator(cause, trace->op);
+    const Cure *cure = &cause->inquest.cure;
+    bool is_of_function = *trace->op && !has_operator(cause, trace->op) && cure->fails_unoptimized;
+    if (name_repeated_function(cause))
+        return;
     if (!*trace->op && !name_matches(trace->place, "+([! ]).@(h|hpp|cc|cpp|cu) *"))
         add_cure(cause);
-    if (!is_of_made_node || !cause->inquest.cure.fails_unoptimized) {
-        add_evidence(cause, is_of_made_node ? trace->op : "");
+    if (!is_of_function || cause->finding->corner != CORNER_EMPTY) {
+        add_evidence(cause, cure->needs_optimizations ? trace->op : "");
         add_evidence(cause, trace->place);
         return;
     }
     NodePlaces core = find_core(&cause->inquest);
     add_operators(cause, &core, TRAITS_CONTROL);
-    add_evidence(cause, cause->finding->corner == CORNER_EMPTY ? "empty" : trace->place);
+    add_evidence(cause, "empty");
 }
 
 static void write_name(const Cause *cause, Verdict verdict) {

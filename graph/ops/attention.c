@@ -150,6 +150,9 @@ bool infer_attention(const Inference *inference, const Node *node) {
     if (node_output(node, 3) != NO_VALUE && node_input(node, ATTENTION_PAST_KEY) != NO_VALUE &&
         form.past_length == 0)
         inference_note_refusable(inference);
+    /* And it wants the present key and value together. */
+    if ((node_output(node, 1) == NO_VALUE) != (node_output(node, 2) == NO_VALUE))
+        inference_note_refusable(inference);
     Shape result = *inference_shape(inference, node, 0);
     result.dims[result.rank - 1] = form.result.position_stride;
     Shape keys = cache_shape(&form.key, form.scores.dims[3]);

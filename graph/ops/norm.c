@@ -157,6 +157,9 @@ bool batch_norm_form(const Inference *inference, const Node *node, BatchNormForm
 
 bool infer_batch_norm(const Inference *inference, const Node *node) {
     BatchNormForm form;
+    /* ONNX's checker wants the second output only with the third. */
+    if (node->outputs.count == 2)
+        inference_note_refusable(inference);
     return batch_norm_form(inference, node, &form) && infer_same_shape(inference, node) &&
            inference_set_shape(inference, node, 1, inference_shape(inference, node, 3)) &&
            inference_set_shape(inference, node, 2, inference_shape(inference, node, 3));

@@ -278,6 +278,9 @@ bool linear_attention_form(const Inference *inference, const Node *node,
 
 bool infer_linear_attention(const Inference *inference, const Node *node) {
     LinearAttentionForm form;
+    /* ONNX's own operator must give its state. */
+    if (!op_has(node->op, TRAIT_VENDOR) && node_output(node, 1) == NO_VALUE)
+        inference_note_refusable(inference);
     return linear_attention_form(inference, node, &form) &&
            inference_set_shape(
                inference, node, 0,

@@ -301,8 +301,15 @@ bool infer_max_unpool(const Inference *inference, const Node *node) {
         output.dims[i + 2] =
             (axis->input - 1) * axis->stride + axis->kernel - axis->pad_before - axis->pad_after;
     }
-    return (node_input(node, 2) == NO_VALUE || shape_from_operand(inference, node, 2, &output)) &&
-           inference_set_shape(inference, node, 0, &output) &&
+    Shape unpadded = output;
+    if (node_input(node, 2) != NO_VALUE && !shape_from_operand(inference, node, 2, &output))
+        return false;
+    /* The specification speaks only of an output_shape that pads the spatial axes. */
+    for (int axis = 0; axis < output.rank; axis++)
+        if (output.dims[axis] < unpadded.dims[axis] ||
+            (axis < 2 && output.dims[axis] > unpadded.dims[axis]))
+            inference_note_refusable(inference);
+    return inference_set_shape(inference, node, 0, &output) &&
            (shape_count(&output) > 0 || shape_count(inference_shape(inference, node, 0)) == 0 ||
             INFER_FAIL(inference, "the output is empty, so no index is in range"));
 }

@@ -77,20 +77,30 @@ static bool came_through(const WrongOutput *output, DType narrow) {
     return true;
 }
 
-/* A float64 is also what an integer that came through float32 is, so that is asked second. */
-static Phrase describe_float64(const WrongOutput *output) {
+/* Many an integer that came through one float type is a value of the other, so neither is named. */
+static Phrase describe_floats(const WrongOutput *output) {
     return has_right_form(output) && dtype_in(output->actual->dtype, DTYPES_INTEGER) &&
-                   came_through(output, DTYPE_FLOAT64)
-               ? phrase("the right result computed in float64")
+                   (came_through(output, DTYPE_FLOAT64) || came_through(output, DTYPE_FLOAT32))
+               ? phrase("the right result computed in floating point")
                : nothing;
 }
 
 static Phrase describe_float32(const WrongOutput *output) {
-    return has_right_form(output) &&
-                   dtype_in(output->actual->dtype, DTYPES_INTEGER | DTYPE_BIT(DTYPE_FLOAT64)) &&
+    return has_right_form(output) && output->actual->dtype == DTYPE_FLOAT64 &&
                    came_through(output, DTYPE_FLOAT32)
                ? phrase("the right result computed in float32")
                : nothing;
+}
+
+static Phrase describe_rectifying(const WrongOutput *output) {
+    const Tensor *actual = output->actual;
+    if (!has_right_form(output))
+        return nothing;
+    for (int64_t i = 0; i < tensor_count(actual); i++)
+        if (output->expected->balls[i].value < 0 ? tensor_real(actual, i) != 0
+                                                 : !ball_tensor_holds(output->expected, actual, i))
+            return nothing;
+    return phrase("the right result with each negative value made 0");
 }
 
 static Phrase describe_wrapping(const WrongOutput *output) {
@@ -136,9 +146,9 @@ static Phrase describe_factor(const WrongOutput *output) {
 }
 
 const Distortion distortions[] = {
-    {"stale", describe_staleness, true},   {TRUNCATION, describe_truncation, true},
-    {"saturated", describe_saturation},    {"through float64", describe_float64},
-    {"through float32", describe_float32}, {"wrapped", describe_wrapping},
-    {"scaled", describe_factor, true}};
+    {"stale", describe_staleness, true}, {TRUNCATION, describe_truncation, true},
+    {"", describe_rectifying, true},     {"saturated", describe_saturation},
+    {THROUGH_FLOATS, describe_floats},   {THROUGH_FLOATS, describe_float32},
+    {"wrapped", describe_wrapping},      {"scaled", describe_factor, true}};
 
 const size_t distortion_count = COUNT_OF(distortions);

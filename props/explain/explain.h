@@ -17,6 +17,7 @@ typedef enum {
 /* The kinds that are known by name elsewhere. */
 #define CANCELLATION "a variance computed as E[x²] - E[x]², within its cancellation"
 #define LOST_ROUNDING "the graph with a Cast to 16 bits not rounding"
+#define THROUGH_FLOATS "through floats"
 #define TRUNCATION "truncated"
 
 /* What a wrong output equals. */

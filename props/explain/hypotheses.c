@@ -149,14 +149,28 @@ static bool makes_no_difference(const Inquiry *inquiry, const Hypothesis *hypoth
     return is_same;
 }
 
+/* An output that the inputs do not change, such as all zeros, fits many mistakes. */
+static bool brings_news(const Inquiry *inquiry, const Probe *probe, const Probe *last) {
+    size_t run = inquiry->failure->run;
+    bool has_values = false;
+    LIST_EACH (output, probe->outputs[run])
+        for (int64_t i = 0; !has_values && i < tensor_count(output); i++)
+            has_values = tensor_real(output, i) != 0;
+    return has_values && !tensor_lists_identical(&probe->outputs[run], &last->outputs[run]);
+}
+
 static bool survives_probes(Inquiry *inquiry, const Hypothesis *hypothesis) {
     int confirmed = 0;
     const Probes *probes = probes_of(inquiry);
+    const Probe *last = &inquiry->failing;
     LIST_EACH (probe, *probes) {
         Outcome outcome = test(inquiry, hypothesis, probe);
         if (outcome == REFUTED && !makes_no_difference(inquiry, hypothesis, probe))
             return false;
-        confirmed += outcome == CONFIRMED;
+        if (outcome == CONFIRMED && brings_news(inquiry, probe, last)) {
+            confirmed++;
+            last = probe;
+        }
     }
     return confirmed >= CONFIRMING_PROBES;
 }
@@ -296,7 +310,7 @@ static Equal try_distortions(Inquiry *inquiry) {
                                 ? confirmed >= CONFIRMING_PROBES
                                 : count_telling_values(inquiry, false) >= enough_without_target;
         if (!is_refuted && (is_confirmed || !next->fits_by_chance))
-            return (Equal){text, phrase("%s", next->kind), .is_of_arithmetic = true};
+            return (Equal){text, phrase("%s", next->kind), .is_of_arithmetic = *next->kind};
     }
     return (Equal){0};
 }

@@ -191,7 +191,9 @@ static MistakeResult use_sibling(const MistakeSite *at, size_t index) {
     OpKind sibling = (OpKind)(OP_FIRST + index);
     if (sibling >= OP_COUNT || op_has(node->op, TRAITS_CONTROL))
         return NO_MORE_MISTAKES;
-    if (sibling == node->op || !op_operand(sibling, 0))
+    /* Any other operator that fits, such as Relu for a Transpose, fits by chance. */
+    if (sibling == node->op || !op_operand(sibling, 0) || op_has(node->op, TRAIT_PASSES_ON) ||
+        op_family(sibling) != op_family(node->op))
         return MISTAKE_NOT_APPLICABLE;
     node_become(node, sibling);
     *at->text = phrase("%s in place of %s", op_schema(sibling)->name, at->name.text);

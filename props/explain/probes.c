@@ -123,7 +123,7 @@ static void probe_options(Prober *prober) {
 static void redraw_constant(Prober *prober, Case *probe, ValueId id) {
     Value *value = model_value(&probe->model, id);
     Tensor *own = arena_copy(prober->arena, value->initializer, sizeof *own);
-    redraw(own, (Draw){0.5, 3}, ++prober->seed, prober->arena);
+    redraw(own, (Draw){0.5, 3, true}, ++prober->seed, prober->arena);
     value->initializer = own;
 }
 
@@ -136,7 +136,8 @@ static void probe_constants(Prober *prober) {
     bool has_weights = false;
     for (ValueId id = 0; id < (ValueId)model->values.count; id++) {
         const Tensor *stored = model_value(model, id)->initializer;
-        if (!stored || prober->shape_values[id] || !dtype_in(stored->dtype, DTYPES_FLOAT))
+        if (!stored || prober->shape_values[id] ||
+            !dtype_in(stored->dtype, DTYPES_FLOAT | DTYPES_BYTE))
             continue;
         if (tensor_count(stored) != 1) {
             redraw_constant(prober, &all, id);
