@@ -149,7 +149,7 @@ static bool makes_no_difference(const Inquiry *inquiry, const Hypothesis *hypoth
     return is_same;
 }
 
-/* An output that the inputs do not change, such as all zeros, fits many mistakes. */
+/* An output that the inputs do not change, such as all zeros, fits many a rewired graph. */
 static bool brings_news(const Inquiry *inquiry, const Probe *probe, const Probe *last) {
     size_t run = inquiry->failure->run;
     bool has_values = false;
@@ -163,11 +163,12 @@ static bool survives_probes(Inquiry *inquiry, const Hypothesis *hypothesis) {
     int confirmed = 0;
     const Probes *probes = probes_of(inquiry);
     const Probe *last = &inquiry->failing;
+    bool rewires = hypothesis->mistake && !*hypothesis->equal.option;
     LIST_EACH (probe, *probes) {
         Outcome outcome = test(inquiry, hypothesis, probe);
         if (outcome == REFUTED && !makes_no_difference(inquiry, hypothesis, probe))
             return false;
-        if (outcome == CONFIRMED && brings_news(inquiry, probe, last)) {
+        if (outcome == CONFIRMED && (!rewires || brings_news(inquiry, probe, last))) {
             confirmed++;
             last = probe;
         }

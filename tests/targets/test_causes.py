@@ -85,7 +85,7 @@ def test_a_race_is_run_until_it_shows(plain, tmp_path):
 def test_a_shader_of_an_earlier_model_replays_in_a_new_process(plain):
     place("lavapipe")
     flags = (*target("ort"), "--set=provider=webgpu")
-    case = ROOT / "corpus/onnxruntime-webgpu/wrong-instancenormalization-4519909b"
+    case = ROOT / "corpus/onnxruntime-webgpu/wrong-instancenormalization-cf5a2eca"
     assert json.loads((case / "finding.json").read_text())["history"] == ["earlier_0"]
     assert plain.row("replay", case, *flags, code=1)["reproduced"] == {"times": 3, "of": 3}
     plain.row("replay", case / "earlier_0", *flags, code=0)
