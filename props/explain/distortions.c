@@ -146,9 +146,9 @@ static Phrase describe_factor(const WrongOutput *output) {
 }
 
 const Distortion distortions[] = {
-    {"stale", describe_staleness, true}, {TRUNCATION, describe_truncation, true},
-    {"", describe_rectifying, true},     {"saturated", describe_saturation},
-    {THROUGH_FLOATS, describe_floats},   {THROUGH_FLOATS, describe_float32},
-    {"wrapped", describe_wrapping},      {"scaled", describe_factor, true}};
+    {"", describe_staleness, true},    {TRUNCATION, describe_truncation, true},
+    {"", describe_rectifying, true},   {"saturated", describe_saturation},
+    {THROUGH_FLOATS, describe_floats}, {THROUGH_FLOATS, describe_float32},
+    {"wrapped", describe_wrapping},    {"scaled", describe_factor, true}};
 
 const size_t distortion_count = COUNT_OF(distortions);

@@ -13,7 +13,7 @@ typedef struct {
 } WrongOutput;
 
 typedef struct {
-    const char *kind;
+    const char *kind; /* empty for a symptom, which many causes have */
     /* Returns what the output equals, or an empty phrase. It must say the same of each probe. */
     Phrase (*describe)(const WrongOutput *output);
     bool fits_by_chance; /* one wrong value often does, so more must confirm it */

@@ -12,12 +12,12 @@
 #include "props/explain/mistakes.h"
 #include "props/tidy.h"
 
-enum { MOST_SECONDS = 3, CONFIRMING_PROBES = 2 };
+enum { MOST_SECONDS = 3 };
 
 /* The model with a mistake in one node, or evaluated in another way. */
 typedef struct {
     ReferenceOptions options;
-    Mistake mistake; /* or NULL */
+    const MistakeKind *mistake; /* or NULL */
     size_t node;
     size_t index;
     Equal equal;
@@ -68,7 +68,7 @@ static MistakeResult apply(const Hypothesis *hypothesis, const Probe *probe, Are
     MistakeSite at = {
         model,        site,   &probe->right.inference, arena, name_among(model, &sites, site.node),
         &equal->text, &option};
-    MistakeResult result = hypothesis->mistake(&at, hypothesis->index);
+    MistakeResult result = hypothesis->mistake->make(&at, hypothesis->index);
     snprintf(equal->option, sizeof equal->option, "%.47s", option.text);
     Status ignored;
     *edited = model;
@@ -138,7 +138,7 @@ static bool makes_no_difference(const Inquiry *inquiry, const Hypothesis *hypoth
     Case mistaken = case_fork(probe->subject, &arena);
     TensorList *outputs;
     Status ignored;
-    bool is_same = hypothesis->mistake && probe->is_wrong &&
+    bool is_same = hypothesis->mistake && hypothesis->mistake->is_oversight && probe->is_wrong &&
                    apply(hypothesis, probe, &arena, &model, &(Equal){0}) == MISTAKE_MADE;
     if (is_same)
         mistaken.model = *model;
@@ -221,15 +221,14 @@ static void weigh_options(Inquiry *inquiry, ReferenceOptions options, const char
     weigh(inquiry, &(Hypothesis){options, .equal = {words, words, .is_of_arithmetic = true}});
 }
 
-static MistakeResult try_mistake(Inquiry *inquiry, Hypothesis hypothesis, const char *kind,
-                                 const Node *node) {
+static MistakeResult try_mistake(Inquiry *inquiry, Hypothesis hypothesis, const Node *node) {
     Arena arena = {0};
     const Model *model;
     MistakeResult result = apply(&hypothesis, &inquiry->failing, &arena, &model, &hypothesis.equal);
     arena_free(&arena);
     hypothesis.equal.op = node->op;
-    hypothesis.equal.kind =
-        phrase("%s in %s %s", kind, node_op_name(node), hypothesis.equal.option);
+    hypothesis.equal.kind = phrase("%s in %s %s", hypothesis.mistake->name, node_op_name(node),
+                                   hypothesis.equal.option);
     if (result == MISTAKE_MADE)
         weigh(inquiry, &hypothesis);
     return result;
@@ -239,11 +238,11 @@ static void try_mistakes(Inquiry *inquiry) {
     NodeSites sites = graph_all_nodes(&inquiry->failing.subject->model.graph, inquiry->arena);
     Hypothesis next = {{inquiry->failure->precision}};
     for (const MistakeKind *kind = mistakes; kind < mistakes + mistake_count; kind++) {
-        next.mistake = kind->make;
+        next.mistake = kind;
         for (next.node = sites.count; next.node-- > 0;)
-            for (next.index = 0; !is_settled(inquiry) &&
-                                 try_mistake(inquiry, next, kind->name,
-                                             sites.items[next.node].node) != NO_MORE_MISTAKES;)
+            for (next.index = 0;
+                 !is_settled(inquiry) &&
+                 try_mistake(inquiry, next, sites.items[next.node].node) != NO_MORE_MISTAKES;)
                 next.index++;
     }
 }

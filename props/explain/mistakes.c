@@ -109,6 +109,11 @@ static bool change_value(const MistakeSite *at, const AttributeSpec *spec, size_
     return false;
 }
 
+/* Seen through later nodes, some axis or setting that the model never mentions fits by chance. */
+static bool is_last(const MistakeSite *at) {
+    return at->site.node == &at->site.graph->nodes.items[at->site.graph->nodes.count - 1];
+}
+
 static MistakeResult change_attribute(const MistakeSite *at, size_t index) {
     Node *node = at->site.node;
     const AttributeSpec *spec = attribute_spec_at(node, index / VALUES_TRIED);
@@ -116,6 +121,8 @@ static MistakeResult change_attribute(const MistakeSite *at, size_t index) {
         return NO_MORE_MISTAKES;
     *at->option = phrase("%s", spec->name);
     bool was_set = node_attribute(node, spec->name) != NULL;
+    if (!was_set && !is_last(at))
+        return MISTAKE_NOT_APPLICABLE;
     if (!was_set)
         LIST_PUSH(at->arena, node->attributes, ((Attribute){spec->name, spec->type}));
     Phrase right;
@@ -133,6 +140,9 @@ static MistakeResult take_other_branch(const MistakeSite *at, size_t index) {
     Node *node = at->site.node;
     if (index > 0 || !op_has(node->op, TRAIT_BRANCHES))
         return NO_MORE_MISTAKES;
+    /* A runtime folds a constant condition. The other branch then fits by chance. */
+    if (model_value(at->model, node_input(node, 0))->initializer)
+        return MISTAKE_NOT_APPLICABLE;
     Graph first = *node_branch(node, true);
     *node_branch(node, true) = *node_branch(node, false);
     *node_branch(node, false) = first;
@@ -219,7 +229,8 @@ static MistakeResult swap_axes(const MistakeSite *at, size_t index) {
     Node *node = at->site.node;
     size_t position = way == OF_SECOND;
     const Tensor *input = operand_of(at, position);
-    if (!input || one >= other || other >= input->shape.rank || node_output(node, 0) == NO_VALUE)
+    if (!input || one >= other || other >= input->shape.rank || node_output(node, 0) == NO_VALUE ||
+        !is_last(at))
         return MISTAKE_NOT_APPLICABLE;
     *at->text = way == THERE_AND_BACK
                     ? phrase("%s taking axis %d for axis %d", at->name.text, other, one)
@@ -241,13 +252,13 @@ static MistakeResult swap_axes(const MistakeSite *at, size_t index) {
     return MISTAKE_MADE;
 }
 
-const MistakeKind mistakes[] = {{"an input dropped", drop_optional_input},
-                                {"an attribute misread", ignore_attribute},
-                                {"an attribute misread", change_attribute},
+const MistakeKind mistakes[] = {{"an input dropped", drop_optional_input, true},
+                                {"an attribute misread", ignore_attribute, true},
                                 {"the other branch", take_other_branch},
-                                {"a node skipped", skip_node},
-                                {"inputs swapped", swap_operands},
+                                {"a node skipped", skip_node, true},
+                                {"an attribute misread", change_attribute},
+                                {"inputs swapped", swap_operands, true},
                                 {"axes swapped", swap_axes},
-                                {"a constant assumed", assume_constant},
+                                {"a constant assumed", assume_constant, true},
                                 {"another operator", use_sibling}};
 const size_t mistake_count = COUNT_OF(mistakes);

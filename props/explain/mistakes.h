@@ -21,6 +21,7 @@ typedef MistakeResult (*Mistake)(const MistakeSite *at, size_t index);
 typedef struct {
     const char *name; /* bugs are named by it */
     Mistake make;
+    bool is_oversight; /* a target that makes it cannot tell the two models apart */
 } MistakeKind;
 
 /* The likeliest first. */

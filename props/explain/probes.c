@@ -180,7 +180,8 @@ Probes probes_make(const Case *subject, const Judgement *failure, const Runner *
     probe_values(&prober);
     if (runner && elements <= most_to_edit) {
         probe_neighbours(&prober);
-        probe_constants(&prober);
+        for (int i = 0; i < CONFIRMING_PROBES; i++)
+            probe_constants(&prober);
         probe_options(&prober);
         probe_shapes(&prober);
     }

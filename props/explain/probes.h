@@ -4,6 +4,9 @@
 
 #include "props/judge/judge.h"
 
+/* How many must confirm a hypothesis. */
+enum { CONFIRMING_PROBES = 2 };
+
 typedef struct {
     const Case *subject;
     Evaluation right;    /* of the run that failed */

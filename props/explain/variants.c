@@ -159,12 +159,15 @@ static Phrase try_without_options(const Case *subject, const Runner *runner, Are
     Phrase needs = {""};
     for (size_t i = 0; options.count <= most_options && i < options.count; i++) {
         NodeOption option = options.items[i];
+        Phrase words =
+            sites.count > 1
+                ? phrase("%s's %s", node_op_name(sites.items[option.node].node), option.name)
+                : phrase("its %s", option.name);
         Case edited;
-        if (case_without_option(subject, option, arena, &edited) &&
+        if (!strstr(needs.text, words.text) &&
+            case_without_option(subject, option, arena, &edited) &&
             verdict_of(&edited, runner, arena->limit) == VERDICT_PASS)
-            needs = phrase("%s%s%s%s%s", needs.text, *needs.text ? ", or without " : "",
-                           sites.count > 1 ? node_op_name(sites.items[option.node].node) : "its ",
-                           sites.count > 1 ? "'s " : "", option.name);
+            needs = phrase("%s%s%s", needs.text, *needs.text ? ", or without " : "", words.text);
     }
     return needs;
 }
