@@ -26,6 +26,7 @@ typedef struct {
     char place[256];
     char gist[160];   /* of a refusal: its last sentences, as they came */
     char op[64];      /* of a refusal: the operator that it names as the one at work */
+    bool is_of_onnx;  /* of a refusal: ONNX's own checker or shape inference made it */
     char stack[1536]; /* of a crash: a frame a line, the innermost first */
 } Traceback;
 

@@ -98,10 +98,12 @@ static bool keeps_cure(Search *search, Failing candidate, bool is_cut) {
 }
 
 /* A hang under a short wait proves nothing. */
-/* An edit may trade one hazard for another, which a target may then rightly refuse. */
+/* An edit may trade one hazard for another, or make what ONNX's checker takes for invalid. A target
+ * may rightly refuse either. */
 static void note_other(Shrunk *best, const Case *candidate, const Judgement *judgement,
                        Arena *arena) {
-    if (judgement->verdict == VERDICT_REJECTED && case_count_refusable(candidate, arena) > 0)
+    if (judgement->verdict == VERDICT_REJECTED &&
+        (judgement->trace.is_of_onnx || case_count_refusable(candidate, arena) > 0))
         return;
     for (size_t i = 0; i < best->other_count; i++)
         if (best->others[i].verdict == judgement->verdict &&

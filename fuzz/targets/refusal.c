@@ -197,6 +197,8 @@ void rejection_set(Status *status, const char *message) {
     write_wording(within_subgraph(cause), status->trace.place, sizeof status->trace.place);
     write_gist(within_subgraph(cause), &status->trace);
     note_operator(within_subgraph(message), &status->trace);
+    status->trace.is_of_onnx =
+        strstr(within_subgraph(message), "InferenceError]") || strstr(message, "Node with schema(");
 }
 
 void refusal_set(Status *status, const char *message) {

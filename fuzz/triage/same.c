@@ -94,13 +94,18 @@ static bool expects_finite_values(const Judgement *failure) {
     return true;
 }
 
+bool crash_has_symbols(const Judgement *failure) {
+    return failure->verdict == VERDICT_CRASH && *failure->trace.place &&
+           !strstr(failure->trace.place, "+0x");
+}
+
 /* In a library without symbols, each type's copy of a function has a place of its own. */
 static bool crashes_elsewhere(Failing before, Failing after) {
     const char *one = before.judgement->trace.place;
     const char *other = after.judgement->trace.place;
     return before.judgement->verdict == VERDICT_CRASH && *one && *other &&
            strcmp(one, other) != 0 &&
-           (!strstr(one, "+0x") ||
+           (crash_has_symbols(before.judgement) ||
             model_dtypes(&before.subject->model) == model_dtypes(&after.subject->model));
 }
 

@@ -53,3 +53,7 @@ bool failure_is_one_level(Failing failing);
 
 /* Whether a failure broke the property of that name. */
 bool failure_breaks(const Judgement *failure, const char *property);
+
+/* Whether a failure is a crash whose place is told by names. Mere offsets differ from one line of a
+ * function to the next, and from build to build. */
+bool crash_has_symbols(const Judgement *failure);

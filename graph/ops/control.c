@@ -161,6 +161,9 @@ void forget_body(const Inference *inference, const Graph *body, size_t first_inp
 bool infer_loop(const Inference *inference, const Node *node) {
     if (!loop_check_operands(inference, node))
         return false;
+    /* Before opset 11, ONNX's checker wants a value to be carried. */
+    if (inference->model->opset < 11 && loop_carried_count(node) == 0)
+        inference_note_refusable(inference);
     const Graph *body = node_body(node);
     const Tensor *count = inference_input(inference, node, 0);
     const Tensor *condition = inference_input(inference, node, 1);

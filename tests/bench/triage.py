@@ -148,7 +148,7 @@ def main() -> int:
     parser.add_argument("opsieve")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--out", default=ROOT / "build/bench-triage")
-    parser.add_argument("--seed", type=int, default=11)
+    parser.add_argument("--seed", type=int, default=21)
     parser.add_argument("--cases", type=int, default=50000)
     parser.add_argument("--time", default="5m")
     bench = Bench(parser.parse_args())

@@ -64,7 +64,8 @@ def test_a_fault_gives_the_figures_of_its_report(plain, shared_cases, tmp_path, 
 
 def test_the_corpus_passes(opsieve):
     rows = opsieve.rows("replay", ROOT / "corpus", "--target", "sim", "--strict", code=0)
-    assert len(rows) == len(list(ROOT.glob("corpus/**/model.onnx"))) > len(INCIDENTS)
+    models = set(ROOT.glob("corpus/**/model.onnx")) - set(ROOT.glob("corpus/**/earlier_*/*"))
+    assert len(rows) == len(models) > len(INCIDENTS)
     opsieve.rows("check", ROOT / "corpus", "--strict", code=0)
 
 

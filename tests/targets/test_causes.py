@@ -1,6 +1,7 @@
 """Triage of bugs that real runtimes have."""
 
 import json
+import shutil
 import subprocess
 
 import numpy as np
@@ -82,10 +83,13 @@ def test_a_race_is_run_until_it_shows(plain, tmp_path):
     assert "wrong" in [row["verdict"] for row in rows]
 
 
-def test_a_shader_of_an_earlier_model_replays_in_a_new_process(plain):
+def test_a_shader_of_an_earlier_model_replays_in_a_new_process(plain, tmp_path):
     place("lavapipe")
     flags = (*target("ort"), "--set=provider=webgpu")
     case = ROOT / "corpus/onnxruntime-webgpu/wrong-instancenormalization-cf5a2eca"
     assert json.loads((case / "finding.json").read_text())["history"] == ["earlier_0"]
     assert plain.row("replay", case, *flags, code=1)["reproduced"] == {"times": 3, "of": 3}
-    plain.row("replay", case / "earlier_0", *flags, code=0)
+    alone = shutil.copytree(
+        case, tmp_path / "alone", ignore=shutil.ignore_patterns("earlier_*", "*.json")
+    )
+    plain.row("replay", alone, *flags, code=0)

@@ -132,6 +132,7 @@ static bool await_answer(Worker *worker, const char *stage, double timeout, Mess
         END_TEXT(status->trace.place);
         END_TEXT(status->trace.gist);
         END_TEXT(status->trace.op);
+        status->trace.is_of_onnx = *(const char *)&status->trace.is_of_onnx != 0;
         status->trace.stack[0] = '\0';
         return false;
     }
