@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 from runtimes import PYTHON, place, target
@@ -43,6 +44,8 @@ def test_a_bug_is_the_same_through_any_operator(plain, tmp_path):
         "a crop that is skipped": ["wrong-resize-395a3f68", "wrong-resize-5b58517c"],
         "a branch that reads levels": ["crash-if-11beecfc", "crash-flatten-078cbef7"],
         "an empty norm": ["crash-instancenormalization-c9*"],
+        "a function inlined twice": ["wrong-gelu-30cd8531", "wrong-groupnormalization-70428db0"],
+        "a Cast that does not round": ["wrong-tan-ac78eb30", "wrong-matmul-e30f73ad"],
         "a window of nothing": ["wrong-maxpool-4e082c9a", "wrong-globalmaxpool-2a1fb845"],
     }
     groups = {
@@ -55,6 +58,18 @@ def test_a_bug_is_the_same_through_any_operator(plain, tmp_path):
 def test_a_running_sum_is_not_taken_for_rounding(plain):
     row = plain.row("replay", CORPUS / "wrong-lrn-9089fa2e", *target("ort"), code=1)
     assert "rounding" not in row["explanation"]
+
+
+def test_a_node_that_is_ignored_is_not_blamed_for_a_setting(plain):
+    said = {
+        "wrong-scatterelements-bf63ff27": "equals the graph with ScatterElements skipped",
+        "wrong-shrink-3444e7d3": "equals the graph with Shrink skipped",
+        "wrong-tanh-fc60d352": "equals the graph with Tanh skipped",
+        "wrong-lrn-9089fa2e": "",
+    }
+    cases = [ROOT / "corpus/openvino" / name for name in said]
+    rows = plain.rows("replay", *cases, *target("openvino"), code=1)
+    assert {Path(row["case"]).name: row["explanation"] for row in rows} == said
 
 
 def test_a_wrapped_level_shrinks_to_the_same_bug(plain, shared_cases, tmp_path):
