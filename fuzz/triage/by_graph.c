@@ -257,7 +257,6 @@ static bool name_control(Cause *cause, const NodePlaces *core) {
 void name_by_graph(Cause *cause) {
     const Judgement *failure = cause->inquest.failure;
     const Explanation *explanation = &cause->finding->explanation;
-    add_cure(cause);
     if (explanation->start.loses_sign_of_zero) {
         add_subject(cause, op_schema(explanation->start.op)->name);
         add_evidence(cause, "the sign of a zero");
@@ -269,6 +268,7 @@ void name_by_graph(Cause *cause) {
         add_subject(cause, "cast");
         return;
     }
+    add_cure(cause);
     if (name_repeated_function(cause))
         return;
     NodePlaces core = find_core(&cause->inquest);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "graph/ops.h"
 #include "props/explain/explain.h"
 #include "props/judge/truncation.h"
 
@@ -92,9 +93,11 @@ static Phrase describe_float32(const WrongOutput *output) {
                : nothing;
 }
 
+/* As levels are that pass through an unsigned type. */
 static Phrase describe_rectifying(const WrongOutput *output) {
     const Tensor *actual = output->actual;
-    if (!has_right_form(output))
+    if (!has_right_form(output) ||
+        !graph_has(&output->probe->subject->model.graph, TRAIT_QUANTIZED))
         return nothing;
     for (int64_t i = 0; i < tensor_count(actual); i++)
         if (output->expected->balls[i].value < 0 ? tensor_real(actual, i) != 0

@@ -175,12 +175,20 @@ static MistakeResult swap_operands(const MistakeSite *at, size_t index) {
     return MISTAKE_MADE;
 }
 
+/* A few flags or small integers fit some other operator or constant by chance. */
+static bool gives_reals(const Model *model) {
+    LIST_EACH (id, model->graph.outputs)
+        if (!dtype_is_float(model_value(model, *id)->dtype))
+            return false;
+    return true;
+}
+
 /* A fusion takes for granted the constant that its pattern usually has. */
 static MistakeResult assume_constant(const MistakeSite *at, size_t index) {
     enum { USUAL_VALUES = 2 };
     Node *node = at->site.node;
     size_t position = index / USUAL_VALUES;
-    if (position >= node->inputs.count)
+    if (position >= node->inputs.count || !gives_reals(at->model))
         return NO_MORE_MISTAKES;
     ValueId id = node_input(node, position);
     const Tensor *stored = id != NO_VALUE ? model_value(at->model, id)->initializer : NULL;
@@ -199,7 +207,7 @@ static MistakeResult assume_constant(const MistakeSite *at, size_t index) {
 static MistakeResult use_sibling(const MistakeSite *at, size_t index) {
     Node *node = at->site.node;
     OpKind sibling = (OpKind)(OP_FIRST + index);
-    if (sibling >= OP_COUNT || op_has(node->op, TRAITS_CONTROL))
+    if (sibling >= OP_COUNT || op_has(node->op, TRAITS_CONTROL) || !gives_reals(at->model))
         return NO_MORE_MISTAKES;
     /* Any other operator that fits, such as Relu for a Transpose, fits by chance. */
     if (sibling == node->op || !op_operand(sibling, 0) || op_has(node->op, TRAIT_PASSES_ON) ||

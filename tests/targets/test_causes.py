@@ -66,6 +66,7 @@ def test_a_node_that_is_ignored_is_not_blamed_for_a_setting(plain):
         "wrong-shrink-3444e7d3": "equals the graph with Shrink skipped",
         "wrong-tanh-fc60d352": "equals the graph with Tanh skipped",
         "wrong-lrn-9089fa2e": "",
+        "wrong-less-4ad79f30": "all 5 wrong elements are true",
     }
     cases = [ROOT / "corpus/openvino" / name for name in said]
     rows = plain.rows("replay", *cases, *target("openvino"), code=1)

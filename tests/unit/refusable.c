@@ -84,6 +84,15 @@ static void what_a_loop_scans_is_declared_with_its_rank(void **state) {
     arena_free(&arena);
 }
 
+static void an_old_loop_must_carry_a_value(void **state) {
+    (void)state;
+    Arena arena = {0};
+    Case subject = scanning_case(&arena);
+    subject.model.opset = 10;
+    assert_int_equal(refusable(&subject, &arena), 1);
+    arena_free(&arena);
+}
+
 static size_t refusable_of_einsum(Shape other) {
     Arena arena = {0};
     Case subject = case_with_input(&arena, random_tensor(&arena, SHAPE(3, 2), 1));
@@ -133,6 +142,7 @@ int test_refusable(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_branch_that_is_never_taken_must_fit_the_other),
         cmocka_unit_test(what_a_loop_scans_is_declared_with_its_rank),
+        cmocka_unit_test(an_old_loop_must_carry_a_value),
         cmocka_unit_test(only_ellipses_of_one_rank_broadcast),
         cmocka_unit_test(a_vector_of_scales_needs_its_axis),
         cmocka_unit_test(a_sequence_is_declared_with_no_shape),

@@ -57,7 +57,8 @@ static const char *cases_folder(const char *path, Arena *arena) {
 bool accept_bugs(const char *path, const KnownList *known, const char *folder,
                  const Summary *summary, Arena *arena, Accepted *accepted, Status *status) {
     const char *line_end = "\n";
-    char **lines = path_exists(path) ? known_lines(path, &line_end, status) : g_new0(char *, 1);
+    char **lines =
+        path_exists(path) ? known_lines(path, &line_end, status) : g_strsplit("", "\n", 0);
     if (!lines)
         return false;
     *accepted = (Accepted){.cases = cases_folder(path, arena)};
