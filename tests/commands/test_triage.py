@@ -34,9 +34,9 @@ def night(opsieve, out, *flags, ops="Neg", cases=120, seed=1, code=None):
     return opsieve.row("fuzz", *flags, *limits, "--out", out, code=code)
 
 
-def test_two_causes_of_one_id_are_stored_and_accepted_apart(opsieve, buggy, tmp_path):
+def test_two_causes_of_one_id_are_stored_and_accepted_apart(plain, buggy, tmp_path):
     flags = buggy("long,triple")
-    summary = night(opsieve, tmp_path / "a", *flags, code=1)
+    summary = night(plain, tmp_path / "a", *flags, code=1)
     first, second = summary["findings"]
     assert second["id"] == first["id"] + "-2" and second["dir"] == f"findings/{second['id']}"
     assert sorted(bug["findings"] for bug in summary["bugs"]) == [[first["id"]], [second["id"]]]
@@ -44,7 +44,7 @@ def test_two_causes_of_one_id_are_stored_and_accepted_apart(opsieve, buggy, tmp_
     known.parent.mkdir()
     for line, accepted in ((first["id"], [True, True]), (second["bug"], [False, True])):
         known.write_text(line)
-        merged = opsieve.row("report", tmp_path / "a", "--known", known, "--out", tmp_path / "m")
+        merged = plain.row("report", tmp_path / "a", "--known", known, "--out", tmp_path / "m")
         by_id = {finding["bug"]: finding["known"] for finding in merged["findings"]}
         assert [by_id[first["bug"]], by_id[second["bug"]]] == accepted
 
@@ -64,8 +64,8 @@ def test_a_merge_goes_by_cause_whichever_came_first(plain, buggy, tmp_path):
         assert stored["id"] == finding["id"] and finding["count"] == sum(counts)
 
 
-def test_crashes_go_by_their_stacks_and_a_listed_id_accepts_its_bug(opsieve, buggy, tmp_path):
-    summary = night(opsieve, tmp_path / "a", *buggy("tail,scalar"), ops="Neg,Abs", cases=12, code=1)
+def test_crashes_go_by_their_stacks_and_a_listed_id_accepts_its_bug(plain, buggy, tmp_path):
+    summary = night(plain, tmp_path / "a", *buggy("tail,scalar"), ops="Neg,Abs", cases=12, code=1)
     functions = {
         finding["bug"]: next(frame for frame in finding["stack"] if "buggy.so" in frame).split()[0]
         for finding in summary["findings"]
@@ -73,11 +73,11 @@ def test_crashes_go_by_their_stacks_and_a_listed_id_accepts_its_bug(opsieve, bug
     assert sorted(functions.values()) == ["check_a_scalar", "check_the_tail"]
     (tail,) = (bug for bug in summary["bugs"] if functions[bug["bug"]] == "check_the_tail")
     assert len(tail["findings"]) == 2 and "in check_the_tail (also with " in tail["title"]
-    alone = night(opsieve, tmp_path / "b", *buggy("tail"), ops="Neg,Abs", cases=12, code=1)
+    alone = night(plain, tmp_path / "b", *buggy("tail"), ops="Neg,Abs", cases=12, code=1)
     known = tmp_path / "lists/known.txt"
     known.parent.mkdir()
     known.write_text(alone["findings"][1]["id"])
-    opsieve.row("report", tmp_path / "b", "--known", known, "--out", tmp_path / "m", code=0)
+    plain.row("report", tmp_path / "b", "--known", known, "--out", tmp_path / "m", code=0)
 
 
 def test_a_stored_case_of_an_older_release_accepts_its_whole_bug(plain, buggy, tmp_path):
