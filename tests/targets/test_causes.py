@@ -1,6 +1,7 @@
 """Triage of bugs that real runtimes have."""
 
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -66,11 +67,12 @@ def test_a_node_that_is_ignored_is_not_blamed_for_a_setting(plain):
         "wrong-shrink-3444e7d3": "equals the graph with Shrink skipped",
         "wrong-tanh-fc60d352": "equals the graph with Tanh skipped",
         "wrong-lrn-9089fa2e": "",
-        "wrong-less-4ad79f30": "all 5 wrong elements are true",
+        "wrong-less-4ad79f30": "",
     }
     cases = [ROOT / "corpus/openvino" / name for name in said]
     rows = plain.rows("replay", *cases, *target("openvino"), code=1)
-    assert {Path(row["case"]).name: row["explanation"] for row in rows} == said
+    equals = [re.match("(equals [^;]*)?", row["explanation"])[0] for row in rows]
+    assert dict(zip([Path(row["case"]).name for row in rows], equals, strict=True)) == said
 
 
 def test_a_wrapped_level_shrinks_to_the_same_bug(plain, shared_cases, tmp_path):

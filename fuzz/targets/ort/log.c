@@ -36,6 +36,14 @@ static void note_optimizer(TargetTraits *traits, const char *message) {
         g_strlcat(names, added, sizeof traits->optimizers);
 }
 
+void ort_suspect_rules(const OrtLog *log) {
+    if (!log->traits || strstr(log->traits->optimizers, rewrite_rules))
+        return;
+    char *names = g_strconcat(rewrite_rules, log->traits->optimizers, NULL);
+    g_strlcpy(log->traits->optimizers, names, sizeof log->traits->optimizers);
+    g_free(names);
+}
+
 static void read_placement(OrtLog *log, const char *message) {
     const char heading[] = "placed on [";
     const char absence[] = "not found in registries for Op type: ";

@@ -103,6 +103,8 @@ static bool start_session(OrtTarget *target, const Case *subject, const BuildOpt
     bool started = ORT_CALL(target, status, CreateSessionOptions, &options) &&
                    configure(target, subject, wanted, options, arena, status) &&
                    load_model(target, &subject->model, options, status);
+    if (!started)
+        ort_suspect_rules(&target->log);
     target->api.ReleaseSessionOptions(options);
     return started;
 }

@@ -64,6 +64,9 @@ void ort_read_log(void *log, OrtLoggingLevel severity, const char *category, con
 /* log.c: forgets the last session. */
 void ort_start_log(OrtLog *log, TargetTraits *traits);
 
+/* After a build that failed: a rewrite rule that throws leaves no line in the log. */
+void ort_suspect_rules(const OrtLog *log);
+
 /* log.c: fails as STATUS_UNSUPPORTED if a node that computes went to another provider. */
 bool ort_check_placement(const OrtLog *log, const Model *model, Arena *arena, Status *status);
 
