@@ -1,6 +1,7 @@
-"""The target `torch`: each node as the PyTorch operator that means the same, run eagerly."""
+"""The target `torch`: each node as the PyTorch operator that means the same, eager or compiled."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from protocol import Case, Unsupported, admits, check_keys, choose, serve
@@ -13,7 +14,8 @@ class Target:
         import torch
         import torch_ops
 
-        check_keys(settings, "device", "precision")
+        check_keys(settings, "device", "mode", "precision")
+        self.compiles = choose(settings, "mode", "eager", "compile") == "compile"
         precision = choose(settings, "precision", "fp32", "tf32")
         try:
             self.device = torch.device(settings.get("device", "cpu").lower())
@@ -39,6 +41,7 @@ class Target:
             if is_cuda
             else str(self.device).upper(),
             "precision": f"{precision}+winograd" if is_cuda else precision,
+            "optimizes": self.compiles,
             "ops": {name: list(torch_ops.DTYPES) for name in [*torch_ops.OPERATORS, "If"]},
         }
 
@@ -70,19 +73,24 @@ class Target:
             values.update(zip(node.output, results, strict=False))
         return [values[item.name] for item in graph.output]
 
+    def run_model(self, model: Any, names: list[str], *inputs: Any) -> list[Any]:
+        values = dict(zip(names, inputs, strict=True))
+        return self.run_graph(model.graph, model.opset_import[0].version, values)
+
     def run(self, case: Case) -> Iterator[list[Any]]:
         import torch_ops
 
-        opset = case.model.opset_import[0].version
+        compiler = None
+        if self.compiles and not case.unoptimized:
+            from torch_compiled import Compiler
+
+            compiler = Compiler()
         for inputs in case.runs:
+            graph = partial(self.run_model, case.model, list(inputs))
             try:
-                values = {
-                    name: torch_ops.to_torch(array, self.device) for name, array in inputs.items()
-                }
-                yield [
-                    torch_ops.to_numpy(result)
-                    for result in self.run_graph(case.model.graph, opset, values)
-                ]
+                tensors = [torch_ops.to_torch(array, self.device) for array in inputs.values()]
+                results = compiler.run(graph, tensors) if compiler else graph(*tensors)
+                yield [torch_ops.to_numpy(result) for result in results]
             except RuntimeError as error:
                 if isinstance(error, NotImplementedError) or admits(error, ADMISSIONS):
                     raise Unsupported(error) from None

@@ -16,7 +16,7 @@ typedef struct {
 /* How repro.py runs a kind of target. */
 struct ReproRecipe {
     const char *runner;     /* Python that defines run(case, model, feeds) */
-    const char *modules[3]; /* of our workers, to be copied beside it */
+    const char *modules[4]; /* of our workers, to be copied beside it */
 };
 
 /* The tools that a runtime's maintainers ask for in a report. */

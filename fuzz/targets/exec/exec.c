@@ -60,7 +60,7 @@ EMBED_TEXT(repro_on_worker, "fuzz/targets/exec/on_worker.py");
 
 static const ReproRecipe exec_repro = {repro_on_command};
 static const ReproRecipe torch_repro = {repro_on_worker,
-                                        {"protocol.py", "torch_worker.py", "torch_ops.py"}};
+                                        {"protocol.py", "torch_worker.py", "torch_ops.py", "torch_compiled.py"}};
 static const ReproRecipe tensorrt_repro = {repro_on_worker, {"protocol.py", "tensorrt_worker.py"}};
 
 const TargetKind exec_target = {"exec",
@@ -75,7 +75,7 @@ const TargetKind exec_target = {"exec",
                                 .repro = &exec_repro};
 const TargetKind torch_target = {"torch",
                                  "PYTHON",
-                                 "PyTorch's operators, on the CPU or CUDA",
+                                 "PyTorch's operators, eager or compiled, on the CPU or CUDA",
                                  TARGET_IS_COMMAND | TARGET_READS_ONNX,
                                  open_python,
                                  build,
