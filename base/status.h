@@ -11,6 +11,7 @@ typedef enum {
     STATUS_IO,
     STATUS_MISSING,  /* the target is not on this machine or in this build */
     STATUS_REJECTED, /* the target failed on a valid case */
+    STATUS_WRONG,    /* the target's result is not that of a reference which it brought itself */
     STATUS_UNSAFE,
     STATUS_CRASH,
     STATUS_TIMEOUT,
@@ -27,7 +28,7 @@ typedef struct {
     char gist[160];   /* of a refusal: its last sentences, as they came */
     char op[64];      /* of a refusal: the operator that it names as the one at work */
     bool is_of_onnx;  /* of a refusal: ONNX's own checker or shape inference made it */
-    char stack[1536]; /* of a crash: a frame a line, the innermost first */
+    char stack[1536]; /* of a crash or an exception: a frame a line, the innermost first */
 } Traceback;
 
 typedef struct {

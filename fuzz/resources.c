@@ -1,6 +1,7 @@
 #include "fuzz/resources.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -13,4 +14,9 @@ const char *resource_path(const char *name, Arena *arena) {
     if (slash)
         *slash = '\0';
     return path_join(arena, slash ? program : ".", name);
+}
+
+const char *own_python(void) {
+    const char *python = getenv("OPSIEVE_PYTHON");
+    return python && *python ? python : "python3";
 }

@@ -30,7 +30,7 @@ build/objects/gpu/core.a: $(GPU_OBJECTS)
 	@$(AR) qcs $@ $^
 
 # Nothing from an archive is exported, so our GLib and libstdc++ cannot clash with the program's.
-$(GPU_CORE): build/objects/gpu/libs/gate.o build/objects/gpu/core.a
+$(GPU_CORE): build/objects/gpu/libs/gate.o build/objects/gpu/libs/calls/embedded.o build/objects/gpu/core.a
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(LINK) -shared $^ $(GPU_LIBRARIES) -Wl,-soname,$(@F),--exclude-libs,ALL,-z,nodelete -o $@

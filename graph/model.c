@@ -124,3 +124,15 @@ bool graph_has(const Graph *graph, unsigned traits) {
     }
     return false;
 }
+
+bool model_find_input(const Model *model, const char *name, size_t *input, Status *status) {
+    const ValueIds *ids = &model->graph.inputs;
+    Phrase all = {""};
+    for (*input = 0; *input < ids->count; ++*input) {
+        const char *own = model_value(model, ids->items[*input])->name;
+        if (strcmp(own, name) == 0 || (!*name && ids->count == 1))
+            return true;
+        all = phrase("%s%s%s", all.text, *input > 0 ? ", " : "", own);
+    }
+    return FAIL(status, STATUS_INVALID, "the model has no input \"%s\"; it has: %s", name, all.text);
+}

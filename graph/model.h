@@ -159,6 +159,9 @@ DTypeSet model_dtypes(const Model *model);
 /* The first value of a list that has a name, or NO_VALUE. */
 ValueId model_find_named(const Model *model, const ValueIds *ids, const char *name);
 
+/* The position of the input with a name, where "" stands for the only one. A failure lists all. */
+bool model_find_input(const Model *model, const char *name, size_t *input, Status *status);
+
 static inline Value *model_value(const Model *model, ValueId id) {
     return &model->values.items[id];
 }

@@ -154,3 +154,7 @@ bool attribute_counts_one(const Node *node, const Attribute *attribute) {
     const AttributeSpec *spec = op_attribute(node->op, attribute->name);
     return spec->required && !spec->names_type && strcmp(spec->name, "axis") != 0;
 }
+
+bool signature_takes(const Signature *signature, const char *attribute) {
+    return !signature->is_limited || strstr(signature->attributes, phrase(" %s ", attribute).text);
+}

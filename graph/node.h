@@ -3,6 +3,15 @@
 
 #include "graph/model.h"
 
+/* The operands and attributes that a function takes. Plain bytes; a zeroed one takes all. */
+typedef struct {
+    bool is_limited;
+    size_t inputs;
+    char attributes[512]; /* with a space before and after each */
+} Signature;
+
+bool signature_takes(const Signature *signature, const char *attribute);
+
 /* The input at a position, or NO_VALUE. */
 static inline ValueId node_input(const Node *node, size_t position) {
     return position < node->inputs.count ? node->inputs.items[position] : NO_VALUE;

@@ -2,7 +2,7 @@
 #pragma once
 #include <stdio.h>
 
-#include "graph/case.h"
+#include "graph/feed/requirements.h"
 #include "graph/precision.h"
 
 /* How one build differs from the target's usual one. Plain bytes, and zeroed for the usual. */
@@ -36,6 +36,7 @@ typedef struct {
     bool takes_threads;     /* whether their number is open, the user having named none */
     int threads;            /* that the last build runs on; 0 if it does not say */
     bool has_one_attention; /* all of its attention operators run the same code */
+    bool is_fused;          /* it is one kernel for one model, and takes no part or variant of it */
     int form_count;
     OtherForm forms[MOST_FORMS]; /* of the last model; each is judged */
     Phrase stand_ins; /* the calls of the last case that the simulated GPU computed itself */
@@ -75,6 +76,7 @@ typedef struct {
     bool (*rewrite)(void *context, const Case *subject, const BuildOptions *options, Arena *arena,
                     Bytes *after, Status *status);
     const CaseLog *log; /* NULL unless one case could leave something behind for the next */
+    const Requirements *required; /* or NULL. A case that breaks them is refused as unsupported. */
 } Runner;
 
 static inline void runner_restart(const Runner *runner) {

@@ -7,7 +7,7 @@
 
 /* Cases that were not run, in a row. */
 typedef struct {
-    uint64_t unsupported;
+    uint64_t unsupported; /* those that the target refused do not end the row */
     uint64_t steered;
 } Skips;
 
@@ -50,7 +50,7 @@ static bool judge_case(Job *job, Case *subject, Arena *arena, Status *status) {
     Judgement judgement;
     Runner runner = job->runner;
     /* Hashed, so that every shard has its part of the thorough ones. */
-    runner.options.quick = random_next(&(uint64_t){slot->number}) % CASES_A_THOROUGH_ONE != 0;
+    runner.options.quick = !runner.traits->is_fused && random_next(&(uint64_t){slot->number}) % CASES_A_THOROUGH_ONE != 0;
     runner.options.threads = runner.traits->takes_threads ? threads_for(subject, slot->number) : 0;
     judge_run(subject, &runner, arena, &judgement);
     if (!judgement_kept_target(&judgement, status))
@@ -80,7 +80,7 @@ static bool judge_case(Job *job, Case *subject, Arena *arena, Status *status) {
 }
 
 static bool run_case(Job *job, Skips *skips, Arena *arena, Status *status) {
-    const uint64_t most_unsupported = 20000;
+    const uint64_t most_unsupported = 50000;
     /* Where nearly every case looks like the costly one, skipping would only idle. */
     const uint64_t most_steered = 32;
     Tape tape = tape_from_seed(job->campaign->seed, job->slot->number);
@@ -91,17 +91,25 @@ static bool run_case(Job *job, Skips *skips, Arena *arena, Status *status) {
         return ++skips->unsupported < most_unsupported
                    ? settle(job, NULL, NULL)
                    : FAIL(status, STATUS_MISSING,
-                          "the target lacks all that these operators, types and opsets allow");
+                          "the target lacks all that these operators, types and opsets allow%s",
+                          job->slot->unsupported.has_preconditions ? ", or needs shapes that only --like and --require can aim at" : "");
     if (++skips->steered <= most_steered && steering_skips(job->state, &subject, arena))
         return settle(job, NULL, NULL);
-    *skips = (Skips){0};
+    skips->steered = 0;
     /* The limit comes after generation, which it must not steer. */
     arena->limit = job->campaign->memory_limit;
-    return judge_case(job, &subject, arena, status);
+    const Tally *tally = &job->slot->tally;
+    uint64_t refused = tally->verdicts[VERDICT_UNSUPPORTED];
+    bool working = judge_case(job, &subject, arena, status);
+    if (tally->verdicts[VERDICT_UNSUPPORTED] == refused)
+        skips->unsupported = 0;
+    return working;
 }
 
 static bool run_random(Job *job, Status *status) {
     Skips skips = {0};
+    unsupported_start(&job->slot->unsupported, &job->state->generator, job->worker.kind,
+                      &job->worker.record.identity);
     bool working = true;
     while (working && state_claim(job->state, job->slot)) {
         Arena arena = {0};

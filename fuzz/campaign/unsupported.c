@@ -8,14 +8,57 @@ static Support *support_of(Unsupported *unsupported, const Model *model, const N
     return &unsupported->ops[node->op][node_data_dtype(model, node)][model->opset];
 }
 
-bool unsupported_skip(Unsupported *unsupported, const Case *subject, Arena *arena) {
-    const Model *model = &subject->model;
-    bool skips = unsupported->opsets[model->opset] == SUPPORT_MISSING ||
-                 unsupported->ir_versions[model->ir_version] == SUPPORT_MISSING;
+void unsupported_start(Unsupported *unsupported, const GeneratorOptions *options,
+                       const TargetKind *kind, const TargetIdentity *identity) {
+    unsupported->has_preconditions = kind->flags & TARGET_HAS_PRECONDITIONS;
+    unsupported->is_fused = identity->traits.is_fused;
+    unsupported->probes_versions = !options->aim->required.model;
+    /* A kernel has the operator that it declares, though it may refuse all the plainest cases. */
+    unsupported->probes_operators =
+        unsupported->probes_versions && !(unsupported->has_preconditions && identity->declares_ops);
+}
+
+static bool lacks_version(const Unsupported *unsupported, const Model *model) {
+    return unsupported->probes_versions &&
+           (unsupported->opsets[model->opset] == SUPPORT_MISSING ||
+            unsupported->ir_versions[model->ir_version] == SUPPORT_MISSING);
+}
+
+static bool lacks_operator(Unsupported *unsupported, const Model *model, Arena *arena) {
     NodeSites sites = graph_all_nodes(&model->graph, arena);
     LIST_EACH (site, sites)
-        skips |= *support_of(unsupported, model, site->node) == SUPPORT_MISSING;
+        if (*support_of(unsupported, model, site->node) == SUPPORT_MISSING)
+            return true;
+    return false;
+}
+
+/* What was learnt of a user's kernel may be wrong. Its lacking operators get another chance when
+ * little else is left, and now and then a case runs that was ruled out. */
+static bool is_worth_running(Unsupported *unsupported, const Case *subject, Arena *arena) {
+    const uint64_t starving = 200;
+    const uint64_t cases_a_retry = 25;
+    const uint64_t most_in_a_row = 10000;
+    if (lacks_version(unsupported, &subject->model))
+        return false;
+    bool is_lacking = lacks_operator(unsupported, &subject->model, arena);
+    if (!unsupported->has_preconditions ||
+        (is_lacking && unsupported->skipped_in_a_row < starving))
+        return !is_lacking;
+    if (!preconditions_rule_out(&unsupported->preconditions, subject, unsupported->is_fused, arena)) {
+        unsupported->cases_since_retry++;
+        return true;
+    }
+    if (is_lacking || (unsupported->cases_since_retry < cases_a_retry &&
+                       unsupported->skipped_in_a_row < most_in_a_row))
+        return false;
+    unsupported->cases_since_retry = 0;
+    return true;
+}
+
+bool unsupported_skip(Unsupported *unsupported, const Case *subject, Arena *arena) {
+    bool skips = !is_worth_running(unsupported, subject, arena);
     unsupported->skipped += skips;
+    unsupported->skipped_in_a_row = skips ? unsupported->skipped_in_a_row + 1 : 0;
     return skips;
 }
 
@@ -96,14 +139,22 @@ static void probe_node(Unsupported *unsupported, const Model *model, const Node 
 void unsupported_learn(Unsupported *unsupported, const Case *subject, Verdict verdict,
                        const Runner *runner, Arena *arena) {
     const Model *model = &subject->model;
-    if (verdict != VERDICT_UNSUPPORTED)
+    bool was_refused = verdict == VERDICT_UNSUPPORTED;
+    if (was_refused && unsupported->probes_versions)
+        probe_versions(unsupported, model, runner, arena);
+    if (lacks_version(unsupported, model) || !(was_refused || unsupported->has_preconditions))
         return;
-    probe_versions(unsupported, model, runner, arena);
-    if (unsupported->opsets[model->opset] == SUPPORT_MISSING ||
-        unsupported->ir_versions[model->ir_version] == SUPPORT_MISSING)
-        return;
+    if (unsupported->has_preconditions && (was_refused || verdict == VERDICT_PASS))
+        preconditions_learn(&unsupported->preconditions, subject, unsupported->is_fused, !was_refused,
+                            arena);
+    /* A branch that was not taken proves nothing. */
+    LIST_EACH (node, model->graph.nodes)
+        if (verdict == VERDICT_PASS && *support_of(unsupported, model, node) == SUPPORT_MISSING)
+            *support_of(unsupported, model, node) = SUPPORT_SEEN;
     NodeSites sites = graph_all_nodes(&model->graph, arena);
     LIST_EACH (site, sites) {
+        if (!was_refused || !unsupported->probes_operators)
+            return;
         probe_node(unsupported, model, site->node, runner);
         if (*support_of(unsupported, model, site->node) == SUPPORT_MISSING)
             return;
@@ -116,6 +167,9 @@ void unsupported_merge(Unsupported *unsupported, const Unsupported *other) {
     for (size_t i = 0; i < offsetof(Unsupported, skipped) / sizeof *ours; i++)
         ours[i] = ours[i] > theirs[i] ? ours[i] : theirs[i];
     unsupported->skipped += other->skipped;
+    /* All parts learn the same in the end. */
+    if (other->preconditions.count > unsupported->preconditions.count)
+        unsupported->preconditions = other->preconditions;
 }
 
 static Numbers missing_numbers(const Support *supports, size_t count, Arena *arena) {
@@ -130,7 +184,7 @@ UnsupportedReport unsupported_report(const Unsupported *unsupported, Arena *aren
     UnsupportedReport report = {
         .opsets = missing_numbers(unsupported->opsets, LEARNT_OPSETS, arena),
         .ir_versions = missing_numbers(unsupported->ir_versions, LEARNT_IR_VERSIONS, arena),
-        .cases_skipped = unsupported->skipped};
+        .cases_skipped = unsupported->skipped, .preconditions = preconditions_describe(&unsupported->preconditions, arena)};
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
         for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++) {
             Numbers opsets = missing_numbers(unsupported->ops[op][dtype], LEARNT_OPSETS, arena);
@@ -144,6 +198,7 @@ UnsupportedReport unsupported_report(const Unsupported *unsupported, Arena *aren
 
 void generator_fit_target(GeneratorOptions *options, const TargetKind *kind,
                           const TargetIdentity *identity) {
+    options->signature = identity->signature;
     bool has_vendors = kind->flags & TARGET_TAKES_VENDOR_OPS;
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
         has_vendors |= !options->ops[op];

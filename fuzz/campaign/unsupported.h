@@ -1,5 +1,6 @@
 /* Learns what a target does not implement, so that a campaign spends no builds on it. */
 #pragma once
+#include "fuzz/campaign/preconditions.h"
 #include "fuzz/gen/generate.h"
 #include "fuzz/targets/target.h"
 #include "graph/ops.h"
@@ -17,7 +18,18 @@ typedef struct {
     Support opsets[LEARNT_OPSETS];
     Support ops[OP_COUNT][DTYPE_LIMIT][LEARNT_OPSETS];
     uint64_t skipped; /* cases */
+    uint64_t skipped_in_a_row;
+    uint64_t cases_since_retry; /* that ran, since one did that was ruled out */
+    bool probes_versions;
+    bool probes_operators;
+    bool has_preconditions;
+    bool is_fused;
+    Preconditions preconditions;
 } Unsupported;
+
+/* Says what there is to learn of a target. */
+void unsupported_start(Unsupported *unsupported, const GeneratorOptions *options,
+                       const TargetKind *kind, const TargetIdentity *identity);
 
 /* Whether a generated case holds something that the target is known to lack. It is then counted. */
 bool unsupported_skip(Unsupported *unsupported, const Case *subject, Arena *arena);

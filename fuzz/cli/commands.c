@@ -83,3 +83,14 @@ void note_made_up_inputs(const Options *options, const char *path, const Case *s
     fputc('\n', stream);
     fflush(stream);
 }
+
+bool aim_generator(const Options *options, Arena *arena, GeneratorOptions *generator, Status *status) {
+    static const char *const of_the_graph[] = {"--ops", "--dtypes", "--opset", "--max-nodes"};
+    for (size_t i = 0; options_have(options, "--like") && i < COUNT_OF(of_the_graph); i++)
+        if (options_have(options, of_the_graph[i]))
+            return FAIL(status, STATUS_INVALID, "%s cannot go with --like, which gives the graph",
+                        of_the_graph[i]);
+    *generator = options->generator;
+    generator->aim = aim_load(&options->aim, arena, status);
+    return generator->aim && generator_check(generator, status);
+}

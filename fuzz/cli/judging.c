@@ -111,12 +111,15 @@ bool replay_case(LazyTarget *target, const char *path, Result *result) {
         !history_read(case_folder(path, &arena), &finding, &arena, &history, &status)) {
         judgement_set_failure(&result->judgement, &status);
     } else if (start(target)) {
+        Requirements required = {&subject.model};
+        target->worker.config.required = &required;
         target->own = &finding;
         if (target->options->targets.count < 2)
             note_origin(target, path, &finding.target);
         note_made_up_inputs(target->options, path, &subject);
         judge_on_target(target, path, &subject, history, &arena, result);
         target->own = NULL;
+        target->worker.config.required = NULL;
     }
     if (!judgement_kept_target(&result->judgement, &status))
         target->trouble = report_failure(&status);

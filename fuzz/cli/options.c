@@ -154,8 +154,19 @@ static bool read_max_shapes(Options *options, const char *value, Status *status)
 /* "0,1" is a range too, and not two lists. */
 static bool read_val_range(Options *options, const char *value, Status *status) {
     bool is_bare = !strpbrk(value, ":[(");
-    return number_lists_parse(is_bare ? arena_format(&options->arena, "[%s]", value) : value,
-                              &options->arena, &options->feed.ranges, status);
+    const char *range = is_bare ? arena_format(&options->arena, "[%s]", value) : value;
+    LIST_PUSH(&options->arena, options->aim.ranges, range);
+    return number_lists_parse(range, &options->arena, &options->feed.ranges, status);
+}
+
+static bool read_like(Options *options, const char *value, Status *status) {
+    options->aim.like = value;
+    return *value || FAIL(status, STATUS_INVALID, "expected a model");
+}
+
+static bool read_require(Options *options, const char *value, Status *status) {
+    LIST_PUSH(&options->arena, options->aim.requirements, value);
+    return *value || FAIL(status, STATUS_INVALID, "expected a condition, finite or nonempty");
 }
 
 static bool read_cases(Options *options, const char *value, Status *status) {
@@ -303,7 +314,9 @@ static const Flag flags[] = {
     {"--min-shapes", "X:1x3", FOR_MODELS, "the least shapes of the profile", read_min_shapes, .takes_more = true},
     {"--opt-shapes", "X:1x3", FOR_MODELS, "those that it is tuned for", read_opt_shapes, .takes_more = true},
     {"--max-shapes", "X:1x3", FOR_MODELS, "the greatest", read_max_shapes, .takes_more = true},
-    {"--val-range", "X:[0,1]", FOR_MODELS, "the range of made-up values, for one input or for all", read_val_range, .takes_more = true},
+    {"--val-range", "X:[0,1]", FOR_MODELS | FOR_GENERATING, "the range of made-up values, for one input or for all", read_val_range, .takes_more = true},
+    {"--like", "MODEL", FOR_GENERATING, "keep this model's graph, and vary its symbolic extents and its values", read_like},
+    {"--require", "CONDITION", FOR_GENERATING | FOR_SHRINK, "such as 'C % 32 == 0' on those extents, or finite, or nonempty; repeats", read_require},
     {"--ops", "A,B", FOR_GENERATING, "the operators that compute (default: all)", read_ops},
     {"--dtypes", "A,B", FOR_GENERATING, "the types of the data (default: all)", read_dtypes},
     {"--opset", "N", FOR_GENERATING, "one opset from 7 to 29 (default: all)", read_opset},
@@ -327,6 +340,7 @@ static const Flag flags[] = {
     {"--set", "checks=off", FOR_SANITIZE, "report only what would fault on a GPU", read_set},
     {"--timeout", "TIME", FOR_SANITIZE, "end a launch in which no block ends for this long (default: 60s)", read_timeout},
     {"--cores", "N", FOR_SANITIZE, "the most that a launch runs on (default: all)", read_cores},
+    {"--html", NULL, FOR_SHOW, "print a page with the case's picture", SWITCH(html)},
     {"--json", NULL, FOR_ALL, "print only JSON, one object a line", SWITCH(json)},
     {"--help", NULL, FOR_ALL, "print this", SWITCH(help)},
     {"--version", NULL, FOR_ALL, "print the version", SWITCH(version)},

@@ -34,6 +34,7 @@ typedef struct {
     LIST(TargetChoice) targets; /* none for the default */
     TargetConfig target_config;
     GeneratorOptions generator;
+    AimFlags aim;
     Strings given; /* the names of the flags that were read so far */
     CampaignLimits limits;
     const GuidedEngine *engine; /* NULL for the random one */
@@ -57,6 +58,7 @@ typedef struct {
     double min_tight;
     bool strict;
     bool bisect;
+    bool html;
     bool json;
     bool help;
     bool version;

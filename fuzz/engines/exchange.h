@@ -2,6 +2,7 @@
  * campaign makes each failing tape into a case again, and shrinks and stores it. */
 #pragma once
 
+#include <limits.h>
 #include <stdatomic.h>
 
 #include "fuzz/campaign/coverage.h"
@@ -18,6 +19,7 @@ enum {
     LONGEST_TAPE = 64 * TAPE_RECORD_BYTES,
     QUEUED_FAILURES = 16,
     MOST_SETTINGS = 16,
+    SETTING_BYTES = 256,
     FATAL_TAPES_KEPT = 256,
     SIGNATURES = 1 << 16,
     MOST_KNOWN_RACES = 1024,
@@ -38,11 +40,14 @@ typedef struct {
 
 typedef struct {
     /* Set by the campaign. */
-    GeneratorOptions generator;
+    GeneratorOptions generator; /* the harness loads its aim anew, from the next three */
+    char like[PATH_MAX];
+    char requirements[MOST_SETTINGS][SETTING_BYTES];
+    char ranges[MOST_SETTINGS][SETTING_BYTES];
     char target[4096]; /* as --target takes it */
     bool overrides_precision;
     Precision precision;
-    char settings[MOST_SETTINGS][256];
+    char settings[MOST_SETTINGS][SETTING_BYTES];
     FaultSet faults;
     GpuChoice gpu;
     KnownRace known_races[MOST_KNOWN_RACES]; /* an empty id follows the last */

@@ -52,6 +52,23 @@ static bool describe_known_races(Exchange *exchange, const Job *job, Arena *aren
     return true;
 }
 
+static bool copy_texts(char texts[MOST_SETTINGS][SETTING_BYTES], const Strings *list, const char *flag,
+                       Status *status) {
+    for (size_t i = 0; i < list->count; i++)
+        if (i == MOST_SETTINGS || g_strlcpy(texts[i], list->items[i], SETTING_BYTES) >= SETTING_BYTES)
+            return FAIL(status, STATUS_INVALID, "%s: a guided engine takes %d settings of up to %d bytes",
+                        flag, MOST_SETTINGS, SETTING_BYTES - 1);
+    return true;
+}
+
+static bool describe_generator(Exchange *exchange, const GeneratorOptions *generator, Status *status) {
+    const AimFlags *aim = &generator->aim->flags;
+    exchange->generator = *generator;
+    g_strlcpy(exchange->like, aim->like ? aim->like : "", sizeof exchange->like);
+    return copy_texts(exchange->requirements, &aim->requirements, "--require", status) &&
+           copy_texts(exchange->ranges, &aim->ranges, "--val-range", status);
+}
+
 static bool describe_target(Exchange *exchange, const Worker *worker, Status *status) {
     const TargetConfig *config = &worker->config;
     if (snprintf(exchange->target, sizeof exchange->target, "%s:%s", worker->kind->name,
@@ -60,19 +77,11 @@ static bool describe_target(Exchange *exchange, const Worker *worker, Status *st
                     sizeof exchange->target - 1);
     exchange->overrides_precision = config->overrides_precision;
     exchange->precision = config->precision;
-    for (size_t i = 0; i < config->settings.count; i++) {
-        if (i == MOST_SETTINGS || strlen(config->settings.items[i]) >= sizeof exchange->settings[i])
-            return FAIL(status, STATUS_INVALID,
-                        "--set: a guided engine takes %d settings of up to 255 bytes",
-                        MOST_SETTINGS);
-        snprintf(exchange->settings[i], sizeof exchange->settings[i], "%s",
-                 config->settings.items[i]);
-    }
     exchange->faults = target_faults(config);
     exchange->gpu = config->gpu;
     exchange->run_timeout = config->run_timeout;
     exchange->build_timeout = config->build_timeout;
-    return true;
+    return copy_texts(exchange->settings, &config->settings, "--set", status);
 }
 
 /* What a campaign that was cut off had kept, the checked-in seeds, the user's corpus, and the
@@ -221,9 +230,8 @@ static bool run_engine(Job *job, Status *status) {
         supervisor.exchange = exchange_open(supervisor.setup.exchange, status);
     bool working = supervisor.exchange != NULL;
     if (working) {
-        supervisor.exchange->generator = job->state->generator;
         supervisor.exchange->most_cases = share;
-        working = describe_target(supervisor.exchange, &job->worker, status) &&
+        working = describe_generator(supervisor.exchange, &job->state->generator, status) && describe_target(supervisor.exchange, &job->worker, status) &&
                   describe_known_races(supervisor.exchange, job, &arena, status) &&
                   supervise(&supervisor, status);
         exchange_close(supervisor.exchange);

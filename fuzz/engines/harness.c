@@ -114,14 +114,25 @@ static bool run_in_process(void *target, const Case *subject, const BuildOptions
     return done;
 }
 
+static Strings read_texts(char texts[MOST_SETTINGS][SETTING_BYTES]) {
+    Strings list = {0};
+    for (size_t i = 0; i < MOST_SETTINGS && *texts[i]; i++)
+        LIST_PUSH(&harness.arena, list, texts[i]);
+    return list;
+}
+
+static bool load_aim(Exchange *exchange, Status *status) {
+    AimFlags flags = {exchange->like, read_texts(exchange->requirements), read_texts(exchange->ranges)};
+    exchange->generator.aim = aim_load(&flags, &harness.arena, status);
+    return exchange->generator.aim != NULL;
+}
+
 static bool open_target(Exchange *exchange, Status *status) {
-    TargetConfig config = {.overrides_precision = exchange->overrides_precision,
+    TargetConfig config = {.settings = read_texts(exchange->settings), .overrides_precision = exchange->overrides_precision,
                            .precision = exchange->precision,
                            .run_timeout = exchange->run_timeout,
                            .build_timeout = exchange->build_timeout,
-                           .gpu = exchange->gpu};
-    for (size_t i = 0; i < MOST_SETTINGS && *exchange->settings[i]; i++)
-        LIST_PUSH(&harness.arena, config.settings, exchange->settings[i]);
+                           .gpu = exchange->gpu, .required = &exchange->generator.aim->required};
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
         if (INJECTED(exchange->faults, fault))
             LIST_PUSH(&harness.arena, config.faults, fault_infos[fault].name);
@@ -155,10 +166,12 @@ static Exchange *start(void) {
             kind++;
         snprintf(exchange->target, sizeof exchange->target, "%s", (*kind)->name);
     }
-    if (!exchange || !open_target(exchange, &status)) {
+    if (!exchange || !load_aim(exchange, &status) || !open_target(exchange, &status)) {
         fprintf(stderr, "opsieve: %s\n", status.message);
         exit(2);
     }
+    unsupported_start(&exchange->unsupported, &exchange->generator, harness.kind,
+                      &harness.worker.record.identity);
     exchange_note_death(exchange);
     return exchange;
 }

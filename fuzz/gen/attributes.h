@@ -5,7 +5,7 @@
 #include "fuzz/gen/operands.h"
 #include "graph/ops.h"
 
-/* Whether the operator has an attribute at the model's opset. */
+/* Whether the operator has an attribute at the model's opset, and the target takes it. */
 bool has_attribute(const Builder *builder, const Node *node, const char *name);
 
 /* Sets an INT whose default is `usual`. */

@@ -253,7 +253,20 @@ ValueId builder_emit_helper(Builder *builder, Node node) {
     return first_output(&node);
 }
 
+/* If the operands were shaped for what is taken away, the node is then refused as any other. */
+static void fit_signature(const Signature *signature, Node *node) {
+    if (!signature->is_limited || op_has(node->op, TRAIT_LITERAL))
+        return;
+    for (size_t i = node->attributes.count; i-- > 0;)
+        if (!signature_takes(signature, node->attributes.items[i].name))
+            LIST_REMOVE(node->attributes, i);
+    while (node->inputs.count > signature->inputs ||
+           (node->inputs.count > 0 && node->inputs.items[node->inputs.count - 1] == NO_VALUE))
+        node->inputs.count--;
+}
+
 ValueId builder_emit(Builder *builder, Node node) {
+    fit_signature(&builder->options->signature, &node);
     ValueId first = builder_emit_helper(builder, node);
     const ValueIds *outputs = &builder->graph->nodes.items[builder->graph->nodes.count - 1].outputs;
     /* Backwards, so that the main output is the newest. */

@@ -1,5 +1,7 @@
+#include <float.h>
 #include <string.h>
 
+#include "fuzz/gen/like.h"
 #include "fuzz/gen/steps.h"
 #include "graph/edit/edit.h"
 #include "graph/ops.h"
@@ -7,9 +9,10 @@
 
 enum { ATTEMPTS_A_NODE = 4 };
 
+const Aim no_aim;
+
 GeneratorOptions generator_defaults(void) {
-    GeneratorOptions options = {
-        .dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES, .large_cases = DEFAULT_LARGE_CASES};
+    GeneratorOptions options = {.dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES, .large_cases = DEFAULT_LARGE_CASES, .aim = &no_aim};
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
         options.ops[op] = true;
     return options;
@@ -77,8 +80,9 @@ static void draw_features(Builder *builder, int opset) {
     builder->lanes = FIRST_RUN_LANE + runs;
     features->repeats_first_run = tape_chance(tape, 60) && runs > 2;
     features->equal_rows = tape_chance(tape, 15);
-    features->empty_tensors = tape_chance(tape, 4);
-    features->special_values = tape_chance(tape, 6);
+    const Requirements *required = &builder->options->aim->required;
+    features->empty_tensors = tape_chance(tape, 4) && !required->is_nonempty;
+    features->special_values = tape_chance(tape, 6) && !requirements_bounds(required, "").are_set;
     /* True for zeros, so that the simplest case of an operator is never refused for its values. */
     features->loose_bounds = !tape_chance(tape, 94);
     draw_ops(builder->options, tape, opset, features);
@@ -156,10 +160,28 @@ static bool try_case(const GeneratorOptions *options, Tape *tape, Arena *arena, 
     return true;
 }
 
+/* A constant is an operand too, to a kernel. Some operands are not drawn as data is. */
+static bool meets_requirements(const GeneratorOptions *options, const Case *subject) {
+    const Requirements *required = &options->aim->required;
+    Status ignored;
+    LIST_EACH (value, subject->model.values)
+        if (required->is_finite && value->initializer && tensor_holds_beyond(value->initializer, DBL_MAX))
+            return false;
+    return requirements_check(required, subject, &ignored);
+}
+
 bool generate_case(const GeneratorOptions *options, Tape *tape, Arena *arena, Case *subject,
                    Status *status) {
-    if (try_case(options, tape, arena, subject))
-        return true;
+    const int most_tries = 32;
+    if (options->aim->required.model)
+        return generate_like(options, tape, arena, subject, status);
+    for (int tries = 0; tries < most_tries; tries++) {
+        bool has_graph = try_case(options, tape, arena, subject);
+        if (has_graph && meets_requirements(options, subject))
+            return true;
+        if (!has_graph && !options->signature.is_limited)
+            break;
+    }
     /* Every step was refused. The simplest graph of some operator always works, if any does. */
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
         if (!options->ops[op])
@@ -168,11 +190,11 @@ bool generate_case(const GeneratorOptions *options, Tape *tape, Arena *arena, Ca
         memset(single.ops, 0, sizeof single.ops);
         single.ops[op] = true;
         Tape zeros = tape_from_bytes(NULL, 0);
-        if (try_case(&single, &zeros, arena, subject))
+        if (try_case(&single, &zeros, arena, subject) && meets_requirements(options, subject))
             return true;
     }
     return FAIL(status, STATUS_INVALID,
-                "no graph fits these operators, types, opset and number of nodes");
+                "no graph fits these operators, types, opset and number of nodes%s", options->aim->required.ranges.count > 0 ? ", with values in that range" : "");
 }
 
 bool generator_check(const GeneratorOptions *options, Status *status) {

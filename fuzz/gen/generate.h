@@ -1,6 +1,7 @@
 /* Makes a valid case from any tape. */
 #pragma once
 
+#include "fuzz/gen/aim.h"
 #include "fuzz/gen/tape.h"
 #include "graph/case.h"
 
@@ -19,7 +20,12 @@ typedef struct {
     int max_nodes;      /* with those of subgraphs, and Constant */
     int large_cases;    /* of a thousand, how many may have large tensors */
     DTypeSet unsupported[OP_COUNT]; /* the types that the target lacks each operator in */
+    Signature signature;            /* of a target that takes only some forms of a node */
+    const Aim *aim;                 /* never NULL */
 } GeneratorOptions;
+
+/* The aim of a generator that has none. */
+extern const Aim no_aim;
 
 /* Every operator, type and opset. */
 GeneratorOptions generator_defaults(void);

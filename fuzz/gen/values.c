@@ -126,6 +126,7 @@ Fill draw_fill(Builder *builder, DType dtype, Role role) {
     fill.seed = (uint64_t)tape_below(tape, 65536);
     fill.special_values =
         builder->features.special_values && tape_chance(tape, role == ROLE_DATA ? 80 : 25);
+    fill.bounds = requirements_bounds(&builder->options->aim->required, "");
     if (role == ROLE_EDGES) {
         fill.special_values = fill.variant % 3 > 0;
         fill.distribution = !dtype_is_float(dtype) ? INTEGERS_NEAR_LIMITS
@@ -210,6 +211,33 @@ static int64_t draw_integer(const Fill *fill, Source *source, DType dtype) {
     return fill->role == ROLE_DIVISOR && wrapped == 0 ? 3 : wrapped;
 }
 
+/* An element outside the bounds is drawn again within them. So is all of one fill in three, since
+ * the usual values may cover little of a wide range. */
+static void keep_within_bounds(const Fill *fill, Source *source, Tensor *tensor, int64_t count) {
+    const DTypeInfo *info = dtype_info(tensor->dtype);
+    const double open_span = 10;
+    bool is_float = dtype_is_float(tensor->dtype);
+    Bounds bounds = fill->bounds;
+    bool is_open = bounds.high - bounds.low > DBL_MAX;
+    double low = bounds.low > -DBL_MAX ? bounds.low : fmin(bounds.high, open_span) - 2 * open_span;
+    double high = bounds.high < DBL_MAX ? bounds.high : fmax(low, -open_span) + 2 * open_span;
+    if (!is_float) {
+        low = ceil(fmax(low, (double)info->lowest));
+        high = floor(fmin(high, fmin((double)info->highest, 0x1p62)));
+    }
+    bool spreads = !is_open && fill->variant % 3 == 1;
+    for (int64_t i = 0; low <= high && i < count; i++) {
+        for (int tries = 0; tries < 8; tries++) {
+            double value = tensor_real(tensor, i);
+            if (value >= bounds.low && value <= bounds.high && !(spreads && tries == 0))
+                break;
+            double share = below(source, 32) == 0 ? (double)below(source, 2) : uniform(source);
+            value = low + share * (high - low);
+            tensor_set_real(tensor, i, is_float ? value : round(value));
+        }
+    }
+}
+
 void fill_tensor(const Fill *fill, int stream, Tensor *tensor) {
     Source source = {(fill->seed << 8 | (uint64_t)stream) << 32, fill->variant,
                      tensor->dtype == DTYPE_FLOAT16, tensor->dtype};
@@ -225,6 +253,8 @@ void fill_tensor(const Fill *fill, int stream, Tensor *tensor) {
     }
     if (tensor->dtype == DTYPE_BOOL && fill->role == ROLE_POSITIVE && drawn > 0)
         tensor_set_integer(tensor, below(&source, (uint64_t)drawn), true);
+    if (fill->bounds.are_set && tensor->dtype != DTYPE_BOOL)
+        keep_within_bounds(fill, &source, tensor, drawn);
     for (int64_t i = drawn; i < count; i++)
         tensor_copy_element(tensor, i, tensor, i - drawn);
 }

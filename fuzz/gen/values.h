@@ -27,6 +27,7 @@ typedef struct {
     uint64_t seed;
     bool equal_rows;
     bool special_values;
+    Bounds bounds;
 } Fill;
 
 /* Draws how a tensor is filled. */

@@ -9,6 +9,7 @@
 #include "fuzz/shrink/other_data.h"
 #include "fuzz/shrink/passes/passes.h"
 #include "fuzz/shrink/privacy.h"
+#include "fuzz/shrink/required.h"
 #include "fuzz/shrink/size.h"
 #include "fuzz/shrink/tried.h"
 #include "fuzz/targets/worker/case_log.h"
@@ -24,6 +25,7 @@
 static const ShrinkPass passes[] = {
     keep_one_run,
     drop_run,
+    narrow_symbol,
     keep_one_value,
     drop_output,
     inline_branch,
@@ -128,8 +130,13 @@ static TensorList *copy_outputs(const TensorList *lists, size_t runs, Arena *are
 static void keep(Search *search, const Case *subject, const Judgement *judgement) {
     Shrunk *best = search->best;
     Arena old = best->arena;
-    if (judgement->witness)
-        subject = judgement->witness;
+    Case piece;
+    if (judgement->witness) {
+        piece = case_fork(judgement->witness, &old);
+        if (search->runner->required)
+            case_inherit_symbols(&piece, subject, search->runner->required, &old);
+        subject = &piece;
+    }
     search->in_pieces = judgement->is_within_whole;
     best->arena = (Arena){.limit = old.limit};
     best->subject = case_copy(subject, &best->arena);
@@ -166,6 +173,11 @@ static bool is_less_convincing(const Search *search, const Judgement *after) {
 
 static bool try_candidate(Search *search, Case *candidate, Arena *arena) {
     if (!tidy_case(candidate, arena))
+        return false;
+    const Requirements *required = search->runner->required;
+    if (required)
+        case_inherit_symbols(candidate, &search->best->subject, required, arena);
+    if (required && !edit_keeps_requirements(candidate, &search->best->subject, required, arena))
         return false;
     CaseSize size = case_size(candidate, arena);
     if (!size_is_less(&size, &search->size) ||
@@ -207,14 +219,26 @@ static bool has_time(const Search *search) {
     return clock_seconds() < search->deadline && !stop_requested();
 }
 
+/* Whether the user's symbols and names are part of what is asked of a case. */
+static bool keeps_names(const Runner *runner) {
+    const Requirements *required = runner->required;
+    if (!required)
+        return false;
+    LIST_EACH (range, required->ranges)
+        if (*range->name)
+            return true;
+    return required->conditions.count > 0 || runner->traits->is_fused;
+}
+
 /* After an edit is kept, its index names the next thing to try. */
 static bool run_pass(Search *search, ShrinkPass pass) {
     bool improved = false;
     Proposal proposal = PROPOSED;
+    const Requirements *required = keeps_names(search->runner) ? search->runner->required : NULL;
     for (size_t index = 0; proposal != NO_MORE && has_time(search);) {
         Arena arena = {.limit = search->best->arena.limit};
         Case candidate = case_fork(&search->best->subject, &arena);
-        proposal = pass(&(Edit){&candidate, &search->knowledge, &arena}, index);
+        proposal = pass(&(Edit){&candidate, &search->knowledge, &arena, required}, index);
         if (proposal == PROPOSED && try_candidate(search, &candidate, &arena))
             improved = true;
         else
@@ -229,7 +253,7 @@ static bool run_passes(Search *search, size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
         progress_report(search->runner->progress, "shrinking, pass", i, COUNT_OF(passes));
         search->keeps_error_plain =
-            i >= COUNT_OF(passes) - VALUE_PASSES || passes[i] == narrow_extent;
+            i >= COUNT_OF(passes) - VALUE_PASSES || passes[i] == narrow_extent || passes[i] == narrow_symbol;
         improved |= run_pass(search, passes[i]);
     }
     return improved;
@@ -339,7 +363,7 @@ static bool shrink_with_patience(const Case *subject, const Judgement *failure,
     run_all_passes(&search);
     result->is_cut_short = !has_time(&search);
     note_nodes(result);
-    result->is_renamed = rename_plainly(&search);
+    result->is_renamed = !keeps_names(runner) && rename_plainly(&search);
     runner_restart(runner);
     *repeats = failure_repeat(&result->subject, &result->judgement, runner, memory_limit);
     return true;

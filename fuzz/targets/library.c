@@ -1,12 +1,15 @@
 #include "fuzz/targets/library.h"
 
 #include <dlfcn.h>
+#include <glib.h>
 #include <glob.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "fuzz/resources.h"
 
 static const char *escape_glob(const char *path, Arena *arena) {
     char *escaped = arena_zeroed(arena, 2 * strlen(path) + 1);
@@ -47,14 +50,16 @@ static const char *find_in(const LibraryName *name, const char *folder, Arena *a
 }
 
 /* The package is found without being imported. */
-static const char *ask_python(const LibraryName *name, Arena *arena) {
+static const char *ask_python(const LibraryName *name, const char *python, Arena *arena) {
+    char *quoted = g_shell_quote(python);
     const char *command =
         arena_format(arena,
-                     "python3 -c \"import importlib.util, sys; found = "
+                     "%s -c \"import importlib.util, sys; found = "
                      "importlib.util.find_spec('%s'); print(*(found.submodule_search_locations if "
                      "found else []), sys.prefix, sep='\\n')\" 2>/dev/null </dev/null",
-                     name->package);
-    FILE *answer = popen(command, "re"); /* NOLINT(cert-env33-c): no text of a user's is in it */
+                     quoted, name->package);
+    g_free(quoted);
+    FILE *answer = popen(command, "re"); /* NOLINT(cert-env33-c): the path is quoted */
     const char *found = NULL;
     char folder[PATH_MAX];
     while (answer && fgets(folder, sizeof folder, answer)) {
@@ -77,8 +82,9 @@ void *library_open(const LibraryName *name, const char *place, Status *status) {
     if (is_named) {
         path = path_is_folder(place) ? find_in(name, place, &arena) : library_path(place, &arena);
     } else {
-        path = find_in(name, getenv("VIRTUAL_ENV"), &arena);
-        path = path ? path : ask_python(name, &arena);
+        path = strchr(own_python(), '/') ? ask_python(name, own_python(), &arena) : NULL;
+        path = path ? path : find_in(name, getenv("VIRTUAL_ENV"), &arena);
+        path = path ? path : ask_python(name, "python3", &arena);
         path = path ? path : find_in(name, getenv("CONDA_PREFIX"), &arena);
     }
     void *library =

@@ -25,6 +25,7 @@ typedef struct {
     bool adapts_timeouts; /* to how long the target's cases take; the two above are then the most */
     const char *log;      /* a file for what a runtime prints; NULL for standard error */
     GpuChoice gpu;
+    const Requirements *required; /* or NULL. A fused target takes only their model. */
     /* Set by the worker. */
     GpuLog *gpu_log; /* NULL unless the GPU is simulated */
     char *activity;  /* ACTIVITY_BYTES that outlive a crash, to note what is running */
@@ -50,6 +51,8 @@ typedef enum {
     TARGET_TAKES_VENDOR_OPS = 1 << 12,  /* so a campaign has them without being asked to */
     /* Its GPU kernels have races on purpose, which the simulated GPU is to tolerate. */
     TARGET_IS_TUNED_LIBRARY = 1 << 13,
+    /* It is the user's own kernel, which may refuse most shapes of an operator that it has. */
+    TARGET_HAS_PRECONDITIONS = 1 << 14,
     TARGET_TAKES_ALL = TARGET_TAKES_SMALL_TYPES | TARGET_TAKES_CONTAINERS | TARGET_TAKES_VENDOR_OPS,
 } TargetFlags;
 

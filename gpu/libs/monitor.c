@@ -10,7 +10,6 @@
 #include "gpu/check/defect.h"
 #include "gpu/check/memory.h"
 #include "gpu/log/coverage.h"
-#include "gpu/log/log.h"
 
 static struct {
     bool has_tried;
@@ -66,20 +65,27 @@ static void log_defect(const Defect *defect) {
     gpu_log_add(monitor.log, &logged);
 }
 
+bool monitor_attach(GpuLog *log, Status *status) {
+    const char *path = log->settings.coverage_path;
+    KernelCoverage *coverage = *path ? kernel_coverage_open(path, status) : NULL;
+    if (*path && !coverage)
+        return false;
+    monitor.has_tried = true;
+    monitor.log = log;
+    monitor.coverage = coverage;
+    defects_listen(log_defect);
+    return true;
+}
+
 static bool open_files(Status *status) {
     const char *path = getenv(GPU_LOG_VARIABLE);
     if (!path)
         return FAIL(status, STATUS_MISSING, "opsieve did not start this process");
     GpuLog *log = gpu_log_open(path, status);
-    if (log && *log->settings.coverage_path) {
-        monitor.coverage = kernel_coverage_open(log->settings.coverage_path, status);
-        if (!monitor.coverage) {
-            gpu_log_close(log);
-            return false;
-        }
-    }
-    monitor.log = log;
-    return log != NULL;
+    if (log && monitor_attach(log, status))
+        return true;
+    gpu_log_close(log);
+    return false;
 }
 
 bool monitor_connect(void) {
@@ -94,7 +100,6 @@ bool monitor_connect(void) {
                 status.message);
         return false;
     }
-    defects_listen(log_defect);
     return true;
 }
 

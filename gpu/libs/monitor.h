@@ -2,11 +2,15 @@
  * them. Callers take turns. */
 #pragma once
 
+#include "gpu/log/log.h"
 #include "gpu/ptx/grid.h"
 
 /* Connects, and listens for defects. False, with a line on standard error, if opsieve did not
  * start this process: the libraries then have no device. It may be called again and again. */
 bool monitor_connect(void);
+
+/* Reports to a log from now on, whatever the environment names. */
+bool monitor_attach(GpuLog *log, Status *status);
 
 /* Whether the user left the checks on. */
 bool monitor_checks(void);

@@ -43,6 +43,10 @@ static bool is_taken(const Symbols *symbols, const char *name) {
 static const char *symbol_for(const Case *subject, Symbols *symbols, Symbol wanted, Arena *arena) {
     bool keeps_name = wanted.name && !is_taken(symbols, wanted.name);
     LIST_EACH (symbol, *symbols)
+        if (wanted.name && strcmp(symbol->name, wanted.name) == 0 &&
+            moves_with(subject, symbol, wanted.input, wanted.axis))
+            return symbol->name;
+    LIST_EACH (symbol, *symbols)
         if (!keeps_name && moves_with(subject, symbol, wanted.input, wanted.axis))
             return symbol->name;
     for (size_t number = symbols->count; !wanted.name || is_taken(symbols, wanted.name); number++)

@@ -32,19 +32,6 @@ static const Value *input_value(const Feeder *feeder, size_t input) {
     return model_value(feeder->model, feeder->model->graph.inputs.items[input]);
 }
 
-static bool find_input(const Feeder *feeder, const char *name, size_t *input) {
-    size_t count = feeder->model->graph.inputs.count;
-    Phrase all = {""};
-    for (*input = 0; *input < count; ++*input) {
-        const char *own = input_value(feeder, *input)->name;
-        if (strcmp(own, name) == 0 || (!*name && count == 1))
-            return true;
-        all = phrase("%s%s%s", all.text, *input > 0 ? ", " : "", own);
-    }
-    return FAIL(feeder->status, STATUS_INVALID, "the model has no input \"%s\"; it has: %s", name,
-                all.text);
-}
-
 /* Its declared shape is fixed, and its values steer the shapes of others. */
 static bool is_shape_input(const Feeder *feeder, size_t input) {
     const Declaration *declared = input_value(feeder, input)->declared;
@@ -95,7 +82,7 @@ static bool lanes_from_numbers(const Feeder *feeder, const NumberLists *lists, c
                                Lanes *lanes) {
     LIST_EACH (list, *lists) {
         size_t input;
-        if (!find_input(feeder, list->name, &input))
+        if (!model_find_input(feeder->model, list->name, &input, feeder->status))
             return FAIL_IN(feeder->status, "%s", flag);
         size_t lane = 0;
         while (lane < lanes->count && lanes->items[lane].items[input].dtype != DTYPE_NONE)
@@ -136,7 +123,7 @@ static bool apply_file(const Feeder *feeder, const NamedTensor *named, bool is_f
     Value *constant = initializer_named(feeder->model, named->name);
     if (constant)
         return replace_initializer(feeder, constant, &named->tensor, is_first_run);
-    if (!find_input(feeder, named->name, &input) ||
+    if (!model_find_input(feeder->model, named->name, &input, feeder->status) ||
         !tensor_fits_declaration(&named->tensor, input_value(feeder, input), feeder->status))
         return false;
     Tensor *tensor = &lane->items[input];
@@ -234,18 +221,6 @@ static bool complete_run(const Feeder *feeder, TensorList *run, const TensorList
     return true;
 }
 
-static bool check_ranges(const Feeder *feeder) {
-    size_t input;
-    LIST_EACH (range, feeder->options->ranges) {
-        if (range->numbers.count != 2 || range->numbers.items[0] > range->numbers.items[1])
-            return FAIL(feeder->status, STATUS_INVALID,
-                        "--val-range: expected [LOW,HIGH] or NAME:[LOW,HIGH]");
-        if (*range->name && !find_input(feeder, range->name, &input))
-            return FAIL_IN(feeder->status, "--val-range");
-    }
-    return true;
-}
-
 /* What the user leaves out of a lane of the profile spans the runs. */
 static bool state_profile(const Feeder *feeder, const Lanes profile[FIRST_RUN_LANE],
                           Case *subject) {
@@ -269,7 +244,7 @@ bool feed_case(const InputOptions *options, Arena *arena, Case *subject, Status 
     Feeder feeder = {options, model, model_shape_values(model, arena), arena, status};
     Lanes runs = {0};
     Lanes profile[FIRST_RUN_LANE] = {0};
-    if (!check_ranges(&feeder) ||
+    if (!ranges_check(&options->ranges, model, status) ||
         !lanes_from_numbers(&feeder, &options->shapes, "--shapes", &runs) ||
         !apply_files(&feeder, &runs))
         return false;

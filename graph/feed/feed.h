@@ -28,6 +28,13 @@ bool feed_case(const InputOptions *options, Arena *arena, Case *subject, Status 
 /* lists.c: reads lists as Polygraphy and trtexec take them, and adds them. */
 bool number_lists_parse(const char *text, Arena *arena, NumberLists *lists, Status *status);
 
+/* lists.c: fails unless each range has two ends in order, and names no input but the model's. The
+ * model may be NULL. */
+bool ranges_check(const NumberLists *ranges, const Model *model, Status *status);
+
+/* lists.c: the range of an input, or NULL. One with its name holds over one with none. */
+const NamedNumbers *range_for(const NumberLists *ranges, const char *name);
+
 /* files.c: reads files, joining those of one run each. A tensor with no name gets that of the value
  * among `ids` that its file is named after, or else that comes next. */
 bool feed_read_files(const Strings *files, const Model *model, const ValueIds *ids, Arena *arena,

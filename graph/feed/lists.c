@@ -65,3 +65,31 @@ bool number_lists_parse(const char *text, Arena *arena, NumberLists *lists, Stat
     }
     return true;
 }
+
+static bool check_range(const NamedNumbers *range, const Model *model, Status *status) {
+    if (range->numbers.count != 2)
+        return FAIL(status, STATUS_INVALID, "expected [LOW,HIGH] or NAME:[LOW,HIGH]");
+    if (range->numbers.items[0] > range->numbers.items[1])
+        return FAIL(status, STATUS_INVALID, "the low end, %g, is above the high end, %g",
+                    range->numbers.items[0], range->numbers.items[1]);
+    size_t input;
+    if (*range->name && !model)
+        return FAIL(status, STATUS_INVALID, "%s must be an input of a model, so name one with --like",
+                    range->name);
+    return !*range->name || model_find_input(model, range->name, &input, status);
+}
+
+bool ranges_check(const NumberLists *ranges, const Model *model, Status *status) {
+    LIST_EACH (range, *ranges)
+        if (!check_range(range, model, status))
+            return FAIL_IN(status, "--val-range");
+    return true;
+}
+
+const NamedNumbers *range_for(const NumberLists *ranges, const char *name) {
+    const NamedNumbers *found = NULL;
+    LIST_EACH (range, *ranges)
+        if (strcmp(range->name, name) == 0 || (!*range->name && (!found || !*found->name)))
+            found = range;
+    return found;
+}

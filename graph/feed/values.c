@@ -69,15 +69,6 @@ static int64_t count_indices(const Inference *inference, const NodeSites *sites,
     return count;
 }
 
-/* A range with the input's name holds over one with none. */
-static const NamedNumbers *range_for(const NumberLists *ranges, const char *name) {
-    const NamedNumbers *found = NULL;
-    LIST_EACH (range, *ranges)
-        if (strcmp(range->name, name) == 0 || (!*range->name && (!found || !*found->name)))
-            found = range;
-    return found;
-}
-
 static bool choose_range(const NamedNumbers *given, const Value *value, int64_t indices,
                          double range[2], Status *status) {
     range[0] = given ? given->numbers.items[0] : dtype_is_float(value->dtype) ? -1 : 0;

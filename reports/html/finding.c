@@ -41,6 +41,19 @@ static void print_words(FILE *stream, const FindingEntry *entry) {
            repeats.attempts);
 }
 
+void html_panels(FILE *stream, const char *folder, const Case *subject, const FindingEntry *finding,
+                 Arena *arena) {
+    Precision precision = PRECISION_FULL;
+    Capture elements;
+    FILE *beside = capture_start(&elements);
+    if (finding)
+        precision_named(finding->target.precision, &precision);
+    size_t run = finding ? html_elements(beside, folder, subject, precision, arena) : 0;
+    fputs("<div class=\"panels\"><div><h3>Graph</h3>", stream);
+    html_graph(stream, subject, run, arena);
+    fprintf(stream, "</div>%s</div>\n", capture_end(&elements, arena));
+}
+
 /* Returns the case as text, or NULL if it cannot be read. */
 static const char *print_panels(FILE *stream, const char *folder, const FindingEntry *entry,
                                 Arena *arena) {
@@ -50,13 +63,8 @@ static const char *print_panels(FILE *stream, const char *folder, const FindingE
         markup(stream, "<p class=\"dim\">Its case cannot be shown: %s</p>\n", status.message);
         return NULL;
     }
-    Precision precision = PRECISION_FULL;
-    precision_named(entry->target.precision, &precision);
+    html_panels(stream, folder, &subject, entry, arena);
     Capture text;
-    size_t run = html_elements(capture_start(&text), folder, &subject, precision, arena);
-    fputs("<div class=\"panels\"><div><h3>Graph</h3>", stream);
-    html_graph(stream, &subject, run, arena);
-    fprintf(stream, "</div>%s</div>\n", capture_end(&text, arena));
     case_print(capture_start(&text), &subject, arena);
     return capture_end(&text, arena);
 }

@@ -37,20 +37,31 @@ static Phrase source_text(const CampaignSetup *setup) {
                                            setup->shard.index, setup->shard.count);
 }
 
-static void print_heading(FILE *stream, const Summary *summary) {
-    size_t fresh = summary_new_bugs(summary);
-    Phrase headline = fresh > 0 ? phrase("%zu new bug%s", fresh, fresh == 1 ? "" : "s")
-                                : phrase("%s", summary_trouble(summary) ? "No new bugs, but trouble"
-                                                                        : "No new bugs");
-    /* Nothing is loaded from anywhere, whatever a model's text may hold. */
+/* Nothing is loaded from anywhere, whatever a model's text may hold. */
+static void start_page(FILE *stream, const char *title) {
     markup(stream,
            "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
            "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-           "<title>%s on %s: opsieve</title>\n",
-           headline.text, title_of(&summary->setup).text);
+           "<title>%s: opsieve</title>\n",
+           title);
     fprintf(stream, "<style>\n%s</style></head><body>\n", page_style);
+}
+
+void html_case_page(FILE *stream, const char *folder, const Case *subject, const FindingEntry *finding,
+                    Arena *arena) {
+    start_page(stream, finding ? finding->id : folder);
+    html_panels(stream, folder, subject, finding, arena);
+    fputs("</body></html>\n", stream);
+}
+
+static void print_heading(FILE *stream, const Summary *summary) {
+    size_t fresh = summary_new_bugs(summary);
+    Phrase headline = fresh > 0 ? phrase("%zu new bug%s", fresh, fresh == 1 ? "" : "s")
+                                : phrase("%s", summary_trouble(summary) ? "No new bugs, but trouble"
+                                                                        : "No new bugs");
+    start_page(stream, phrase("%s on %s", headline.text, title_of(&summary->setup).text).text);
     markup(stream, "<h1>%s on %s</h1>\n<p class=\"dim\">Started %s", headline.text,
            title_of(&summary->setup).text, summary->started);
     if (*summary->setup.target.device)

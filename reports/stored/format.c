@@ -117,7 +117,10 @@ const Codec *const setup_codec = OBJECT_OF(CampaignSetup,
         FIELD("dtypes", GeneratorFlags, dtypes, &texts_codec, NULL_IF_EMPTY),
         FIELD("opset", GeneratorFlags, opset, &int_codec, NULL_IF_EMPTY),
         FIELD("max_nodes", GeneratorFlags, max_nodes, &int_codec),
-        FIELD("large_cases", GeneratorFlags, large_cases, &int_codec))));
+        FIELD("large_cases", GeneratorFlags, large_cases, &int_codec),
+        FIELD("like", GeneratorFlags, like, &text_codec, OMIT_IF_EMPTY),
+        FIELD("require", GeneratorFlags, requirements, &texts_codec, OMIT_IF_EMPTY),
+        FIELD("val_range", GeneratorFlags, ranges, &texts_codec, OMIT_IF_EMPTY))));
 
 static const Codec *const position_codec = OBJECT_OF(ResumePosition,
     FIELD("next_case", ResumePosition, next_case, &count_codec),
@@ -134,7 +137,8 @@ static const Codec *const unsupported_codec = OBJECT_OF(UnsupportedReport,
         FIELD("opsets", UnsupportedOperator, opsets, &counts_codec)))),
     FIELD("opsets", UnsupportedReport, opsets, &counts_codec),
     FIELD("ir_versions", UnsupportedReport, ir_versions, &counts_codec),
-    FIELD("cases_skipped", UnsupportedReport, cases_skipped, &count_codec));
+    FIELD("cases_skipped", UnsupportedReport, cases_skipped, &count_codec),
+    FIELD("preconditions", UnsupportedReport, preconditions, &texts_codec, OMIT_IF_EMPTY));
 
 static const Codec *const part_codec = OBJECT_OF(MergedPart,
     FIELD("campaign", MergedPart, name, &text_codec),

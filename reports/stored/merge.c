@@ -33,6 +33,9 @@ static void add_unsupported(UnsupportedReport *report, const UnsupportedReport *
     unite(&report->opsets, &part->opsets, arena);
     unite(&report->ir_versions, &part->ir_versions, arena);
     report->cases_skipped += part->cases_skipped;
+    LIST_EACH (text, part->preconditions)
+        if (!strings_contain(&report->preconditions, *text))
+            LIST_PUSH(arena, report->preconditions, *text);
 }
 
 static Strings intersection(const Strings *texts, const Strings *others, Arena *arena) {

@@ -25,6 +25,9 @@ typedef struct {
     int opset; /* 0 for any */
     int max_nodes;
     int large_cases;
+    const char *like;
+    Strings requirements;
+    Strings ranges;
 } GeneratorFlags;
 
 /* What makes a campaign the one that it is. */
@@ -96,6 +99,7 @@ typedef struct {
     Numbers opsets;
     Numbers ir_versions;
     uint64_t cases_skipped;
+    Strings preconditions; /* what the target seems to need, in words */
 } UnsupportedReport;
 
 typedef struct {

@@ -83,7 +83,7 @@ static void count_copies(const Evaluation *evaluation, const Node *node, int *co
 }
 
 static bool is_seen_only_to_copy(OpKind op) {
-    GeneratorOptions options = {.dtypes = DTYPE_BIT(DTYPE_FLOAT32), .max_nodes = 1};
+    GeneratorOptions options = {.aim = &no_aim, .dtypes = DTYPE_BIT(DTYPE_FLOAT32), .max_nodes = 1};
     options.ops[op] = true;
     int copied = 0;
     int computed = 0;

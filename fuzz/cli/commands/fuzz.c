@@ -77,9 +77,15 @@ static void inherit_flags(const CampaignSetup *previous, Options *options) {
         generator->max_nodes = before.generator.max_nodes;
     if (!options_have(options, "--large-cases"))
         generator->large_cases = before.generator.large_cases;
+    if (!options_have(options, "--like"))
+        options->aim.like = previous->generator.like;
+    if (!options_have(options, "--require"))
+        options->aim.requirements = previous->generator.requirements;
+    if (!options_have(options, "--val-range"))
+        options->aim.ranges = previous->generator.ranges;
 }
 
-static bool check_flags(const Options *options, Status *status) {
+static bool check_flags(const Options *options, Campaign *campaign, Status *status) {
     if (!options->engine && options->corpus && !options->known)
         return FAIL(status, STATUS_INVALID,
                     "--corpus needs --engine libfuzzer or afl; the random engine takes its cases "
@@ -88,12 +94,15 @@ static bool check_flags(const Options *options, Status *status) {
     const char *harness;
     bool found = !options->engine || engine_find_harness(options->engine, &arena, &harness, status);
     arena_free(&arena);
-    return found && generator_check(&options->generator, status);
+    return found && aim_generator(options, &campaign->arena, &campaign->generator, status);
 }
 
 /* A target that says what it has is given nothing else. */
 static bool fit_generator(Campaign *campaign, Status *status) {
     const TargetIdentity *identity = &campaign->target.identity;
+    if (identity->traits.is_fused && !campaign->config.required->model)
+        return FAIL(status, STATUS_INVALID, "%s is a fused kernel; name its model with --like",
+                    identity->name);
     generator_fit_target(&campaign->generator, campaign->kind, identity);
     if (generator_check(&campaign->generator, status))
         return true;
@@ -116,17 +125,17 @@ static Phrase plan_text(const Campaign *campaign) {
 }
 
 static bool start_campaign(Options *options, Campaign *campaign, Status *status) {
-    if (!options->resume && !check_flags(options, status))
+    if (!options->resume && !check_flags(options, campaign, status))
         return false;
     if (!read_known_file(options, &campaign->arena, &campaign->known, status) ||
         !campaign_open(campaign, options->resume, status))
         return false;
     if (campaign->previous)
         inherit_flags(&campaign->previous->setup, options);
-    if (options->resume && !check_flags(options, status))
+    if (options->resume && !check_flags(options, campaign, status))
         return false;
     campaign->source = options->engine ? guided_source(options->engine) : random_source;
-    campaign->generator = options->generator;
+    campaign->config.required = &campaign->generator.aim->required;
     campaign->seed = options->seed;
     campaign->shard = options->shard;
     campaign->config.log = path_join(&campaign->arena, options->out, "worker.log");

@@ -10,13 +10,13 @@ static const char *case_path(const Options *options, uint64_t number, Arena *are
     return path_join(arena, options->out, phrase("case_%06" PRIu64, number).text);
 }
 
-static bool write_case(const Options *options, uint64_t number, Status *status) {
+static bool write_case(const Options *options, const GeneratorOptions *generator, uint64_t number, Status *status) {
     Arena arena = {0};
     Tape tape = tape_from_seed(options->seed, number);
     const char *folder = case_path(options, number, &arena);
     Case subject;
     TensorList *outputs = NULL;
-    bool written = generate_case(&options->generator, &tape, &arena, &subject, status) &&
+    bool written = generate_case(generator, &tape, &arena, &subject, status) &&
                    reference_outputs(&subject, &arena, &outputs, status) &&
                    case_write(folder, &subject, status) &&
                    case_write_outputs(folder, &subject, "output", outputs, status);
@@ -34,12 +34,13 @@ static void remove_cases(const Options *options, uint64_t count) {
     }
 }
 
-ExitCode command_gen(const Options *options) {
+static ExitCode write_cases(const Options *options, Arena *arena) {
     Status status;
-    if (!generator_check(&options->generator, &status) || !out_folder_make(options->out, &status))
+    GeneratorOptions generator;
+    if (!aim_generator(options, arena, &generator, &status) || !out_folder_make(options->out, &status))
         return report_failure(&status);
     for (uint64_t number = 0; number < options->limits.cases; number++) {
-        if (write_case(options, number, &status))
+        if (write_case(options, &generator, number, &status))
             continue;
         remove_cases(options, number + 1);
         return report_failure(&status);
@@ -52,4 +53,11 @@ ExitCode command_gen(const Options *options) {
         putchar('\n');
     }
     return EXIT_CLEAN;
+}
+
+ExitCode command_gen(const Options *options) {
+    Arena arena = {0};
+    ExitCode code = write_cases(options, &arena);
+    arena_free(&arena);
+    return code;
 }

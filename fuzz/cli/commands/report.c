@@ -70,6 +70,10 @@ static void print_coverage(const Summary *summary) {
                "%" PRIu64 " cases with them were skipped\n",
                unsupported->operators.count, unsupported->opsets.count,
                unsupported->ir_versions.count, unsupported->cases_skipped);
+    LIST_EACH (precondition, unsupported->preconditions) {
+        print_clean(stdout, "%s; --like and --require can aim at that", *precondition);
+        putchar('\n');
+    }
     if (summary->kernels.count > 0)
         printf("%zu different kernels ran on the simulated GPU\n", summary->kernels.count);
     for (size_t i = 0; i < summary->stand_ins.count; i++) {

@@ -2,6 +2,7 @@
 #include "fuzz/cli/commands.h"
 #include "graph/check/model_check.h"
 #include "graph/formats/case_files.h"
+#include "reports/html/html.h"
 #include "reports/text/case_text.h"
 #include "reports/text/rows.h"
 #include <string.h>
@@ -54,11 +55,13 @@ static ExitCode show_path(const Options *options, Arena *arena) {
     const char *path;
     Case subject;
     if (!find_one_case(options->arguments.items[0], arena, &path, &status) ||
-        !read_to_show(path, &options->feed, arena, &subject, &status))
+        !(options->html ? case_load : read_to_show)(path, &options->feed, arena, &subject, &status))
         return report_failure(&status);
     FindingEntry finding;
     bool is_finding = entry_peek(case_folder(path, arena), arena, &finding);
-    if (options->json) {
+    if (options->html) {
+        html_case_page(stdout, case_folder(path, arena), &subject, is_finding ? &finding : NULL, arena);
+    } else if (options->json) {
         row_print_case(stdout, path, &subject, arena);
     } else if (!is_finding || !print_report(case_folder(path, arena), arena)) {
         if (case_run_count(&subject) > 0)

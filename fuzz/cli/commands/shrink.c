@@ -114,15 +114,47 @@ static ExitCode shrink_failure(const Options *options, const TargetRecord *targe
     return written ? EXIT_FINDING : report_failure(&status);
 }
 
+/* A case folder keeps its runs if they are within --val-range, and else gets new ones. */
+static bool load_case(const Options *options, const char *path, const Requirements *required,
+                      Arena *arena, Case *subject, Status *status) {
+    InputOptions others = options->feed;
+    others.ranges = (NumberLists){0};
+    Requirements ranges = {.ranges = required->ranges};
+    bool keeps_runs = ranges.ranges.count > 0 && path_is_folder(path) &&
+                      !case_is_bare(path, &others, arena) &&
+                      case_load(path, &others, arena, subject, status) &&
+                      requirements_set_model(&ranges, &subject->model, status) &&
+                      requirements_check(&ranges, subject, status);
+    return keeps_runs || case_load(path, &options->feed, arena, subject, status);
+}
+
+static bool load_within(const Options *options, const char *path, Requirements *required,
+                        Arena *arena, Case *subject, Status *status) {
+    if (!aim_read_requirements(&options->aim, arena, required, status) ||
+        !load_case(options, path, required, arena, subject, status))
+        return false;
+    Requirements ranges = {&subject->model, .ranges = required->ranges};
+    /* The ranges were then only for the inputs that --inputs left out. */
+    if (options->feed.files.count > 0 && !requirements_check(&ranges, subject, status))
+        required->ranges = (NumberLists){0};
+    if (requirements_set_model(required, &subject->model, status) &&
+        requirements_check(required, subject, status))
+        return true;
+    status->code = STATUS_INVALID;
+    return FAIL_IN(status, "%s", path);
+}
+
 static ExitCode shrink_path(const Options *options, Arena *arena) {
     Status status;
     const char *path;
     Case subject;
+    Requirements required;
     Worker worker;
     if (!find_one_case(options->arguments.items[0], arena, &path, &status) ||
-        !case_load(path, &options->feed, arena, &subject, &status) ||
+        !load_within(options, path, &required, arena, &subject, &status) ||
         !start_target(options, options->targets.items, "", &worker, &status))
         return report_failure(&status);
+    worker.config.required = &required;
     FindingEntry stored;
     Cases history;
     entry_peek(case_folder(path, arena), arena, &stored);

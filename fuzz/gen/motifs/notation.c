@@ -11,7 +11,7 @@ typedef struct {
     const char *name;
     Term *term;
     size_t output;
-} Binding;
+} NamedTerm;
 
 typedef struct {
     Tape *tape;
@@ -19,7 +19,7 @@ typedef struct {
     Pattern *pattern;
     LIST(char) text;
     const char *next;
-    LIST(Binding) bindings;
+    LIST(NamedTerm) bindings;
     const char *broken_at;
 } Parser;
 
@@ -109,7 +109,7 @@ static const char *take_word_before(Parser *parser, char sign) {
     return NULL;
 }
 
-static const Binding *find_binding(const Parser *parser, const char *name) {
+static const NamedTerm *find_binding(const Parser *parser, const char *name) {
     for (size_t i = parser->bindings.count; i-- > 0;)
         if (strcmp(parser->bindings.items[i].name, name) == 0)
             return &parser->bindings.items[i];
@@ -118,7 +118,7 @@ static const Binding *find_binding(const Parser *parser, const char *name) {
 
 /* NULL for a name that is not bound. */
 static Term *name_term(const Parser *parser, const char *name) {
-    const Binding *binding = find_binding(parser, name);
+    const NamedTerm *binding = find_binding(parser, name);
     return !binding
                ? NULL
                : arena_copy(parser->arena,
@@ -260,7 +260,7 @@ static void parse_statement(Parser *parser) {
     Term *term = parse_term(parser);
     term->outputs = count + 1;
     for (size_t output = 0; output <= count; output++)
-        LIST_PUSH(parser->arena, parser->bindings, ((Binding){names[output], term, output}));
+        LIST_PUSH(parser->arena, parser->bindings, ((NamedTerm){names[output], term, output}));
     /* A literal with a name waits for its first reader. */
     if (!term_is_literal(term) || strcmp(names[0], "x") == 0)
         LIST_PUSH(parser->arena, parser->pattern->statements, term);

@@ -36,8 +36,8 @@ ValueId generate_layer_norm(Builder *builder, OpKind op) {
     ValueId input = main_operand(builder, op, (Need){1, MAX_RANK, ROLE_SAMPLE});
     DType dtype = builder_dtype(builder, input);
     LaneShape full = shape_of(builder, input);
-    int axis =
-        !builder->typical && tape_chance(tape, 55) ? tape_below(tape, full.rank) : full.rank - 1;
+    bool varies_axis = !builder->typical && signature_takes(&builder->options->signature, "axis");
+    int axis = varies_axis && tape_chance(tape, 55) ? tape_below(tape, full.rank) : full.rank - 1;
     LaneShape shape = shape_part(&full, axis, full.rank);
     /* RMSNormalization's scale is only said to broadcast to the normalized axes. */
     if (!builder->typical && op != OP_SIMPLIFIED_NORM && tape_chance(tape, 20))

@@ -1,7 +1,7 @@
 /* A pass proposes; the driver tidies, validates, judges and keeps. */
 #pragma once
 
-#include "graph/case.h"
+#include "graph/feed/requirements.h"
 #include "reference/evaluate.h"
 
 /* What is known of the best case so far, worked out when a pass first asks. */
@@ -17,6 +17,7 @@ typedef struct {
     Case *candidate; /* a fork of the best case, to be edited */
     Knowledge *best;
     Arena *arena;
+    const Requirements *required; /* NULL unless the case's symbols must stay as they are declared */
 } Edit;
 
 typedef enum { PROPOSED, NOT_APPLICABLE, NO_MORE } Proposal;
@@ -96,6 +97,9 @@ Proposal drop_carried(const Edit *edit, size_t index);
 
 /* extents.c */
 Proposal narrow_extent(const Edit *edit, size_t index);
+
+/* symbols.c */
+Proposal narrow_symbol(const Edit *edit, size_t index);
 
 /* ranks.c */
 Proposal drop_axis(const Edit *edit, size_t index);

@@ -191,7 +191,7 @@ Command *command_start_python(const char *python, const char *worker, const Targ
     if (!command)
         return NULL;
     Arena *arena = &command->arena;
-    python = python && *python ? python : "python3";
+    python = python && *python ? python : arena_format(arena, "%s", own_python());
     setenv("OPSIEVE_PYTHON",
            path_is_folder(python) ? path_join(arena, python, "bin/python") : python, 1);
     setenv("OPSIEVE_WORKER", resource_path(phrase("workers/%s_worker.py", worker).text, arena), 1);

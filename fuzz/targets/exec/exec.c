@@ -66,7 +66,7 @@ static const ReproRecipe tensorrt_repro = {repro_on_worker, {"protocol.py", "ten
 const TargetKind exec_target = {"exec",
                                 "COMMAND",
                                 "a program that speaks the worker protocol",
-                                TARGET_IS_COMMAND | TARGET_READS_ONNX | TARGET_NEEDS_ARGUMENT,
+                                TARGET_IS_COMMAND | TARGET_READS_ONNX | TARGET_NEEDS_ARGUMENT | TARGET_HAS_PRECONDITIONS,
                                 open_exec,
                                 build,
                                 run,

@@ -75,6 +75,10 @@ typedef enum {
 
 enum { OPSIEVE_ANY_STRIDES = 1, OPSIEVE_SIMULATED = 2 };
 
+/* The only operator of a fused kernel. Its node has the inputs and the outputs of the whole model,
+ * which `opsieve fuzz --like` names. */
+#define OPSIEVE_FUSED "(fused)"
+
 typedef struct {
     const char *name;
     uint32_t types; /* OPSIEVE_TYPE bits, of the operator's data */

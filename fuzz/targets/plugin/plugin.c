@@ -163,6 +163,21 @@ static bool run_graph(const PluginTarget *target, const Inference *inference, co
     return true;
 }
 
+static bool run_fused(const PluginTarget *target, const Inference *inference, const Graph *graph) {
+    Node whole = {OP_UNKNOWN, target->identity->name, graph->inputs, graph->outputs};
+    if (!infer_graph(inference, graph))
+        return false;
+    bool fits = fits_interface(target->model, &graph->inputs) &&
+                fits_interface(target->model, &graph->outputs);
+    LIST_EACH (id, graph->outputs) {
+        fits &= inference->facts[*id].known && !value_ids_contain(&graph->inputs, *id);
+        inference->facts[*id].tensor.data = NULL;
+    }
+    return fits ? call_plugin(target, inference, &whole)
+                : FAIL(inference->status, STATUS_UNSUPPORTED,
+                       "a fused kernel computes ordinary tensors whose shapes follow from its inputs'");
+}
+
 static bool build(void *state, const Case *subject, const BuildOptions *options, Arena *arena,
                   Status *status) {
     (void)status;
@@ -177,7 +192,7 @@ static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList 
                 Status *status) {
     const PluginTarget *target = state;
     Inference inference = inference_start(target->model, inputs, arena, status);
-    if (!run_graph(target, &inference, &target->model->graph))
+    if (!(target->identity->traits.is_fused ? run_fused : run_graph)(target, &inference, &target->model->graph))
         return false;
     LIST_EACH (id, target->model->graph.outputs)
         LIST_PUSH(arena, *outputs, inference.facts[*id].tensor);
@@ -204,7 +219,7 @@ static bool load(const char *path, PluginTarget *target, Status *status) {
         return FAIL(status, STATUS_MISSING, "%s: the plugin lacks a name, operators or `run`",
                     path);
     for (const OpsieveOp *op = plugin->ops; op->name; op++)
-        if (op_named(op->name) == OP_UNKNOWN)
+        if (op_named(op->name) == OP_UNKNOWN && strcmp(op->name, OPSIEVE_FUSED) != 0)
             return FAIL(status, STATUS_MISSING,
                         "%s: there is no operator %s; see `opsieve list ops`", path, op->name);
     return true;
@@ -231,8 +246,10 @@ static bool start(const OpsievePlugin *plugin, const TargetConfig *config, Targe
         traits_add_form(&identity->traits, LAYOUT_PADDED, "padded rows", PRECISION_FULL);
         traits_add_form(&identity->traits, LAYOUT_REVERSED, "column-major tensors", PRECISION_FULL);
     }
-    for (const OpsieveOp *op = plugin->ops; op->name; op++)
+    for (const OpsieveOp *op = plugin->ops; op->name; op++) {
+        identity->traits.is_fused |= strcmp(op->name, OPSIEVE_FUSED) == 0;
         target_declare_op(identity, op->name, op->types);
+    }
     return !plugin->precision || precision_named(plugin->precision, &identity->traits.precision) ||
            FAIL(status, STATUS_MISSING, "%s is not a precision", plugin->precision);
 }
@@ -256,7 +273,7 @@ static void *open_plugin(const TargetConfig *config, TargetIdentity *identity, S
 const TargetKind plugin_target = {"plugin",
                                   "FILE.so",
                                   "your own kernels, behind opsieve_plugin.h",
-                                  TARGET_NEEDS_ARGUMENT,
+TARGET_NEEDS_ARGUMENT | TARGET_HAS_PRECONDITIONS,
                                   open_plugin,
                                   build,
                                   run,

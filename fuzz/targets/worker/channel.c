@@ -102,12 +102,12 @@ bool message_get_tensors(Message *message, TensorList *tensors) {
     return true;
 }
 
-static void put_bytes(Message *message, Bytes bytes) {
+void message_put_bytes(Message *message, Bytes bytes) {
     message_put(message, &bytes.size, sizeof bytes.size);
     message_put(message, bytes.data, bytes.size);
 }
 
-static bool get_bytes(Message *message, Bytes *bytes) {
+bool message_get_bytes(Message *message, Bytes *bytes) {
     if (!message_get(message, &bytes->size, sizeof bytes->size) ||
         bytes->size > message->size - message->read)
         return false;
@@ -120,9 +120,9 @@ static bool get_bytes(Message *message, Bytes *bytes) {
 void message_put_case(Message *message, const Case *subject) {
     const ModelFile *file = subject->model.file;
     message_put(message, &subject->states_profile, sizeof subject->states_profile);
-    put_bytes(message, file ? (Bytes){(uint8_t *)file->path, strlen(file->path) + 1} : (Bytes){0});
+    message_put_bytes(message, file ? (Bytes){(uint8_t *)file->path, strlen(file->path) + 1} : (Bytes){0});
     message_put(message, file ? &file->outputs : &(size_t){0}, sizeof(size_t));
-    put_bytes(message,
+    message_put_bytes(message,
               (file ? onnx_write_more_outputs : onnx_write_model)(&subject->model, message->arena));
     LIST_EACH (lane, subject->lanes)
         message_put_tensors(message, lane);
@@ -153,8 +153,8 @@ bool message_get_case(Message *message, Case *subject, Status *status) {
     size_t outputs;
     Bytes model;
     if (!message_get(message, &subject->states_profile, sizeof subject->states_profile) ||
-        !get_bytes(message, &path) || !message_get(message, &outputs, sizeof outputs) ||
-        !get_bytes(message, &model))
+        !message_get_bytes(message, &path) || !message_get(message, &outputs, sizeof outputs) ||
+        !message_get_bytes(message, &model))
         return FAIL(status, STATUS_IO, "the worker got a broken message");
     while (message->read < message->size) {
         TensorList lane;

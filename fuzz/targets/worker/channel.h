@@ -16,6 +16,7 @@ typedef struct {
 typedef enum { RECEIVED, RECEIVE_CLOSED, RECEIVE_LATE, RECEIVE_BROKEN } Reception;
 
 void message_put(Message *message, const void *bytes, size_t size);
+void message_put_bytes(Message *message, Bytes bytes); /* after their size */
 void message_put_tensors(Message *message, const TensorList *tensors);
 void message_put_case(Message *message, const Case *subject);
 
@@ -24,6 +25,7 @@ Bytes message_payload(const Message *message);
 
 /* These return false if the message is too short or makes no sense. */
 bool message_get(Message *message, void *bytes, size_t size);
+bool message_get_bytes(Message *message, Bytes *bytes); /* which stay where they lie */
 bool message_get_tensors(Message *message, TensorList *tensors);
 bool message_get_case(Message *message, Case *subject, Status *status);
 

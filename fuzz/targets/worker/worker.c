@@ -105,6 +105,7 @@ static bool take_identity(Worker *worker, Message *answer) {
     END_TEXT(identity.name);
     END_TEXT(identity.version);
     END_TEXT(identity.device);
+    END_TEXT(identity.signature.attributes);
     END_TEXT(identity.traits.optimizers);
     END_TEXT(identity.traits.stand_ins.text);
     if (worker->config.overrides_precision)
@@ -133,7 +134,7 @@ static bool await_answer(Worker *worker, const char *stage, double timeout, Mess
         END_TEXT(status->trace.gist);
         END_TEXT(status->trace.op);
         status->trace.is_of_onnx = *(const char *)&status->trace.is_of_onnx != 0;
-        status->trace.stack[0] = '\0';
+        END_TEXT(status->trace.stack);
         return false;
     }
     report_loss(worker, reception == RECEIVED ? RECEIVE_BROKEN : reception, stage, timeout, status);
@@ -344,10 +345,20 @@ static bool exchange(Worker *worker, const Case *subject, const BuildOptions *op
     return true;
 }
 
+/* Every experiment passes here, so none can break what the user requires. */
+static bool may_run(const Worker *worker, const Case *subject, Status *status) {
+    const Requirements *required = worker->config.required;
+    if (worker->record.identity.traits.is_fused &&
+        !(required && required->model && case_is_of_model(subject, required->model)))
+        return FAIL(status, STATUS_UNSUPPORTED, "%s is a fused kernel, and this is not its model",
+                    worker->record.identity.name);
+    return !required || requirements_check(required, subject, status);
+}
+
 static bool run_in_worker(void *context, const Case *subject, const BuildOptions *options,
                           Arena *arena, TensorList *outputs, Status *status) {
     Worker *worker = context;
-    if (!onnx_can_write(&subject->model, status))
+    if (!onnx_can_write(&subject->model, status) || !may_run(worker, subject, status))
         return false;
     if (!worker->process && !start_timed(worker, status))
         return note_missing(worker, status);
@@ -420,7 +431,7 @@ Runner worker_runner(Worker *worker) {
                     &worker->record.identity.traits,
                     .restart = restart,
                     .rewrite = rewrites ? rewrite_in_worker : NULL,
-                    .log = worker->log};
+                    .log = worker->log, .required = worker->config.required};
 }
 
 void worker_close(Worker *worker) {
