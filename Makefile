@@ -137,5 +137,6 @@ include gpu/gpu.mk
 include fuzz/engines/engines.mk
 include fuzz/targets/targets.mk
 include fuzz/install.mk
+include python/wheel/wheel.mk
 -include tests/tests.mk tests/targets/runtimes.mk tests/bench/bench.mk
 -include $(shell find $(BUILD) \( -name venv -o -name runtimes \) -prune -o -name '*.d' -print 2>/dev/null)

@@ -11,6 +11,9 @@ GPU_SOURCES := $(sort $(shell find base gpu/check gpu/log gpu/ptx gpu/libs -name
 GPU_OBJECTS := $(GPU_SOURCES:%.c=build/objects/%.o)
 GPU_LIBRARIES := -l:libzstd.a -l:liblz4.a -l:libxxhash.a -l:libglib-2.0.a -l:libstdc++.a -lm -ldl -pthread
 
+GPU_CORE_PARTS := $(addprefix build/objects/gpu/,libs/gate.o libs/calls/embedded.o core.a)
+GPU_CORE_FLAGS := -Wl,-soname,$(notdir $(GPU_CORE)),--version-script,gpu/libs/exports/core.map,-z,nodelete
+
 # A lane is read as whatever type an instruction says, and not every loop over lanes can be vectorized.
 PTX_FLAGS := -fno-strict-aliasing -Wno-pass-failed
 build/objects/gpu/ptx/%.o: EXTRA = $(PTX_FLAGS)
@@ -29,11 +32,10 @@ build/objects/gpu/core.a: $(GPU_OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-# Nothing from an archive is exported, so our GLib and libstdc++ cannot clash with the program's.
-$(GPU_CORE): build/objects/gpu/libs/gate.o build/objects/gpu/libs/calls/embedded.o build/objects/gpu/core.a
+$(GPU_CORE): $(GPU_CORE_PARTS)
 	@mkdir -p $(@D)
 	@echo "link $@"
-	@$(LINK) -shared $^ $(GPU_LIBRARIES) -Wl,-soname,$(@F),--exclude-libs,ALL,-z,nodelete -o $@
+	@$(LINK) -shared $^ $(GPU_LIBRARIES) $(GPU_CORE_FLAGS) -o $@
 
 $(GENERATED)/gpu/%.c: gpu/libs/exports/%.txt
 	@mkdir -p $(@D)

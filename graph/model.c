@@ -134,5 +134,6 @@ bool model_find_input(const Model *model, const char *name, size_t *input, Statu
             return true;
         all = phrase("%s%s%s", all.text, *input > 0 ? ", " : "", own);
     }
-    return FAIL(status, STATUS_INVALID, "the model has no input \"%s\"; it has: %s", name, all.text);
+    return FAIL(status, STATUS_INVALID, "the model has no input \"%s\"; it has: %s", name,
+                all.text);
 }

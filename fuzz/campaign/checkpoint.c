@@ -33,7 +33,9 @@ static GeneratorFlags generator_flags(const GeneratorOptions *options, Arena *ar
     GeneratorFlags flags = {.opset = options->opset,
                             .max_nodes = options->max_nodes,
                             .large_cases = options->large_cases,
-                            .like = aim->like ? aim->like : "", .requirements = aim->requirements, .ranges = aim->ranges};
+                            .like = aim->like ? aim->like : "",
+                            .requirements = aim->requirements,
+                            .ranges = aim->ranges};
     bool names_ops = memcmp(options->ops, defaults.ops, sizeof defaults.ops) != 0;
     for (OpKind op = OP_FIRST; names_ops && op < OP_COUNT; op++)
         if (options->ops[op])

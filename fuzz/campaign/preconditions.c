@@ -39,9 +39,17 @@ static const struct {
     {WIDTH, POWER_OF, "a last extent that is a power of %d", 1, {2}},
     {WIDTH, AT_MOST, "a last extent of at most %d", 6, {4096, 1024, 256, 128, 64, 32}},
     {WIDTH, AT_LEAST, "a last extent of at least %d", 4, {2, 16, 32, 128}},
-    {ALONG_AXIS, MULTIPLE_OF, "an extent along its axis in multiples of %d", 8, {2, 4, 8, 16, 32, 64, 128, 256}},
+    {ALONG_AXIS,
+     MULTIPLE_OF,
+     "an extent along its axis in multiples of %d",
+     8,
+     {2, 4, 8, 16, 32, 64, 128, 256}},
     {HEIGHT, MULTIPLE_OF, "a second to last extent in multiples of %d", 6, {2, 4, 8, 16, 32, 64}},
-    {SECOND_WIDTH, MULTIPLE_OF, "the last extent of its second input in multiples of %d", 6, {2, 4, 8, 16, 32, 64}},
+    {SECOND_WIDTH,
+     MULTIPLE_OF,
+     "the last extent of its second input in multiples of %d",
+     6,
+     {2, 4, 8, 16, 32, 64}},
     {RANK, AT_MOST, "a rank of at most %d", 5, {5, 4, 3, 2, 1}},
     {RANK, AT_LEAST, "a rank of at least %d", 4, {1, 2, 3, 4}},
     {OTHER_RANK, AT_MOST, "later inputs of a rank of at most %d", 3, {2, 1, 0}},
@@ -126,7 +134,8 @@ static Domain *domain_of(Preconditions *learnt, OpKind op, DType dtype) {
 }
 
 /* A kernel may not be called at all for an empty result. */
-static void add_use(Preconditions *learnt, const Inference *inference, const Node *node, Uses *uses) {
+static void add_use(Preconditions *learnt, const Inference *inference, const Node *node,
+                    Uses *uses) {
     ValueId result = node_output(node, 0);
     if (op_has(node->op, TRAITS_IDLE) || result == NO_VALUE ||
         (inference->facts[result].known && tensor_count(&inference->facts[result].tensor) == 0))
@@ -170,7 +179,8 @@ static bool covers(const Domain *domain, Facts refusal, Facts other) {
     return lacked && !(lacked & other);
 }
 
-bool preconditions_rule_out(Preconditions *learnt, const Case *subject, bool is_fused, Arena *arena) {
+bool preconditions_rule_out(Preconditions *learnt, const Case *subject, bool is_fused,
+                            Arena *arena) {
     Uses uses = list_uses(learnt, subject, is_fused, arena);
     LIST_EACH (use, uses)
         for (size_t i = 0; i < use->domain->refusal_count; i++)
@@ -194,8 +204,8 @@ static void add_refusal(Domain *domain, Facts facts) {
     domain->refusal_count = kept;
 }
 
-void preconditions_learn(Preconditions *learnt, const Case *subject, bool is_fused, bool was_accepted,
-                         Arena *arena) {
+void preconditions_learn(Preconditions *learnt, const Case *subject, bool is_fused,
+                         bool was_accepted, Arena *arena) {
     Uses uses = list_uses(learnt, subject, is_fused, arena);
     const Use *blamed = NULL;
     size_t suspected = 0;

@@ -50,7 +50,8 @@ static bool judge_case(Job *job, Case *subject, Arena *arena, Status *status) {
     Judgement judgement;
     Runner runner = job->runner;
     /* Hashed, so that every shard has its part of the thorough ones. */
-    runner.options.quick = !runner.traits->is_fused && random_next(&(uint64_t){slot->number}) % CASES_A_THOROUGH_ONE != 0;
+    runner.options.quick = !runner.traits->is_fused &&
+                           random_next(&(uint64_t){slot->number}) % CASES_A_THOROUGH_ONE != 0;
     runner.options.threads = runner.traits->takes_threads ? threads_for(subject, slot->number) : 0;
     judge_run(subject, &runner, arena, &judgement);
     if (!judgement_kept_target(&judgement, status))
@@ -92,7 +93,9 @@ static bool run_case(Job *job, Skips *skips, Arena *arena, Status *status) {
                    ? settle(job, NULL, NULL)
                    : FAIL(status, STATUS_MISSING,
                           "the target lacks all that these operators, types and opsets allow%s",
-                          job->slot->unsupported.has_preconditions ? ", or needs shapes that only --like and --require can aim at" : "");
+                          job->slot->unsupported.has_preconditions
+                              ? ", or needs shapes that only --like and --require can aim at"
+                              : "");
     if (++skips->steered <= most_steered && steering_skips(job->state, &subject, arena))
         return settle(job, NULL, NULL);
     skips->steered = 0;

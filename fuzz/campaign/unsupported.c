@@ -41,10 +41,10 @@ static bool is_worth_running(Unsupported *unsupported, const Case *subject, Aren
     if (lacks_version(unsupported, &subject->model))
         return false;
     bool is_lacking = lacks_operator(unsupported, &subject->model, arena);
-    if (!unsupported->has_preconditions ||
-        (is_lacking && unsupported->skipped_in_a_row < starving))
+    if (!unsupported->has_preconditions || (is_lacking && unsupported->skipped_in_a_row < starving))
         return !is_lacking;
-    if (!preconditions_rule_out(&unsupported->preconditions, subject, unsupported->is_fused, arena)) {
+    if (!preconditions_rule_out(&unsupported->preconditions, subject, unsupported->is_fused,
+                                arena)) {
         unsupported->cases_since_retry++;
         return true;
     }
@@ -145,8 +145,8 @@ void unsupported_learn(Unsupported *unsupported, const Case *subject, Verdict ve
     if (lacks_version(unsupported, model) || !(was_refused || unsupported->has_preconditions))
         return;
     if (unsupported->has_preconditions && (was_refused || verdict == VERDICT_PASS))
-        preconditions_learn(&unsupported->preconditions, subject, unsupported->is_fused, !was_refused,
-                            arena);
+        preconditions_learn(&unsupported->preconditions, subject, unsupported->is_fused,
+                            !was_refused, arena);
     /* A branch that was not taken proves nothing. */
     LIST_EACH (node, model->graph.nodes)
         if (verdict == VERDICT_PASS && *support_of(unsupported, model, node) == SUPPORT_MISSING)
@@ -184,7 +184,8 @@ UnsupportedReport unsupported_report(const Unsupported *unsupported, Arena *aren
     UnsupportedReport report = {
         .opsets = missing_numbers(unsupported->opsets, LEARNT_OPSETS, arena),
         .ir_versions = missing_numbers(unsupported->ir_versions, LEARNT_IR_VERSIONS, arena),
-        .cases_skipped = unsupported->skipped, .preconditions = preconditions_describe(&unsupported->preconditions, arena)};
+        .cases_skipped = unsupported->skipped,
+        .preconditions = preconditions_describe(&unsupported->preconditions, arena)};
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
         for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++) {
             Numbers opsets = missing_numbers(unsupported->ops[op][dtype], LEARNT_OPSETS, arena);

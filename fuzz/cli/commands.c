@@ -84,7 +84,8 @@ void note_made_up_inputs(const Options *options, const char *path, const Case *s
     fflush(stream);
 }
 
-bool aim_generator(const Options *options, Arena *arena, GeneratorOptions *generator, Status *status) {
+bool aim_generator(const Options *options, Arena *arena, GeneratorOptions *generator,
+                   Status *status) {
     static const char *const of_the_graph[] = {"--ops", "--dtypes", "--opset", "--max-nodes"};
     for (size_t i = 0; options_have(options, "--like") && i < COUNT_OF(of_the_graph); i++)
         if (options_have(options, of_the_graph[i]))

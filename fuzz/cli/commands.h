@@ -49,8 +49,10 @@ void note_made_up_inputs(const Options *options, const char *path, const Case *s
 /* Says which target is in use, with `detail` after it. */
 void print_target_line(const Options *options, const TargetRecord *target, const char *detail);
 
-/* Gives the generator the aim of --like, --require and --val-range, and checks that it can be met. */
-bool aim_generator(const Options *options, Arena *arena, GeneratorOptions *generator, Status *status);
+/* Gives the generator the aim of --like, --require and --val-range, and checks that it can be met.
+ */
+bool aim_generator(const Options *options, Arena *arena, GeneratorOptions *generator,
+                   Status *status);
 
 /* Reads the file of --known, if one was named. */
 bool read_known_file(const Options *options, Arena *arena, KnownList *known, Status *status);

@@ -52,16 +52,19 @@ static bool describe_known_races(Exchange *exchange, const Job *job, Arena *aren
     return true;
 }
 
-static bool copy_texts(char texts[MOST_SETTINGS][SETTING_BYTES], const Strings *list, const char *flag,
-                       Status *status) {
+static bool copy_texts(char texts[MOST_SETTINGS][SETTING_BYTES], const Strings *list,
+                       const char *flag, Status *status) {
     for (size_t i = 0; i < list->count; i++)
-        if (i == MOST_SETTINGS || g_strlcpy(texts[i], list->items[i], SETTING_BYTES) >= SETTING_BYTES)
-            return FAIL(status, STATUS_INVALID, "%s: a guided engine takes %d settings of up to %d bytes",
-                        flag, MOST_SETTINGS, SETTING_BYTES - 1);
+        if (i == MOST_SETTINGS ||
+            g_strlcpy(texts[i], list->items[i], SETTING_BYTES) >= SETTING_BYTES)
+            return FAIL(status, STATUS_INVALID,
+                        "%s: a guided engine takes %d settings of up to %d bytes", flag,
+                        MOST_SETTINGS, SETTING_BYTES - 1);
     return true;
 }
 
-static bool describe_generator(Exchange *exchange, const GeneratorOptions *generator, Status *status) {
+static bool describe_generator(Exchange *exchange, const GeneratorOptions *generator,
+                               Status *status) {
     const AimFlags *aim = &generator->aim->flags;
     exchange->generator = *generator;
     g_strlcpy(exchange->like, aim->like ? aim->like : "", sizeof exchange->like);
@@ -231,7 +234,8 @@ static bool run_engine(Job *job, Status *status) {
     bool working = supervisor.exchange != NULL;
     if (working) {
         supervisor.exchange->most_cases = share;
-        working = describe_generator(supervisor.exchange, &job->state->generator, status) && describe_target(supervisor.exchange, &job->worker, status) &&
+        working = describe_generator(supervisor.exchange, &job->state->generator, status) &&
+                  describe_target(supervisor.exchange, &job->worker, status) &&
                   describe_known_races(supervisor.exchange, job, &arena, status) &&
                   supervise(&supervisor, status);
         exchange_close(supervisor.exchange);

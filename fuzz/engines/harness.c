@@ -122,17 +122,20 @@ static Strings read_texts(char texts[MOST_SETTINGS][SETTING_BYTES]) {
 }
 
 static bool load_aim(Exchange *exchange, Status *status) {
-    AimFlags flags = {exchange->like, read_texts(exchange->requirements), read_texts(exchange->ranges)};
+    AimFlags flags = {exchange->like, read_texts(exchange->requirements),
+                      read_texts(exchange->ranges)};
     exchange->generator.aim = aim_load(&flags, &harness.arena, status);
     return exchange->generator.aim != NULL;
 }
 
 static bool open_target(Exchange *exchange, Status *status) {
-    TargetConfig config = {.settings = read_texts(exchange->settings), .overrides_precision = exchange->overrides_precision,
+    TargetConfig config = {.settings = read_texts(exchange->settings),
+                           .overrides_precision = exchange->overrides_precision,
                            .precision = exchange->precision,
                            .run_timeout = exchange->run_timeout,
                            .build_timeout = exchange->build_timeout,
-                           .gpu = exchange->gpu, .required = &exchange->generator.aim->required};
+                           .gpu = exchange->gpu,
+                           .required = &exchange->generator.aim->required};
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
         if (INJECTED(exchange->faults, fault))
             LIST_PUSH(&harness.arena, config.faults, fault_infos[fault].name);

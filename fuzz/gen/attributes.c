@@ -4,7 +4,8 @@ enum { PERCENT_OF_DEFAULTS_WRITTEN = 20 };
 
 bool has_attribute(const Builder *builder, const Node *node, const char *name) {
     const AttributeSpec *spec = op_attribute(node->op, name);
-    return spec && opset_within(builder->model->opset, spec->since, spec->before) && signature_takes(&builder->options->signature, name);
+    return spec && opset_within(builder->model->opset, spec->since, spec->before) &&
+           signature_takes(&builder->options->signature, name);
 }
 
 static bool is_written(Builder *builder, const Node *node, const char *name, bool is_default) {

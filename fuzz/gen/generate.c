@@ -12,7 +12,10 @@ enum { ATTEMPTS_A_NODE = 4 };
 const Aim no_aim;
 
 GeneratorOptions generator_defaults(void) {
-    GeneratorOptions options = {.dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES, .large_cases = DEFAULT_LARGE_CASES, .aim = &no_aim};
+    GeneratorOptions options = {.dtypes = DTYPES_ALL,
+                                .max_nodes = DEFAULT_MAX_NODES,
+                                .large_cases = DEFAULT_LARGE_CASES,
+                                .aim = &no_aim};
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
         options.ops[op] = true;
     return options;
@@ -165,7 +168,8 @@ static bool meets_requirements(const GeneratorOptions *options, const Case *subj
     const Requirements *required = &options->aim->required;
     Status ignored;
     LIST_EACH (value, subject->model.values)
-        if (required->is_finite && value->initializer && tensor_holds_beyond(value->initializer, DBL_MAX))
+        if (required->is_finite && value->initializer &&
+            tensor_holds_beyond(value->initializer, DBL_MAX))
             return false;
     return requirements_check(required, subject, &ignored);
 }
@@ -194,7 +198,8 @@ bool generate_case(const GeneratorOptions *options, Tape *tape, Arena *arena, Ca
             return true;
     }
     return FAIL(status, STATUS_INVALID,
-                "no graph fits these operators, types, opset and number of nodes%s", options->aim->required.ranges.count > 0 ? ", with values in that range" : "");
+                "no graph fits these operators, types, opset and number of nodes%s",
+                options->aim->required.ranges.count > 0 ? ", with values in that range" : "");
 }
 
 bool generator_check(const GeneratorOptions *options, Status *status) {

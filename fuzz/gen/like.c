@@ -22,8 +22,9 @@ static Shape shape_of_input(const Draw *draw, size_t input) {
     for (int axis = 0; axis < shape.rank; axis++) {
         int symbol = draw->aim->symbol_at[input][axis];
         if (symbol >= 0)
-            shape.dims[axis] = draw->sizes[symbol] ? draw->sizes[symbol]
-                                                   : draw->aim->symbols.items[symbol].sizes.items[0];
+            shape.dims[axis] = draw->sizes[symbol]
+                                   ? draw->sizes[symbol]
+                                   : draw->aim->symbols.items[symbol].sizes.items[0];
     }
     return shape;
 }
@@ -80,8 +81,9 @@ static int64_t draw_position(const Draw *draw, int index, bool is_first) {
     case 1:
         return tape_below(tape, 24) % fitting;
     case 2:
-        position = count_below(symbol, edges[is_large ? edge_count - 1 : tape_below(tape, edge_count)]) +
-                   tape_below(tape, 3) - 1;
+        position =
+            count_below(symbol, edges[is_large ? edge_count - 1 : tape_below(tape, edge_count)]) +
+            tape_below(tape, 3) - 1;
         break;
     case 3:
         return tape_below(tape, 65536) % fitting;
@@ -105,7 +107,8 @@ static bool draw_symbol(Draw *draw, int index, Bindings *bindings) {
         int64_t position = wanted + (step % 2 ? -(step + 1) / 2 : step / 2);
         if (position < 0 || position >= (int64_t)symbol->sizes.count)
             continue;
-        draw->sizes[index] = bindings->items[bindings->count - 1].size = symbol->sizes.items[position];
+        draw->sizes[index] = bindings->items[bindings->count - 1].size =
+            symbol->sizes.items[position];
         if (requirements_allow(&draw->aim->required, bindings))
             return true;
     }
@@ -174,7 +177,8 @@ static bool draw_shapes(Draw *draw, const int64_t *before, TensorList *run) {
                           : input);
         }
         double usual = fmax((double)draw->builder.features.element_limit, largest_input(draw, -1));
-        if (shapes_fit(draw, run, fmin(most_elements, 4 * usual * (1 + tries * tries * tries / 64.0))))
+        if (shapes_fit(draw, run,
+                       fmin(most_elements, 4 * usual * (1 + tries * tries * tries / 64.0))))
             return true;
     }
     return false;
@@ -217,7 +221,9 @@ static void fill_inputs(Draw *draw, Case *subject) {
             continue;
         tape_next_record(builder->tape);
         Role role = role_of(model, id);
-        role = is_tame ? ROLE_CHANCE : role == ROLE_DATA && tape_chance(builder->tape, 15) ? ROLE_SAMPLE : role;
+        role = is_tame                                               ? ROLE_CHANCE
+               : role == ROLE_DATA && tape_chance(builder->tape, 15) ? ROLE_SAMPLE
+                                                                     : role;
         Fill fill = draw_fill(builder, value->dtype, role);
         fill.bounds = requirements_bounds(&draw->aim->required, value->name);
         for (size_t run = 0; run < case_run_count(subject); run++) {
@@ -232,8 +238,12 @@ static bool try_case(const GeneratorOptions *options, Tape *tape, Arena *arena, 
                      Status *status) {
     const Aim *aim = options->aim;
     const Model *model = aim->required.model;
-    Draw draw = {aim, model, {options, tape, arena}, model_shape_values(model, arena),
-                 ARENA_NEW(arena, int64_t, aim->symbols.count), status};
+    Draw draw = {aim,
+                 model,
+                 {options, tape, arena},
+                 model_shape_values(model, arena),
+                 ARENA_NEW(arena, int64_t, aim->symbols.count),
+                 status};
     tape_next_record(tape);
     Features *features = &draw.builder.features;
     int64_t limit = tape_below(tape, 1000) >= 1000 - options->large_cases
@@ -242,13 +252,15 @@ static bool try_case(const GeneratorOptions *options, Tape *tape, Arena *arena, 
     features->element_limit = MAX(limit, (int64_t)fmin(8 * largest_input(&draw, -1), 0x1p40));
     features->equal_rows = tape_chance(tape, 10);
     features->special_values = tape_chance(tape, 6) && !aim->required.is_finite;
-    InputOptions others = {.ranges = aim->required.ranges, .seed = (uint64_t)tape_below(tape, 65536)};
+    InputOptions others = {.ranges = aim->required.ranges,
+                           .seed = (uint64_t)tape_below(tape, 65536)};
     int runs = 1 + TAPE_WEIGHTED(tape, 60, 30, 10);
     *subject = (Case){*model};
     for (int lane = 0; lane < FIRST_RUN_LANE + runs; lane++) {
         TensorList run = {0};
         const int64_t *before = arena_copy(arena, draw.sizes, aim->symbols.count * sizeof *before);
-        if (lane >= FIRST_RUN_LANE && !draw_shapes(&draw, lane > FIRST_RUN_LANE ? before : NULL, &run))
+        if (lane >= FIRST_RUN_LANE &&
+            !draw_shapes(&draw, lane > FIRST_RUN_LANE ? before : NULL, &run))
             return false;
         LIST_PUSH(arena, subject->lanes, run);
     }

@@ -17,7 +17,8 @@ static bool find_axis(const Case *subject, const char *symbol, Axis *found) {
     for (found->input = 0; found->input < subject->model.graph.inputs.count; found->input++) {
         const Declaration *declared = input_value(subject, found->input)->declared;
         for (found->axis = 0; found->axis < declared->shape.rank; found->axis++)
-            if (declared->symbols[found->axis] && strcmp(declared->symbols[found->axis], symbol) == 0)
+            if (declared->symbols[found->axis] &&
+                strcmp(declared->symbols[found->axis], symbol) == 0)
                 return true;
     }
     return false;
@@ -79,7 +80,8 @@ static size_t count_strays(Case *subject, const Requirements *required, Arena *a
     Sources sources = case_sources(subject, arena);
     size_t strays = 0;
     LIST_EACH (source, sources) {
-        Bounds bounds = requirements_bounds(required, model_value(&subject->model, source->id)->name);
+        Bounds bounds =
+            requirements_bounds(required, model_value(&subject->model, source->id)->name);
         bool holds = true;
         for (size_t lane = 0; lane < source_lanes(subject, source); lane++)
             holds &= bounds_hold(bounds, source_tensor(subject, source, lane));
@@ -90,7 +92,8 @@ static size_t count_strays(Case *subject, const Requirements *required, Arena *a
 
 bool edit_keeps_requirements(Case *candidate, Case *parent, const Requirements *required,
                              Arena *arena) {
-    bool is_cut = graph_node_count(&candidate->model.graph) < graph_node_count(&parent->model.graph);
+    bool is_cut =
+        graph_node_count(&candidate->model.graph) < graph_node_count(&parent->model.graph);
     Axis ignored;
     LIST_EACH (condition, required->conditions)
         LIST_EACH (symbol, condition->symbols)

@@ -252,8 +252,8 @@ static bool run_passes(Search *search, size_t first, size_t end) {
     bool improved = false;
     for (size_t i = first; i < end; i++) {
         progress_report(search->runner->progress, "shrinking, pass", i, COUNT_OF(passes));
-        search->keeps_error_plain =
-            i >= COUNT_OF(passes) - VALUE_PASSES || passes[i] == narrow_extent || passes[i] == narrow_symbol;
+        search->keeps_error_plain = i >= COUNT_OF(passes) - VALUE_PASSES ||
+                                    passes[i] == narrow_extent || passes[i] == narrow_symbol;
         improved |= run_pass(search, passes[i]);
     }
     return improved;

@@ -5,9 +5,10 @@
 extern const TargetKind cuda_target, sim_target, ort_target, openvino_target, ggml_target,
     tensorrt_target, torch_target, plugin_target, exec_target, transform_target, python_target;
 
-const TargetKind *const target_kinds[] = {
-    &cuda_target,  &sim_target,    &ort_target,  &openvino_target,  &ggml_target, &tensorrt_target,
-    &torch_target, &plugin_target, &exec_target, &transform_target, &python_target, NULL};
+const TargetKind *const target_kinds[] = {&cuda_target,      &sim_target,    &ort_target,
+                                          &openvino_target,  &ggml_target,   &tensorrt_target,
+                                          &torch_target,     &plugin_target, &exec_target,
+                                          &transform_target, &python_target, NULL};
 
 const TargetKind *target_named(const char *name) {
     const TargetKind *const *kind = target_kinds;

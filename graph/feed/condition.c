@@ -42,13 +42,13 @@ static const struct {
     Operation operation;
     int precedence;
 } operators[] = {
-    {"or", EITHER, OF_OR},          {"||", EITHER, OF_OR},        {"and", BOTH, OF_AND},
-    {"&&", BOTH, OF_AND},           {"==", EQUAL, OF_COMPARISON}, {"!=", UNEQUAL, OF_COMPARISON},
-    {"<<", SHIFT_LEFT, OF_SHIFT},   {"<=", AT_MOST, OF_COMPARISON},
-    {">=", AT_LEAST, OF_COMPARISON}, {"<", BELOW, OF_COMPARISON},
-    {">", ABOVE, OF_COMPARISON},    {"&", BIT_AND, OF_BITS},      {"+", SUM, OF_SUM},
-    {"-", DIFFERENCE, OF_SUM},      {"**", POWER, OF_POWER},      {"*", PRODUCT, OF_PRODUCT},
-    {"//", QUOTIENT, OF_PRODUCT},   {"/", QUOTIENT, OF_PRODUCT},  {"%", REMAINDER, OF_PRODUCT},
+    {"or", EITHER, OF_OR},        {"||", EITHER, OF_OR},          {"and", BOTH, OF_AND},
+    {"&&", BOTH, OF_AND},         {"==", EQUAL, OF_COMPARISON},   {"!=", UNEQUAL, OF_COMPARISON},
+    {"<<", SHIFT_LEFT, OF_SHIFT}, {"<=", AT_MOST, OF_COMPARISON}, {">=", AT_LEAST, OF_COMPARISON},
+    {"<", BELOW, OF_COMPARISON},  {">", ABOVE, OF_COMPARISON},    {"&", BIT_AND, OF_BITS},
+    {"+", SUM, OF_SUM},           {"-", DIFFERENCE, OF_SUM},      {"**", POWER, OF_POWER},
+    {"*", PRODUCT, OF_PRODUCT},   {"//", QUOTIENT, OF_PRODUCT},   {"/", QUOTIENT, OF_PRODUCT},
+    {"%", REMAINDER, OF_PRODUCT},
 };
 
 typedef struct {
@@ -102,7 +102,8 @@ static const Expression *parse_operand(Parser *parser) {
     }
     const char *start = parser->next;
     if (!parser->expected && isdigit((unsigned char)*start))
-        return keep(parser, (Expression){LEAF, .number = strtoll(start, (char **)&parser->next, 10)});
+        return keep(parser,
+                    (Expression){LEAF, .number = strtoll(start, (char **)&parser->next, 10)});
     while (!parser->expected && is_of_a_name(*parser->next))
         parser->next++;
     expect(parser, parser->next > start, "a number or a symbol");
@@ -115,7 +116,8 @@ static const Expression *parse_choices(Parser *parser, const Expression *left) {
     const char *closing = take(parser, "(") ? ")" : take(parser, "[") ? "]" : NULL;
     const Expression *any = &zero;
     expect(parser, closing != NULL, "a list such as (64, 128)");
-    for (bool more = closing != NULL; more && !comes_next(parser, closing); more = take(parser, ",")) {
+    for (bool more = closing != NULL; more && !comes_next(parser, closing);
+         more = take(parser, ",")) {
         const Expression *equal = keep(parser, (Expression){EQUAL, left, parse(parser, OF_BITS)});
         any = keep(parser, (Expression){EITHER, any, equal});
     }
@@ -154,9 +156,8 @@ bool condition_parse(const char *text, Arena *arena, Condition *condition, Statu
     const Expression *root = parse(&parser, OF_OR);
     expect(&parser, !*parser.next, "an operator such as == or <=");
     *condition = (Condition){text, root, parser.symbols};
-    return !parser.expected ||
-           FAIL(status, STATUS_INVALID, "expected %s %s%s", parser.expected,
-                *parser.next ? "at: " : "at its end", parser.next);
+    return !parser.expected || FAIL(status, STATUS_INVALID, "expected %s %s%s", parser.expected,
+                                    *parser.next ? "at: " : "at its end", parser.next);
 }
 
 Binding *bindings_find(const Bindings *bindings, const char *symbol) {
@@ -218,7 +219,8 @@ static Wide apply(Operation operation, Wide left, Wide right) {
 /* Returns false if the value hangs on a symbol that is not bound. */
 static bool evaluate(const Expression *expression, const Bindings *bindings, Wide *value) {
     if (expression->operation == LEAF) {
-        const Binding *bound = expression->symbol ? bindings_find(bindings, expression->symbol) : NULL;
+        const Binding *bound =
+            expression->symbol ? bindings_find(bindings, expression->symbol) : NULL;
         *value = bound ? bound->size : expression->number;
         return bound || !expression->symbol;
     }

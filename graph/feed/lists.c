@@ -74,8 +74,8 @@ static bool check_range(const NamedNumbers *range, const Model *model, Status *s
                     range->numbers.items[0], range->numbers.items[1]);
     size_t input;
     if (*range->name && !model)
-        return FAIL(status, STATUS_INVALID, "%s must be an input of a model, so name one with --like",
-                    range->name);
+        return FAIL(status, STATUS_INVALID,
+                    "%s must be an input of a model, so name one with --like", range->name);
     return !*range->name || model_find_input(model, range->name, &input, status);
 }
 

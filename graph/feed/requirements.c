@@ -37,8 +37,9 @@ static bool check_symbol(const Model *model, const char *symbol, Status *status)
                 all = phrase("%s%s %s", all.text, *all.text ? "," : "", own);
         }
     }
-    return FAIL(status, STATUS_INVALID, "the model's inputs have no symbolic extent %s; they have%s",
-                symbol, *all.text ? all.text : " none");
+    return FAIL(status, STATUS_INVALID,
+                "the model's inputs have no symbolic extent %s; they have%s", symbol,
+                *all.text ? all.text : " none");
 }
 
 bool requirements_set_model(Requirements *required, const Model *model, Status *status) {
@@ -159,8 +160,8 @@ static Bytes graph_bytes(const Model *model, Arena *arena) {
         value->declared = NULL;
     for (int side = 0; side < 2; side++)
         LIST_EACH (id, *(side ? &bare.graph.outputs : &bare.graph.inputs))
-            model_value(&bare, *id)->declared =
-                arena_copy(arena, &(Declaration){model_value(model, *id)->dtype}, sizeof(Declaration));
+            model_value(&bare, *id)->declared = arena_copy(
+                arena, &(Declaration){model_value(model, *id)->dtype}, sizeof(Declaration));
     NodeSites sites = graph_all_nodes(&bare.graph, arena);
     LIST_EACH (site, sites)
         site->node->name = NULL;
@@ -177,7 +178,8 @@ static bool run_fits(const TensorList *run, const Model *model, Arena *arena) {
             return false;
         for (int axis = 0; axis < shape->rank; axis++)
             if (input->declared->symbols[axis] &&
-                !bind(&bindings, (Binding){input->declared->symbols[axis], shape->dims[axis]}, arena))
+                !bind(&bindings, (Binding){input->declared->symbols[axis], shape->dims[axis]},
+                      arena))
                 return false;
     }
     return true;

@@ -32,7 +32,7 @@ void judgement_set_failure(Judgement *judgement, const Status *status) {
         [STATUS_MISSING] = VERDICT_UNSUPPORTED, [STATUS_UNDECIDED] = VERDICT_UNDECIDED,
         [STATUS_REJECTED] = VERDICT_REJECTED,   [STATUS_UNSAFE] = VERDICT_UNSAFE,
         [STATUS_CRASH] = VERDICT_CRASH,         [STATUS_TIMEOUT] = VERDICT_TIMEOUT,
-[STATUS_WRONG] = VERDICT_WRONG,
+        [STATUS_WRONG] = VERDICT_WRONG,
     };
     judgement->verdict = verdicts[status->code];
     judgement->tight = 0;

@@ -40,7 +40,9 @@ def _take_options(flags: dict[str, Any]) -> tuple[str | None, list[str]]:
         import torch  # noqa: F401 (each copy of this process then has it)
     layouts = [*STRIDED] if flags.pop("strides", False) else []
     layouts += [MISALIGNED] if flags.pop("alignment", False) else []
-    flags["require"] = items(flags.get("require")) + ([] if flags.pop("empty", False) else ["nonempty"])
+    flags["require"] = items(flags.get("require")) + (
+        [] if flags.pop("empty", False) else ["nonempty"]
+    )
     return device if framework == "torch" else None, layouts
 
 
@@ -48,7 +50,10 @@ def _saved_folder(subject: Subject, flags: dict[str, Any]) -> Path:
     """One for each test, function and domain: an example from another domain would prove nothing."""
     test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
     domain = {name: flags.get(name) for name in ("ops", "dtypes", "opset", "require", "val_range")}
-    home = getattr(subject.function, "__module__", ""), getattr(subject.function, "__qualname__", "")
+    home = (
+        getattr(subject.function, "__module__", ""),
+        getattr(subject.function, "__qualname__", ""),
+    )
     digest = hashlib.sha256(repr((test, home, subject.name, words(domain))).encode())
     digest.update(flags["like"].read_bytes() if flags.get("like") else b"")
     stem = re.sub(r"\W+", "-", test.rpartition("::")[2] or subject.name).strip("-")[:80]

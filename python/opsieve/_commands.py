@@ -28,7 +28,9 @@ def _judge(command: str, models: list[Model], flags: dict[str, Any], scratch: Sc
     for name in flags.keys() & {"inputs", "outputs"}:
         flags[name] = tensor_files(flags[name], scratch.path / name)
     answer = run([command, *words(flags), "--", *map(str, paths)])
-    if not answer.rows or (answer.code == 2 and all(row["verdict"] == "pass" for row in answer.rows)):
+    if not answer.rows or (
+        answer.code == 2 and all(row["verdict"] == "pass" for row in answer.rows)
+    ):
         raise Error(answer.trouble)
     if command == "shrink" and answer.rows[0]["verdict"] in FINDINGS:
         return Result(answer.rows[0], Path(flags["out"]), scratch)

@@ -28,7 +28,11 @@ def _number(value: Any) -> str:
 
 
 def _literal(array: Array) -> str:
-    return _number(array[()]) if array.ndim == 0 else f"[{', '.join(_literal(array[n, ...]) for n in range(len(array)))}]"
+    return (
+        _number(array[()])
+        if array.ndim == 0
+        else f"[{', '.join(_literal(array[n, ...]) for n in range(len(array)))}]"
+    )
 
 
 def _array_code(name: str, array: Array, file: Path, is_torch: bool) -> list[str]:
@@ -50,7 +54,11 @@ def _array_code(name: str, array: Array, file: Path, is_torch: bool) -> list[str
         np.save(file, array.astype(np.float32) if array.dtype.kind == "V" else array)
         listed = f"np.load({str(file)!r})"
     code = f"{name} = {'torch.tensor' if is_torch else 'np.array'}({listed}, {dtype})"
-    return [code] if flat.size > MOST_LISTED else textwrap.wrap(code, 96, subsequent_indent="    ", break_on_hyphens=False)
+    return (
+        [code]
+        if flat.size > MOST_LISTED
+        else textwrap.wrap(code, 96, subsequent_indent="    ", break_on_hyphens=False)
+    )
 
 
 def _identifier(name: str, fallback: str) -> str:
@@ -60,7 +68,9 @@ def _identifier(name: str, fallback: str) -> str:
 
 def _tensors(folder: Path, stem: str) -> list[Array]:
     count = len(list(folder.glob(f"{stem}_*.pb")))
-    return [numpy_helper.to_array(onnx.load_tensor(folder / f"{stem}_{n}.pb")) for n in range(count)]
+    return [
+        numpy_helper.to_array(onnx.load_tensor(folder / f"{stem}_{n}.pb")) for n in range(count)
+    ]
 
 
 def _call_code(subject: Subject, model: onnx.ModelProto, run: Path, layout: str) -> list[str]:
@@ -70,7 +80,9 @@ def _call_code(subject: Subject, model: onnx.ModelProto, run: Path, layout: str)
         text = repr(value)
         if isinstance(value, np.ndarray):
             text = _identifier(given, f"input_{position}")
-            lines += _array_code(text, value, run / f"argument_{position}.npy", bool(subject.device))
+            lines += _array_code(
+                text, value, run / f"argument_{position}.npy", bool(subject.device)
+            )
             if subject.device not in (None, "cpu"):
                 lines.append(f"{text} = {text}.to({subject.device!r})")
             if layout:
@@ -81,7 +93,8 @@ def _call_code(subject: Subject, model: onnx.ModelProto, run: Path, layout: str)
 
 def _values(label: str, arrays: list[Array]) -> list[str]:
     return [
-        f"{label}: " + np.array2string(array, 100, separator=", ", prefix=f"{label}: ", threshold=64)
+        f"{label}: "
+        + np.array2string(array, 100, separator=", ", prefix=f"{label}: ", threshold=64)
         for array in arrays
     ]
 
@@ -108,5 +121,10 @@ def describe_failure(subject: Subject, finding: Result, folder: Path, origin: st
     if row.get("history"):
         lines += ["", "It fails only after earlier calls, which are stored with it."]
     elif repeats.get("times") != repeats.get("of"):
-        lines += ["", f"It is flaky: it failed again in {repeats['times']} of {repeats['of']} tries."]
-    return "\n".join([*lines, "", f"{origin} It is saved in {folder}, and is tried first next time."])
+        lines += [
+            "",
+            f"It is flaky: it failed again in {repeats['times']} of {repeats['of']} tries.",
+        ]
+    return "\n".join(
+        [*lines, "", f"{origin} It is saved in {folder}, and is tried first next time."]
+    )

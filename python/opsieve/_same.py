@@ -59,7 +59,9 @@ class SummedInFloat32(np.ndarray[Any, Any]):
 
         if "out" in keywords:
             keywords["out"] = tuple(map(plain, keywords["out"]))
-        is_widened = method != "__call__" and ufunc is np.add and is_float(self) and self.itemsize < 4
+        is_widened = (
+            method != "__call__" and ufunc is np.add and is_float(self) and self.itemsize < 4
+        )
         if is_widened:
             keywords["dtype"] = np.float32
         result = getattr(ufunc, method)(*map(plain, operands), **keywords)
@@ -105,7 +107,8 @@ class Scatter:
         in_sums = roundoff(self.sum_type) * self.terms**0.5
         for _ in range(count):
             shaken = [
-                wide * (1 + max(roundoff(own.dtype), in_sums) * self.random.uniform(-1, 1, own.shape))
+                wide
+                * (1 + max(roundoff(own.dtype), in_sums) * self.random.uniform(-1, 1, own.shape))
                 if is_float(own)
                 else own
                 for own, wide in zip(self.inputs, self.wide, strict=True)
@@ -134,7 +137,11 @@ class Scatter:
     def count_tight(self, position: int, dtype: Any) -> int:
         is_half = any(is_float(item) and item.itemsize == 2 for item in self.inputs)
         size = mean_size(self.exact[position].astype(np.float64))
-        return int(np.sum(self.tolerance(position, dtype) <= max(size * (5e-2 if is_half else 1e-3), 2e-38)))
+        return int(
+            np.sum(
+                self.tolerance(position, dtype) <= max(size * (5e-2 if is_half else 1e-3), 2e-38)
+            )
+        )
 
 
 @dataclass
@@ -147,7 +154,14 @@ class Pair(Subject):
     def run(self, model: onnx.ModelProto, inputs: list[Array], layout: str) -> list[Array]:
         try:
             scatter = Scatter(self.evaluate, inputs)
-        except (ArithmeticError, AttributeError, LookupError, NameError, TypeError, ValueError) as error:
+        except (
+            ArithmeticError,
+            AttributeError,
+            LookupError,
+            NameError,
+            TypeError,
+            ValueError,
+        ) as error:
             raise Error(f"the reference failed: {type(error).__name__}: {error}") from error
         results = self.make(self.call_for(model, inputs), layout)
         shapes, wanted = ([list(item.shape) for item in own] for own in (results, scatter.exact))
@@ -182,7 +196,9 @@ class Pair(Subject):
 
     def counts(self) -> tuple[int, int]:
         """The elements of all runs that passed, and how many of them were tight."""
-        lines = [line for file in self.scratch.glob("counts-*") for line in file.read_text().splitlines()]
+        lines = [
+            line for file in self.scratch.glob("counts-*") for line in file.read_text().splitlines()
+        ]
         return (
             sum(int(line.split()[0]) for line in lines),
             sum(int(line.split()[1]) for line in lines),

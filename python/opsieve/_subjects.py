@@ -73,7 +73,9 @@ class Subject:
 
 
 def results_of(result: Any, name: str) -> list[Array]:
-    arrays = [to_numpy(item) for item in (result if isinstance(result, (tuple, list)) else [result])]
+    arrays = [
+        to_numpy(item) for item in (result if isinstance(result, (tuple, list)) else [result])
+    ]
     if any(array.dtype == object for array in arrays):
         raise TypeError(f"{name} must return an array or a tuple of arrays, and not {result!r:.60}")
     return arrays
@@ -123,7 +125,9 @@ class Operator(Subject):
         if not row:
             raise Error(f"there is no operator {self.op}; see `opsieve list ops`")
         self.op = row["name"]
-        self.opset = self.opset or min(NEWEST_OPSET, max(last for _, last in row["dtypes"].values()))
+        self.opset = self.opset or min(
+            NEWEST_OPSET, max(last for _, last in row["dtypes"].values())
+        )
         if not self.dtypes:
             self.dtypes = ["float32"] if "float32" in row["dtypes"] else list(row["dtypes"])
         known = [n for n, (first, last) in row["attributes"].items() if first <= self.opset <= last]

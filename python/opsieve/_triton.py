@@ -67,7 +67,9 @@ def warm_up() -> None:
 
 
 def _leaves(value: Any) -> list[Any]:
-    return [leaf for item in value for leaf in _leaves(item)] if isinstance(value, tuple) else [value]
+    return (
+        [leaf for item in value for leaf in _leaves(item)] if isinstance(value, tuple) else [value]
+    )
 
 
 def _for_triton(value: Any) -> Any:
@@ -112,7 +114,9 @@ def _choose_config(tuner: Any, keywords: dict[str, Any]) -> list[Any]:
     that a campaign tests them all, and a case meets the same one again."""
     given = {**tuner.nargs, **keywords}
     key = repr([given[name] for name in tuner.keys if name in given])
-    configs = sorted(PRUNE(tuner, keywords), key=lambda own: hashlib.sha256(f"{key}{own}".encode()).digest())
+    configs = sorted(
+        PRUNE(tuner, keywords), key=lambda own: hashlib.sha256(f"{key}{own}".encode()).digest()
+    )
     for config in configs:
         with contextlib.suppress(OutOfResources, CompileTimeAssertionFailure):
             tuner.fn.run(*tuner.nargs.values(), **keywords | config.all_kwargs() | {"warmup": True})

@@ -61,7 +61,9 @@ def _run_nvrtc(path: Path, options: Sequence[str]) -> str:
     _, program = nvrtc.nvrtcCreateProgram(path.read_bytes(), os.fsencode(path), 0, [], [])
     try:
         if nvrtc.nvrtcCompileProgram(program, len(words), words)[0]:
-            nvrtc.nvrtcGetProgramLog(program, log := bytes(nvrtc.nvrtcGetProgramLogSize(program)[1]))
+            nvrtc.nvrtcGetProgramLog(
+                program, log := bytes(nvrtc.nvrtcGetProgramLogSize(program)[1])
+            )
             raise Error(f"{path}: NVRTC failed:\n{log[:-1].decode(errors='replace')}")
         nvrtc.nvrtcGetPTX(program, ptx := bytes(nvrtc.nvrtcGetPTXSize(program)[1]))
         return ptx[:-1].decode()
@@ -95,13 +97,17 @@ class _Parameter:
             raise TypeError(f"it is {self.c_type}, and so takes an array or None")
         if isinstance(value, (ctypes.Structure, bytes)):
             packed = bytes(value)
-        elif element in ("float16", "bfloat16") or self.ptx_type[0] == "f" or (
-            "float" in element if element else isinstance(value, (float, np.floating))
+        elif (
+            element in ("float16", "bfloat16")
+            or self.ptx_type[0] == "f"
+            or ("float" in element if element else isinstance(value, (float, np.floating)))
         ):
             packed = np.array(float(value), element or f"f{self.size}").tobytes()
         else:
             number = int(value) if isinstance(value, np.bool_) else operator.index(value)
-            packed = number.to_bytes(self.size, "little", signed=number < 0 or element in ("int32", "int64"))
+            packed = number.to_bytes(
+                self.size, "little", signed=number < 0 or element in ("int32", "int64")
+            )
         if len(packed) != self.size:
             raise TypeError(f"it has {self.size} bytes, and {len(packed)} were given")
         return packed
@@ -123,7 +129,9 @@ class Kernel:
         self.name = self.name or symbol
         while re.search(r"<[^<>]*>", listed):
             listed = re.sub(r"<[^<>]*>", "", listed)
-        found = re.findall(r"\.param (?:\.align \d+ )?\.([a-z])(\d+)[^,\[]*(?:\[(\d+))?", declarations)
+        found = re.findall(
+            r"\.param (?:\.align \d+ )?\.([a-z])(\d+)[^,\[]*(?:\[(\d+))?", declarations
+        )
         c_types = listed.split(", ") if symbol.startswith("_Z") else []
         c_types = c_types if len(c_types) == len(found) else [""] * len(found)
         self._parameters = [
@@ -142,9 +150,13 @@ class Kernel:
 
     def _launch(self, shape: list[int], shared_bytes: int, *arguments: Any) -> None:
         if len(arguments) != len(self._parameters):
-            raise TypeError(f"{self!r} takes {len(self._parameters)} arguments, not {len(arguments)}")
+            raise TypeError(
+                f"{self!r} takes {len(self._parameters)} arguments, not {len(arguments)}"
+            )
         parameters = []
-        for position, (parameter, value) in enumerate(zip(self._parameters, arguments, strict=True)):
+        for position, (parameter, value) in enumerate(
+            zip(self._parameters, arguments, strict=True)
+        ):
             try:
                 parameters.append(parameter.pack(value))
             except (TypeError, OverflowError) as error:
@@ -201,4 +213,6 @@ def load(
         raise Error(f"compiler={compiler!r}: expected 'nvcc' or 'nvrtc'")
     names_target = any(re.match("-arch|--gpu-architecture", option) for option in options)
     target = [] if names_target else [f"-arch={ARCHITECTURE}"]
-    return Module(compilers[compiler](Path(path).resolve(True), ["-lineinfo", *target, *options]), gpu)
+    return Module(
+        compilers[compiler](Path(path).resolve(True), ["-lineinfo", *target, *options]), gpu
+    )

@@ -31,7 +31,9 @@ class Compiler:
         module: Any = record(*inputs)
         module.graph.eliminate_dead_code()
         module.recompile()
-        constants = [getattr(module, node.target) for node in module.graph.find_nodes(op="get_attr")]
+        constants = [
+            getattr(module, node.target) for node in module.graph.find_nodes(op="get_attr")
+        ]
         key = repr((module.code, [constant.tolist() for constant in constants]))
         if key not in self.programs:
             self.programs[key] = torch.compile(module, fullgraph=True, dynamic=True)

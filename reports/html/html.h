@@ -8,8 +8,8 @@
 void html_page(FILE *stream, const char *folder, const Summary *summary);
 
 /* page.c: a page with only the picture of a case, which may be a finding. */
-void html_case_page(FILE *stream, const char *folder, const Case *subject, const FindingEntry *finding,
-                    Arena *arena);
+void html_case_page(FILE *stream, const char *folder, const Case *subject,
+                    const FindingEntry *finding, Arena *arena);
 
 /* finding.c: the graph, and beside it the elements of a finding, which may be NULL. */
 void html_panels(FILE *stream, const char *folder, const Case *subject, const FindingEntry *finding,

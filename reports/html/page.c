@@ -49,8 +49,8 @@ static void start_page(FILE *stream, const char *title) {
     fprintf(stream, "<style>\n%s</style></head><body>\n", page_style);
 }
 
-void html_case_page(FILE *stream, const char *folder, const Case *subject, const FindingEntry *finding,
-                    Arena *arena) {
+void html_case_page(FILE *stream, const char *folder, const Case *subject,
+                    const FindingEntry *finding, Arena *arena) {
     start_page(stream, finding ? finding->id : folder);
     html_panels(stream, folder, subject, finding, arena);
     fputs("</body></html>\n", stream);

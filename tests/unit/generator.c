@@ -20,7 +20,8 @@ static void zeros_give_the_simplest_case_of_each_operator(void **state) {
     (void)state;
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++) {
         Arena arena = {0};
-        GeneratorOptions options = {.aim = &no_aim, .dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES};
+        GeneratorOptions options = {
+            .aim = &no_aim, .dtypes = DTYPES_ALL, .max_nodes = DEFAULT_MAX_NODES};
         options.ops[op] = true;
         Status status;
         if (!generator_check(&options, &status))
@@ -100,7 +101,8 @@ static void no_node_asks_for_hours_of_work(void **state) {
 static void options_that_allow_nothing_are_refused(void **state) {
     (void)state;
     Status status;
-    GeneratorOptions options = {.aim = &no_aim, .ops[OP_SOFTMAX] = true, .dtypes = DTYPES_INTEGER, .max_nodes = 3};
+    GeneratorOptions options = {
+        .aim = &no_aim, .ops[OP_SOFTMAX] = true, .dtypes = DTYPES_INTEGER, .max_nodes = 3};
     assert_false(generator_check(&options, &status));
     options.dtypes = DTYPE_BIT(DTYPE_FLOAT16);
     assert_succeeds(generator_check(&options, &status), status);

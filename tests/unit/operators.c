@@ -25,7 +25,8 @@ static bool holds_op(const Case *subject, OpKind op, Arena *arena) {
 
 /* The first case from `*number` on that has the operator, among a few others. */
 static Case next_case_of(OpKind op, int max_nodes, uint64_t *number, Arena *arena) {
-    GeneratorOptions options = {.aim = &no_aim, .ops = {[OP_ADD] = true, [OP_LOOP] = true, [OP_CAST] = true},
+    GeneratorOptions options = {.aim = &no_aim,
+                                .ops = {[OP_ADD] = true, [OP_LOOP] = true, [OP_CAST] = true},
                                 .dtypes = DTYPES_ALL,
                                 .max_nodes = max_nodes};
     options.ops[op] = true;

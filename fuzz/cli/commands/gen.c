@@ -10,7 +10,8 @@ static const char *case_path(const Options *options, uint64_t number, Arena *are
     return path_join(arena, options->out, phrase("case_%06" PRIu64, number).text);
 }
 
-static bool write_case(const Options *options, const GeneratorOptions *generator, uint64_t number, Status *status) {
+static bool write_case(const Options *options, const GeneratorOptions *generator, uint64_t number,
+                       Status *status) {
     Arena arena = {0};
     Tape tape = tape_from_seed(options->seed, number);
     const char *folder = case_path(options, number, &arena);
@@ -37,7 +38,8 @@ static void remove_cases(const Options *options, uint64_t count) {
 static ExitCode write_cases(const Options *options, Arena *arena) {
     Status status;
     GeneratorOptions generator;
-    if (!aim_generator(options, arena, &generator, &status) || !out_folder_make(options->out, &status))
+    if (!aim_generator(options, arena, &generator, &status) ||
+        !out_folder_make(options->out, &status))
         return report_failure(&status);
     for (uint64_t number = 0; number < options->limits.cases; number++) {
         if (write_case(options, &generator, number, &status))

@@ -60,7 +60,8 @@ static ExitCode show_path(const Options *options, Arena *arena) {
     FindingEntry finding;
     bool is_finding = entry_peek(case_folder(path, arena), arena, &finding);
     if (options->html) {
-        html_case_page(stdout, case_folder(path, arena), &subject, is_finding ? &finding : NULL, arena);
+        html_case_page(stdout, case_folder(path, arena), &subject, is_finding ? &finding : NULL,
+                       arena);
     } else if (options->json) {
         row_print_case(stdout, path, &subject, arena);
     } else if (!is_finding || !print_report(case_folder(path, arena), arena)) {

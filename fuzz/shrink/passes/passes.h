@@ -17,7 +17,8 @@ typedef struct {
     Case *candidate; /* a fork of the best case, to be edited */
     Knowledge *best;
     Arena *arena;
-    const Requirements *required; /* NULL unless the case's symbols must stay as they are declared */
+    const Requirements
+        *required; /* NULL unless the case's symbols must stay as they are declared */
 } Edit;
 
 typedef enum { PROPOSED, NOT_APPLICABLE, NO_MORE } Proposal;

@@ -29,9 +29,8 @@ static Bindings list_symbols(const Case *subject, Arena *arena) {
 /* The least size that is allowed from the step's own on, or for the last step the next below. */
 static int64_t cap_at(const Requirements *required, Binding symbol, size_t step) {
     int64_t size = symbol.size;
-    const int64_t wanted[STEPS] = {1,          2,         4,
-                                   size / 2,   size / 2 + 1, size - 128,
-                                   size - 32,  size - size / 8, size - 1};
+    const int64_t wanted[STEPS] = {
+        1, 2, 4, size / 2, size / 2 + 1, size - 128, size - 32, size - size / 8, size - 1};
     symbol.size = wanted[step];
     while (symbol.size > 0 && symbol.size < size &&
            !requirements_allow(required, &(Bindings){&symbol, 1}))
@@ -51,7 +50,8 @@ static void narrow(const Edit *edit, Binding cap, bool keeps_back) {
                 Tensor *input = &case_run(subject, run)->items[i];
                 int64_t excess = input->shape.dims[axis] - cap.size;
                 if (excess > 0)
-                    *input = tensor_slice(edit->arena, input, axis, keeps_back ? excess : 0, cap.size);
+                    *input =
+                        tensor_slice(edit->arena, input, axis, keeps_back ? excess : 0, cap.size);
             }
         }
     }

@@ -59,14 +59,15 @@ EMBED_TEXT(repro_on_command, "fuzz/targets/exec/on_command.py");
 EMBED_TEXT(repro_on_worker, "fuzz/targets/exec/on_worker.py");
 
 static const ReproRecipe exec_repro = {repro_on_command};
-static const ReproRecipe torch_repro = {repro_on_worker,
-                                        {"protocol.py", "torch_worker.py", "torch_ops.py", "torch_compiled.py"}};
+static const ReproRecipe torch_repro = {
+    repro_on_worker, {"protocol.py", "torch_worker.py", "torch_ops.py", "torch_compiled.py"}};
 static const ReproRecipe tensorrt_repro = {repro_on_worker, {"protocol.py", "tensorrt_worker.py"}};
 
 const TargetKind exec_target = {"exec",
                                 "COMMAND",
                                 "a program that speaks the worker protocol",
-                                TARGET_IS_COMMAND | TARGET_READS_ONNX | TARGET_NEEDS_ARGUMENT | TARGET_HAS_PRECONDITIONS,
+                                TARGET_IS_COMMAND | TARGET_READS_ONNX | TARGET_NEEDS_ARGUMENT |
+                                    TARGET_HAS_PRECONDITIONS,
                                 open_exec,
                                 build,
                                 run,

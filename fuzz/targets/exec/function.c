@@ -52,8 +52,10 @@ static bool take_refusal(const char *word, Message *answer, Status *status) {
     static const struct {
         const char *word;
         StatusCode code;
-    } codes[] = {{"unsupported", STATUS_UNSUPPORTED}, {"wrong", STATUS_WRONG},
-                 {"unsafe", STATUS_UNSAFE},           {"crash", STATUS_CRASH},
+    } codes[] = {{"unsupported", STATUS_UNSUPPORTED},
+                 {"wrong", STATUS_WRONG},
+                 {"unsafe", STATUS_UNSAFE},
+                 {"crash", STATUS_CRASH},
                  {"missing", STATUS_MISSING}};
     const char *reason = get_text(answer);
     const char *site = get_text(answer);
@@ -108,7 +110,8 @@ static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList 
         const char *name;
         if (!message_get_bytes(&message, &bytes) ||
             !onnx_read_tensor(bytes, arena, &tensor, &name, status) || !tensor.data)
-            return FAIL(status, STATUS_REJECTED, "the result %s is no tensor of a type that ONNX has",
+            return FAIL(status, STATUS_REJECTED,
+                        "the result %s is no tensor of a type that ONNX has",
                         model_value(model, *id)->name);
         LIST_PUSH(arena, *outputs, tensor);
     }
@@ -135,17 +138,18 @@ static void take_description(const json_t *object, Function *function, TargetIde
     g_strlcpy(identity->name, text_at(object, "name"), sizeof identity->name);
     text_clean(identity->name);
     identity->traits.is_fused = json_is_true(json_object_get(object, "fused"));
-    json_array_foreach (json_object_get(object, "layouts"), index, item)
-        if (index < MOST_FORMS && json_is_string(item))
-            traits_add_form(&identity->traits, (int)index + 1, json_string_value(item), PRECISION_FULL);
+    json_array_foreach(json_object_get(object, "layouts"), index,
+                       item) if (index < MOST_FORMS && json_is_string(item))
+        traits_add_form(&identity->traits, (int)index + 1, json_string_value(item), PRECISION_FULL);
     if (identity->traits.is_fused)
         return;
     target_declare_op(identity, text_at(object, "op"), DTYPES_ALL);
-    json_array_foreach (json_object_get(object, "dtypes"), index, item)
-        function->dtypes |= json_is_string(item) ? DTYPE_BIT(dtype_named(json_string_value(item))) : 0;
+    json_array_foreach(json_object_get(object, "dtypes"), index, item) function->dtypes |=
+        json_is_string(item) ? DTYPE_BIT(dtype_named(json_string_value(item))) : 0;
     Signature *signature = &identity->signature;
     *signature = (Signature){true, (size_t)json_integer_value(json_object_get(object, "inputs"))};
-    snprintf(signature->attributes, sizeof signature->attributes, " %s ", text_at(object, "attributes"));
+    snprintf(signature->attributes, sizeof signature->attributes, " %s ",
+             text_at(object, "attributes"));
 }
 
 static bool greet(Function *function, const TargetConfig *config, TargetIdentity *identity,
@@ -173,9 +177,10 @@ static bool connect_to_program(int socket, Status *status) {
     struct sockaddr_un address = {AF_UNIX};
     if (!name || g_strlcpy(address.sun_path + 1, name, sizeof address.sun_path - 1) >=
                      sizeof address.sun_path - 1)
-        return FAIL(status, STATUS_MISSING,
-                    "only opsieve.assert_op and its kin start it; run that test again, and it tries "
-                    "its saved example first");
+        return FAIL(
+            status, STATUS_MISSING,
+            "only opsieve.assert_op and its kin start it; run that test again, and it tries "
+            "its saved example first");
     size_t size = offsetof(struct sockaddr_un, sun_path) + 1 + strlen(name);
     return connect(socket, (struct sockaddr *)&address, (socklen_t)size) == 0 ||
            FAIL(status, STATUS_MISSING, "the Python program does not answer: %s", strerror(errno));
@@ -193,13 +198,14 @@ static void *open_function(const TargetConfig *config, TargetIdentity *identity,
     return NULL;
 }
 
-const TargetKind python_target = {"python",
-                                  NULL,
-                                  "a Python function, under opsieve.assert_op, assert_graph or assert_same",
-                                  TARGET_HAS_PRECONDITIONS,
-                                  open_function,
-                                  build,
-                                  run,
-                                  release,
-                                  close_function,
-                                  .large_cases = 5};
+const TargetKind python_target = {
+    "python",
+    NULL,
+    "a Python function, under opsieve.assert_op, assert_graph or assert_same",
+    TARGET_HAS_PRECONDITIONS,
+    open_function,
+    build,
+    run,
+    release,
+    close_function,
+    .large_cases = 5};

@@ -175,7 +175,8 @@ static bool run_fused(const PluginTarget *target, const Inference *inference, co
     }
     return fits ? call_plugin(target, inference, &whole)
                 : FAIL(inference->status, STATUS_UNSUPPORTED,
-                       "a fused kernel computes ordinary tensors whose shapes follow from its inputs'");
+                       "a fused kernel computes ordinary tensors whose shapes follow from its "
+                       "inputs'");
 }
 
 static bool build(void *state, const Case *subject, const BuildOptions *options, Arena *arena,
@@ -192,7 +193,8 @@ static bool run(void *state, const TensorList *inputs, Arena *arena, TensorList 
                 Status *status) {
     const PluginTarget *target = state;
     Inference inference = inference_start(target->model, inputs, arena, status);
-    if (!(target->identity->traits.is_fused ? run_fused : run_graph)(target, &inference, &target->model->graph))
+    if (!(target->identity->traits.is_fused ? run_fused : run_graph)(target, &inference,
+                                                                     &target->model->graph))
         return false;
     LIST_EACH (id, target->model->graph.outputs)
         LIST_PUSH(arena, *outputs, inference.facts[*id].tensor);
@@ -273,7 +275,7 @@ static void *open_plugin(const TargetConfig *config, TargetIdentity *identity, S
 const TargetKind plugin_target = {"plugin",
                                   "FILE.so",
                                   "your own kernels, behind opsieve_plugin.h",
-TARGET_NEEDS_ARGUMENT | TARGET_HAS_PRECONDITIONS,
+                                  TARGET_NEEDS_ARGUMENT | TARGET_HAS_PRECONDITIONS,
                                   open_plugin,
                                   build,
                                   run,

@@ -120,10 +120,11 @@ bool message_get_bytes(Message *message, Bytes *bytes) {
 void message_put_case(Message *message, const Case *subject) {
     const ModelFile *file = subject->model.file;
     message_put(message, &subject->states_profile, sizeof subject->states_profile);
-    message_put_bytes(message, file ? (Bytes){(uint8_t *)file->path, strlen(file->path) + 1} : (Bytes){0});
-    message_put(message, file ? &file->outputs : &(size_t){0}, sizeof(size_t));
     message_put_bytes(message,
-              (file ? onnx_write_more_outputs : onnx_write_model)(&subject->model, message->arena));
+                      file ? (Bytes){(uint8_t *)file->path, strlen(file->path) + 1} : (Bytes){0});
+    message_put(message, file ? &file->outputs : &(size_t){0}, sizeof(size_t));
+    message_put_bytes(message, (file ? onnx_write_more_outputs : onnx_write_model)(&subject->model,
+                                                                                   message->arena));
     LIST_EACH (lane, subject->lanes)
         message_put_tensors(message, lane);
 }

@@ -431,7 +431,8 @@ Runner worker_runner(Worker *worker) {
                     &worker->record.identity.traits,
                     .restart = restart,
                     .rewrite = rewrites ? rewrite_in_worker : NULL,
-                    .log = worker->log, .required = worker->config.required};
+                    .log = worker->log,
+                    .required = worker->config.required};
 }
 
 void worker_close(Worker *worker) {

@@ -1,5 +1,5 @@
-/* The simulated GPU for a program that loads it by its own name, as the Python package does. NVIDIA's
- * names are then left to NVIDIA's libraries. */
+/* The simulated GPU for a program that loads it by its own name, as the Python package does.
+ * NVIDIA's names are then left to NVIDIA's libraries. */
 #include <glib.h>
 
 #include "gpu/libs/context.h"
@@ -14,7 +14,8 @@ PUBLIC const char *opsieve_attach(const char *path);
 /* Makes the driver's call of that name, whose arguments are integers and pointers. */
 PUBLIC Word opsieve_driver_call(const char *name, Word first, ...);
 
-/* Copies the first defect since the last call, and empties the log. Returns its verdict, or NULL. */
+/* Copies the first defect since the last call, and empties the log. Returns its verdict, or NULL.
+ */
 PUBLIC const char *opsieve_take_defect(char message[MESSAGE_BYTES], char site[SITE_BYTES]);
 
 /* NULL while opsieve reads the log. */
@@ -23,8 +24,9 @@ static GpuLog *own_log;
 const char *opsieve_attach(const char *path) {
     const double stalled_launch = 60;
     static Status status;
-    GpuLog *log = path ? gpu_log_open(path, &status)
-                       : gpu_log_new(&(GpuSettings){.checks = true, .timeout = stalled_launch}, &status);
+    GpuLog *log =
+        path ? gpu_log_open(path, &status)
+             : gpu_log_new(&(GpuSettings){.checks = true, .timeout = stalled_launch}, &status);
     own_log = path ? NULL : log;
     context.sticky_error = CUDA_OK;
     return log && monitor_attach(log, &status) ? NULL : status.message;
