@@ -4,6 +4,7 @@
 # make test-engines  the same for libFuzzer, AFL++ and the ClusterFuzzLite build
 # make test-gpu    CUDA programs on the simulated GPU
 # make test-targets  the same for real runtimes, which `make runtimes` installs
+# make test-python  the Python package; `make test-wheel` installs it with pip, as a user does
 # make test-slurm  a job array on a real Slurm, which it starts and stops
 # make install     into PREFIX, under DESTDIR; `make dist` archives the source
 # make lint        format and static checks; `make format` rewrites the sources
@@ -11,7 +12,7 @@
 # make acceptance  the long campaigns behind the figures in docs/measurements.md
 # make nightly     the same for jobs, kills, ids, installing and memory
 # make bench-faults, coverage, fuzz-readers, fuzz-ptx  the same for the engines
-# make bench, bench-bugs, bench-models, bench-fused, bench-reach, bench-triage  the figures in docs/benchmarks.md
+# make bench, bench-bugs, bench-models, bench-fused, bench-kernels, bench-reach, bench-triage  the figures in docs/benchmarks.md
 # make gpu-check   a folder that tests `cuda` on a GPU host
 #
 # NVCC= builds without the GPU kernels. SANITIZE=1 builds into build/sanitize.

@@ -1,10 +1,10 @@
 # Tests, checks and long measurements. The Makefile includes this.
 
 .PHONY: test test-programs sanitized-programs unit-tests lint format crosscheck acceptance \
-        lint-tools test-engines test-gpu test-slurm bench-faults nightly
+        lint-tools test-engines test-gpu test-python test-wheel test-slurm bench-faults nightly
 
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
-PYTHON := PYTHONPATH=tests $(VENV)/bin/python
+PYTHON := PYTHONPATH=tests:$(CURDIR)/python $(VENV)/bin/python
 PYTEST := OPSIEVE_HAS_CUDA=$(if $(NVCC),1) $(PYTHON) -m pytest -q -rs -n 2 -p no:cacheprovider
 
 $(UNIT_OBJECTS): | packages-test
@@ -22,6 +22,11 @@ $(VENV)/tests-installed: tests/requirements.txt | packages-test
 $(VENV)/lint-installed: .ci/lint-requirements.txt $(VENV)/tests-installed | packages-lint
 	@echo "Installing with pip, into $(VENV): $<"
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+$(VENV)/python-installed: tests/python/requirements.txt $(VENV)/tests-installed
+	@echo "Installing with pip, into $(VENV): $<"
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile -r $<
 	@touch $@
 
 test-programs: $(BUILD)/workers $(BUILD)/opsieve $(BUILD)/unit-tests gpu-libraries
@@ -50,6 +55,12 @@ test-engines: $(BUILD)/opsieve $(VENV)/tests-installed | packages-engines
 test-gpu: $(BUILD)/opsieve gpu-libraries $(VENV)/tests-installed
 	$(PYTEST) tests/gpu
 
+test-python: $(BUILD)/opsieve gpu-libraries resources $(VENV)/python-installed
+	$(PYTEST) tests/python
+
+test-wheel: $(BUILD)/opsieve gpu-libraries $(VENV)/python-installed
+	$(PYTEST) -n 0 tests/wheel
+
 # In a network of its own, which has only loopback, so no other Slurm is touched or reached.
 # glibc resolves no name for Slurm until there is an address other than 127.0.0.1.
 test-slurm: $(BUILD)/opsieve $(VENV)/tests-installed | packages-slurm
@@ -71,7 +82,7 @@ acceptance: $(BUILD)/opsieve gpu-libraries $(VENV)/tests-installed
 	$(PYTHON) tests/acceptance.py $(BUILD)/opsieve
 
 PYTHON_FOLDERS := tests python fuzz/targets reports/bug
-C_FOLDERS := base graph gpu reference kernels props reports fuzz tests
+C_FOLDERS := base graph gpu reference kernels props reports fuzz python tests
 C_FILES = $(sort $(filter-out tests/releases/%, \
   $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')))
 NEEDS_CUDA := gpu/driver/driver.c
@@ -82,7 +93,7 @@ TIDY_FILES = $(filter-out $(if $(NVCC),,$(NEEDS_CUDA)) $(NEEDS_RUNTIME),$(filter
 # The analyzer's default follows ten times as many paths in each function, for minutes more.
 ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=20000
 
-lint-tools: $(VENV)/lint-installed $(GENERATED)/graph/formats/onnx.pb-c.h $(GENERATED)/backtrace.h
+lint-tools: $(VENV)/lint-installed $(VENV)/python-installed $(GENERATED)/graph/formats/onnx.pb-c.h $(GENERATED)/backtrace.h
 
 lint: lint-tools
 	@echo clang-format
@@ -92,7 +103,9 @@ lint: lint-tools
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
 	  tests/crosscheck tests/acceptance.py tests/node_tests.py tests/bench_faults.py tests/nightly.py
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy \
-	  python/workers fuzz/targets reports/bug tests/bench
+	  python/workers python/wheel fuzz/targets reports/bug tests/bench python/opsieve
+	$(VENV)/bin/mypy --strict --ignore-missing-imports --allow-untyped-decorators --cache-dir build/mypy \
+	  python/examples/triton_kernels.py
 	@echo clang-tidy
 	@printf '%s\n' $(TIDY_FILES) | xargs -P $$(nproc) -n 4 sh -c \
 	  'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(GLIB_INCLUDE) $(PLUGIN_INCLUDE) $(WARNINGS) $(ANALYZER_BUDGET) -fno-caret-diagnostics' sh

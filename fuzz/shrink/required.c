@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fuzz/shrink/passes/passes.h"
+#include "graph/edit/edit.h"
 
 typedef struct {
     size_t input;
@@ -76,22 +77,25 @@ void case_inherit_symbols(Case *subject, const Case *parent, const Requirements 
             inherit_symbol(subject, parent, required, *symbol, arena);
 }
 
-static size_t count_strays(Case *subject, const Requirements *required, Arena *arena) {
-    Sources sources = case_sources(subject, arena);
+static size_t count_strays(const Case *original, const Requirements *required, Arena *arena) {
+    if (!required->is_finite && required->ranges.count == 0)
+        return 0;
+    Case subject = case_fork(original, arena);
+    Sources sources = case_sources(&subject, arena);
     size_t strays = 0;
     LIST_EACH (source, sources) {
         Bounds bounds =
-            requirements_bounds(required, model_value(&subject->model, source->id)->name);
+            requirements_bounds(required, model_value(&subject.model, source->id)->name);
         bool holds = true;
-        for (size_t lane = 0; lane < source_lanes(subject, source); lane++)
-            holds &= bounds_hold(bounds, source_tensor(subject, source, lane));
+        for (size_t lane = 0; lane < source_lanes(&subject, source); lane++)
+            holds &= bounds_hold(bounds, source_tensor(&subject, source, lane));
         strays += !holds;
     }
     return strays;
 }
 
-bool edit_keeps_requirements(Case *candidate, Case *parent, const Requirements *required,
-                             Arena *arena) {
+bool edit_keeps_requirements(const Case *candidate, const Case *parent,
+                             const Requirements *required, Arena *arena) {
     bool is_cut =
         graph_node_count(&candidate->model.graph) < graph_node_count(&parent->model.graph);
     Axis ignored;

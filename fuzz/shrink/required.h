@@ -9,5 +9,5 @@ void case_inherit_symbols(Case *subject, const Case *parent, const Requirements 
 
 /* Whether an edit of `parent` keeps hold of what is required, in ways that requirements_check
  * cannot see: no symbol is lost but with a node, and no more constants lie outside the bounds. */
-bool edit_keeps_requirements(Case *candidate, Case *parent, const Requirements *required,
-                             Arena *arena);
+bool edit_keeps_requirements(const Case *candidate, const Case *parent,
+                             const Requirements *required, Arena *arena);

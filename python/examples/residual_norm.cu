@@ -1,5 +1,5 @@
-/* A fused residual and layer norm in bfloat16, and its backward pass. One warp takes a row, and each
- * lane loads 16 bytes at a time, so the width must be a multiple of 256. */
+/* A fused residual and layer norm in bfloat16, and its backward pass. One warp takes a row, and
+ * each lane loads 16 bytes at a time, so the width must be a multiple of 256. */
 #include <cuda_bf16.h>
 
 constexpr int LANES = 32;
@@ -55,9 +55,11 @@ __global__ void forward(const __nv_bfloat16 *x, const __nv_bfloat16 *residual,
     }
     float2 moments = row_moments(sum + first, width);
     EACH_PACK(column) {
-        Pack own = load(sum + first + column), gain = load(weight + column), shift = load(bias + column);
+        Pack own = load(sum + first + column), gain = load(weight + column),
+             shift = load(bias + column);
         for (int i = 0; i < PACK; i++)
-            own.at[i] = (float(own.at[i]) - moments.x) * moments.y * float(gain.at[i]) + float(shift.at[i]);
+            own.at[i] =
+                (float(own.at[i]) - moments.x) * moments.y * float(gain.at[i]) + float(shift.at[i]);
         store(y + first + column, own);
     }
 }
@@ -70,7 +72,8 @@ __global__ void backward(const __nv_bfloat16 *dy, const __nv_bfloat16 *sum,
     float2 moments = row_moments(sum + first, width);
     float level = 0, slope = 0;
     EACH_PACK(column) {
-        Pack given = load(dy + first + column), own = load(sum + first + column), gain = load(weight + column);
+        Pack given = load(dy + first + column), own = load(sum + first + column),
+             gain = load(weight + column);
         for (int i = 0; i < PACK; i++) {
             float normal = (float(own.at[i]) - moments.x) * moments.y;
             level += float(given.at[i]) * float(gain.at[i]);
@@ -82,10 +85,12 @@ __global__ void backward(const __nv_bfloat16 *dy, const __nv_bfloat16 *sum,
     level = warp_sum(level) / width;
     slope = warp_sum(slope) / width;
     EACH_PACK(column) {
-        Pack given = load(dy + first + column), own = load(sum + first + column), gain = load(weight + column);
+        Pack given = load(dy + first + column), own = load(sum + first + column),
+             gain = load(weight + column);
         for (int i = 0; i < PACK; i++) {
             float normal = (float(own.at[i]) - moments.x) * moments.y;
-            own.at[i] = (float(given.at[i]) * float(gain.at[i]) - level - normal * slope) * moments.y;
+            own.at[i] =
+                (float(given.at[i]) * float(gain.at[i]) - level - normal * slope) * moments.y;
         }
         store(dx + first + column, own);
     }

@@ -1,6 +1,7 @@
 """pytest test_numpy.py"""
 
 import numpy as np
+
 import opsieve
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+
 import opsieve
 
 kernels = opsieve.cuda.load(Path(__file__).with_name("residual_norm.cu"))

@@ -1,7 +1,8 @@
 """pytest test_triton.py. Without gpu="sim", the same tests run on a real GPU."""
 
-import opsieve
 import triton_kernels as kernels
+
+import opsieve
 
 LAYER_NORM = """
 layer_norm (float[N, C] x, float[C] weight, float[C] bias) => (float[N, C] y) {

@@ -25,9 +25,7 @@ from ._subjects import Operator, Subject
 
 DEFAULT_CASES = 500
 # The flags that say how a saved example is run.
-OF_SHRINK = (
-    "target", "gpu", "precision", "set", "timeout", "build_timeout", "memory", "require", "val_range"
-)  # fmt: skip
+OF_TARGET = ("target", "gpu", "precision", "set", "timeout", "build_timeout", "memory")
 
 
 def _take_options(flags: dict[str, Any]) -> tuple[str | None, list[str]]:
@@ -47,7 +45,7 @@ def _take_options(flags: dict[str, Any]) -> tuple[str | None, list[str]]:
 
 
 def _saved_folder(subject: Subject, flags: dict[str, Any]) -> Path:
-    """One for each test, function and domain: an example from another domain would prove nothing."""
+    """One for each test, function and domain: an example from another domain proves nothing."""
     test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0]
     domain = {name: flags.get(name) for name in ("ops", "dtypes", "opset", "require", "val_range")}
     home = (
@@ -75,7 +73,7 @@ def _try_saved(subject: Subject, flags: dict[str, Any], saved: Path) -> Assertio
     if not (saved / "model.onnx").exists() or flags.get("known"):
         return None
     out = subject.scratch / "again"
-    own = {name: flags.get(name) for name in OF_SHRINK}
+    own = {name: flags.get(name) for name in (*OF_TARGET, "require", "val_range")}
     answer = _run(subject, ["shrink", str(saved.resolve())], own | {"out": out, "time": "20s"})
     if not answer.rows or answer.rows[0]["verdict"] not in FINDINGS:
         return None
@@ -118,6 +116,8 @@ def _test(subject: Subject, like: "Model | None", given: dict[str, Any]) -> Summ
     if flags.get("gpu") or sys.modules.keys() & {"triton", "torch"}:
         # A call may have to compile, so a wait that adapts to the usual call would be too short.
         flags.setdefault("timeout", 60)
+        # A GPU kernel runs few cases, and the limits of its grid show only in large ones.
+        flags.setdefault("large_cases", 20)
     _gpu.prepare_copies(simulates=bool(flags.get("gpu")))
     with tempfile.TemporaryDirectory(prefix="opsieve-") as scratch:
         subject.scratch = Path(scratch)

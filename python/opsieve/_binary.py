@@ -42,10 +42,10 @@ class Answer:
 
     @property
     def trouble(self) -> str:
-        """The binary's own error lines, or else all that it said."""
+        """The binary's own error lines, or else how it ended."""
         lines = [line for line in self.said.splitlines() if line.startswith("opsieve: ")]
         own = "\n".join(line.removeprefix("opsieve: ") for line in lines)
-        return own or self.said.strip() or f"opsieve ended with status {self.code}"
+        return own or f"opsieve ended with status {self.code}\n{self.said}"
 
 
 def items(value: Any) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Launches kernels on the host's arrays, through the driver of a real GPU or of the simulated one."""
+"""Launches kernels on the host's arrays, through a real GPU's driver or the simulated one's."""
 
 import ctypes
 import functools

@@ -1,5 +1,5 @@
 class Error(Exception):
-    """opsieve could not do as it was asked: a keyword or a file is bad, or the target is missing."""
+    """opsieve could not do as asked: a keyword or a file is bad, or the target is missing."""
 
 
 class Unsupported(Exception):

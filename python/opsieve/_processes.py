@@ -15,6 +15,7 @@ import sys
 import tempfile
 import traceback
 import warnings
+from pkgutil import resolve_name
 from typing import Any
 
 import cloudpickle
@@ -33,8 +34,6 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             function = value
             while hasattr(function, "fn"):
                 function = function.fn
-            from pkgutil import resolve_name
-
             return resolve_name, (f"{function.__module__}:{function.__qualname__}",)
         return super().reducer_override(value)
 
@@ -128,7 +127,7 @@ class Copies:
             else f"exited with status {code}"
         )
         file = crash_file(self.subject, process)
-        frames = []
+        frames: list[str] = []
         for line in file.read_text("utf-8", "replace").splitlines() if file.exists() else ():
             if PACKAGE in line and frames:
                 break

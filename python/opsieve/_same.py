@@ -41,8 +41,11 @@ def is_float(array: Array) -> bool:
     return bool(array.dtype.kind == "f" or array.dtype == ml_dtypes.bfloat16)
 
 
+finfo: Callable[[Any], Any] = ml_dtypes.finfo
+
+
 def roundoff(dtype: Any) -> float:
-    return float(ml_dtypes.finfo(dtype).eps) / 2
+    return float(finfo(dtype).eps) / 2
 
 
 def mean_size(values: Array) -> float:
@@ -95,7 +98,7 @@ class Scatter:
         return gaps
 
     def add_own_type(self) -> None:
-        """A reference may lack the kernel's type, or mix it with float64. The trials then suffice."""
+        """A reference may lack the kernel's type, or mix it with float64. The trials remain."""
         try:
             gaps = self._add(self.evaluate([item.view(SummedInFloat32) for item in self.inputs]))
         except (TypeError, RuntimeError):
@@ -120,7 +123,7 @@ class Scatter:
         exact = np.abs(self.exact[position].astype(np.float64))
         allowed = MARGIN * self.moved[position] + self.floor[position]
         if is_float(np.zeros(0, dtype)):
-            limits = ml_dtypes.finfo(dtype)
+            limits = finfo(dtype)
             relative = 2 * roundoff(dtype) + roundoff(self.sum_type) * self.terms / 2
             allowed = allowed + relative * exact + float(limits.smallest_normal)
             allowed = np.where(exact + allowed < float(limits.max), allowed, np.inf)

@@ -80,27 +80,30 @@ def crash_file(subject: Subject, process: int) -> Path:
     return subject.scratch / f"crash-{process}"
 
 
+def _answer(subject: Subject, model: onnx.ModelProto, request: list[bytes]) -> list[bytes | str]:
+    layout, _, *tensors = request
+    inputs = [numpy_helper.to_array(onnx.TensorProto.FromString(tensor)) for tensor in tensors]
+    try:
+        outputs = subject.run(model, inputs, layout.decode())
+        return ["ok", *(numpy_helper.from_array(item).SerializeToString() for item in outputs)]
+    except BaseException as error:
+        if isinstance(error, Unsupported) and not (note := subject.scratch / "refusal").exists():
+            note.write_text(str(error), "utf-8", "replace")
+        return [*refusal(error)]
+
+
 def serve(subject: Subject, connection: socket.socket) -> None:
     _prepare(subject)
     model = onnx.ModelProto()
-    has_refused = False
-    with connection.makefile("rb") as stream, contextlib.suppress(ConnectionError):
-        with _gpu.under_opsieve(log=b"".join(receive(stream))):
-            send(connection, "ok", json.dumps(subject.describe()))
-            while parts := receive(stream):
-                if parts[1]:
-                    model = onnx.ModelProto.FromString(parts[1])
-                inputs = [numpy_helper.to_array(onnx.TensorProto.FromString(p)) for p in parts[2:]]
-                answer: list[bytes | str] = ["ok"]
-                try:
-                    for output in subject.run(model, inputs, parts[0].decode()):
-                        answer.append(numpy_helper.from_array(output).SerializeToString())
-                except BaseException as error:
-                    answer = [*refusal(error)]
-                if answer[0] == "unsupported" and not has_refused:
-                    has_refused = True
-                    (subject.scratch / "refusal").write_text(str(answer[1]), "utf-8", "replace")
-                send(connection, *answer)
+    with (
+        connection.makefile("rb") as stream,
+        contextlib.suppress(ConnectionError),
+        _gpu.under_opsieve(log=b"".join(receive(stream))),
+    ):
+        send(connection, "ok", json.dumps(subject.describe()))
+        while request := receive(stream):
+            model = onnx.ModelProto.FromString(request[1]) if request[1] else model
+            send(connection, *_answer(subject, model, request))
 
 
 if __name__ == "__main__":

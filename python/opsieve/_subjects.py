@@ -134,7 +134,7 @@ class Operator(Subject):
         self._read_signature(known, *self._read_schema())
 
     def _read_schema(self) -> tuple[int, bool, list[str]]:
-        """Sets the defaults. Gives the most inputs, whether they are variadic, and what is required."""
+        """Sets the defaults. Gives the most inputs, if they are variadic, and what is required."""
         self.defaults: dict[str, Any] = {}
         if not onnx.defs.has(self.op, self.opset):
             return 1000, False, []

@@ -10,7 +10,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
-class BinaryHook(BuildHookInterface):  # type: ignore[misc]
+class BinaryHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         # An editable install uses the checkout's own build.
         goal = "all" if version == "editable" else "wheel-files"

@@ -1,6 +1,6 @@
 # The benchmarks of docs/benchmarks.md, and the folder for a GPU host.
 
-.PHONY: bench bench-bugs bench-cost bench-fused bench-models bench-reach bench-triage gpu-check
+.PHONY: bench bench-bugs bench-cost bench-fused bench-kernels bench-models bench-reach bench-triage gpu-check
 
 build/bench-stages: build/objects/tests/bench/stages.o build/libopsieve.a
 	@$(LINK) $^ $(LIBRARIES) -o $@
@@ -17,6 +17,9 @@ build/bench-layer-norm: tests/bench/layer_norm.cu build/objects/tests/bench/laye
 bench: $(if $(NVCC),gpu-libraries build/bench-layer-norm)
 bench: build/opsieve build/bench-stages runtimes $(RUNTIMES)/nnsmith/.installed
 	$(RUNTIMES)/python/bin/python tests/bench/speed.py $(BENCH_FLAGS)
+
+bench-kernels: build/opsieve gpu-libraries $(VENV)/python-installed
+	$(PYTHON) tests/bench/planted_kernels.py $(BENCH_FLAGS)
 
 bench-bugs: build/opsieve runtimes
 	python3 tests/bench/bugs.py build/opsieve $(BENCH_FLAGS)

@@ -113,6 +113,16 @@ def test_ggml_with_no_prefix_is_the_one_that_make_found(plain):
     plain.row("replay", ROOT / "corpus/clip-after-matmul-add", "--target", "ggml", code=0)
 
 
+def test_torch_compiles_a_whole_graph_once_for_several_shapes(plain, tmp_path):
+    graph = """(float[N, C] x, float[C] bias) => (float[N] y) <int64[1] axes = {1}> {
+        s = Add(x, bias) t = Softmax(s) u = Mul(t, s) y = ReduceSum<keepdims = 0>(u, axes) }"""
+    case = write_case(tmp_path, graph, [noise(3, 5), noise(5)], [noise(4, 9), noise(9)])
+    flags = [*target("torch", "torch-ggml"), "--set", "mode=compile"]
+    done = plain("replay", case, *flags, env={"TORCH_LOGS": "graph_code"})
+    assert done.returncode == 0 and "7 of 7" in done.stdout
+    assert done.stderr.count("TRACED GRAPH") == 1 and "softmax" in done.stderr
+
+
 @pytest.mark.parametrize(
     "name, setting", [("torch", "device=cuda"), ("tensorrt", "precision=tf32")]
 )

@@ -208,4 +208,4 @@ const TargetKind python_target = {
     run,
     release,
     close_function,
-    .large_cases = 5};
+    .large_cases = 4};
