@@ -65,7 +65,7 @@ OBJECTS := $(patsubst %,$(BUILD)/objects/%.o,$(SOURCES:.c=) $(DRIVER) kernels/co
 .PHONY: all fuzz clean packages-build packages-test packages-lint packages-engines packages-slurm FORCE
 all: $(BUILD)/opsieve build/NOTICES harnesses resources gpu-libraries
 
-fuzz: $(BUILD)/opsieve build/NOTICES
+fuzz: $(BUILD)/opsieve build/NOTICES resources gpu-libraries
 	rm -rf reports/latest
 	$(BUILD)/opsieve fuzz --time 30s --out reports/latest $(FUZZ_FLAGS)
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 struct ArenaBlock {
@@ -23,10 +24,21 @@ enum { BLOCK_BYTES = 0 };
 enum { BLOCK_BYTES = 64 * 1024 };
 #endif
 
+static void (*exhaustion_handler)(void) = abort;
+
+void out_of_memory(void) {
+    exhaustion_handler();
+    abort();
+}
+
+void on_out_of_memory(void (*handler)(void)) {
+    exhaustion_handler = handler;
+}
+
 static char *add_block(Arena *arena, size_t size) {
     ArenaBlock *block = malloc(sizeof *block + size);
     if (!block)
-        abort();
+        out_of_memory();
     *block = (ArenaBlock){arena->blocks};
     arena->blocks = block;
     return block->bytes;
@@ -139,7 +151,8 @@ size_t machine_memory(void) {
             g_file_get_contents(limits[i], &text, NULL, NULL) ? strtoull(text, NULL, 10) : 0;
         bytes = limit > 0 && limit < bytes ? limit : bytes;
     }
-    return bytes;
+    struct rlimit space;
+    return getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur < bytes ? space.rlim_cur : bytes;
 }
 
 void keep_freed_memory(void) {

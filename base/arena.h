@@ -18,8 +18,8 @@ typedef struct {
     size_t limit; /* bytes that arena_admit allows; 0 for no limit */
 } Arena;
 
-/* Returns `size` uninitialized bytes, aligned for any type. Aborts if the system has none, so a
- * size that comes from a file goes through arena_admit first. */
+/* Returns `size` uninitialized bytes, aligned for any type. Calls out_of_memory if the system has
+ * none, so a size that comes from a file goes through arena_admit first. */
 void *arena_take(Arena *arena, size_t size) __attribute__((returns_nonnull));
 
 /* As arena_take, zeroed. */
@@ -91,7 +91,13 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size
     for (__typeof__(*(list).items) *item = (list).items;                                           \
          (list).count > 0 && (item) < (list).items + (list).count; (item)++)
 
-/* The bytes of memory that the machine has, or the container if that has less. */
+/* Calls the handler, which must not return. With none, it aborts. */
+_Noreturn void out_of_memory(void);
+
+/* Sets that handler, for the whole process. */
+void on_out_of_memory(void (*handler)(void));
+
+/* The bytes of memory that the machine has, or the container or `ulimit -v` if that is less. */
 size_t machine_memory(void);
 
 /* For a program's start. Each case frees all its memory, which glibc would otherwise hand back and

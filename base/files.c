@@ -16,16 +16,28 @@
 #define FAIL_ERRNO(status, path) FAIL(status, STATUS_IO, "%s: %s", path, strerror(errno))
 
 /* Returns -1 on failure. */
+/* A clone that was made without Git LFS has a few lines of text in each large file's place. */
+static bool is_lfs_pointer(int file, size_t size) {
+    static const char start[] = "version https://git-lfs.github.com/spec/";
+    const size_t largest = 1024;
+    char own[sizeof start] = "";
+    return size <= largest && pread(file, own, sizeof own - 1, 0) > 0 && strcmp(own, start) == 0;
+}
+
 static int open_regular(const char *path, size_t *size, Status *status) {
     /* Opening a named pipe must not wait for a writer. */
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat facts;
     if (file >= 0 && fstat(file, &facts) == 0 && S_ISREG(facts.st_mode)) {
         *size = (size_t)facts.st_size;
-        return file;
+        if (!is_lfs_pointer(file, *size))
+            return file;
+        status_set(status, STATUS_INVALID,
+                   "%s: is a Git LFS pointer, and not the file itself; run `git lfs pull`", path);
+    } else {
+        status_set(status, STATUS_IO, "%s: %s", path,
+                   file < 0 ? strerror(errno) : "not a regular file");
     }
-    status_set(status, STATUS_IO, "%s: %s", path,
-               file < 0 ? strerror(errno) : "not a regular file");
     if (file >= 0)
         close(file);
     return -1;
@@ -209,4 +221,8 @@ bool strings_contain(const Strings *strings, const char *text) {
         if (strcmp(*own, text) == 0)
             return true;
     return false;
+}
+
+bool name_is_clutter(const char *name) {
+    return *name == '.' || strcmp(name, "__MACOSX") == 0;
 }

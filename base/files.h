@@ -44,6 +44,10 @@ bool path_move(const char *from, const char *to, Status *status);
 /* Whether a name fits a pattern of the shell, in which @(A|B) and +(A) may stand. */
 bool name_matches(const char *name, const char *pattern);
 
+/* Whether a search passes a name over: it is hidden, or the folder that macOS adds to an archive.
+ */
+bool name_is_clutter(const char *name);
+
 /* The folder that a path's last name stands in. */
 char *path_folder(const char *path, Arena *arena);
 

@@ -37,7 +37,7 @@ void print_shell_word(FILE *stream, const char *word) {
 FILE *capture_start(Capture *capture) {
     capture->stream = open_memstream(&capture->text, &capture->size);
     if (!capture->stream)
-        abort();
+        out_of_memory();
     return capture->stream;
 }
 

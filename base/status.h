@@ -48,6 +48,10 @@ void status_set(Status *status, StatusCode code, const char *format, ...)
 /* Puts "CONTEXT: " before the message. */
 void status_prefix(Status *status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+#define OUT_OF_MEMORY_TEXT                                                                         \
+    "out of memory; give the process more, or set --memory to what it has, so that larger cases "  \
+    "are refused"
+
 #define MEMORY_LIMIT_SITE "the memory limit"
 
 /* Whether a STATUS_INVALID says only that, and nothing against the input itself. */

@@ -134,6 +134,10 @@ bool model_find_input(const Model *model, const char *name, size_t *input, Statu
             return true;
         all = phrase("%s%s%s", all.text, *input > 0 ? ", " : "", own);
     }
+    if (!*name && ids->count > 0)
+        return FAIL(status, STATUS_INVALID,
+                    "the model has %zu inputs, so say which is meant, as in %s:1x3; it has: %s",
+                    ids->count, model_value(model, ids->items[0])->name, all.text);
     return FAIL(status, STATUS_INVALID, "the model has no input \"%s\"; it has: %s", name,
                 all.text);
 }

@@ -85,12 +85,13 @@ bool job_knows(const Job *job, const FindingEntry *finding) {
     bool is_known = known_find(known, finding->id, finding->bug, &finding->target);
     for (size_t i = 0; !is_known && i < known->entries.count && !stop_requested(); i++) {
         KnownEntry *entry = &known->entries.items[i];
-        if (entry->state != KNOWN_FAILS || entry->is_triaged || !entry->folder ||
-            !may_share_a_bug(entry->folder, finding))
-            continue;
-        entry->is_triaged = true;
-        learn_bug(job, entry);
-        is_known = known_names(entry, finding->id, finding->bug);
+        if (entry->state == KNOWN_FAILS && !entry->is_triaged && entry->folder &&
+            may_share_a_bug(entry->folder, finding)) {
+            entry->is_triaged = true;
+            learn_bug(job, entry);
+        }
+        is_known =
+            known_names(entry, finding->id, finding->bug) && known_applies(entry, &finding->target);
     }
     return is_known;
 }

@@ -49,15 +49,17 @@ static void print_note(Gate *gate, const KnownEntry *entry, const TargetLabel *t
 static Acceptance accept(Gate *gate, const Batch *batch, const char *path, const Result *result) {
     if (gate->known.entries.count == 0 || !batch->has_target)
         return (Acceptance){0};
+    if (!gate->is_named)
+        gate->is_named = ARENA_NEW(&gate->arena, bool, gate->known.entries.count);
     check_finding_file(gate, path);
     TargetLabel target = target_label(&batch->target, &gate->arena);
     const char *id = case_id(path, &gate->arena);
     const KnownEntry *entry = known_find(&gate->known, id, result->bug.text, &target);
     gate->last_target = target;
-    LIST_EACH (other, gate->known.entries) {
-        if (!known_names(other, id, result->bug.text))
-            continue;
-        LIST_PUSH(&gate->arena, gate->named, other->id);
+    KnownMatches matches = known_matches(&gate->known, id, result->bug.text, &gate->arena);
+    LIST_EACH (match, matches) {
+        const KnownEntry *other = *match;
+        gate->is_named[other - gate->known.entries.items] = true;
         if (!entry && verdict_is_finding(result->judgement.verdict))
             print_note(gate, other, &target, true);
     }
@@ -133,7 +135,7 @@ ExitCode gate_close(Gate *gate, const char *command) {
     /* Here a line may name a case's folder, which can be called anything. */
     LIST_EACH (entry, gate->known.entries)
         if (gate->last_target.name && gate->code == EXIT_FINDING &&
-            !strings_contain(&gate->named, entry->id))
+            !gate->is_named[entry - gate->known.entries.items])
             print_note(gate, entry, &gate->last_target, false);
     bool written = junit_write(&gate->junit, phrase("opsieve %s", command).text,
                                gate->options->junit, &status);

@@ -9,8 +9,8 @@ typedef struct {
     const Options *options;
     Arena arena;
     KnownList known;
-    Strings notes; /* on its lines, that were printed */
-    Strings named; /* the names of those that a case has had */
+    Strings notes;  /* on its lines, that were printed */
+    bool *is_named; /* by known entry: whether a case has had its name */
     TargetLabel last_target;
     Junit junit;
     Tally tally;    /* since the last target ended */

@@ -51,13 +51,14 @@ const char *case_id(const char *path, Arena *arena) {
 static bool needs_bug(const LazyTarget *target, const char *path, const Result *result,
                       Arena *arena) {
     TargetLabel label = target_label(&target->worker.record, arena);
-    bool lists_bugs = false;
+    if (*target->own->bug || !failure_is_recorded(target->own, &result->judgement) ||
+        known_find(target->known, case_id(path, arena), "", &label))
+        return false;
     LIST_EACH (entry, target->known->entries)
-        lists_bugs |= known_applies(entry, &label) &&
-                      (*entry->bug || g_str_has_prefix(entry->id, BUG_PREFIX));
-    return lists_bugs && !*target->own->bug &&
-           failure_is_recorded(target->own, &result->judgement) &&
-           !known_find(target->known, case_id(path, arena), "", &label);
+        if (known_applies(entry, &label) &&
+            (*entry->bug || g_str_has_prefix(entry->id, BUG_PREFIX)))
+            return true;
+    return false;
 }
 
 static void judge_on_target(LazyTarget *target, const char *path, const Case *subject,

@@ -1,7 +1,9 @@
 #include <errno.h>
 
+#include <glib.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "fuzz/cli/commands.h"
 
@@ -110,7 +112,23 @@ static ExitCode dispatch(int count, char **words) {
     return report_failure(&status);
 }
 
+static void exit_for_memory(void) {
+    fflush(stdout);
+    fputs("opsieve: " OUT_OF_MEMORY_TEXT "\n", stderr);
+    _exit(EXIT_ERROR);
+}
+
+/* GLib's allocator gives up with a fatal message. */
+static void take_fatal_message(const char *domain, GLogLevelFlags level, const char *message,
+                               void *context) {
+    if (strstr(message, "failed to allocate"))
+        out_of_memory();
+    g_log_default_handler(domain, level, message, context);
+}
+
 int main(int count, char **words) {
+    on_out_of_memory(exit_for_memory);
+    g_log_set_default_handler(take_fatal_message, NULL);
     keep_freed_memory();
 
     /* A file past a quota is then an error like a full disk. */

@@ -48,6 +48,17 @@ static bool read_ops(Options *options, const char *value, Status *status) {
 }
 
 static bool read_dtype(Options *options, const char *name, Status *status) {
+    static const char *const nicknames[][2] = {{"@(fp16|f16|half)", "float16"},
+                                               {"bf16", "bfloat16"},
+                                               {"@(fp32|f32|float|single)", "float32"},
+                                               {"@(fp64|f64|double)", "float64"},
+                                               {"boolean", "bool"}};
+    char *lower = g_ascii_strdown(name, -1);
+    for (size_t i = 0; i < COUNT_OF(nicknames); i++)
+        name = name_matches(lower, nicknames[i][0]) ? nicknames[i][1] : name;
+    if (name_matches(lower, "[iu]@(8|16|32|64)"))
+        name = arena_format(&options->arena, "%s%s", *lower == 'u' ? "uint" : "int", lower + 1);
+    g_free(lower);
     options->generator.dtypes |= DTYPE_BIT(dtype_named(name));
     return dtype_named(name) != DTYPE_NONE ||
            FAIL(status, STATUS_INVALID,
@@ -347,12 +358,44 @@ static const Flag flags[] = {
 };
 /* clang-format on */
 
-static const Flag *find_flag(const char *word, size_t length, CommandBit command) {
+/* Without its dashes and its case, so that trtexec's --minShapes is --min-shapes. */
+static Phrase flag_letters(const char *word) {
+    Phrase letters = {""};
+    for (size_t used = 0; *word && *word != '=' && used + 1 < sizeof letters.text; word++)
+        if (!strchr("-_", *word))
+            letters.text[used++] = g_ascii_tolower(*word);
+    return letters;
+}
+
+static const Flag *find_flag(const char *word, CommandBit command) {
+    static const char *const of_polygraphy[][2] = {{"trtminshapes", "minshapes"},
+                                                   {"trtoptshapes", "optshapes"},
+                                                   {"trtmaxshapes", "maxshapes"},
+                                                   {"inputshapes", "shapes"}};
+    Phrase letters = flag_letters(word);
+    for (size_t i = 0; i < COUNT_OF(of_polygraphy); i++)
+        if (strcmp(letters.text, of_polygraphy[i][0]) == 0)
+            letters = flag_letters(of_polygraphy[i][1]);
     for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
-        if (flag->commands & command && strlen(flag->name) == length &&
-            strncmp(flag->name, word, length) == 0)
+        if (flag->commands & command && g_str_has_prefix(word, "--") &&
+            strcmp(flag_letters(flag->name).text, letters.text) == 0)
             return flag;
     return NULL;
+}
+
+static void note_guess(void *stream, const NamedTensor *tensor) {
+    print_clean(stream, "%-11s %s is taken for %s, by its position; NAME=FILE says otherwise",
+                "note", tensor->file, tensor->name);
+    fputc('\n', stream);
+    fflush(stream);
+}
+
+/* A model may end in .pb too, so the last word stays an argument if there is no other. */
+static bool continues_files(const Options *options, const Flag *flag, int words_left,
+                            const char *word) {
+    return (flag->read == read_inputs || flag->read == read_outputs) && *word != '-' &&
+           name_matches(word, "*.@([nN][pP][yYzZ]|[pP][bB]|[jJ][sS][oO][nN])") &&
+           (words_left > 1 || options->arguments.count > 0);
 }
 
 static Options default_options(void) {
@@ -381,6 +424,8 @@ static bool finish_options(Options *options, CommandBit command, Status *status)
     TargetConfig *config = &options->target_config;
     const double usual_timeout = 30;
     const double least_memory = 1 << 30;
+    options->feed.on_guess = note_guess;
+    options->feed.context = options->json ? stderr : stdout;
     if (!options_have(options, "--memory"))
         options->memory = (size_t)fmax(least_memory, (double)machine_memory() / 2 / options->jobs);
     config->gpu.cores = (unsigned)fmax(1, floor((double)g_get_num_processors() / options->jobs));
@@ -414,7 +459,7 @@ bool options_parse(const char *command_name, CommandBit command, int count, char
         if (only_arguments)
             continue;
         size_t length = strcspn(word, "=");
-        const Flag *flag = find_flag(word, length, command);
+        const Flag *flag = find_flag(word, command);
         if (!flag)
             return FAIL(status, STATUS_INVALID, "unknown flag %.*s for %s; see `opsieve %s --help`",
                         (int)length, word, command_name, command_name);
@@ -430,6 +475,8 @@ bool options_parse(const char *command_name, CommandBit command, int count, char
             *(bool *)((char *)options + flag->switch_offset) = true;
         else if (!flag->read(options, value, status))
             return FAIL_IN(status, "%s %s", flag->name, value);
+        while (i + 1 < count && continues_files(options, flag, count - i - 1, words[i + 1]))
+            flag->read(options, words[++i], status);
         LIST_PUSH(&options->arena, options->given, flag->name);
     }
     return finish_options(options, command, status);

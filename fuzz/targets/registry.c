@@ -11,6 +11,16 @@ const TargetKind *const target_kinds[] = {&cuda_target,      &sim_target,    &or
                                           &transform_target, &python_target, NULL};
 
 const TargetKind *target_named(const char *name) {
+    static const struct {
+        const char *name;
+        const TargetKind *kind;
+    } other_names[] = {{"onnxruntime", &ort_target}, {"onnx-runtime", &ort_target},
+                       {"onnxrt", &ort_target},      {"ov", &openvino_target},
+                       {"trt", &tensorrt_target},    {"pytorch", &torch_target},
+                       {"llama.cpp", &ggml_target}};
+    for (size_t i = 0; i < COUNT_OF(other_names); i++)
+        if (strcasecmp(other_names[i].name, name) == 0)
+            return other_names[i].kind;
     const TargetKind *const *kind = target_kinds;
     while (*kind && strcasecmp((*kind)->name, name) != 0)
         kind++;

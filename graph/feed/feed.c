@@ -137,7 +137,7 @@ static bool apply_file(const Feeder *feeder, const NamedTensor *named, bool is_f
 
 static bool apply_files(const Feeder *feeder, Lanes *runs) {
     Recordings recordings;
-    if (!feed_read_files(&feeder->options->files, feeder->model, &feeder->model->graph.inputs,
+    if (!feed_read_files(feeder->options, feeder->model, &feeder->model->graph.inputs,
                          feeder->arena, &recordings, feeder->status))
         return false;
     LIST_EACH (recording, recordings) {

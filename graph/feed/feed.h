@@ -17,6 +17,9 @@ typedef struct {
     NumberLists profile[FIRST_RUN_LANE];
     NumberLists ranges;
     uint64_t seed;
+    /* Optional. Told of each tensor that only its place among the files has named. */
+    void (*on_guess)(void *context, const NamedTensor *tensor);
+    void *context;
 } InputOptions;
 
 /* Whether any of the options but the seed is given. */
@@ -35,10 +38,10 @@ bool ranges_check(const NumberLists *ranges, const Model *model, Status *status)
 /* lists.c: the range of an input, or NULL. One with its name holds over one with none. */
 const NamedNumbers *range_for(const NumberLists *ranges, const char *name);
 
-/* files.c: reads files, joining those of one run each. A tensor with no name gets that of the value
- * among `ids` that its file is named after, or else that comes next. */
-bool feed_read_files(const Strings *files, const Model *model, const ValueIds *ids, Arena *arena,
-                     Recordings *recordings, Status *status);
+/* files.c: reads the files, joining those of one run each. A tensor goes to the value among `ids`
+ * that it or its file is named after, or else that its number gives, or else to the next left. */
+bool feed_read_files(const InputOptions *options, const Model *model, const ValueIds *ids,
+                     Arena *arena, Recordings *recordings, Status *status);
 
 /* values.c: fills the inputs of a run that have no data, keeping indices within their range. */
 bool feed_make_values(const InputOptions *options, const Model *model, size_t run,

@@ -34,7 +34,7 @@ static bool find_below(const char *folder, int depth, Arena *arena, Strings *cas
     }
     LIST_EACH (name, names) {
         const char *inner = path_join(arena, folder, *name);
-        if (**name == '.' || !path_is_folder(inner))
+        if (name_is_clutter(*name) || !path_is_folder(inner))
             continue;
         if (depth == MAX_FOLDER_DEPTH)
             return FAIL(status, STATUS_IO, "%s: folders nest past the limit of %d", inner,
@@ -61,11 +61,33 @@ const char *case_folder(const char *path, Arena *arena) {
     return slash ? arena_format(arena, "%.*s", (int)(slash - path + 1), path) : ".";
 }
 
+/* Those that could be a folder's model. The Model Zoo names each after its network. */
+static Strings list_models(const char *folder, Arena *arena) {
+    Strings names = {0};
+    Strings models = {0};
+    Status ignored;
+    if (!path_exists(path_join(arena, folder, "model.onnx")))
+        folder_list(folder, arena, &names, &ignored);
+    LIST_EACH (name, names)
+        if (!name_is_clutter(*name) && name_matches(*name, "*.@(onnx|ONNX)") &&
+            strcmp(*name, "after.onnx") != 0)
+            LIST_PUSH(arena, models, *name);
+    return models;
+}
+
 static const char *model_path(const char *path, Arena *arena) {
-    return path_is_folder(path) ? path_join(arena, path, "model.onnx") : path;
+    if (!path_is_folder(path))
+        return path;
+    Strings models = list_models(path, arena);
+    return path_join(arena, path, models.count == 1 ? models.items[0] : "model.onnx");
 }
 
 bool case_read_model(const char *path, Arena *arena, Model *model, Status *status) {
+    Strings models = path_is_folder(path) ? list_models(path, arena) : (Strings){0};
+    if (models.count > 1)
+        return FAIL(status, STATUS_INVALID,
+                    "%s: holds %zu models, such as %s and %s; name the one to use", path,
+                    models.count, models.items[0], models.items[1]);
     return onnx_read_model_file(model_path(path, arena), (Bytes){0}, arena, model, status);
 }
 

@@ -17,6 +17,9 @@ typedef struct {
 struct ReproRecipe {
     const char *runner;     /* Python that defines run(case, model, feeds) */
     const char *modules[4]; /* of our workers, to be copied beside it */
+    /* What shows the target's argument to be a command, or NULL. A script is given that as its own
+     * argument, since it must not run one unasked. */
+    const char *mark_of_command;
 };
 
 /* The tools that a runtime's maintainers ask for in a report. */

@@ -152,6 +152,14 @@ static const char *sanitizer_tool(const char *site) {
                                                                      : "memcheck";
 }
 
+static void print_script_line(FILE *stream, const TargetRecord *target) {
+    fputs("python3 repro.py", stream);
+    const char *mark = target->repro ? target->repro->mark_of_command : NULL;
+    if (mark && strstr(target->argument, mark))
+        print_shell_word(stream, target->argument);
+    fputc('\n', stream);
+}
+
 static void print_commands(FILE *stream, const BugReport *report, Arena *arena) {
     Capture block;
     fputs("## To reproduce\n\nIn this folder. `repro.py` holds the model and its data, and exits "
@@ -163,11 +171,12 @@ static void print_commands(FILE *stream, const BugReport *report, Arena *arena) 
               "`repro.py` uses a real\nGPU where there is one. A race or a stray access may leave "
               "the outputs right there, and then only\nNVIDIA's checker shows it.\n\n",
               stream);
-    fputs("python3 repro.py\n", capture_start(&block));
-    if (is_simulated && report->finding->verdict == VERDICT_UNSAFE)
-        fprintf(block.stream,
-                "compute-sanitizer --target-processes all --tool %s python3 repro.py\n",
+    print_script_line(capture_start(&block), report->target);
+    if (is_simulated && report->finding->verdict == VERDICT_UNSAFE) {
+        fprintf(block.stream, "compute-sanitizer --target-processes all --tool %s ",
                 sanitizer_tool(report->finding->site));
+        print_script_line(block.stream, report->target);
+    }
     fputs("opsieve replay .", block.stream);
     print_target_flags(block.stream, report->target);
     fputc('\n', block.stream);

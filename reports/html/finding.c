@@ -76,10 +76,10 @@ static void print_command(FILE *stream, const FindingEntry *entry, Arena *arena)
            capture_end(&command, arena));
 }
 
-static void print_others(FILE *stream, const Summary *summary, const BugEntry *bug, Arena *arena) {
+static void print_others(FILE *stream, const BugEntry *bug, Arena *arena) {
     fputs(bug->findings.count > 1 ? "<h3>The same bug in other cases</h3>\n" : "", stream);
     for (size_t i = 1; i < bug->findings.count; i++) {
-        const FindingEntry *entry = entries_find(&summary->findings, bug->findings.items[i]);
+        const FindingEntry *entry = bug->members[i];
         fputs("<p>", stream);
         LIST_EACH (op, entry->ops)
             markup(stream, "%s%s", op == entry->ops.items ? "" : ", ", *op);
@@ -88,8 +88,7 @@ static void print_others(FILE *stream, const Summary *summary, const BugEntry *b
     }
 }
 
-void html_bug(FILE *stream, const char *folder, const Summary *summary, const BugEntry *bug,
-              bool is_open) {
+void html_bug(FILE *stream, const char *folder, const BugEntry *bug, bool is_open) {
     const size_t memory_limit = (size_t)1 << 30;
     const FindingEntry *entry = bug->lead;
     Arena arena = {.limit = memory_limit};
@@ -104,7 +103,7 @@ void html_bug(FILE *stream, const char *folder, const Summary *summary, const Bu
         markup(stream,
                "<details><summary class=\"dim\">The case as text</summary><pre>%s</pre></details>",
                text);
-    print_others(stream, summary, bug, &arena);
+    print_others(stream, bug, &arena);
     fputs("</div></details>\n", stream);
     arena_free(&arena);
 }

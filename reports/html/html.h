@@ -16,8 +16,7 @@ void html_panels(FILE *stream, const char *folder, const Case *subject, const Fi
                  Arena *arena);
 
 /* finding.c: one bug, with its plainest finding in full. */
-void html_bug(FILE *stream, const char *folder, const Summary *summary, const BugEntry *bug,
-              bool is_open);
+void html_bug(FILE *stream, const char *folder, const BugEntry *bug, bool is_open);
 
 /* graph.c: a drawing of a checked case, with the shapes of one run. */
 void html_graph(FILE *stream, const Case *subject, size_t run, Arena *arena);

@@ -176,7 +176,7 @@ static void print_bugs(FILE *stream, const char *folder, const Summary *summary,
             markup(stream, "<h3 class=\"harm\" id=\"%s-%d\">%s (%zu)</h3>\n", name, (int)harm,
                    harm_name(harm), count_bugs(summary, known, harm));
         heading = harm;
-        html_bug(stream, folder, summary, bug, !known && count <= most_open);
+        html_bug(stream, folder, bug, !known && count <= most_open);
     }
 }
 

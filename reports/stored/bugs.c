@@ -78,7 +78,8 @@ void summary_group_bugs(Summary *summary, Arena *arena) {
     summary->bugs.count = 0;
     for (size_t first = 0, end = 0; first < sorted.count; first = end) {
         const FindingEntry *lead = sorted.items[first];
-        BugEntry bug = {entry_bug(lead), .is_known = true, .lead = lead};
+        BugEntry bug = {entry_bug(lead), .is_known = true, .members = sorted.items + first,
+                        .lead = lead};
         for (; end < sorted.count && strcmp(entry_bug(sorted.items[end]), bug.name) == 0; end++) {
             LIST_PUSH(arena, bug.findings, sorted.items[end]->id);
             bug.count += sorted.items[end]->count;

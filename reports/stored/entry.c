@@ -86,11 +86,16 @@ bool entry_peek(const char *folder, Arena *arena, FindingEntry *entry) {
     return decode(format_parse(path_join(arena, folder, "finding.json"), &ignored), arena, entry);
 }
 
-FindingEntry *entries_find(const FindingEntries *entries, const char *id) {
-    LIST_EACH (entry, *entries)
-        if (strcmp(entry->id, id) == 0)
-            return entry;
-    return NULL;
+NameMap entries_index(const FindingEntries *entries, size_t more, Arena *arena) {
+    NameMap ids = name_map_new(arena, entries->count + more);
+    for (size_t i = 0; i < entries->count; i++)
+        name_map_add(&ids, entries->items[i].id, (ValueId)i);
+    return ids;
+}
+
+FindingEntry *entries_find(const FindingEntries *entries, const NameMap *ids, const char *id) {
+    ValueId position = name_map_find(ids, id);
+    return position == NO_VALUE ? NULL : &entries->items[position];
 }
 
 const char *entry_bug(const FindingEntry *entry) {

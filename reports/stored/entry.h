@@ -1,5 +1,6 @@
 /* A finding as it is stored: in its finding.json, and as an entry of a summary. No text is NULL. */
 #pragma once
+#include "graph/names.h"
 #include "reports/stored/finding.h"
 #include "reports/stored/target.h"
 
@@ -66,8 +67,11 @@ bool entry_read(const char *folder, Arena *arena, FindingEntry *entry, Status *s
 /* Reads what it can of it. Returns false, and an empty entry, if there is no such JSON. */
 bool entry_peek(const char *folder, Arena *arena, FindingEntry *entry);
 
+/* The entries' positions by their ids, with room for `more`. */
+NameMap entries_index(const FindingEntries *entries, size_t more, Arena *arena);
+
 /* The entry with an id, or NULL. */
-FindingEntry *entries_find(const FindingEntries *entries, const char *id);
+FindingEntry *entries_find(const FindingEntries *entries, const NameMap *ids, const char *id);
 
 /* The name of a finding's bug. One that 0.1 stored is a bug of its own, named by its id. */
 const char *entry_bug(const FindingEntry *entry);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <glib.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -49,13 +50,58 @@ bool known_names(const KnownEntry *entry, const char *id, const char *bug) {
            (*bug && (strcasecmp(entry->id, bug) == 0 || strcmp(entry->bug, bug) == 0));
 }
 
+static int compare_known_names(const void *left, const void *right) {
+    return strcasecmp(((const KnownName *)left)->name, ((const KnownName *)right)->name);
+}
+
+void known_index(KnownList *list, Arena *arena) {
+    list->names = (__typeof__(list->names)){0};
+    for (size_t i = 0; i < list->entries.count; i++) {
+        const KnownEntry *entry = &list->entries.items[i];
+        LIST_PUSH(arena, list->names, ((KnownName){entry->id, i}));
+        if (*entry->bug)
+            LIST_PUSH(arena, list->names, ((KnownName){arena_format(arena, "%s", entry->bug), i}));
+    }
+    LIST_SORT(list->names, compare_known_names);
+}
+
+static int compare_addresses(const void *left, const void *right) {
+    const KnownEntry *one = *(KnownEntry *const *)left;
+    const KnownEntry *other = *(KnownEntry *const *)right;
+    return (one > other) - (one < other);
+}
+
+KnownMatches known_matches(const KnownList *list, const char *id, const char *bug, Arena *arena) {
+    const char *dash = strrchr(id, '-');
+    const char *const keys[] = {id, arena_format(arena, "%.*s", dash ? (int)(dash - id) : 0, id),
+                                bug};
+    const KnownName *first = list->names.items;
+    KnownMatches matches = {0};
+    for (size_t i = 0; first && i < COUNT_OF(keys); i++) {
+        KnownName key = {keys[i]};
+        const KnownName *name =
+            bsearch(&key, first, list->names.count, sizeof key, compare_known_names);
+        while (name && name > first && compare_known_names(name - 1, &key) == 0)
+            name--;
+        for (; name && name < first + list->names.count && compare_known_names(name, &key) == 0;
+             name++)
+            if (known_names(&list->entries.items[name->position], id, bug))
+                LIST_PUSH(arena, matches, &list->entries.items[name->position]);
+    }
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): its items are pointers */
+    LIST_SORT(matches, compare_addresses);
+    return matches;
+}
+
 KnownEntry *known_find(const KnownList *list, const char *id, const char *bug,
                        const TargetLabel *target) {
+    Arena arena = {0};
+    KnownMatches matches = known_matches(list, id, bug, &arena);
     KnownEntry *found = NULL;
-    LIST_EACH (entry, list->entries)
-        if (known_names(entry, id, bug) && known_applies(entry, target) &&
-            (!found || strcasecmp(entry->id, id) == 0))
-            found = entry;
+    LIST_EACH (entry, matches)
+        if (known_applies(*entry, target) && (!found || strcasecmp((*entry)->id, id) == 0))
+            found = *entry;
+    arena_free(&arena);
     return found;
 }
 
@@ -93,8 +139,11 @@ KnownState known_state_after(Verdict verdict) {
 }
 
 void known_take_states(KnownList *list, const Summary *summary) {
-    LIST_EACH (entry, list->entries)
-        LIST_EACH (row, summary->known) {
+    Arena arena = {0};
+    LIST_EACH (row, summary->known) {
+        KnownMatches matches = known_matches(list, row->id, "", &arena);
+        LIST_EACH (match, matches) {
+            KnownEntry *entry = *match;
             if (strcasecmp(row->id, entry->id) != 0 || strcasecmp(row->target, entry->target) != 0)
                 continue;
             if (*row->bug)
@@ -103,6 +152,8 @@ void known_take_states(KnownList *list, const Summary *summary) {
                 if (strcmp(state_names[state], row->state) == 0)
                     entry->state = state;
         }
+    }
+    arena_free(&arena);
 }
 
 /* In a merge, a finding must be accepted on every target that it came from. `named` is the finding
@@ -142,47 +193,60 @@ static bool applies_to_summary(const KnownEntry *entry, const Summary *summary) 
     return applies;
 }
 
-static bool is_found(const KnownEntry *entry, const Summary *summary) {
-    bool applies = false;
+/* What the findings that an entry names say of it. */
+typedef struct {
+    const TargetLabel *target; /* of the last; NULL if there is none */
+    bool is_accepted;
+    bool is_found; /* on a target that the entry is for */
+} Meeting;
+
+static Meeting *meet_findings(const KnownList *list, const Summary *summary, Arena *arena) {
+    Meeting *meetings = ARENA_NEW(arena, Meeting, list->entries.count);
     LIST_EACH (finding, summary->findings) {
-        if (!known_names(entry, finding->id, finding->bug))
-            continue;
-        applies |= known_applies(entry, &finding->target);
-        LIST_EACH (target, finding->also_on)
-            applies |= known_applies(entry, target);
+        KnownMatches matches = known_matches(list, finding->id, finding->bug, arena);
+        LIST_EACH (entry, matches) {
+            Meeting *meeting = &meetings[*entry - list->entries.items];
+            meeting->target = &finding->target;
+            meeting->is_accepted |= finding->is_known;
+            meeting->is_found |= known_applies(*entry, &finding->target);
+            LIST_EACH (target, finding->also_on)
+                meeting->is_found |= known_applies(*entry, target);
+        }
     }
-    return applies;
+    return meetings;
 }
 
-static void add_note(const KnownEntry *entry, Summary *summary, Arena *arena) {
+/* A line that names several targets has an entry for each, one after the other. */
+static void add_note(const KnownEntry *entry, const Meeting *meeting, Summary *summary,
+                     Arena *arena) {
     const TargetLabel *target = &summary->setup.target;
     LIST_EACH (part, summary->parts)
         if (names_target(entry->target, &part->setup.target))
             target = &part->setup.target;
-    bool is_met = false;
-    bool is_accepted = false;
-    LIST_EACH (finding, summary->findings) {
-        if (!known_names(entry, finding->id, finding->bug))
-            continue;
-        is_accepted |= finding->is_known;
-        is_met = true;
-        target = &finding->target;
-    }
-    const char *note = is_accepted ? NULL : known_note(entry, target, is_met, arena);
-    if (note && !strings_contain(&summary->known_notes, note))
-        LIST_PUSH(arena, summary->known_notes, note);
+    const char *note = meeting->is_accepted
+                           ? NULL
+                           : known_note(entry, meeting->target ? meeting->target : target,
+                                        meeting->target != NULL, arena);
+    Strings *notes = &summary->known_notes;
+    if (note && (notes->count == 0 || strcmp(notes->items[notes->count - 1], note) != 0))
+        LIST_PUSH(arena, *notes, note);
 }
 
 void known_apply(const KnownList *list, Summary *summary, Arena *arena) {
-    mark_findings(list, summary);
+    /* A campaign may have learnt the bugs of stored cases since. */
+    KnownList current = *list;
+    known_index(&current, arena);
+    mark_findings(&current, summary);
     summary_group_bugs(summary, arena);
     summary->known.count = summary->fixed.count = summary->known_notes.count = 0;
+    const Meeting *meetings = meet_findings(&current, summary, arena);
     LIST_EACH (entry, list->entries) {
-        add_note(entry, summary, arena);
+        const Meeting *meeting = &meetings[entry - list->entries.items];
+        add_note(entry, meeting, summary, arena);
         if (!applies_to_summary(entry, summary))
             continue;
         /* What was found again is not fixed, whatever its stored case does. */
-        bool is_there = is_found(entry, summary);
+        bool is_there = meeting->is_found;
         LIST_PUSH(arena, summary->known,
                   ((KnownRow){entry->id, entry->target, entry->comment,
                               is_there ? "found" : state_names[entry->state],

@@ -22,10 +22,25 @@ typedef struct {
 /* How --accept marks a line, before the target's name and version. */
 #define FIXED_MARK "[fixed in "
 
+/* An entry's id or its bug. */
+typedef struct {
+    const char *name;
+    size_t position;
+} KnownName;
+
 /* A zeroed list accepts nothing. */
 typedef struct {
     LIST(KnownEntry) entries;
+    LIST(KnownName) names; /* in order, as known_index last saw them */
 } KnownList;
+
+typedef LIST(KnownEntry *) KnownMatches;
+
+/* Lets the entries be found by the names that they have now. */
+void known_index(KnownList *list, Arena *arena);
+
+/* The entries that name a finding or its bug, in the file's order. */
+KnownMatches known_matches(const KnownList *list, const char *id, const char *bug, Arena *arena);
 
 /* What the file says of one replayed case. */
 typedef struct {

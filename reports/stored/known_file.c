@@ -155,8 +155,10 @@ static void find_stored(const Reader *reader, const char *folder, int depth) {
     Arena scratch = {0};
     FindingEntry stored;
     bool is_finding = entry_peek(folder, &scratch, &stored);
-    for (size_t i = 0; is_finding && i < reader->list->entries.count; i++) {
-        KnownEntry *entry = &reader->list->entries.items[i];
+    KnownMatches matches = is_finding ? known_matches(reader->list, stored.id, stored.bug, &scratch)
+                                      : (KnownMatches){0};
+    LIST_EACH (match, matches) {
+        KnownEntry *entry = *match;
         if (entry->folder ||
             (strcasecmp(entry->id, stored.id) != 0 && strcasecmp(entry->id, stored.bug) != 0))
             continue;
@@ -169,7 +171,7 @@ static void find_stored(const Reader *reader, const char *folder, int depth) {
         folder_list(folder, &scratch, &names, &ignored);
     LIST_EACH (name, names) {
         const char *inner = path_join(&scratch, folder, *name);
-        if (**name != '.' && path_is_folder(inner))
+        if (!name_is_clutter(*name) && path_is_folder(inner))
             find_stored(reader, inner, depth + 1);
     }
     arena_free(&scratch);
@@ -213,8 +215,10 @@ bool known_read(const char *path, const char *corpus, const Strings *kinds, Aren
             return FAIL_IN(status, "%s, line %zu", path, i + 1);
     if (list->entries.count == 0)
         return true;
+    known_index(list, arena);
     find_stored(&reader, reader.folder, 0);
     if (corpus)
         find_stored(&reader, corpus, 0);
+    known_index(list, arena);
     return true;
 }

@@ -46,8 +46,9 @@ void progress_add(ProgressPoints *progress, ProgressPoint now, Arena *arena) {
 }
 
 void summary_take_findings(Summary *summary, const FindingEntries *found, Arena *arena) {
+    NameMap ids = entries_index(found, 0, arena);
     LIST_EACH (listed, summary->findings)
-        if (!entries_find(found, listed->id))
+        if (!entries_find(found, &ids, listed->id))
             LIST_PUSH(arena, summary->notes,
                       arena_format(arena, "the finding %s is no longer listed: its folder was gone",
                                    listed->id));

@@ -70,7 +70,9 @@ typedef struct {
     Strings findings; /* their ids, that of the plainest case first */
     uint64_t count;   /* of the cases that came to them */
     bool is_known;
-    const FindingEntry *lead; /* the first of them; NULL in a summary that was only read */
+    /* Those findings, and the first of them. Both are NULL in a summary that was only read. */
+    const FindingEntry *const *members;
+    const FindingEntry *lead;
 } BugEntry;
 
 typedef struct {

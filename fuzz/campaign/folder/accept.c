@@ -33,11 +33,10 @@ static void add_kind(Strings *kinds, const TargetLabel *target, Arena *arena) {
         LIST_PUSH(arena, *kinds, target->kind);
 }
 
-static void print_new_line(FILE *stream, const BugEntry *bug, const Summary *summary,
-                           const char *stored, Arena *arena) {
+static void print_new_line(FILE *stream, const BugEntry *bug, const char *stored, Arena *arena) {
     Strings kinds = {0};
-    LIST_EACH (id, bug->findings) {
-        const FindingEntry *entry = entries_find(&summary->findings, *id);
+    for (size_t i = 0; i < bug->findings.count; i++) {
+        const FindingEntry *entry = bug->members[i];
         add_kind(&kinds, &entry->target, arena);
         LIST_EACH (target, entry->also_on)
             add_kind(&kinds, target, arena);
@@ -78,8 +77,7 @@ bool accept_bugs(const char *path, const KnownList *known, const char *folder,
                         ? store_export(folder, bug->lead->id, stored, status)
                         : FAIL(status, STATUS_INVALID, "%s: the finding %s has a broken \"bug\"",
                                folder, bug->lead->id);
-        print_new_line(stream, bug, summary, path_join(arena, basename(accepted->cases), bug->name),
-                       arena);
+        print_new_line(stream, bug, path_join(arena, basename(accepted->cases), bug->name), arena);
         fputs(line_end, stream);
         accepted->added++;
     }

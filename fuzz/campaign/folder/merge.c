@@ -21,6 +21,8 @@ typedef struct {
     Arena *arena;
     Summary *summary;
     LIST(Origin) origins; /* of each of the summary's findings */
+    NameMap ids;          /* likewise */
+    size_t room;          /* in `ids` */
     KnownList *known;
 } Merge;
 
@@ -34,7 +36,7 @@ static bool find_below(const char *path, int depth, Arena *arena, Strings *folde
         return false;
     LIST_EACH (name, names) {
         const char *inner = path_join(arena, path, *name);
-        if (**name != '.' && path_is_folder(inner) &&
+        if (!name_is_clutter(*name) && path_is_folder(inner) &&
             !find_below(inner, depth + 1, arena, folders, status))
             return false;
     }
@@ -65,7 +67,7 @@ static FindingEntry *find_or_number(const Merge *merge, FindingEntry *entry) {
     Phrase id;
     for (int number = 1;; number++) {
         id = id_numbered(entry->id, number);
-        FindingEntry *taken = entries_find(&merge->summary->findings, id.text);
+        FindingEntry *taken = entries_find(&merge->summary->findings, &merge->ids, id.text);
         if (!taken)
             break;
         if (names_are_of_one_finding(names_of(taken), names_of(entry)) &&
@@ -82,6 +84,7 @@ static void join(Merge *merge, FindingEntry entry, Origin origin) {
     FindingEntry *earlier = find_or_number(merge, &entry);
     size_t place = earlier ? (size_t)(earlier - entries->items) : entries->count;
     if (!earlier || place >= merge->origins.count) {
+        name_map_add(&merge->ids, entry.id, (ValueId)entries->count);
         LIST_PUSH(merge->arena, *entries, entry);
         LIST_PUSH(merge->arena, merge->origins, origin);
         return;
@@ -104,6 +107,11 @@ static void note_error(const Merge *merge, const Status *status) {
 static void add_findings(Merge *merge, const char *folder, const Summary *part,
                          const FindingEntries *found) {
     Status status;
+    const FindingEntries *merged = &merge->summary->findings;
+    if (merged->count + found->count >= merge->room) {
+        merge->room = 2 * (merged->count + found->count);
+        merge->ids = entries_index(merged, merge->room, merge->arena);
+    }
     LIST_EACH (entry, *found) {
         Origin origin = {folder, entry->id};
         /* A finding whose case is damaged still counts, and any sound case of it is better. */
@@ -112,8 +120,9 @@ static void add_findings(Merge *merge, const char *folder, const Summary *part,
             note_error(merge, &status);
         join(merge, *entry, origin);
     }
+    NameMap ids = entries_index(found, 0, merge->arena);
     LIST_EACH (listed, part->findings) {
-        if (entries_find(found, listed->id))
+        if (entries_find(found, &ids, listed->id))
             continue;
         status_set(&status, STATUS_IO,
                    "%s: its summary lists the finding %s, whose folder is missing", folder,

@@ -218,11 +218,12 @@ bool store_read_findings(const char *folder, const Summary *summary, Arena *aren
     *entries = (FindingEntries){0};
     if (!list_findings(folder, arena, &names, status))
         return false;
+    NameMap ids = entries_index(&summary->findings, 0, arena);
     LIST_EACH (name, names) {
         const char *path = store_finding_path(folder, *name, arena);
-        if (**name == '.' || !path_is_folder(path))
+        if (name_is_clutter(*name) || !path_is_folder(path))
             continue;
-        const FindingEntry *listed = entries_find(&summary->findings, *name);
+        const FindingEntry *listed = entries_find(&summary->findings, &ids, *name);
         FindingEntry entry;
         /* An unlisted folder that does not hold the finding of its name is a person's own. */
         if (!read_entry(path, *name, arena, &entry, status)) {

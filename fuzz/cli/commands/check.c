@@ -43,7 +43,9 @@ static bool read_recordings(const Options *options, const char *path, Arena *are
         return is_bare ? FAIL(status, STATUS_INVALID,
                               "%s: give the outputs to judge with --outputs", path)
                        : read_stored(path, subject, arena, recordings, status);
-    if (!feed_read_files(&options->outputs, &subject->model, &subject->model.graph.outputs, arena,
+    InputOptions outputs = options->feed;
+    outputs.files = options->outputs;
+    if (!feed_read_files(&outputs, &subject->model, &subject->model.graph.outputs, arena,
                          recordings, status))
         return false;
     LIST_EACH (recording, *recordings)

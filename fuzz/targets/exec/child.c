@@ -126,7 +126,7 @@ static bool has_exited(const Child *child) {
            info.si_pid != 0;
 }
 
-const char *child_read_line(Child *child) {
+const char *child_read_line(Child *child, double deadline) {
     child->pending_size -= child->line_size;
     memmove(child->pending, child->pending + child->line_size, child->pending_size);
     child->line_size = 0;
@@ -141,6 +141,8 @@ const char *child_read_line(Child *child) {
             log_bytes(child, child->pending, child->pending_size);
             child->pending_size = 0;
         }
+        if (clock_seconds() >= deadline)
+            return NULL;
         bool was_gone = has_exited(child);
         struct pollfd watched[] = {{child->output, POLLIN, 0},
                                    {child->errors, POLLIN, 0},

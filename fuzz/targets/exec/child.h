@@ -29,8 +29,8 @@ bool child_start(Child *child, const char *command, const char *log, int lifelin
 void child_write_line(Child *child, const char *line);
 
 /* Waits for a line of its standard output, which lasts until the next call. Returns NULL if it has
- * ended or closed that, or the lifeline has closed. */
-const char *child_read_line(Child *child);
+ * ended or closed that, the lifeline has closed, or `deadline` on clock_seconds has passed. */
+const char *child_read_line(Child *child, double deadline);
 
 /* Adds a line to the log. */
 void child_log_line(Child *child, const char *line);

@@ -1,10 +1,13 @@
 #include "fuzz/targets/exec/command.h"
 
 #include <errno.h>
+#include <glib.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/json.h"
 #include "fuzz/resources.h"
 #include "fuzz/targets/refusal.h"
@@ -74,40 +77,89 @@ static bool report_death(Command *command, bool was_sent_a_case, Status *status)
     return false;
 }
 
-/* Reads up to an answer, or only up to `ready`. */
-static bool await_line(Command *command, bool until_ready, Status *status) {
+/* What a terminal would show last: a progress bar goes back to the line's start, and has colours.
+ */
+static char *visible_text(const char *line, Arena *arena) {
+    char *text = g_strchomp(arena_format(arena, "%s", line));
+    text = strrchr(text, '\r') ? strrchr(text, '\r') + 1 : text;
+    char *kept = text;
+    for (const char *next = text; *next;) {
+        size_t length = g_str_has_prefix(next, "\033[") ? 2 + strspn(next + 2, "0123456789;?") : 0;
+        if (length == 0)
+            *kept++ = *next;
+        next += length + (next[length] != '\0');
+    }
+    *kept = '\0';
+    return g_strchomp(text);
+}
+
+/* Such as `OK`, or a progress bar with no newline before `ok`, once the last output is written. */
+static bool may_mean_ok(const Command *command, const char *line, Arena *arena) {
+    if (!command->subject || !name_matches(line, "*[oO][kK]?([.!])"))
+        return false;
+    Phrase last = phrase("test_data_set_%zu/output_%zu.pb", case_run_count(command->subject) - 1,
+                         command->subject->model.graph.outputs.count - 1);
+    return path_exists(path_join(arena, command->folder, last.text));
+}
+
+/* Returns false if the line is no answer. */
+static bool take_answer(const char *line, bool is_start, Status *status) {
+    const char *lack = after_word(line, "unsupported");
+    const char *error = after_word(line, "error");
+    status->code = STATUS_OK;
+    /* At start-up, our own workers say so of a missing package and of a bad setting. */
+    if (lack)
+        status_set(status, is_start ? STATUS_MISSING : STATUS_UNSUPPORTED, "%s", lack);
+    if (error)
+        rejection_set(status, error);
+    if (error && is_start)
+        status->code = STATUS_INVALID;
+    return lack || error || strcmp(line, "ok") == 0;
+}
+
+static bool read_lines(Command *command, bool until_ready, Arena *arena, Status *status) {
     bool awaits_object = false;
-    for (const char *line; (line = child_read_line(&command->child));) {
+    double deadline = INFINITY;
+    for (const char *whole; (whole = child_read_line(&command->child, deadline));) {
+        arena_free(arena);
+        const char *line = visible_text(whole, arena);
         const char *rest = awaits_object && *line == '{' ? line
                            : command->has_answered       ? NULL
                                                          : after_word(line, "ready");
         awaits_object = rest && !*rest;
         if (rest && *rest == '{') {
-            if (!read_ready(command, rest, status))
-                return false;
-            if (until_ready)
-                return true;
-            continue;
+            if (!read_ready(command, rest, status) || until_ready)
+                return status->code == STATUS_OK;
+        } else if (take_answer(line, until_ready, status)) {
+            command->has_answered = true;
+            command->grace = isinf(deadline) ? command->grace : INFINITY;
+            return status->code == STATUS_OK;
+        } else if (may_mean_ok(command, line, arena)) {
+            deadline = clock_seconds() + command->grace;
+        } else if (!awaits_object) {
+            child_log_line(&command->child, whole);
+            if (name_matches(
+                    line, "?(*[^a-zA-Z])@(ERROR|Error|error|UNSUPPORTED|Unsupported|unsupported)*"))
+                g_strlcpy(command->activity,
+                          "which it answered with no plain `error` or `unsupported`",
+                          ACTIVITY_BYTES);
         }
-        const char *passed = after_word(line, "ok");
-        const char *lack = after_word(line, "unsupported");
-        const char *error = after_word(line, "error");
-        if (!lack && !error && !(passed && !*passed)) {
-            if (!awaits_object)
-                child_log_line(&command->child, line);
-            continue;
-        }
-        command->has_answered = true;
-        /* At start-up, our own workers say so of a missing package and of a bad setting. */
-        if (lack)
-            status_set(status, until_ready ? STATUS_MISSING : STATUS_UNSUPPORTED, "%s", lack);
-        if (error)
-            rejection_set(status, error);
-        if (error && until_ready)
-            status->code = STATUS_INVALID;
-        return passed != NULL;
     }
-    return report_death(command, !until_ready, status);
+    if (isinf(deadline))
+        return report_death(command, !until_ready, status);
+    command->has_answered = true;
+    command->grace = 0;
+    return true;
+}
+
+/* Reads up to an answer, or only up to `ready`. */
+static bool await_line(Command *command, bool until_ready, Status *status) {
+    Arena arena = {0};
+    status->code = STATUS_OK;
+    bool has_passed = read_lines(command, until_ready, &arena, status);
+    command->activity[0] = '\0';
+    arena_free(&arena);
+    return has_passed;
 }
 
 bool command_send(Command *command, const char *folder, const Case *subject,
@@ -176,6 +228,9 @@ Command *command_new(TargetIdentity *identity, Status *status) {
 
 Command *command_start(Command *command, const char *line, bool says_ready,
                        const TargetConfig *config, Status *status) {
+    const double first_grace = 1;
+    command->grace = first_grace;
+    command->activity = config->activity;
     pass_settings(config, &command->arena);
     if (child_start(&command->child, line, config->log, config->lifeline, status) &&
         (!says_ready || await_line(command, true, status)))

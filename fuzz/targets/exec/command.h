@@ -10,6 +10,10 @@ typedef struct {
     const char *folder; /* of the case, within `scratch` */
     Child child;
     bool has_answered;
+    /* How long a line that only ends like `ok` waits for a plain answer. Its first answer decides.
+     */
+    double grace;
+    char *activity;
     unsigned long cases;
     const Case *subject;
     size_t run;

@@ -58,7 +58,7 @@ static const VendorTools *nvidia_tools(const TargetConfig *config) {
 EMBED_TEXT(repro_on_command, "fuzz/targets/exec/on_command.py");
 EMBED_TEXT(repro_on_worker, "fuzz/targets/exec/on_worker.py");
 
-static const ReproRecipe exec_repro = {repro_on_command};
+static const ReproRecipe exec_repro = {repro_on_command, .mark_of_command = ""};
 static const ReproRecipe torch_repro = {
     repro_on_worker, {"protocol.py", "torch_worker.py", "torch_ops.py", "torch_compiled.py"}};
 static const ReproRecipe tensorrt_repro = {repro_on_worker, {"protocol.py", "tensorrt_worker.py"}};

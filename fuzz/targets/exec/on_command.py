@@ -13,7 +13,8 @@ def run(case: dict[str, Any], model: bytes, runs: list[dict[str, Any]]) -> list[
     import onnx
 
     if len(sys.argv) != 2:
-        sys.exit(f"Name the worker's command. The bug was found with {case['argument']!r}.")
+        print(f"Name the worker's command. It was {case['argument']!r}.", file=sys.stderr)
+        sys.exit(2)
     with tempfile.TemporaryDirectory() as folder:
         places = [pathlib.Path(folder, f"test_data_set_{number}") for number in range(len(runs))]
         pathlib.Path(folder, "model.onnx").write_bytes(model)

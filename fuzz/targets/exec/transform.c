@@ -101,4 +101,4 @@ const TargetKind transform_target = {
     command_release,
     command_close,
     .large_cases = 1,
-    .repro = &(const ReproRecipe){repro_on_tool, {"transform_tools.py"}}};
+    .repro = &(const ReproRecipe){repro_on_tool, {"transform_tools.py"}, "{in}"}};

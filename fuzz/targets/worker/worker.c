@@ -26,6 +26,13 @@
 #include "graph/formats/onnx.h"
 #include "props/compare/rewriter.h"
 
+/* With which a worker ends when opsieve's own code in it finds no memory. That is no finding. */
+enum { EXIT_OUT_OF_MEMORY = 231 };
+
+static void exit_for_memory(void) {
+    _exit(EXIT_OUT_OF_MEMORY);
+}
+
 /* Gives the process `grace` seconds to end by itself. Returns its wait status. */
 static int end_process(Worker *worker, double grace) {
     const useconds_t pause = 200;
@@ -55,6 +62,10 @@ static void report_loss(Worker *worker, Reception reception, const char *stage, 
                         Status *status) {
     const double time_to_die = 2;
     int outcome = end_process(worker, reception == RECEIVE_CLOSED ? time_to_die : 0);
+    if (WIFEXITED(outcome) && WEXITSTATUS(outcome) == EXIT_OUT_OF_MEMORY) {
+        status_set(status, STATUS_IO, OUT_OF_MEMORY_TEXT);
+        return;
+    }
     const GpuLog *log = worker->config.gpu_log;
     /* Lavapipe may take a minute to compile a shader, and cannot be told from a hang. */
     bool is_software = strstr(worker->record.identity.device, SOFTWARE_DEVICE_NOTE);
@@ -152,6 +163,7 @@ static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
     /* Shrinking a crash repeats it hundreds of times. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 
+    on_out_of_memory(exit_for_memory);
     output_enter(&worker->output);
     /* Another worker's socket, or a campaign's lock, must not be kept open from here. */
     worker->config.lifeline = STDERR_FILENO + 1;
