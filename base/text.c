@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 Phrase phrase(const char *format, ...) {
     Phrase result;
@@ -35,9 +36,16 @@ static bool is_printable(gunichar letter) {
 
 void text_clean(char *text) {
     while (*text) {
-        if (is_printable(g_utf8_get_char_validated(text, -1)))
+        if (g_ascii_isprint(*text) || is_printable(g_utf8_get_char_validated(text, -1)))
             text = g_utf8_next_char(text);
         else
             *text++ = '?';
     }
+}
+
+bool text_has_word(const char *text, const char *word) {
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if ((at == text || !g_ascii_isalnum(at[-1])) && !g_ascii_isalnum(at[strlen(word)]))
+            return true;
+    return false;
 }

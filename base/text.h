@@ -1,6 +1,7 @@
 /* Small strings for messages. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,3 +19,6 @@ Phrase integers_text(const int64_t *integers, size_t count);
 /* Replaces control characters and broken UTF-8 with '?', so that text from a file is one line
  * that cannot drive a terminal or break a JSON writer. */
 void text_clean(char *text);
+
+/* Whether a word stands in a text with no letter or digit beside it. */
+bool text_has_word(const char *text, const char *word);

@@ -71,6 +71,8 @@ def run(case, number):
     from onnx import numpy_helper
 
     model = onnx.load(case / "model.onnx")
+    if SETTINGS.get("lacks") in [node.op_type for node in model.graph.node]:
+        return f"unsupported it has no {SETTINGS['lacks']}"
     plant(model)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1

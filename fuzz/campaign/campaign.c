@@ -19,6 +19,7 @@
 /* Work that is done again and again, but never for more than a small share of a core. */
 typedef struct {
     double least_interval;
+    double times_its_cost;
     double due;
 } Chore;
 
@@ -26,6 +27,7 @@ typedef struct {
     Campaign *campaign;
     Chore sample;
     Chore checkpoint;
+    Chore news; /* a checkpoint for a new finding */
     Chore pages;
     size_t announced; /* how many of the findings */
     size_t deaths;
@@ -34,10 +36,9 @@ typedef struct {
 
 /* `start` is on the process's own clock, which a busy machine does not stretch. */
 static void chore_done(Chore *chore, clock_t start) {
-    const double times_its_cost = 100;
     chore->due =
-        clock_seconds() +
-        fmax(chore->least_interval, times_its_cost * (double)(clock() - start) / CLOCKS_PER_SEC);
+        clock_seconds() + fmax(chore->least_interval,
+                               chore->times_its_cost * (double)(clock() - start) / CLOCKS_PER_SEC);
 }
 
 bool campaign_open(Campaign *campaign, bool resumes, Status *status) {
@@ -203,10 +204,12 @@ static bool keep_reports(Supervisor *supervisor, Status *status) {
                      &campaign->arena);
         chore_done(&supervisor->sample, start);
     }
-    if (progress.findings > campaign->entries.count || now >= supervisor->checkpoint.due) {
+    if ((progress.findings > campaign->entries.count && now >= supervisor->news.due) ||
+        now >= supervisor->checkpoint.due) {
         if (!checkpoint_write(campaign, "running", status))
             return false;
         chore_done(&supervisor->checkpoint, start);
+        chore_done(&supervisor->news, start);
     }
     announce(supervisor, &progress);
     if (now < supervisor->pages.due)
@@ -243,11 +246,9 @@ bool campaign_run(Campaign *campaign, Status *status) {
     if (!resume_restore(campaign, &has_work, status) ||
         !checkpoint_write(campaign, "running", status))
         return false;
-    Supervisor supervisor = {campaign,
-                             {.least_interval = 0.1},
-                             {.least_interval = 0.5},
-                             {.least_interval = 5},
-                             campaign->entries.count};
+    Supervisor supervisor = {
+        campaign,        .sample = {0.1, 100}, .checkpoint = {0.5, 100},
+        .news = {0, 25}, .pages = {5, 100},    .announced = campaign->entries.count};
     if (has_work && source->prepare && !source->prepare(campaign, status))
         state_fail(state, status);
     else if (has_work)

@@ -40,6 +40,7 @@ struct Campaign {
     Shard shard;
     CampaignLimits limits;
     int jobs;
+    int pack_size; /* 0 for the target's own */
     size_t memory_limit;
     const TargetKind *kind; /* NULL for the default */
     TargetConfig config;

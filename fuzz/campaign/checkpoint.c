@@ -59,9 +59,12 @@ static const ResumePosition *position_of(const Campaign *campaign, Arena *arena)
                                .stop_at = campaign->stop_at};
     for (size_t i = 0; i < state->pending_count; i++)
         LIST_PUSH(arena, position.pending, state->pending[i]);
-    for (const JobSlot *slot = state->jobs; slot < state->jobs + state->job_count; slot++)
+    for (const JobSlot *slot = state->jobs; slot < state->jobs + state->job_count; slot++) {
         if (slot->is_busy)
             LIST_PUSH(arena, position.pending, slot->number);
+        for (size_t i = 0; i < slot->reserved; i++)
+            LIST_PUSH(arena, position.pending, slot->next_reserved + i * state->stride);
+    }
     return arena_copy(arena, &position, sizeof position);
 }
 
@@ -151,8 +154,10 @@ static void add_kernels(const KernelCoverage *coverage, Summary *summary, Arena 
 static void add_coverage(const Campaign *campaign, Summary *summary, Arena *arena) {
     const CampaignState *state = campaign->state;
     Unsupported *unsupported = ARENA_NEW(arena, Unsupported, 1);
-    for (int job = 0; job < state->job_count; job++)
+    for (int job = 0; job < state->job_count; job++) {
         unsupported_merge(unsupported, &state->jobs[job].unsupported);
+        time_spent_add(&summary->spent, &state->jobs[job].spent);
+    }
     summary->unsupported = unsupported_report(unsupported, arena);
     summary->never_reached = coverage_gaps(state->coverage, &campaign->generator, arena);
     add_operators(campaign, summary, arena);

@@ -181,6 +181,7 @@ bool job_take_failure(Job *job, const Failure *failure, Status *status) {
         LIST_PUSH(&intake.arena, intake.target.settings,
                   arena_format(&intake.arena, THREADS_SETTING "%d", failure->threads));
     }
+    double start = clock_seconds();
     job->slot->holds_failure = true;
     bool done = identify(&intake, failure->subject, failure->judgement, status);
     intake.runner.log = NULL;
@@ -201,5 +202,6 @@ bool job_take_failure(Job *job, const Failure *failure, Status *status) {
     /* The failure may have spoiled the heap, and an innocent case would die of that. */
     worker_refresh(&job->worker);
     arena_free(&intake.arena);
+    job->slot->spent.on_failures += clock_seconds() - start;
     return done;
 }

@@ -1,9 +1,12 @@
 /* The cases of a seed, in order. */
 #include "base/clock.h"
 #include "fuzz/campaign/failures.h"
+#include "fuzz/campaign/lookahead.h"
 #include "fuzz/campaign/steering.h"
 #include "graph/check/case_check.h"
 #include <string.h>
+
+enum { RERUNS_A_CASE = 32 };
 
 /* Cases that were not run, in a row. */
 typedef struct {
@@ -35,16 +38,9 @@ static bool settle(const Job *job, const Judgement *judgement, const char *error
     return true;
 }
 
-/* A runtime shares out only large tensors, and starting threads costs as much as a small case. */
-static int threads_for(const Case *subject, uint64_t number) {
-    const int64_t least_shared = 1024;
-    const uint64_t one_small_case_in = 16;
-    uint64_t draw = random_next(&(uint64_t){~number});
-    uint64_t one_in = case_input_elements(subject) >= least_shared ? 2 : one_small_case_in;
-    return draw % one_in == 0 ? 2 + (int)(draw / one_in % 3) : 0;
-}
-
-static bool judge_case(Job *job, Case *subject, Arena *arena, Status *status) {
+static bool judge_case(Job *job, Upcoming *taken, Status *status) {
+    Case *subject = &taken->subject;
+    Arena *arena = &taken->arena;
     JobSlot *slot = job->slot;
     double start = clock_seconds();
     Judgement judgement;
@@ -52,11 +48,14 @@ static bool judge_case(Job *job, Case *subject, Arena *arena, Status *status) {
     /* Hashed, so that every shard has its part of the thorough ones. */
     runner.options.quick = !runner.traits->is_fused &&
                            random_next(&(uint64_t){slot->number}) % CASES_A_THOROUGH_ONE != 0;
-    runner.options.threads = runner.traits->takes_threads ? threads_for(subject, slot->number) : 0;
-    judge_run(subject, &runner, arena, &judgement);
+    /* Many cases can show one race, so none needs to be rerun until it is sure to. */
+    runner.options.most_reruns = RERUNS_A_CASE;
+    runner.options.threads = taken->threads;
+    judge_upcoming(taken, &runner, &judgement);
+    slot->spent.on_large_cases += taken->is_large ? taken->seconds + clock_seconds() - start : 0;
     if (!judgement_kept_target(&judgement, status))
         return false;
-    unsupported_learn(&slot->unsupported, subject, judgement.verdict, &runner, arena);
+    unsupported_learn(&slot->unsupported, subject, &judgement, &runner, arena);
     if (judgement.verdict != VERDICT_UNSUPPORTED) {
         coverage_add(job->state->coverage, subject, NULL, arena);
         operator_counts_add(&slot->operators, subject, arena);
@@ -80,15 +79,13 @@ static bool judge_case(Job *job, Case *subject, Arena *arena, Status *status) {
     return job_take_failure(job, &failure, status);
 }
 
-static bool run_case(Job *job, Skips *skips, Arena *arena, Status *status) {
+static bool run_case(Lookahead *ahead, Upcoming *taken, Skips *skips, Status *status) {
     const uint64_t most_unsupported = 50000;
     /* Where nearly every case looks like the costly one, skipping would only idle. */
     const uint64_t most_steered = 32;
-    Tape tape = tape_from_seed(job->campaign->seed, job->slot->number);
-    Case subject;
-    if (!generate_case(&job->state->generator, &tape, arena, &subject, status))
-        return false;
-    if (unsupported_skip(&job->slot->unsupported, &subject, arena))
+    Job *job = ahead->job;
+    Arena *arena = &taken->arena;
+    if (unsupported_skip(&job->slot->unsupported, &taken->subject, arena))
         return ++skips->unsupported < most_unsupported
                    ? settle(job, NULL, NULL)
                    : FAIL(status, STATUS_MISSING,
@@ -96,14 +93,15 @@ static bool run_case(Job *job, Skips *skips, Arena *arena, Status *status) {
                           job->slot->unsupported.has_preconditions
                               ? ", or needs shapes that only --like and --require can aim at"
                               : "");
-    if (++skips->steered <= most_steered && steering_skips(job->state, &subject, arena))
+    if (++skips->steered <= most_steered && steering_skips(job->state, &taken->subject, arena))
         return settle(job, NULL, NULL);
     skips->steered = 0;
+    lookahead_pack(ahead, taken);
     /* The limit comes after generation, which it must not steer. */
     arena->limit = job->campaign->memory_limit;
     const Tally *tally = &job->slot->tally;
     uint64_t refused = tally->verdicts[VERDICT_UNSUPPORTED];
-    bool working = judge_case(job, &subject, arena, status);
+    bool working = judge_case(job, taken, status);
     if (tally->verdicts[VERDICT_UNSUPPORTED] == refused)
         skips->unsupported = 0;
     return working;
@@ -114,11 +112,15 @@ static bool run_random(Job *job, Status *status) {
     unsupported_start(&job->slot->unsupported, &job->state->generator, job->worker.kind,
                       &job->worker.record.identity);
     bool working = true;
+    Lookahead ahead = {job};
+    lookahead_start(&ahead);
     while (working && state_claim(job->state, job->slot)) {
-        Arena arena = {0};
-        working = run_case(job, &skips, &arena, status);
-        arena_free(&arena);
+        Upcoming taken;
+        working =
+            lookahead_take(&ahead, &taken, status) && run_case(&ahead, &taken, &skips, status);
+        arena_free(&taken.arena);
     }
+    lookahead_end(&ahead);
     return working;
 }
 

@@ -115,6 +115,12 @@ bool resume_restore(Campaign *campaign, bool *has_work, Status *status) {
     const Shard *shard = &campaign->shard;
     const CampaignLimits *limits = &campaign->limits;
     state->generator = campaign->generator;
+    const TargetIdentity *identity = &campaign->target.identity;
+    bool can_pack =
+        !campaign->generator.aim->required.model && !(campaign->kind->flags & TARGET_REWRITES);
+    state->pack_size = !can_pack             ? 1
+                       : campaign->pack_size ? campaign->pack_size
+                                             : identity->pack_size;
     state->stride = shard->count;
     state->next_case = shard->index;
     name_campaign(campaign);

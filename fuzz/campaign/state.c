@@ -1,6 +1,7 @@
 #include "fuzz/campaign/state.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -80,7 +81,11 @@ bool state_claim(CampaignState *state, JobSlot *slot) {
         !is_over(state) && (state->limits.cases == 0 || state->claimed < state->limits.cases);
     if (claims) {
         slot->is_busy = true;
-        if (is_time_for_pending(state)) {
+        if (slot->reserved > 0) {
+            slot->number = slot->next_reserved;
+            slot->next_reserved += state->stride;
+            slot->reserved--;
+        } else if (is_time_for_pending(state)) {
             slot->number = state->pending[--state->pending_count];
         } else {
             slot->number = state->next_case;
@@ -90,6 +95,21 @@ bool state_claim(CampaignState *state, JobSlot *slot) {
     }
     state_unlock(state);
     return claims;
+}
+
+size_t state_foresee(CampaignState *state, JobSlot *slot, size_t wanted, uint64_t *first) {
+    size_t jobs = (size_t)state->job_count;
+    state_lock(state);
+    if (state->limits.cases > 0)
+        wanted = MIN(wanted, (state->limits.cases - state->claimed) / jobs);
+    if (jobs > 1 && slot->reserved == 0) {
+        slot->reserved = MIN(wanted, MOST_PENDING / 2 / jobs);
+        slot->next_reserved = state->next_case;
+        state->next_case += slot->reserved * state->stride;
+    }
+    *first = jobs > 1 ? slot->next_reserved : state->next_case;
+    state_unlock(state);
+    return jobs > 1 ? MIN(wanted, slot->reserved) : wanted;
 }
 
 void state_fail(CampaignState *state, const Status *failure) {

@@ -12,6 +12,7 @@
 #include "reports/stored/summary.h"
 
 enum { MOST_FINDINGS = 1 << 14, MOST_ERRORS = 16, TRAITS = 1 << 16 };
+enum { LARGEST_PACK = 64, MOST_RESERVED = 1024, MOST_PENDING = 1 << 16 };
 
 /* A finding whose folder is stored. */
 typedef struct {
@@ -40,8 +41,11 @@ typedef struct {
 typedef struct {
     bool is_busy; /* with case `number`, which is not yet in the tally */
     uint64_t number;
+    uint64_t next_reserved; /* the first of the cases that are kept for this job */
+    size_t reserved;
     _Atomic bool holds_failure; /* so that it is not killed in haste */
     Tally tally;
+    TimeSpent spent;
     /* These two need no lock: they are only added to, and by one job. */
     OperatorCounts operators;
     Unsupported unsupported;
@@ -67,12 +71,13 @@ typedef struct {
     GeneratorOptions generator;
     CampaignLimits limits;
     int job_count;
+    int pack_size;         /* the most cases in one model */
     uint64_t stride;       /* between the numbers of this shard's cases */
     double started;        /* on clock_seconds */
     double seconds_before; /* that the campaign ran for, until it was resumed */
 
     uint64_t next_case;
-    uint64_t pending[2 * MOST_JOBS]; /* begun before the campaign was resumed, and never finished */
+    uint64_t pending[MOST_PENDING]; /* begun before the campaign was resumed, and never finished */
     size_t pending_count;
     uint64_t claimed;         /* cases that have run or are running */
     uint64_t steered;         /* cases skipped for a costly finding's sake */
@@ -111,6 +116,10 @@ bool state_is_over(CampaignState *state);
 
 /* Gives a job its next case. Returns false when there are no more. */
 bool state_claim(CampaignState *state, JobSlot *slot);
+
+/* Says which cases a job will claim next: from `first` on, at the stride. Returns how many, which
+ * is at most `wanted`. Where there are other jobs, they are kept for this one. */
+size_t state_foresee(CampaignState *state, JobSlot *slot, size_t wanted, uint64_t *first);
 
 /* Ends the campaign for a cause, unless another came first. */
 void state_fail(CampaignState *state, const Status *failure);

@@ -32,6 +32,11 @@ static bool lacks_operator(Unsupported *unsupported, const Model *model, Arena *
     return false;
 }
 
+bool unsupported_holds(Unsupported *unsupported, const Case *subject, Arena *arena) {
+    return lacks_version(unsupported, &subject->model) ||
+           lacks_operator(unsupported, &subject->model, arena);
+}
+
 /* What was learnt of a user's kernel may be wrong. Its lacking operators get another chance when
  * little else is left, and now and then a case runs that was ruled out. */
 static bool is_worth_running(Unsupported *unsupported, const Case *subject, Arena *arena) {
@@ -116,6 +121,7 @@ static void probe_node(Unsupported *unsupported, const Model *model, const Node 
     options.dtypes = DTYPE_BIT(node_data_dtype(model, node));
     options.opset = model->opset;
     options.max_nodes = 1;
+    options.large_cases = 0;
     int refusals = 0;
     for (uint64_t number = 0; *undecided == SUPPORT_UNKNOWN && number < most_drawn; number++) {
         Arena arena = {0};
@@ -136,29 +142,41 @@ static void probe_node(Unsupported *unsupported, const Model *model, const Node 
         *undecided = SUPPORT_SEEN;
 }
 
-void unsupported_learn(Unsupported *unsupported, const Case *subject, Verdict verdict,
-                       const Runner *runner, Arena *arena) {
-    const Model *model = &subject->model;
-    bool was_refused = verdict == VERDICT_UNSUPPORTED;
-    if (was_refused && unsupported->probes_versions)
-        probe_versions(unsupported, model, runner, arena);
-    if (lacks_version(unsupported, model) || !(was_refused || unsupported->has_preconditions))
-        return;
-    if (unsupported->has_preconditions && (was_refused || verdict == VERDICT_PASS))
-        preconditions_learn(&unsupported->preconditions, subject, unsupported->is_fused,
-                            !was_refused, arena);
-    /* A branch that was not taken proves nothing. */
-    LIST_EACH (node, model->graph.nodes)
-        if (verdict == VERDICT_PASS && *support_of(unsupported, model, node) == SUPPORT_MISSING)
-            *support_of(unsupported, model, node) = SUPPORT_SEEN;
+/* A refusal that names some operators is of one of those. */
+static void probe_operators(Unsupported *unsupported, const Model *model, const char *refusal,
+                            const Runner *runner, Arena *arena) {
     NodeSites sites = graph_all_nodes(&model->graph, arena);
+    bool names_some = false;
+    LIST_EACH (site, sites)
+        names_some |= text_has_word(refusal, op_name_type(node_op_name(site->node)));
     LIST_EACH (site, sites) {
-        if (!was_refused || !unsupported->probes_operators)
-            return;
+        if (names_some && !text_has_word(refusal, op_name_type(node_op_name(site->node))))
+            continue;
         probe_node(unsupported, model, site->node, runner);
         if (*support_of(unsupported, model, site->node) == SUPPORT_MISSING)
             return;
     }
+}
+
+void unsupported_learn(Unsupported *unsupported, const Case *subject, const Judgement *judgement,
+                       const Runner *runner, Arena *arena) {
+    const Model *model = &subject->model;
+    bool was_refused = judgement->verdict == VERDICT_UNSUPPORTED;
+    bool has_passed = judgement->verdict == VERDICT_PASS;
+    if (was_refused && unsupported->probes_versions)
+        probe_versions(unsupported, model, runner, arena);
+    if (lacks_version(unsupported, model))
+        return;
+    if (was_refused && unsupported->probes_operators)
+        probe_operators(unsupported, model, judgement->message, runner, arena);
+    if (!unsupported->has_preconditions || !(was_refused || has_passed))
+        return;
+    preconditions_learn(&unsupported->preconditions, subject, unsupported->is_fused, has_passed,
+                        arena);
+    /* A branch that was not taken proves nothing. */
+    LIST_EACH (node, model->graph.nodes)
+        if (has_passed && *support_of(unsupported, model, node) == SUPPORT_MISSING)
+            *support_of(unsupported, model, node) = SUPPORT_SEEN;
 }
 
 void unsupported_merge(Unsupported *unsupported, const Unsupported *other) {

@@ -31,12 +31,15 @@ typedef struct {
 void unsupported_start(Unsupported *unsupported, const GeneratorOptions *options,
                        const TargetKind *kind, const TargetIdentity *identity);
 
-/* Whether a generated case holds something that the target is known to lack. It is then counted. */
+/* Whether a generated case holds an operator or a version that the target is known to lack. */
+bool unsupported_holds(Unsupported *unsupported, const Case *subject, Arena *arena);
+
+/* Whether a case is not worth running, for that or for its preconditions. It is then counted. */
 bool unsupported_skip(Unsupported *unsupported, const Case *subject, Arena *arena);
 
 /* Learns from a generated case's verdict. After `unsupported`, it runs the plainest cases of each
  * part that is undecided: only what the target refuses in all of them is lacking. */
-void unsupported_learn(Unsupported *unsupported, const Case *subject, Verdict verdict,
+void unsupported_learn(Unsupported *unsupported, const Case *subject, const Judgement *judgement,
                        const Runner *runner, Arena *arena);
 
 /* Adds what another part of the campaign has learnt. */

@@ -212,6 +212,10 @@ static bool read_jobs(Options *options, const char *value, Status *status) {
     return read_small_count(value, 1, MOST_JOBS, &options->jobs, status);
 }
 
+static bool read_pack(Options *options, const char *value, Status *status) {
+    return read_small_count(value, 1, LARGEST_PACK, &options->pack_size, status);
+}
+
 /* Counting from 0 and from 1 both work, since N/N is 0/N. */
 static bool read_shard(Options *options, const char *value, Status *status) {
     char *count = arena_format(&options->arena, "%s", value);
@@ -311,6 +315,7 @@ static const Flag flags[] = {
     {"--cases", "N", FOR_GENERATING, "stop after this many cases", read_cases},
     {"--max-findings", "N", FOR_FUZZ, "stop after this many findings", read_max_findings},
     {"--jobs", "N", FOR_FUZZ | FOR_JUDGING, "how many processes work, spread over the GPUs (default: 1)", read_jobs},
+    {"--pack", "N", FOR_FUZZ, "the most cases that are built as one model (default: by target)", read_pack},
     {"--shard", "I/N", FOR_FUZZ, "run one of N parts of the seed's cases", read_shard},
     {"--resume", NULL, FOR_FUZZ, "go on with the campaign in --out, if there is one", SWITCH(resume)},
     {"--known", "FILE", FOR_FUZZ | FOR_REPLAY | FOR_REPORT | FOR_SANITIZE, "accepted bugs and findings, a line each: NAME [TARGET] [# comment]", read_known},

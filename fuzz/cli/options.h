@@ -50,6 +50,7 @@ typedef struct {
     int cores;
     Shard shard;
     int jobs;
+    int pack_size;
     bool resume;
     bool has_named_target; /* set in a job, once another has printed the target's line */
 

@@ -204,7 +204,7 @@ static void judge_tape(Exchange *exchange, Arena *arena) {
     tally_add(&exchange->tally, &judgement);
     if (judgement.verdict != VERDICT_UNSUPPORTED)
         operator_counts_add(&exchange->operators, &subject, arena);
-    unsupported_learn(&exchange->unsupported, &subject, judgement.verdict, &harness.runner, arena);
+    unsupported_learn(&exchange->unsupported, &subject, &judgement, &harness.runner, arena);
     if (!verdict_is_finding(judgement.verdict))
         return;
     if (harness.stands_alone) {

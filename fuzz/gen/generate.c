@@ -69,7 +69,7 @@ static int64_t draw_element_limit(const GeneratorOptions *options, Tape *tape) {
     return draw >= 1000 - options->large_cases ? 1 << 18
            : draw < 530                        ? 256
            : draw < 830                        ? 1024
-                                               : 4096;
+                                               : USUAL_MOST_ELEMENTS;
 }
 
 static void draw_features(Builder *builder, int opset) {

@@ -10,7 +10,8 @@ enum {
     NEWEST_GENERATED_OPSET = 29,
     DEFAULT_MAX_NODES = 32,
     MOST_GENERATED_NODES = 1000,
-    DEFAULT_LARGE_CASES = 2
+    DEFAULT_LARGE_CASES = 2,
+    USUAL_MOST_ELEMENTS = 4096 /* of a tensor, in a case that is not large */
 };
 
 typedef struct {

@@ -7,6 +7,9 @@
 
 enum { ACTIVITY_BYTES = 64, LOG_FILE_BYTES = 4 << 20 };
 
+/* The pack_size of a target whose builds take long. A larger pack is refused too often. */
+enum { SLOW_BUILDERS_PACK = 16 };
+
 /* What --gpu asks for. Plain bytes, so that a harness can be given it. */
 typedef struct {
     bool is_simulated;

@@ -92,6 +92,7 @@ static void add_kernels(Summary *summary, const Summary *part, Arena *arena) {
 void summary_add_counts(Summary *summary, const Summary *part, Arena *arena) {
     tally_merge(&summary->tally, &part->tally);
     summary->cases_steered_from += part->cases_steered_from;
+    time_spent_add(&summary->spent, &part->spent);
     LIST_EACH (error, part->errors)
         summary_add_error(summary, *error, arena);
     LIST_EACH (row, part->operators) {

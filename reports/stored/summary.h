@@ -119,6 +119,17 @@ typedef struct {
 
 typedef LIST(ProgressPoint) ProgressPoints;
 
+/* The seconds of all jobs. */
+typedef struct {
+    double on_large_cases;
+    double on_failures; /* shrinking, explaining and storing them */
+} TimeSpent;
+
+static inline void time_spent_add(TimeSpent *spent, const TimeSpent *more) {
+    spent->on_large_cases += more->on_large_cases;
+    spent->on_failures += more->on_failures;
+}
+
 /* One campaign of a merge. */
 typedef struct {
     const char *name;
@@ -140,6 +151,7 @@ typedef struct {
     double seconds;
     Tally tally;
     uint64_t cases_steered_from;
+    TimeSpent spent;
     const char *failure; /* what ended it */
     LIST(ReportedError) errors;
     Strings notes;

@@ -16,6 +16,7 @@ typedef struct {
     TargetTraits traits;
     bool stops_illegal_access; /* before it happens, in the present build */
     bool may_be_copied;        /* by a fork, once it is open */
+    int pack_size;             /* how many cases it is worth building at once; 0 for one */
     Signature signature;
     bool declares_ops;
     DTypeSet dtypes[OP_COUNT]; /* if it declares them: the types that it has each operator in */

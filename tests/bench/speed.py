@@ -1,4 +1,4 @@
-"""Prints opsieve's speed beside that of ONNX Runtime alone, NNSmith and Polygraphy, in CPU time."""
+"""Prints opsieve's speed beside that of ONNX Runtime alone, NNSmith and Polygraphy."""
 
 import argparse
 import json
@@ -48,43 +48,71 @@ def measure(*command: object, folder: Path | None = None) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
 
 
-def stage(name: str, cases: int) -> dict[str, Any]:
-    result: dict[str, Any] = json.loads(
-        measure("build/bench-stages", name, cases, *[ORT] * name.startswith("ort")).output
-    )
-    return result | {"rate": result["cases"] / result["seconds"]}
-
-
 def show(name: str, figure: str, goal: str = "") -> None:
     print(f"{name:<52}{figure:<28}{goal}", flush=True)
 
 
-def rates(cases: int, nnsmith_seconds: int) -> None:
-    ort, alone, sim, generation = (
-        stage(name, cases) for name in ("ort", "ort-alone", "sim", "generate")
-    )
-    show("nodes a case", f"{ort['nodes'] / cases:.1f}", "4 or more")
-    show("opsieve on ort", f"{ort['rate']:.0f} cases/s")
-    show("ONNX Runtime alone, on the same cases", f"{alone['rate']:.0f} cases/s")
-    for name, seconds, goal in (
-        ("the campaign's time outside ONNX Runtime", ort["library_seconds"], "30% or less"),
-        ("the same, with its second builds", alone["seconds"], ""),
-    ):
-        show(name, f"{1 - seconds / ort['seconds']:.0%}", goal)
-    nnsmith = json.loads(
-        measure(
-            RUNTIMES / "nnsmith/bin/python",
-            Path(__file__).with_name("nnsmith_rate.py"),
-            nnsmith_seconds,
-        ).output.splitlines()[-1]
-    )
-    show("NNSmith on ONNX Runtime", f"{nnsmith['rate']:.1f} cases/s")
-    show("opsieve on ort, over NNSmith", f"{ort['rate'] / nnsmith['rate']:.0f} times", "25 or more")
-    show("sim", f"{sim['rate']:.0f} cases/s", "2,000 or more")
-    show("generation, with the reference", f"{generation['rate']:.0f} cases/s", "8,000 or more")
-    for name, result in (("ort", ort), ("sim", sim)):
-        share = result["large_seconds"] / (result["seconds"] + result["large_seconds"])
-        show(f"larger cases' share of the time, on {name}", f"{share:.0%}", "20% or more")
+def campaign(folder: Path, seconds: float, *flags: object) -> dict[str, Any]:
+    """A summary, with its `rate` by the clock and its `cpu_rate`."""
+    out = tempfile.mkdtemp(dir=folder)
+    cost = measure(OPSIEVE, "fuzz", *flags, "--seed", 1, "--time", seconds, "--out", out, "--json")
+    summary: dict[str, Any] = json.loads(cost.output)
+    cases = summary["cases"]
+    return summary | {
+        "rate": cases / summary["seconds"],
+        "cpu_rate": cases / cost.seconds,
+        "judging_rate": cases / (summary["seconds"] - summary["seconds_on_failures"]),
+    }
+
+
+def show_shares(summary: dict[str, Any]) -> None:
+    for what, key, goal in (("failures", "failures", ""), ("large cases", "large_cases", "20%")):
+        share = summary[f"seconds_on_{key}"] / summary["seconds"]
+        show(f"  its time on {what}", f"{share:.0%}", goal and f"{goal} or more")
+
+
+def on_ort(folder: Path, seconds: float, name: str, library: Path) -> tuple[float, float]:
+    """Gives the rates of the campaign, and of the runtime alone on the same cases."""
+    whole = campaign(folder, seconds, "--target", f"ort:{library}")
+    timing = json.loads(measure("build/bench-stages", whole["resume"]["next_case"], library).output)
+    alone = whole["cases"] / timing["seconds"]
+    show(f"a whole campaign on {name}", f"{whole['rate']:.0f} cases/s")
+    show("  in CPU time", f"{whole['cpu_rate']:.0f} cases/s")
+    show_shares(whole)
+    show("  the runtime alone, on the same cases", f"{alone:.0f} cases/s")
+    show("  the campaign, over that", f"{whole['rate'] / alone:.0%}", "60% or more")
+    show("  the same, without its time on failures", f"{whole['judging_rate'] / alone:.0%}")
+    return whole["rate"], alone
+
+
+def rates(folder: Path, seconds: float) -> None:
+    rate, alone = on_ort(folder, seconds, "ONNX Runtime 1.32", ORT)
+    on_ort(folder, seconds, "ONNX Runtime 1.26", RUNTIMES / "ort-1.26.0")
+    sim = campaign(folder, seconds / 4, "--target", "sim")
+    show("a whole campaign on sim", f"{sim['rate']:.0f} cases/s")
+    show_shares(sim)
+    show("  over ONNX Runtime 1.32 alone", f"{sim['rate'] / alone:.2f} times", "above 1")
+    script = Path(__file__).with_name("nnsmith_rate.py")
+    output = measure(RUNTIMES / "nnsmith/bin/python", script, int(seconds / 12)).output
+    nnsmith = json.loads(output.splitlines()[-1])["rate"]
+    show("NNSmith on ONNX Runtime 1.32", f"{nnsmith:.1f} cases/s")
+    show("  the whole campaign, over that", f"{rate / nnsmith:.0f} times")
+
+
+def packing(folder: Path, seconds: float) -> None:
+    """Shrinking takes most of a default campaign on OpenVINO, and packs do not shorten it."""
+    common = ("--ops", "Add,Mul,Sub,Relu,Sigmoid,Softmax,Transpose,Concat", "--dtypes", "float32")
+    for name, flags in (("all operators", ()), ("eight common ones", common)):
+        alone, packed = (
+            campaign(folder, seconds / 3, "--target", f"openvino:{ORT}", *flags, *more)
+            for more in (("--pack", 1), ())
+        )
+        for what, key in (("whole", "rate"), ("without failures", "judging_rate")):
+            show(
+                f"OpenVINO, {name}, {what}",
+                f"{alone[key]:.1f} to {packed[key]:.1f} cases/s",
+                f"{packed[key] / alone[key]:.1f} times; 4 or more",
+            )
 
 
 def simulated_gpu(folder: Path, cases: int) -> None:
@@ -222,15 +250,15 @@ def scaling(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", type=int, default=20000)
-    parser.add_argument("--nnsmith-seconds", type=int, default=20)
-    arguments = parser.parse_args()
-    show("in CPU time, on one core", "measured", "goal")
-    rates(arguments.cases, arguments.nnsmith_seconds)
-    with tempfile.TemporaryDirectory() as folder:
-        simulated_gpu(Path(folder), arguments.cases // 2)
-        shrinking(Path(folder))
-        scaling(Path(folder))
+    parser.add_argument("--seconds", type=float, default=240, help="of a campaign on ONNX Runtime")
+    seconds = parser.parse_args().seconds
+    show("one job; from the simulated GPU on, in CPU time", "measured", "goal")
+    with tempfile.TemporaryDirectory() as name:
+        rates(Path(name), seconds)
+        packing(Path(name), seconds)
+        simulated_gpu(Path(name), int(20 * seconds))
+        shrinking(Path(name))
+        scaling(Path(name))
 
 
 if __name__ == "__main__":

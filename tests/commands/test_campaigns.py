@@ -6,6 +6,7 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -203,3 +204,28 @@ def test_jobs_spread_over_the_gpus(plain, broken_gpus, tmp_path):
     assert opened("fuzz", *fuzz, tmp_path / "a") == {"0": 2, "1": 3}
     assert opened("named", *fuzz, tmp_path / "b", "--set", "device=1") == {"1": 4}
     assert opened("replay", "replay", ROOT / "corpus").keys() == {"0", "1"}
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_packed_cases_are_each_judged_as_they_would_be_alone(opsieve, tmp_path, jobs):
+    flags = ["--ops", "MatMul,Add,Clip,If,Softmax", "--opset", 13, "--seed", 2, "--cases", 150]
+    flags += ["--inject", "clip-after-matmul-add", "--large-cases", 0]
+    alone = opsieve.row("fuzz", *flags, "--out", tmp_path / "alone", code=1)
+    packed = opsieve.row("fuzz", *flags, "--pack", 8, "--jobs", jobs, "--out", tmp_path / "packed")
+    assert packed["cases"] == 150 and packed["bugs"][0]["bug"] == alone["bugs"][0]["bug"]
+    assert jobs > 1 or (packed["verdicts"], packed["tight"]) == (alone["verdicts"], alone["tight"])
+
+
+def test_a_pack_is_one_build_and_is_split_around_a_case_that_is_refused(plain, tmp_path):
+    def builds(name, *flags):
+        (tmp_path / name).mkdir()
+        worker = f"exec:{sys.executable} {ROOT}/tests/scripted_worker.py"
+        summary = plain.row(
+            "fuzz", "--target", worker, "--set", f"keep={tmp_path / name}", "--set", "lacks=Abs",
+            "--ops", "Abs,Neg,Add,Mul,Sub,Relu,Max,Min", "--dtypes", "float32", "--opset", 17,
+            "--max-nodes", 1, "--seed", 1, "--cases", 100, *flags, "--out", tmp_path / f"{name}-out",
+        )  # fmt: skip
+        return summary["verdicts"], len(list((tmp_path / name).iterdir()))
+
+    (alone, many), (packed, few) = builds("alone"), builds("packed", "--pack", 16)
+    assert alone == packed and alone["unsupported"] > 0 and few < many / 3

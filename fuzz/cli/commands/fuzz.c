@@ -160,6 +160,7 @@ ExitCode command_fuzz(const Options *given) {
                          .corpus = options.corpus,
                          .limits = options.limits,
                          .jobs = options.jobs,
+                         .pack_size = options.pack_size,
                          .memory_limit = options.memory,
                          .config = options.target_config,
                          .on_progress = show_progress,

@@ -50,6 +50,11 @@ static void *open_python(const TargetConfig *config, TargetIdentity *identity, S
     return command_start_python(config->argument, identity->name, config, identity, status);
 }
 
+static void *open_tensorrt(const TargetConfig *config, TargetIdentity *identity, Status *status) {
+    identity->pack_size = SLOW_BUILDERS_PACK;
+    return open_python(config, identity, status);
+}
+
 static const VendorTools *nvidia_tools(const TargetConfig *config) {
     (void)config;
     return &tensorrt_tools;
@@ -89,7 +94,7 @@ const TargetKind tensorrt_target = {"tensorrt",
                                     "PYTHON",
                                     "TensorRT, through Polygraphy",
                                     TARGET_IS_COMMAND | TARGET_READS_ONNX,
-                                    open_python,
+                                    open_tensorrt,
                                     build,
                                     run,
                                     command_release,

@@ -205,6 +205,7 @@ static bool set_properties(OpenVino *target, const TargetConfig *config, TargetI
         !setting_number(config, "threads", &threads, status))
         return false;
     identity->traits.precision = precisions[precision];
+    identity->pack_size = SLOW_BUILDERS_PACK;
     Pairs properties = {0};
     if (precision == 0)
         pairs_set(&properties, "EXECUTION_MODE_HINT", "ACCURACY", arena);
@@ -277,5 +278,5 @@ const TargetKind openvino_target = {"openvino",
                                     run,
                                     release,
                                     free,
-                                    .large_cases = 60,
+                                    .large_cases = 20,
                                     .repro = &(const ReproRecipe){repro_on_openvino}};

@@ -53,6 +53,9 @@ static bool configure(OrtTarget *target, const Case *subject, const BuildOptions
     if (has_own_allocator &&
         !setting_text(target->config, "config.session.use_env_allocators", NULL))
         pairs_set(&entries, "session.use_env_allocators", "1", arena);
+    /* Idle threads would spin on the core that the judge needs. */
+    if (wanted->threads > 1)
+        pairs_set(&entries, "session.force_spinning_stop", "1", arena);
     if (*wanted->without)
         pairs_set(&entries, "optimization.disable_specified_optimizers", wanted->without, arena);
     for (size_t i = 0; i < entries.keys.count; i++)

@@ -113,6 +113,7 @@ static bool take_identity(Worker *worker, Message *answer) {
     if (!message_get(answer, &identity, sizeof identity) ||
         !precision_is_named(identity.traits.precision) || !take_forms(&identity.traits))
         return false;
+    identity.pack_size = CLAMP(identity.pack_size, 0, SLOW_BUILDERS_PACK);
     END_TEXT(identity.name);
     END_TEXT(identity.version);
     END_TEXT(identity.device);
@@ -333,6 +334,8 @@ static bool exchange(Worker *worker, const Case *subject, const BuildOptions *op
     /* If this fails, the answer that does not come tells why. */
     message_send(worker->socket, &message, clock_seconds() + config->build_timeout);
     arena_free(&scratch);
+    if (worker->meanwhile.work)
+        worker->meanwhile.work(worker->meanwhile.context);
     message = (Message){arena};
     bool runs_too = worker->kind->flags & TARGET_IS_COMMAND;
     double timeout = config->build_timeout +

@@ -15,6 +15,12 @@ typedef struct {
     CrashRecord crash;
 } Remains;
 
+/* Optional. Called when a case has been sent, before the wait for its answer. */
+typedef struct {
+    void (*work)(void *context);
+    void *context;
+} Meanwhile;
+
 typedef struct {
     const TargetKind *kind;
     TargetConfig config;
@@ -22,6 +28,7 @@ typedef struct {
     RaceFilter known_races; /* on the simulated GPU, they do not keep values from being judged */
     pid_t process;          /* 0 while there is none; the next case starts one */
     int socket;
+    Meanwhile meanwhile;
     Remains *remains;
     WorkerOutput output;
     CaseLog *log;      /* NULL unless a case could leave something behind for the next */
