@@ -94,11 +94,26 @@ ValueId model_find_named(const Model *model, const ValueIds *ids, const char *na
     return NO_VALUE;
 }
 
-DTypeSet model_dtypes(const Model *model) {
+static DTypeSet dtypes_among(const Model *model, const ValueIds *ids) {
     DTypeSet types = 0;
-    LIST_EACH (value, model->values)
-        types |= DTYPE_BIT(value->dtype);
+    LIST_EACH (id, *ids)
+        types |= *id == NO_VALUE ? 0 : DTYPE_BIT(model_value(model, *id)->dtype);
     return types;
+}
+
+/* The table of an edited model may list values that no node has any longer. */
+static DTypeSet graph_dtypes(const Model *model, const Graph *graph) {
+    DTypeSet types = dtypes_among(model, &graph->inputs) | dtypes_among(model, &graph->outputs);
+    LIST_EACH (node, graph->nodes) {
+        types |= dtypes_among(model, &node->inputs) | dtypes_among(model, &node->outputs);
+        LIST_EACH (attribute, node->attributes)
+            types |= attribute->graph ? graph_dtypes(model, attribute->graph) : 0;
+    }
+    return types;
+}
+
+DTypeSet model_dtypes(const Model *model) {
+    return graph_dtypes(model, &model->graph);
 }
 
 const char *container_name(Container container) {

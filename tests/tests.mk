@@ -1,7 +1,7 @@
 # Tests, checks and long measurements. The Makefile includes this.
 
 .PHONY: test test-programs sanitized-programs unit-tests lint format crosscheck acceptance \
-        lint-tools test-engines test-gpu test-python test-wheel test-slurm bench-faults nightly
+        lint-tools test-engines test-gpu test-long test-python test-wheel test-slurm bench-faults nightly
 
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(wildcard tests/unit/*.c))
 PYTHON := PYTHONPATH=tests:$(CURDIR)/python $(VENV)/bin/python
@@ -45,7 +45,10 @@ unit-tests: sanitized-programs
 	    'said=$$("$$@" 2>&1); status=$$?; printf "%s\n" "$$*" "$$said"; exit $$status' sh
 
 test: unit-tests $(VENV)/tests-installed
-	$(PYTEST) tests/commands
+	$(PYTEST) tests/commands -m 'not long'
+
+test-long: sanitized-programs $(VENV)/tests-installed
+	$(PYTEST) tests/commands -m long
 
 # The harnesses are made by a second make, which sees the tools that were just installed.
 test-engines: $(BUILD)/opsieve $(VENV)/tests-installed | packages-engines

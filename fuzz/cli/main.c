@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "fuzz/cli/commands.h"
+#include "fuzz/cli/flags.h"
 
 typedef struct {
     const char *name;
@@ -77,7 +78,7 @@ static ExitCode run_command(const Command *command, int count, char **words) {
     if (parsed && options.help) {
         printf("usage: opsieve %s %s [flags]\n%s\n\n", command->name, command->usage,
                command->summary);
-        options_print_help(stdout, command->bit);
+        flags_print_help(stdout, command->bit);
     } else if (parsed && options.version) {
         print_version(options.json);
     } else {

@@ -69,8 +69,7 @@ typedef struct {
 bool options_parse(const char *command_name, CommandBit command, int count, char **words,
                    Options *options, Status *status);
 
-/* Prints the flags that a command takes. */
-void options_print_help(FILE *stream, CommandBit command);
-
 /* Whether a flag was given. */
-bool options_have(const Options *options, const char *flag);
+static inline bool options_have(const Options *options, const char *flag) {
+    return strings_contain(&options->given, flag);
+}

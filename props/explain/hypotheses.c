@@ -357,18 +357,6 @@ static void weigh_precision(Inquiry *inquiry, Precision precision) {
             .text);
 }
 
-/* A model that was shrunk may still list values that no node makes. */
-static bool computes_in_halves(const Inquiry *inquiry) {
-    const Model *model = &inquiry->failing.subject->model;
-    ValueIds computed = graph_computed_values(&model->graph, inquiry->arena);
-    DTypeSet types = 0;
-    LIST_EACH (id, computed)
-        types |= DTYPE_BIT(model_value(model, *id)->dtype);
-    LIST_EACH (id, model->graph.outputs)
-        types |= DTYPE_BIT(model_value(model, *id)->dtype);
-    return types & DTYPES_HALF;
-}
-
 /* Garbage where zeros belong is within any rounding, so the error must be small as well. TF32 has
  * the digits of float16. */
 static void try_lower_precisions(Inquiry *inquiry) {
@@ -378,7 +366,7 @@ static void try_lower_precisions(Inquiry *inquiry) {
         !(outputs_deviation(&failure->actual[failure->run], &failure->expected[failure->run], 1,
                             PRECISION_BF16) < 1))
         return;
-    if (computes_in_halves(inquiry)) {
+    if (model_dtypes(&inquiry->failing.subject->model) & DTYPES_HALF) {
         if (inquiry->runner)
             weigh_precision(inquiry, PRECISION_FP16_SUMS);
     } else if (shows_rounding_to(inquiry, DTYPE_BFLOAT16)) {

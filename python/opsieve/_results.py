@@ -115,7 +115,7 @@ class Summary(_Row):
             f"{self.cases:,} cases on {self.json['target']} in {self.seconds:.1f} s, seed "
             f"{self.seed}: {counts or 'none judged'}; {self._tightness()}"
         ]
-        lines += self.json.get("unsupported", {}).get("preconditions", [])
+        lines += self.json.get("lacks", {}).get("preconditions", [])
         for bug in self.json.get("bugs", []):
             lines.append(f"{bug['bug']}: {bug['title']}{' (known)' if bug['known'] else ''}")
         return "\n".join(lines)

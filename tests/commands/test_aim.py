@@ -99,16 +99,16 @@ def test_indices_stay_within_a_table_of_varying_size(plain, tmp_path):
         (["--ops", "Add"], "--ops cannot go with --like"),
     ],
 )
-def test_an_aim_that_cannot_be_met_names_its_cause(opsieve, tmp_path, flags, words):
+def test_an_aim_that_cannot_be_met_names_its_cause(plain, tmp_path, flags, words):
     model = save(tmp_path, BIASED)
-    done = opsieve("fuzz", "--like", model, *flags, "--cases", 1, "--out", tmp_path / "out")
+    done = plain("fuzz", "--like", model, *flags, "--cases", 1, "--out", tmp_path / "out")
     assert done.returncode == 2 and words in done.stderr
 
 
 def test_a_kernel_that_refuses_most_widths_is_tested_on_the_others(plain, tmp_path):
     summary = campaign(plain, tmp_path, *picky(tmp_path), "--cases", 500, "--max-nodes", 1, code=0)
-    assert summary["verdicts"]["pass"] > 390 and not summary["unsupported"]["operators"]
-    assert summary["unsupported"]["preconditions"] == [
+    assert summary["verdicts"]["pass"] > 390 and not summary["lacks"]["operators"]
+    assert summary["lacks"]["preconditions"] == [
         "Neg in float32 seems to need a last extent in multiples of 32"
     ]
 

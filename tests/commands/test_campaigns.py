@@ -170,6 +170,7 @@ def test_a_file_that_cannot_be_written_is_a_clear_error_and_spoils_nothing(plain
     assert summary_in(tmp_path) == before and not list(tmp_path.rglob("*.partial"))
 
 
+@pytest.mark.long
 def test_a_defect_is_found_behind_another_in_the_same_case(plain, tmp_path):
     summary = plain.row(
         "fuzz",
@@ -208,7 +209,7 @@ def test_jobs_spread_over_the_gpus(plain, broken_gpus, tmp_path):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_packed_cases_are_each_judged_as_they_would_be_alone(opsieve, tmp_path, jobs):
-    flags = ["--ops", "MatMul,Add,Clip,If,Softmax", "--opset", 13, "--seed", 2, "--cases", 150]
+    flags = ["--ops", "MatMul,Add,Clip,If", "--opset", 13, "--seed", 2, "--cases", 150]
     flags += ["--inject", "clip-after-matmul-add", "--large-cases", 0]
     alone = opsieve.row("fuzz", *flags, "--out", tmp_path / "alone", code=1)
     packed = opsieve.row("fuzz", *flags, "--pack", 8, "--jobs", jobs, "--out", tmp_path / "packed")

@@ -146,6 +146,7 @@ def test_a_tool_that_changes_nothing_has_no_finding(opsieve, tmp_path):
     assert summary["verdicts"]["pass"] > 140 and not summary["findings"]
 
 
+@pytest.mark.long
 def test_a_wrong_tool_leaves_a_finding_that_needs_only_the_tool(plain, tmp_path):
     tool = "LC_ALL=C sed s/Relu/Tanh/ {in} > {out}"
     flags = ("--ops", "Relu,Add", "--dtypes", "float32", "--seed", 1, "--max-findings", 1)

@@ -19,6 +19,7 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.long
 def test_a_fault_is_found_and_shrunk(plain, tmp_path, fault):
     summary = plain.row(
         "fuzz",
@@ -66,6 +67,7 @@ def test_a_campaign_without_a_fault_finds_nothing(opsieve, tmp_path):
     assert summary["tight"] >= 0.85 * summary["elements"] > 0
 
 
+@pytest.mark.long
 def test_failures_of_one_defect_are_one_finding(opsieve, tmp_path):
     summary = opsieve.row(
         "fuzz",
@@ -141,6 +143,7 @@ def test_generated_cases_are_varied(plain, tmp_path):
     assert len(profiles) > 0.3 * 2000 and any('"values": true' in text for text in profiles)
 
 
+@pytest.mark.long
 def test_generated_cases_agree_with_numpy_and_onnx_runtime(plain):
     done = subprocess.run(
         [sys.executable, "-m", "crosscheck", plain.path, "--cases", "400"],

@@ -75,6 +75,7 @@ def test_a_corpus_case_fails_with_its_own_fault_alone(opsieve, name):
     assert [row["case"].split("/")[-1] for row in rows if row["verdict"] != "pass"] == [name]
 
 
+@pytest.mark.long
 def test_a_small_error_in_generated_outputs_is_caught(plain, tmp_path):
     plain("gen", "--seed", 4, "--cases", 200, "--dtypes", "float32", "--out", tmp_path)
     changed = set()

@@ -55,6 +55,7 @@ def test_onnx_node_tests_pass(opsieve, shared_cases):
     assert len(verdicts) == 1247 and "four digits" in reason_for(failure)
 
 
+@pytest.mark.long
 def test_onnx_node_tests_fail_when_their_outputs_are_moved(plain, shared_cases):
     chosen = sorted(shared_cases.glob("onnx-node/*/test_*"))[::7]
     missed, total = missed_when_moved(plain.path, chosen)

@@ -55,6 +55,7 @@ def test_every_class_has_two_faults_and_every_fault_a_test(plain):
 
 
 @pytest.mark.parametrize("fault", VERDICTS)
+@pytest.mark.long
 def test_a_fault_is_found_and_replays(plain, tmp_path, fault):
     flags = ("--seed", 1, "--cases", 150000, "--max-findings", 1, "--out", tmp_path)
     # The checker would only slow the shrinking of the large cases that these need.

@@ -112,7 +112,8 @@ static Summary run_campaign(bool (*behaviour)(Status *status), uint64_t cases, d
     Campaign campaign = {
         .folder = folder,
         .source = random_source,
-        .generator = {.ops = {[OP_SIGMOID] = true, [OP_TANH] = true, [OP_RELU] = true},
+        .generator = {.aim = &no_aim,
+                      .ops = {[OP_SIGMOID] = true, [OP_TANH] = true, [OP_RELU] = true},
                       .dtypes = DTYPE_BIT(DTYPE_FLOAT32),
                       .max_nodes = timeout < 60 ? 1 : 4},
         .seed = 1,

@@ -59,8 +59,8 @@ static void narrow(const Edit *edit, Binding cap, bool keeps_back) {
 
 /* A second symbol may follow in the same ratio, as one that a condition ties to it must. */
 Proposal narrow_symbol(const Edit *edit, size_t index) {
-    Bindings symbols = list_symbols(edit->candidate, edit->arena);
-    if (!edit->required || symbols.count == 0)
+    Bindings symbols = edit->required ? list_symbols(edit->candidate, edit->arena) : (Bindings){0};
+    if (symbols.count == 0)
         return NO_MORE;
     bool keeps_back = take_digit(&index, 2);
     size_t step = take_digit(&index, STEPS);

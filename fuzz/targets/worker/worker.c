@@ -1,260 +1,18 @@
 #include "fuzz/targets/worker/worker.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glib.h>
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "fuzz/jobs.h"
-#include "fuzz/targets/refusal.h"
 #include "fuzz/targets/registry.h"
-#include "fuzz/targets/vulkan.h"
 #include "fuzz/targets/worker/case_log.h"
-#include "fuzz/targets/worker/fork_server.h"
-#include "fuzz/targets/worker/serve.h"
+#include "fuzz/targets/worker/process.h"
 #include "gpu/driver/driver.h"
 #include "graph/formats/onnx.h"
 #include "props/compare/rewriter.h"
-
-/* With which a worker ends when opsieve's own code in it finds no memory. That is no finding. */
-enum { EXIT_OUT_OF_MEMORY = 231 };
-
-static void exit_for_memory(void) {
-    _exit(EXIT_OUT_OF_MEMORY);
-}
-
-/* Gives the process `grace` seconds to end by itself. Returns its wait status. */
-static int end_process(Worker *worker, double grace) {
-    const useconds_t pause = 200;
-    const double time_to_clean_up = 5;
-    double deadline =
-        clock_seconds() + (worker->kind->flags & TARGET_IS_COMMAND ? time_to_clean_up : grace);
-    shutdown(worker->socket, SHUT_RDWR);
-    close(worker->socket);
-    /* It stays a zombie until its group is killed, so that the group's number is still its own. */
-    siginfo_t info = {0};
-    while (waitid(P_PID, (id_t)worker->process, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-           info.si_pid == 0 && clock_seconds() < deadline)
-        usleep(pause);
-    kill(-worker->process, SIGKILL);
-    kill(worker->process, SIGKILL);
-    int outcome = 0;
-    waitpid(worker->process, &outcome, 0);
-    worker->process = 0;
-    output_drain(&worker->output);
-    worker->record.identity.traits.optimizers[0] = '\0';
-    if (worker->log)
-        case_log_restart(worker->log);
-    return outcome;
-}
-
-static void report_loss(Worker *worker, Reception reception, const char *stage, double timeout,
-                        Status *status) {
-    const double time_to_die = 2;
-    int outcome = end_process(worker, reception == RECEIVE_CLOSED ? time_to_die : 0);
-    if (WIFEXITED(outcome) && WEXITSTATUS(outcome) == EXIT_OUT_OF_MEMORY) {
-        status_set(status, STATUS_IO, OUT_OF_MEMORY_TEXT);
-        return;
-    }
-    const GpuLog *log = worker->config.gpu_log;
-    /* Lavapipe may take a minute to compile a shader, and cannot be told from a hang. */
-    bool is_software = strstr(worker->record.identity.device, SOFTWARE_DEVICE_NOTE);
-    if (reception == RECEIVE_LATE && (is_software || (log && watch_is_advancing(log, timeout)))) {
-        status_set(status, STATUS_UNSUPPORTED,
-                   "the %s was still at work after %g s; give it a longer --timeout",
-                   is_software ? "software device" : "simulated GPU", timeout);
-        return;
-    }
-    char *activity = worker->config.activity;
-    activity[ACTIVITY_BYTES - 1] = '\0';
-    Phrase place = *activity ? phrase("%s, in %s", stage, activity) : phrase("%s", stage);
-    Phrase cause = process_outcome_text(outcome);
-    if (reception == RECEIVE_LATE)
-        cause = phrase("gave no answer within %g s", timeout);
-    if (reception == RECEIVE_BROKEN)
-        cause = phrase("sent a broken answer");
-    status_set(status, reception == RECEIVE_LATE ? STATUS_TIMEOUT : STATUS_CRASH,
-               "the target %s during %s", cause.text, place.text);
-    snprintf(status->site, sizeof status->site, "%d %s", reception == RECEIVE_CLOSED ? outcome : -1,
-             place.text);
-    Traceback *trace = &status->trace;
-    crash_take_trace(&worker->remains->crash, trace);
-    /* An assertion that names its line says more than the frames that it aborts in. */
-    if (*trace->place && strchr(activity, ':'))
-        snprintf(trace->place, sizeof trace->place, "%s", activity);
-    text_clean(trace->place);
-}
-
-#define END_TEXT(array) ((array)[sizeof(array) - 1] = '\0')
-
-static bool take_forms(TargetTraits *traits) {
-    if (traits->form_count < 0 || traits->form_count > MOST_FORMS)
-        return false;
-    for (int i = 0; i < traits->form_count; i++) {
-        END_TEXT(traits->forms[i].name);
-        if (!precision_is_named(traits->forms[i].precision))
-            return false;
-    }
-    return true;
-}
-
-static bool take_identity(Worker *worker, Message *answer) {
-    TargetIdentity identity;
-    if (!message_get(answer, &identity, sizeof identity) ||
-        !precision_is_named(identity.traits.precision) || !take_forms(&identity.traits))
-        return false;
-    identity.pack_size = CLAMP(identity.pack_size, 0, SLOW_BUILDERS_PACK);
-    END_TEXT(identity.name);
-    END_TEXT(identity.version);
-    END_TEXT(identity.device);
-    END_TEXT(identity.signature.attributes);
-    END_TEXT(identity.traits.optimizers);
-    END_TEXT(identity.traits.stand_ins.text);
-    if (worker->config.overrides_precision)
-        identity.traits.precision = worker->config.precision;
-    if (worker->config.gpu_log)
-        watch_label(worker->config.gpu_log, &identity);
-    worker->record.identity = identity;
-    return true;
-}
-
-/* Returns true with the payload still to be read. */
-static bool await_answer(Worker *worker, const char *stage, double timeout, Message *answer,
-                         Status *status) {
-    Reception reception =
-        message_receive(worker->socket, clock_seconds() + timeout, answer->arena, answer);
-    AnswerHead head;
-    bool has_head = reception == RECEIVED && message_get(answer, &head, sizeof head) &&
-                    (!head.has_identity || take_identity(worker, answer));
-    if (has_head && head.code == STATUS_OK)
-        return true;
-    if (has_head && head.code < STATUS_CODES && message_get(answer, status, sizeof *status) &&
-        status->code == head.code) {
-        END_TEXT(status->message);
-        END_TEXT(status->site);
-        END_TEXT(status->trace.place);
-        END_TEXT(status->trace.gist);
-        END_TEXT(status->trace.op);
-        status->trace.is_of_onnx = *(const char *)&status->trace.is_of_onnx != 0;
-        END_TEXT(status->trace.stack);
-        return false;
-    }
-    report_loss(worker, reception == RECEIVED ? RECEIVE_BROKEN : reception, stage, timeout, status);
-    return false;
-}
-
-static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
-    /* A group of its own keeps Ctrl-C for the parent, and lets all that it starts be killed. */
-    setpgid(0, 0);
-    signal(SIGINT, SIG_IGN);
-    signal(SIGTERM, SIG_IGN);
-    signal(SIGTTOU, SIG_IGN);
-    if (!(worker->kind->flags & TARGET_IS_COMMAND))
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* Shrinking a crash repeats it hundreds of times. */
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-
-    on_out_of_memory(exit_for_memory);
-    output_enter(&worker->output);
-    /* Another worker's socket, or a campaign's lock, must not be kept open from here. */
-    worker->config.lifeline = STDERR_FILENO + 1;
-    if (socket != worker->config.lifeline)
-        dup3(socket, worker->config.lifeline, O_CLOEXEC);
-    syscall(SYS_close_range, worker->config.lifeline + 1, ~0U, 0);
-    if (getppid() == parent)
-        serve_cases(worker->kind, &worker->config, &worker->remains->crash);
-    _exit(0);
-}
-
-/* Makes a new process's sockets, and forgets what the last one was doing. */
-static bool prepare_start(Worker *worker, int sockets[2], Status *status) {
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
-        return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
-    worker->config.activity[0] = '\0';
-    return true;
-}
-
-static bool start_afresh(Worker *worker, Status *status) {
-    int sockets[2];
-    if (!prepare_start(worker, sockets, status))
-        return false;
-    fflush(NULL);
-    pid_t parent = getpid();
-    pid_t process = fork();
-    if (process == 0) {
-        close(sockets[0]);
-        become_worker(worker, sockets[1], parent);
-    }
-    close(sockets[1]);
-    if (process < 0) {
-        close(sockets[0]);
-        return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
-    }
-    worker->process = process;
-    worker->socket = sockets[0];
-    Arena arena = {0};
-    Message answer = {&arena};
-    bool started = await_answer(worker, "start-up", worker->config.build_timeout, &answer, status);
-    arena_free(&arena);
-    if (started)
-        return true;
-    if (worker->process)
-        end_process(worker, 0);
-    if (status->code != STATUS_INVALID && status->code != STATUS_IO)
-        status->code = STATUS_MISSING;
-    return false;
-}
-
-static void end_fork_server(Worker *worker) {
-    close(worker->fork_server_socket);
-    kill(worker->fork_server, SIGKILL);
-    waitpid(worker->fork_server, NULL, 0);
-    worker->fork_server = 0;
-}
-
-static bool start_copy(Worker *worker, Status *status) {
-    int sockets[2];
-    if (!prepare_start(worker, sockets, status))
-        return false;
-    worker->process = fork_server_request(worker->fork_server_socket, sockets[1]);
-    worker->socket = sockets[0];
-    close(sockets[1]);
-    if (worker->process)
-        return true;
-    close(sockets[0]);
-    end_fork_server(worker);
-    return FAIL(status, STATUS_IO, "cannot copy the worker");
-}
-
-static bool start_process(Worker *worker, Status *status) {
-    if (worker->fork_server && start_copy(worker, status))
-        return true;
-    if (!start_afresh(worker, status))
-        return false;
-    if (!worker->record.identity.may_be_copied)
-        return true;
-    worker->fork_server = worker->process;
-    worker->fork_server_socket = worker->socket;
-    return start_copy(worker, status);
-}
-
-static bool start_timed(Worker *worker, Status *status) {
-    double start = clock_seconds();
-    bool started = start_process(worker, status);
-    output_drain(&worker->output);
-    worker->seconds_to_start = clock_seconds() - start;
-    return started;
-}
 
 static bool note_missing(const Worker *worker, Status *status) {
     return status->code == STATUS_MISSING &&
@@ -289,7 +47,7 @@ bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *con
         worker->kind = kind ? kind : *next;
         worker->record = target_record(worker->kind, config);
         worker->record.passed_over = passed_over;
-        if (start_timed(worker, status))
+        if (process_start(worker, status))
             return true;
         if (g_str_has_prefix(status->message, GPU_WITHOUT_CODE))
             passed_over = phrase("%s", status->message);
@@ -340,19 +98,19 @@ static bool exchange(Worker *worker, const Case *subject, const BuildOptions *op
     bool runs_too = worker->kind->flags & TARGET_IS_COMMAND;
     double timeout = config->build_timeout +
                      (runs_too ? config->run_timeout * (double)case_run_count(subject) : 0);
-    if (!await_answer(worker, runs_too ? "a case" : "the build", patience(worker, options, timeout),
-                      &message, status))
+    if (!process_await(worker, runs_too ? "a case" : "the build",
+                       patience(worker, options, timeout), &message, status))
         return false;
     bool rewrites = worker->kind->flags & TARGET_REWRITES;
     size_t runs = rewrites ? 1 : case_run_count(subject);
     for (size_t run = 0; run < runs; run++) {
         TensorList received;
-        if (!await_answer(worker, "a run", patience(worker, options, config->run_timeout), &message,
-                          status))
+        if (!process_await(worker, "a run", patience(worker, options, config->run_timeout),
+                           &message, status))
             return runs > 1 && FAIL_IN(status, "run %zu", run);
         if (!message_get_tensors(&message, &received) ||
             !outputs_are_whole(&received, rewrites ? 1 : subject->model.graph.outputs.count)) {
-            report_loss(worker, RECEIVE_BROKEN, "a run", 0, status);
+            process_report_loss(worker, RECEIVE_BROKEN, "a run", 0, status);
             return false;
         }
         outputs[run] = received;
@@ -375,7 +133,7 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
     Worker *worker = context;
     if (!onnx_can_write(&subject->model, status) || !may_run(worker, subject, status))
         return false;
-    if (!worker->process && !start_timed(worker, status))
+    if (!worker->process && !process_start(worker, status))
         return note_missing(worker, status);
     double start = clock_seconds();
     GpuLog *log = worker->config.gpu_log;
@@ -391,7 +149,7 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
     bool has_faulted = log && log->has_faulted;
     if (log && !watch_finds_nothing(log, worker->known_races, status)) {
         if (worker->process && has_faulted)
-            end_process(worker, 0);
+            process_end(worker, 0);
         return false;
     }
     if (answered)
@@ -404,7 +162,7 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
         status->code == STATUS_UNSAFE && !worker->record.identity.stops_illegal_access;
     if (worker->process && (is_spoiled || status->code == STATUS_CRASH ||
                             status->code == STATUS_TIMEOUT || status->code == STATUS_MISSING))
-        end_process(worker, 0);
+        process_end(worker, 0);
     return note_missing(worker, status);
 }
 
@@ -430,7 +188,7 @@ static void restart(void *context) {
     Worker *worker = context;
     if (worker->process && !(worker->kind->flags & (TARGET_IS_COMMAND | TARGET_IS_BUILT_IN)) &&
         !worker->record.identity.stops_illegal_access)
-        end_process(worker, 0);
+        process_end(worker, 0);
 }
 
 void worker_refresh(Worker *worker) {
@@ -453,9 +211,9 @@ Runner worker_runner(Worker *worker) {
 void worker_close(Worker *worker) {
     const double time_to_close = 5;
     if (worker->process)
-        end_process(worker, time_to_close);
+        process_end(worker, time_to_close);
     if (worker->fork_server)
-        end_fork_server(worker);
+        process_end_fork_server(worker);
     shared_memory_free(worker->remains, sizeof *worker->remains);
     output_close(&worker->output);
     case_log_free(worker->log);
