@@ -196,6 +196,6 @@ const TargetKind ort_target = {"ort",
                                ort_run,
                                release,
                                close_ort,
-                               .large_cases = 8,
+                               .large_cases = 16,
                                .repro = &(const ReproRecipe){repro_on_ort},
                                .vendor_tools = provider_tools};
