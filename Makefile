@@ -10,10 +10,10 @@
 # make install     into PREFIX, under DESTDIR; `make dist` archives the source
 # make lint        format and static checks; `make format` rewrites the sources
 # make crosscheck  generated cases against the onnx package and ONNX Runtime
-# make acceptance  the long campaigns behind the figures in docs/measurements.md
+# make acceptance  the long campaigns behind the figures in docs/figures.md
 # make nightly     the same for jobs, kills, ids, installing and memory
 # make bench-faults, coverage, fuzz-readers, fuzz-ptx  the same for the engines
-# make bench, bench-bugs, bench-models, bench-fused, bench-kernels, bench-reach, bench-triage  the figures in docs/benchmarks.md
+# make bench, bench-bugs, bench-models, bench-fused, bench-kernels, bench-reach, bench-triage  the other figures
 # make gpu-check   a folder that tests `cuda` on a GPU host
 #
 # NVCC= builds without the GPU kernels. SANITIZE=1 builds into build/sanitize.

@@ -24,7 +24,7 @@ install: all
 	install -D -m 644 -t "$(ROOT)"/include $(PLUGIN_HEADERS)
 	install -D -m 644 -t "$(ROOT)"/share/man/man1 docs/opsieve.1
 	install -D -m 644 -t "$(ROOT)"/share/doc/opsieve README.md LICENSE build/NOTICES
-	install -D -m 644 -t "$(ROOT)"/share/doc/opsieve/docs docs/*.md
+	install -D -m 644 -t "$(ROOT)"/share/doc/opsieve/docs docs/*.md docs/*.png
 	install -D -m 644 -t "$(ROOT)"/share/doc/opsieve/examples $(wildcard fuzz/targets/examples/*.*)
 	install -d "$(ROOT)"/bin
 	ln -s ../lib/opsieve/opsieve ../lib/opsieve/slurm/opsieve-slurm "$(ROOT)"/bin

@@ -6,7 +6,7 @@
 #include "graph/ops.h"
 #include "props/trial.h"
 
-/* Multiples of the scatter. docs/benchmarks.md has what healthy runtimes use of it. */
+/* Multiples of the scatter. docs/figures.md has what healthy runtimes use of it. */
 static const double within_ratio = 2;
 static const double far_ratio = 8;
 

@@ -9,10 +9,13 @@
 /* Seconds that are free, so that a short campaign shrinks every failure and skips no case. */
 static const double head_start = 4;
 
-/* The most of the jobs' time that each may take. */
+/* Repeats of a finding are shrunk until shrinking has taken this share of the jobs' time, and then
+ * only counted. The share is by how much of the failure is new. */
 static const double share_for_new_modes = 0.3;
 static const double share_for_unfamiliar = 0.15;
 static const double share_for_familiar = 0.05;
+
+/* Once failing cases take this share, those with a costly finding's operators are skipped. */
 static const double share_for_failing = 0.2;
 static const double share_for_one_failing = 0.02;
 

@@ -1,4 +1,4 @@
-/* The file of --known: findings that people have accepted. See docs/nightly.md. */
+/* The file of --known: findings that people have accepted. See docs/campaigns.md. */
 #pragma once
 #include "reports/stored/summary.h"
 

@@ -1,4 +1,4 @@
-# The benchmarks of docs/benchmarks.md, and the folder for a GPU host.
+# The benchmarks of docs/figures.md, and the folder for a GPU host.
 
 .PHONY: bench bench-bugs bench-cost bench-fused bench-kernels bench-models bench-reach bench-triage gpu-check
 

@@ -6,7 +6,9 @@ import os
 import re
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -52,10 +54,10 @@ def show(name: str, figure: str, goal: str = "") -> None:
     print(f"{name:<52}{figure:<28}{goal}", flush=True)
 
 
-def campaign(folder: Path, seconds: float, *flags: object) -> dict[str, Any]:
+def campaign(folder: Path, *flags: object) -> dict[str, Any]:
     """A summary, with its `rate` by the clock and its `cpu_rate`."""
     out = tempfile.mkdtemp(dir=folder)
-    cost = measure(OPSIEVE, "fuzz", *flags, "--seed", 1, "--time", seconds, "--out", out, "--json")
+    cost = measure(OPSIEVE, "fuzz", *flags, "--seed", 1, "--out", out, "--json")
     summary: dict[str, Any] = json.loads(cost.output)
     cases = summary["cases"]
     return summary | {
@@ -73,7 +75,7 @@ def show_shares(summary: dict[str, Any]) -> None:
 
 def on_ort(folder: Path, seconds: float, name: str, library: Path) -> tuple[float, float]:
     """Gives the rates of the campaign, and of the runtime alone on the same cases."""
-    whole = campaign(folder, seconds, "--target", f"ort:{library}")
+    whole = campaign(folder, "--time", seconds, "--target", f"ort:{library}")
     timing = json.loads(measure("build/bench-stages", whole["resume"]["next_case"], library).output)
     alone = whole["cases"] / timing["seconds"]
     show(f"a whole campaign on {name}", f"{whole['rate']:.0f} cases/s")
@@ -88,25 +90,30 @@ def on_ort(folder: Path, seconds: float, name: str, library: Path) -> tuple[floa
 def rates(folder: Path, seconds: float) -> None:
     rate, alone = on_ort(folder, seconds, "ONNX Runtime 1.32", ORT)
     on_ort(folder, seconds, "ONNX Runtime 1.26", RUNTIMES / "ort-1.26.0")
-    sim = campaign(folder, seconds / 4, "--target", "sim")
+    sim = campaign(folder, "--time", seconds / 4, "--target", "sim")
     show("a whole campaign on sim", f"{sim['rate']:.0f} cases/s")
     show_shares(sim)
     show("  over ONNX Runtime 1.32 alone", f"{sim['rate'] / alone:.2f} times", "above 1")
     script = Path(__file__).with_name("nnsmith_rate.py")
-    output = measure(RUNTIMES / "nnsmith/bin/python", script, int(seconds / 12)).output
+    # The first run fills the caches of PyTorch's files, and is several times slower.
+    for _ in range(2):
+        output = measure(RUNTIMES / "nnsmith/bin/python", script, int(seconds / 12)).output
     nnsmith = json.loads(output.splitlines()[-1])["rate"]
     show("NNSmith on ONNX Runtime 1.32", f"{nnsmith:.1f} cases/s")
     show("  the whole campaign, over that", f"{rate / nnsmith:.0f} times")
 
 
 def packing(folder: Path, seconds: float) -> None:
-    """Shrinking takes most of a default campaign on OpenVINO, and packs do not shorten it."""
+    """Both campaigns run the same cases, at once. A time limit would cut off packs that are built
+    and not yet counted."""
     common = ("--ops", "Add,Mul,Sub,Relu,Sigmoid,Softmax,Transpose,Concat", "--dtypes", "float32")
-    for name, flags in (("all operators", ()), ("eight common ones", common)):
-        alone, packed = (
-            campaign(folder, seconds / 3, "--target", f"openvino:{ORT}", *flags, *more)
-            for more in (("--pack", 1), ())
-        )
+    for name, flags in (
+        ("all operators", ("--cases", int(2.5 * seconds))),
+        ("eight common ones", ("--cases", int(6 * seconds), *common)),
+    ):
+        run = partial(campaign, folder, "--target", f"openvino:{ORT}", *flags, "--pack")
+        with ThreadPoolExecutor() as pool:
+            alone, packed = pool.map(run, (1, 16))
         for what, key in (("whole", "rate"), ("without failures", "judging_rate")):
             show(
                 f"OpenVINO, {name}, {what}",

@@ -1,4 +1,4 @@
-"""Measures how well findings are grouped into bugs. docs/benchmarks.md gives the method."""
+"""Measures how well findings are grouped into bugs. docs/figures.md gives the method."""
 
 import argparse
 import csv

@@ -1,44 +1,13 @@
 """Installing with pip, as a user does: outside the checkout, in a new virtual environment."""
 
-import os
 import shutil
-import subprocess
 import sys
 import tarfile
 
 import pytest
+from user import run
 
 from cases import ROOT
-
-LEAKS = ("PYTHONPATH", "VIRTUAL_ENV", "MAKEFLAGS", "MAKELEVEL", "WERROR")
-
-
-def run(*words, cwd=None, code=0, **variables):
-    environment = {key: value for key, value in os.environ.items() if key not in LEAKS} | variables
-    done = subprocess.run(
-        list(map(str, words)), cwd=cwd, env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == code, done.stdout[-4000:] + done.stderr[-4000:]
-    return done.stdout + done.stderr
-
-
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    settings = {name: os.environ[name] for name in ("WERROR",) if name in os.environ}
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, ROOT, **settings)
-    (file,) = folder.glob("*.whl")
-    return file
-
-
-@pytest.fixture(scope="module")
-def programs(wheel, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("a user's environment")
-    run(sys.executable, "-m", "venv", folder)
-    python = folder / "bin/python"
-    run(python, "-m", "pip", "install", "--no-compile", f"{wheel}[ort,triton,cuda]", "pytest")
-    yield folder / "bin"
-    shutil.rmtree(folder)
 
 
 @pytest.fixture(scope="module", params=["wheel", "git"])

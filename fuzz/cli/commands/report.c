@@ -61,15 +61,40 @@ static void print_known_bugs(const Summary *summary) {
     }
 }
 
+typedef struct {
+    size_t count;
+    const char *one;
+    const char *several;
+} Counted;
+
+/* Starts a line with those that are not 0. Returns false, with nothing printed, if all are. */
+static bool print_counts(const char *start, const Counted *items, size_t count) {
+    bool any = false;
+    for (const Counted *item = items; item < items + count; item++) {
+        if (item->count == 0)
+            continue;
+        printf("%s%zu %s", any ? ", " : start, item->count,
+               item->count == 1 ? item->one : item->several);
+        any = true;
+    }
+    return any;
+}
+
 static void print_coverage(const Summary *summary) {
     const UnsupportedReport *unsupported = &summary->unsupported;
     const NeverReached *missing = &summary->never_reached;
-    if (unsupported->operators.count + unsupported->opsets.count + unsupported->ir_versions.count >
-        0)
-        printf("the target lacks %zu pairs of operator and type, %zu opsets and %zu IR versions; "
-               "%" PRIu64 " cases with them were skipped\n",
-               unsupported->operators.count, unsupported->opsets.count,
-               unsupported->ir_versions.count, unsupported->cases_skipped);
+    const Counted lacking[] = {
+        {unsupported->operators.count, "pair of operator and type", "pairs of operator and type"},
+        {unsupported->opsets.count, "opset", "opsets"},
+        {unsupported->ir_versions.count, "IR version", "IR versions"},
+    };
+    const Counted unreached[] = {
+        {missing->operators.count, "type, size or attribute of an operator",
+         "types, sizes or attributes of operators"},
+        {missing->pairs.count, "pair of operators", "pairs of operators"},
+    };
+    if (print_counts("the target lacks ", lacking, COUNT_OF(lacking)))
+        printf("; cases skipped for that: %" PRIu64 "\n", unsupported->cases_skipped);
     LIST_EACH (precondition, unsupported->preconditions) {
         print_clean(stdout, "%s; --like and --require can aim at that", *precondition);
         putchar('\n');
@@ -85,9 +110,8 @@ static void print_coverage(const Summary *summary) {
     if (summary->cases_steered_from > 0)
         printf("%" PRIu64 " cases were skipped to steer away from costly findings\n",
                summary->cases_steered_from);
-    printf("never reached: %zu types, sizes or attributes of an operator, %zu pairs of operators, "
-           "%zu fusions\n",
-           missing->operators.count, missing->pairs.count, missing->fusions.count);
+    if (print_counts("never reached: ", unreached, COUNT_OF(unreached)))
+        putchar('\n');
 }
 
 static void print_summary(const Options *options, const Summary *summary) {
