@@ -67,9 +67,9 @@ static int64_t draw_position(const Draw *draw, int index, bool is_first) {
     int64_t limit = draw->builder.features.element_limit;
     double room = (double)limit * symbol->sizes.items[0] / largest_input(draw, index);
     /* Sizes that the user lists are all wanted, whatever they cost. */
-    int64_t fitting = is_first && symbol->sizes.count <= few_sizes
-                          ? (int64_t)symbol->sizes.count
-                          : MAX(1, count_below(symbol, room + 1));
+    int64_t fitting = is_first && symbol->sizes.count <= few_sizes ? (int64_t)symbol->sizes.count
+                                                                   : count_below(symbol, room + 1);
+    fitting = MAX(1, fitting);
     int edge_count = 1;
     while (edge_count < (int)COUNT_OF(edges) && edges[edge_count] < room)
         edge_count++;

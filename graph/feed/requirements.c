@@ -9,12 +9,11 @@
 #include "graph/formats/onnx.h"
 
 bool requirements_add(Requirements *required, const char *text, Arena *arena, Status *status) {
-    bool *word = strcasecmp(text, "finite") == 0     ? &required->is_finite
-                 : strcasecmp(text, "nonempty") == 0 ? &required->is_nonempty
-                                                     : NULL;
     Condition condition;
-    if (word)
-        *word = true;
+    if (strcasecmp(text, "finite") == 0)
+        required->is_finite = true;
+    else if (strcasecmp(text, "nonempty") == 0)
+        required->is_nonempty = true;
     else if (condition_parse(text, arena, &condition, status))
         LIST_PUSH(arena, required->conditions, condition);
     else

@@ -224,7 +224,8 @@ def test_a_pack_is_one_build_and_is_split_around_a_case_that_is_refused(plain, t
         summary = plain.row(
             "fuzz", "--target", worker, "--set", f"keep={tmp_path / name}", "--set", "lacks=Abs",
             "--ops", "Abs,Neg,Add,Mul,Sub,Relu,Max,Min", "--dtypes", "float32", "--opset", 17,
-            "--max-nodes", 1, "--seed", 1, "--cases", 100, *flags, "--out", tmp_path / f"{name}-out",
+            "--max-nodes", 1, "--seed", 1, "--cases", 100, *flags,
+            "--out", tmp_path / f"{name}-out",
         )  # fmt: skip
         return summary["verdicts"], len(list((tmp_path / name).iterdir()))
 
