@@ -27,37 +27,37 @@ static const struct {
     [CAUSE_UNSUPPORTED] = {"code that cannot be simulated", STATUS_UNSUPPORTED},
 };
 
-static Found *find_alike(const LaunchCheck *launch, Sighting sighting) {
+static Found *find_alike(const LaunchCheck *launch, Violation violation) {
     LIST_EACH (found, launch->found) {
-        Sighting known = found->sighting;
-        if (known.cause == sighting.cause &&
-            ((known.site == sighting.site && known.other_site == sighting.other_site) ||
-             (known.site == sighting.other_site && known.other_site == sighting.site)))
+        Violation known = found->violation;
+        if (known.cause == violation.cause &&
+            ((known.site == violation.site && known.other_site == violation.other_site) ||
+             (known.site == violation.other_site && known.other_site == violation.site)))
             return found;
     }
     return NULL;
 }
 
-bool launch_wants(LaunchCheck *launch, Sighting sighting) {
+bool launch_wants(LaunchCheck *launch, Violation violation) {
     pthread_mutex_lock(&launch->lock);
-    const Found *alike = find_alike(launch, sighting);
-    bool wants = !alike || sighting.block < alike->sighting.block;
+    const Found *alike = find_alike(launch, violation);
+    bool wants = !alike || violation.block < alike->violation.block;
     pthread_mutex_unlock(&launch->lock);
     return wants;
 }
 
-void launch_note(LaunchCheck *launch, Sighting sighting, const char *format, ...) {
-    Found found = {sighting,
-                   {CAUSES[sighting.cause].code, CAUSES[sighting.cause].name, launch->work.name,
-                    site_text(sighting.site), site_text(sighting.other_site),
-                    .is_race = CAUSES[sighting.cause].is_race}};
+void launch_note(LaunchCheck *launch, Violation violation, const char *format, ...) {
+    Found found = {violation,
+                   {CAUSES[violation.cause].code, CAUSES[violation.cause].name, launch->work.name,
+                    site_text(violation.site), site_text(violation.other_site),
+                    .is_race = CAUSES[violation.cause].is_race}};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(found.defect.detail, sizeof found.defect.detail, format, arguments);
     va_end(arguments);
     pthread_mutex_lock(&launch->lock);
-    Found *alike = find_alike(launch, sighting);
-    bool replaces = alike && sighting.block < alike->sighting.block;
+    Found *alike = find_alike(launch, violation);
+    bool replaces = alike && violation.block < alike->violation.block;
     if (replaces)
         LIST_REMOVE(launch->found, (size_t)(alike - launch->found.items));
     if (replaces || !alike)
@@ -86,26 +86,26 @@ Phrase region_place_text(const Region *region, const void *address) {
                   region->is_freed ? "freed " : "", NOUNS[region->kind], region->bytes);
 }
 
-void launch_note_bad_access(LaunchCheck *launch, Sighting sighting, unsigned thread, bool writes,
+void launch_note_bad_access(LaunchCheck *launch, Violation violation, unsigned thread, bool writes,
                             const Region *region, const void *address, size_t bytes) {
     size_t offset = region ? (uintptr_t)address - (uintptr_t)region->start : 0;
     bool starts_inside = region && offset < region->bytes;
-    sighting.cause = CAUSE_OUT_OF_BOUNDS;
+    violation.cause = CAUSE_OUT_OF_BOUNDS;
     if (starts_inside && region->is_freed)
-        sighting.cause = CAUSE_USE_AFTER_FREE;
+        violation.cause = CAUSE_USE_AFTER_FREE;
     else if (starts_inside && bytes <= region->bytes - offset)
-        sighting.cause = CAUSE_MISALIGNED;
-    if (!launch_wants(launch, sighting))
+        violation.cause = CAUSE_MISALIGNED;
+    if (!launch_wants(launch, violation))
         return;
     bool needs_size = starts_inside && !region->is_freed;
-    launch_note(launch, sighting, "%s %s %s%s",
-                launch_thread_text(launch, sighting.block, thread).text,
+    launch_note(launch, violation, "%s %s %s%s",
+                launch_thread_text(launch, violation.block, thread).text,
                 writes ? "writes" : "reads", needs_size ? phrase("%zu bytes at ", bytes).text : "",
                 region_place_text(region, address).text);
 }
 
 bool launch_refuse(LaunchCheck *launch, Phrase reason) {
-    launch_note(launch, (Sighting){CAUSE_ILLEGAL_LAUNCH, site_named("its launcher")}, "%s",
+    launch_note(launch, (Violation){CAUSE_ILLEGAL_LAUNCH, site_named("its launcher")}, "%s",
                 reason.text);
     return false;
 }
@@ -128,20 +128,20 @@ bool launch_has_room(LaunchCheck *launch, size_t shared_bytes, size_t most_bytes
 /* A read that comes too early also finds nothing written, and once threads have parted at a
  * barrier, the later barriers of their block match wrongly. */
 static bool follows_from(const Found *effect, const Found *reason) {
-    Sighting seen = effect->sighting;
+    Violation seen = effect->violation;
     if (reason->defect.is_race)
         return seen.cause == CAUSE_UNWRITTEN &&
-               (seen.site == reason->sighting.site || seen.site == reason->sighting.other_site);
-    return reason->sighting.cause == CAUSE_DIVERGENT_BARRIER && reason < effect &&
-           seen.block == reason->sighting.block &&
+               (seen.site == reason->violation.site || seen.site == reason->violation.other_site);
+    return reason->violation.cause == CAUSE_DIVERGENT_BARRIER && reason < effect &&
+           seen.block == reason->violation.block &&
            (seen.cause == CAUSE_DIVERGENT_BARRIER || seen.cause == CAUSE_SHARED_RACE ||
             seen.cause == CAUSE_BLOCK_RACE || seen.cause == CAUSE_UNWRITTEN);
 }
 
 static gint compare_blocks(gconstpointer one, gconstpointer other, gpointer unused) {
     (void)unused;
-    uint64_t blocks[] = {((const Found *)one)->sighting.block,
-                         ((const Found *)other)->sighting.block};
+    uint64_t blocks[] = {((const Found *)one)->violation.block,
+                         ((const Found *)other)->violation.block};
     return (blocks[0] > blocks[1]) - (blocks[0] < blocks[1]);
 }
 

@@ -35,10 +35,10 @@ typedef struct {
     Site site;
     Site other_site;
     uint64_t block;
-} Sighting;
+} Violation;
 
 typedef struct {
-    Sighting sighting;
+    Violation violation;
     Defect defect;
 } Found;
 
@@ -54,9 +54,9 @@ typedef struct {
 } LaunchCheck;
 
 /* Whether launch_note would keep it, and so whether it is worth describing. */
-bool launch_wants(LaunchCheck *launch, Sighting sighting);
+bool launch_wants(LaunchCheck *launch, Violation violation);
 
-void launch_note(LaunchCheck *launch, Sighting sighting, const char *format, ...)
+void launch_note(LaunchCheck *launch, Violation violation, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* "thread 3 of block 0". */
@@ -66,7 +66,7 @@ Phrase launch_thread_text(const LaunchCheck *launch, uint64_t block, unsigned th
 Phrase region_place_text(const Region *region, const void *address);
 
 /* Notes an access that leaves a region, or is in a freed one, or is near none, or is misaligned. */
-void launch_note_bad_access(LaunchCheck *launch, Sighting sighting, unsigned thread, bool writes,
+void launch_note_bad_access(LaunchCheck *launch, Violation violation, unsigned thread, bool writes,
                             const Region *region, const void *address, size_t bytes);
 
 /* Each notes a launch that no GPU from sm_80 on would start, and returns false for it. */

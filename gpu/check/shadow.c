@@ -180,24 +180,24 @@ static void note_race(const Visit *visit, Access earlier) {
     const BlockOrder *block = visit->block;
     LaunchCheck *launch = block->launch;
     Access now = visit->access;
-    Sighting sighting = {CAUSE_GRID_RACE, now.site, earlier.site, block->index};
+    Violation violation = {CAUSE_GRID_RACE, now.site, earlier.site, block->index};
     const Work *other = &launch->work;
     if (earlier.serial < other->first) {
-        sighting.cause = CAUSE_STREAM_RACE;
+        violation.cause = CAUSE_STREAM_RACE;
         other = work_unordered(other, earlier.serial);
     } else if (earlier.serial == now.serial) {
-        sighting.cause =
+        violation.cause =
             visit->region->kind == MEMORY_SHARED ? CAUSE_SHARED_RACE : CAUSE_BLOCK_RACE;
     }
-    if (!launch_wants(launch, sighting))
+    if (!launch_wants(launch, violation))
         return;
     Phrase who = phrase("thread %u of block %" PRIu64, (unsigned)earlier.thread,
                         (uint64_t)earlier.serial - other->first);
-    if (sighting.cause == CAUSE_STREAM_RACE)
+    if (violation.cause == CAUSE_STREAM_RACE)
         who = earlier.site ? phrase("%s of %.120s on another stream", who.text, other->name)
                            : phrase("%s on another stream", other->name);
-    bool scope_matters = sighting.cause == CAUSE_GRID_RACE;
-    launch_note(launch, sighting, "%s %s %s%s, which %s %s%s%s%s",
+    bool scope_matters = violation.cause == CAUSE_GRID_RACE;
+    launch_note(launch, violation, "%s %s %s%s, which %s %s%s%s%s",
                 launch_thread_text(launch, block->index, now.thread).text,
                 now.kind & ACCESS_WRITES ? "writes" : "reads",
                 region_place_text(visit->region, visit->region->start + visit->offset).text,

@@ -18,8 +18,8 @@ static Range check_range(LaunchCheck *launch, const void *address, size_t bytes,
     if (bytes == 0 || (!region && !memory_is_simulated(address)))
         return (Range){true, true};
     if (!region) {
-        launch_note_bad_access(launch, (Sighting){0}, 0, kind & ACCESS_WRITES, region_near(address),
-                               address, bytes);
+        launch_note_bad_access(launch, (Violation){0}, 0, kind & ACCESS_WRITES,
+                               region_near(address), address, bytes);
         return (Range){false, true};
     }
     static BlockOrder block;
@@ -72,7 +72,7 @@ bool transfer_use(const Work *work, const void *source, size_t bytes) {
         if (!bits)
             continue;
         const char *first = (const char *)source + done + __builtin_ctzll(bits);
-        launch_note(&launch, (Sighting){CAUSE_UNWRITTEN}, "it reads %s",
+        launch_note(&launch, (Violation){CAUSE_UNWRITTEN}, "it reads %s",
                     region_place_text(range.region, first).text);
         break;
     }

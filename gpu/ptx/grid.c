@@ -190,7 +190,7 @@ GridEnd grid_run(const GridLaunch *launch) {
                             .tolerance = launch->tolerance}},
                  dim3_count(launch->grid)};
     if (!traits)
-        launch_note(&grid.run.check, (Sighting){CAUSE_UNSUPPORTED}, "%s", status.message);
+        launch_note(&grid.run.check, (Violation){CAUSE_UNSUPPORTED}, "%s", status.message);
     grid.run.end = traits ? check_configuration(&grid.run) : GRID_UNSUPPORTED;
     if (grid.run.end == GRID_FINISHED)
         run_grid(&grid);

@@ -43,7 +43,7 @@ static struct {
 } block;
 
 static void report(Cause cause, const char *site, Phrase detail) {
-    launch_note(&trace.launch, (Sighting){cause, site_named(site)}, "%s", detail.text);
+    launch_note(&trace.launch, (Violation){cause, site_named(site)}, "%s", detail.text);
 }
 
 static bool has_failed(void) {

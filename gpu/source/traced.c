@@ -87,7 +87,7 @@ static void check_bounds(const Region *region, const void *address, size_t size,
                          Site site) {
     if (region_holds(region, address, size) && (uintptr_t)address % size == 0)
         return;
-    launch_note_bad_access(&trace.launch, (Sighting){.site = site, .block = trace.block.index},
+    launch_note_bad_access(&trace.launch, (Violation){.site = site, .block = trace.block.index},
                            trace.thread, writes, region, address, size);
     trace.abandon();
 }
@@ -100,7 +100,7 @@ static void check_access(Region *region, const void *address, size_t size, bool 
     bool was_written =
         shadow_access(&trace.block, region, offset_in(region, address), size, access, NULL);
     if (!was_written && !writes)
-        launch_note(&trace.launch, (Sighting){CAUSE_UNWRITTEN, site, 0, trace.block.index},
+        launch_note(&trace.launch, (Violation){CAUSE_UNWRITTEN, site, 0, trace.block.index},
                     "%s reads %s",
                     launch_thread_text(&trace.launch, trace.block.index, trace.thread).text,
                     region_place_text(region, address).text);

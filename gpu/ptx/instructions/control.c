@@ -47,7 +47,7 @@ static void decode_brx(Decoder *decoder) {
 }
 
 static bool trap(Warp *warp, const Instruction *instruction, uint32_t lanes) {
-    warp_note(warp, first_lane(lanes), sighting_at(warp, CAUSE_TRAP, instruction),
+    warp_note(warp, first_lane(lanes), violation_at(warp, CAUSE_TRAP, instruction),
               "stops the kernel");
     return run_stop(warp->block->run, GRID_TRAPPED);
 }
@@ -113,7 +113,7 @@ static bool enter(Warp *warp, const Instruction *instruction, uint32_t lanes,
     const Call *call = instruction->detail;
     Frame *caller = warp->running.frame;
     if (callee->state != FUNCTION_DECODED || caller->depth == MOST_CALL_DEPTH) {
-        warp_note(warp, first_lane(lanes), sighting_at(warp, CAUSE_UNSUPPORTED, instruction),
+        warp_note(warp, first_lane(lanes), violation_at(warp, CAUSE_UNSUPPORTED, instruction),
                   "calls %.200s, which %s", callee->symbol,
                   caller->depth == MOST_CALL_DEPTH ? "is too deep a call" : "the simulator lacks");
         return run_stop(warp->block->run, GRID_UNSUPPORTED);
@@ -145,7 +145,7 @@ static bool call_by_address(Warp *warp, const Instruction *instruction, uint32_t
     if (g_hash_table_contains(warp->running.frame->function->module->functions, callee) &&
         !callee->is_kernel)
         return enter(warp, instruction, lanes & ~others, callee);
-    warp_note(warp, first_lane(lanes), sighting_at(warp, CAUSE_OUT_OF_BOUNDS, instruction),
+    warp_note(warp, first_lane(lanes), violation_at(warp, CAUSE_OUT_OF_BOUNDS, instruction),
               "calls an address that is no function's");
     return run_stop(warp->block->run, GRID_ILLEGAL_ADDRESS);
 }

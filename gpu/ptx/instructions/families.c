@@ -20,7 +20,7 @@ static const Opcode *opcode_named(const char *name) {
 }
 
 static bool stop_unsupported(Warp *warp, const Instruction *instruction, uint32_t lanes) {
-    warp_note(warp, first_lane(lanes), sighting_at(warp, CAUSE_UNSUPPORTED, instruction),
+    warp_note(warp, first_lane(lanes), violation_at(warp, CAUSE_UNSUPPORTED, instruction),
               "reaches `%s`, which the simulator lacks", (const char *)instruction->detail);
     return run_stop(warp->block->run, GRID_UNSUPPORTED);
 }

@@ -66,7 +66,7 @@ static void refuse(const Warp *warp, WarpAccess *access, unsigned lane, const Re
     bool faults = is_misaligned || !region || region->is_freed;
     if (warp->is_checked || faults)
         launch_note_bad_access(
-            &run->check, sighting_at(warp, CAUSE_OUT_OF_BOUNDS, access->instruction),
+            &run->check, violation_at(warp, CAUSE_OUT_OF_BOUNDS, access->instruction),
             thread_of(warp, lane), writes(access), region, address, access->bytes);
     if (!warp->is_checked && faults)
         run_stop(run, is_misaligned ? GRID_MISALIGNED_ADDRESS : GRID_ILLEGAL_ADDRESS);

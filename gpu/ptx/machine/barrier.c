@@ -75,11 +75,11 @@ static bool is_aligned(const Warp *warp) {
 static void check_convergence(const Block *block, uint32_t waiting) {
     const Function *kernel = block->run->kernel->function;
     const Warp *first = &block->warps[first_lane(waiting)];
-    Sighting sighting = {CAUSE_DIVERGENT_BARRIER, waiting_site(first), 0, block->index};
+    Violation violation = {CAUSE_DIVERGENT_BARRIER, waiting_site(first), 0, block->index};
     if (!is_aligned(first))
         return;
     if (block->leaver_store && leads_to(kernel, kernel_place(first), block->leaver_store))
-        warp_note(first, first_lane(first->live), sighting,
+        warp_note(first, first_lane(first->live), violation,
                   "waits here, and thread %u has gone past to the end", block->leaver);
     EACH_LANE (index, waiting) {
         const Warp *other = &block->warps[index];
@@ -87,9 +87,9 @@ static void check_convergence(const Block *block, uint32_t waiting) {
         if (!is_aligned(other) ||
             !(leads_to(kernel, places[0], places[1]) || leads_to(kernel, places[1], places[0])))
             continue;
-        sighting.other_site = waiting_site(other);
-        warp_note(first, first_lane(first->live), sighting, "waits here, and thread %u at %s",
-                  thread_of(other, first_lane(other->live)), site_text(sighting.other_site).text);
+        violation.other_site = waiting_site(other);
+        warp_note(first, first_lane(first->live), violation, "waits here, and thread %u at %s",
+                  thread_of(other, first_lane(other->live)), site_text(violation.other_site).text);
         return;
     }
 }
@@ -153,7 +153,7 @@ void barriers_report_deadlock(Block *block) {
     const Warp *warp = &block->warps[first_lane(block->live_warps)];
     const Barrier *barrier = &block->barriers[warp->barrier];
     warp_note(warp, first_lane(warp->live),
-              (Sighting){CAUSE_DIVERGENT_BARRIER, waiting_site(warp), 0, block->index},
+              (Violation){CAUSE_DIVERGENT_BARRIER, waiting_site(warp), 0, block->index},
               "waits at barrier %u for %u threads, and only %d come", warp->barrier,
               barrier->expected ? barrier->expected : block->run->block_threads,
               __builtin_popcount(barrier->warps) * WARP_THREADS);

@@ -154,7 +154,7 @@ void block_report_endless(const Block *block, double seconds) {
         if (!looping->last_loop_site)
             looping = &block->warps[index];
     warp_note(looping, first_lane(looping->live),
-              (Sighting){CAUSE_ENDLESS, looping->last_loop_site, 0, block->index},
+              (Violation){CAUSE_ENDLESS, looping->last_loop_site, 0, block->index},
               "is still running, and no block has ended for %g s", seconds);
     run_stop(block->run, GRID_TIMED_OUT);
 }

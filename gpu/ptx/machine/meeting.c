@@ -34,7 +34,7 @@ static uint32_t post_members(Warp *warp, const Instruction *instruction, uint32_
         members[lane] = meeting->members ? masks[lane] : UINT32_MAX;
         if (!(members[lane] >> lane & 1)) {
             if (warp->is_checked)
-                warp_note(warp, lane, sighting_at(warp, CAUSE_WRONG_MASK, instruction),
+                warp_note(warp, lane, violation_at(warp, CAUSE_WRONG_MASK, instruction),
                           "is not in its own mask, 0x%08x", members[lane]);
             members[lane] = lanes;
         }
@@ -100,12 +100,12 @@ static uint32_t companions(const Warp *warp, const Group *own, unsigned lane) {
 }
 
 static void note_parting(const Warp *warp, const Group *one, const Group *other) {
-    Sighting sighting = {CAUSE_DIVERGENT_BARRIER, site_in(one->frame, awaited(one)),
-                         site_in(other->frame, awaited(other)), warp->block->index};
+    Violation violation = {CAUSE_DIVERGENT_BARRIER, site_in(one->frame, awaited(one)),
+                           site_in(other->frame, awaited(other)), warp->block->index};
     if (warp->is_checked)
-        warp_note(warp, first_lane(one->lanes), sighting,
+        warp_note(warp, first_lane(one->lanes), violation,
                   "waits here, and thread %u of the same warp at %s",
-                  thread_of(warp, first_lane(other->lanes)), site_text(sighting.other_site).text);
+                  thread_of(warp, first_lane(other->lanes)), site_text(violation.other_site).text);
 }
 
 static void finish(Warp *warp, uint32_t present) {
@@ -168,8 +168,8 @@ bool meetings_force(Warp *warp) {
         note_parting(warp, stuck, group_with(warp, absent));
     else if (warp->is_checked)
         warp_note(warp, lane,
-                  (Sighting){CAUSE_WRONG_MASK, site_in(stuck->frame, awaited(stuck)), 0,
-                             warp->block->index},
+                  (Violation){CAUSE_WRONG_MASK, site_in(stuck->frame, awaited(stuck)), 0,
+                              warp->block->index},
                   "waits for thread %u, which is in its mask 0x%08x and never comes",
                   thread_of(warp, absent), warp->posted.members[lane]);
     finish(warp, present);

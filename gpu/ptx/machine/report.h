@@ -3,12 +3,13 @@
 
 #include "gpu/ptx/machine/state.h"
 
-static inline Sighting sighting_at(const Warp *warp, Cause cause, const Instruction *instruction) {
-    return (Sighting){cause, site_in(warp->running.frame, instruction), 0, warp->block->index};
+static inline Violation violation_at(const Warp *warp, Cause cause,
+                                     const Instruction *instruction) {
+    return (Violation){cause, site_in(warp->running.frame, instruction), 0, warp->block->index};
 }
 
 /* The detail follows "thread T of block B ". */
-void warp_note(const Warp *warp, unsigned lane, Sighting sighting, const char *format, ...)
+void warp_note(const Warp *warp, unsigned lane, Violation violation, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
 /* Ends the launch, unless it has ended. Returns false, as a step then must. */

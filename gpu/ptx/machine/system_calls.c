@@ -134,10 +134,10 @@ static bool fail_assertion(Warp *warp, const Instruction *instruction, uint32_t 
     Caller caller = {warp, instruction, first_lane(lanes)};
     char *texts[] = {text_at(&caller, argument(&caller, 0), MOST_TEXT_BYTES),
                      text_at(&caller, argument(&caller, 1), MOST_TEXT_BYTES)};
-    Sighting sighting = sighting_at(warp, CAUSE_ASSERTION, instruction);
+    Violation violation = violation_at(warp, CAUSE_ASSERTION, instruction);
     /* An assertion knows its own line, even where the PTX has none. */
-    bool has_line = !g_str_has_prefix(site_text(sighting.site).text, PTX_LINE);
-    warp_note(warp, caller.lane, sighting, "finds `%.200s` false%s", texts[0],
+    bool has_line = !g_str_has_prefix(site_text(violation.site).text, PTX_LINE);
+    warp_note(warp, caller.lane, violation, "finds `%.200s` false%s", texts[0],
               has_line ? "" : phrase(" at %s:%u", texts[1], (unsigned)argument(&caller, 2)).text);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         g_free(texts[i]);
@@ -163,8 +163,8 @@ static bool release(Warp *warp, const Instruction *instruction, uint32_t lanes) 
             region_free(region);
         else if (address && warp->is_checked)
             warp_note(warp, lane,
-                      sighting_at(warp, is_start ? CAUSE_USE_AFTER_FREE : CAUSE_OUT_OF_BOUNDS,
-                                  instruction),
+                      violation_at(warp, is_start ? CAUSE_USE_AFTER_FREE : CAUSE_OUT_OF_BOUNDS,
+                                   instruction),
                       "frees %s", region_place_text(region, address).text);
     }
     return true;

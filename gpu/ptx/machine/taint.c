@@ -67,13 +67,13 @@ void taint_report(const Warp *warp, const Instruction *instruction, Taint taint,
     if (!taint.lanes)
         return;
     unsigned kind = taint.origin % FROM_PADDING;
-    Sighting sighting = {kind == FROM_ABSENT_LANE ? CAUSE_WRONG_MASK : CAUSE_UNWRITTEN,
-                         taint.origin >> ORIGIN_BITS, 0, warp->block->index};
+    Violation violation = {kind == FROM_ABSENT_LANE ? CAUSE_WRONG_MASK : CAUSE_UNWRITTEN,
+                           taint.origin >> ORIGIN_BITS, 0, warp->block->index};
     LaunchCheck *check = &warp->block->run->check;
-    if (launch_wants(check, sighting))
+    if (launch_wants(check, violation))
         launch_note(
-            check, sighting, "a value from %s reaches %s of %s at %s", SOURCES[kind], use,
-            launch_thread_text(check, sighting.block, thread_of(warp, first_lane(taint.lanes)))
+            check, violation, "a value from %s reaches %s of %s at %s", SOURCES[kind], use,
+            launch_thread_text(check, violation.block, thread_of(warp, first_lane(taint.lanes)))
                 .text,
             site_text(site_in(warp->running.frame, instruction)).text);
 }
