@@ -77,10 +77,11 @@ static bool is_time_for_pending(const CampaignState *state) {
 
 bool state_claim(CampaignState *state, JobSlot *slot) {
     state_lock(state);
-    bool claims =
-        !is_over(state) && (state->limits.cases == 0 || state->claimed < state->limits.cases);
+    bool claims = !is_over(state) && (slot->reserved > 0 || state->limits.cases == 0 ||
+                                      state->claimed < state->limits.cases);
     if (claims) {
         slot->is_busy = true;
+        state->claimed += slot->reserved == 0;
         if (slot->reserved > 0) {
             slot->number = slot->next_reserved;
             slot->next_reserved += state->stride;
@@ -91,7 +92,6 @@ bool state_claim(CampaignState *state, JobSlot *slot) {
             slot->number = state->next_case;
             state->next_case += state->stride;
         }
-        state->claimed++;
     }
     state_unlock(state);
     return claims;
@@ -106,6 +106,8 @@ size_t state_foresee(CampaignState *state, JobSlot *slot, size_t wanted, uint64_
         slot->reserved = MIN(wanted, MOST_PENDING / 2 / jobs);
         slot->next_reserved = state->next_case;
         state->next_case += slot->reserved * state->stride;
+        /* They count at once, or other jobs would use up the limit with later cases. */
+        state->claimed += slot->reserved;
     }
     *first = jobs > 1 ? slot->next_reserved : state->next_case;
     state_unlock(state);

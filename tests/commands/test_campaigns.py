@@ -214,7 +214,7 @@ def test_packed_cases_are_each_judged_as_they_would_be_alone(opsieve, tmp_path, 
     alone = opsieve.row("fuzz", *flags, "--out", tmp_path / "alone", code=1)
     packed = opsieve.row("fuzz", *flags, "--pack", 8, "--jobs", jobs, "--out", tmp_path / "packed")
     assert packed["cases"] == 150 and packed["bugs"][0]["bug"] == alone["bugs"][0]["bug"]
-    assert jobs > 1 or (packed["verdicts"], packed["tight"]) == (alone["verdicts"], alone["tight"])
+    assert (packed["verdicts"], packed["tight"]) == (alone["verdicts"], alone["tight"])
 
 
 def test_a_pack_is_one_build_and_is_split_around_a_case_that_is_refused(plain, tmp_path):
