@@ -1,7 +1,7 @@
 # make             build/opsieve
 # make fuzz        build, then a 30 s campaign into reports/latest
-# make test        the tests, plain and under ASan and UBSan
-# make test-long   those that take longest, such as a campaign for each injected fault
+# make test        the unit tests, plain and under ASan and UBSan, and the commands' tests
+# make test-long   the commands under ASan and UBSan, and their slowest tests
 # make test-engines  the same for libFuzzer, AFL++ and the ClusterFuzzLite build
 # make test-gpu    CUDA programs on the simulated GPU
 # make test-targets  the same for real runtimes, which `make runtimes` installs

@@ -35,7 +35,10 @@ class Opsieve:
         return only
 
 
-@pytest.fixture(params=["build", "build/sanitize"], ids=["plain", "sanitized"])
+@pytest.fixture(
+    params=["build", pytest.param("build/sanitize", marks=pytest.mark.long)],
+    ids=["plain", "sanitized"],
+)
 def opsieve(request):
     return Opsieve(ROOT / request.param)
 

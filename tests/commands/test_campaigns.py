@@ -217,6 +217,7 @@ def test_packed_cases_are_each_judged_as_they_would_be_alone(opsieve, tmp_path, 
     assert (packed["verdicts"], packed["tight"]) == (alone["verdicts"], alone["tight"])
 
 
+@pytest.mark.long
 def test_a_pack_is_one_build_and_is_split_around_a_case_that_is_refused(plain, tmp_path):
     def builds(name, *flags):
         (tmp_path / name).mkdir()

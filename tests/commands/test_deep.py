@@ -128,6 +128,7 @@ def test_a_bug_that_needs_the_whole_graph_is_wrong_with_its_place(plain, tmp_pat
     assert row["message"].startswith("at Tanh (t7), and only while that is no output")
 
 
+@pytest.mark.long
 def test_a_whole_graph_error_too_small_to_confirm_is_no_pass(plain, tmp_path):
     bug = scripted(at="t11", factor=1.003, fused=1, nodes=60)
     row = plain.row("replay", save(tmp_path, deep_model()), *bug)
@@ -179,6 +180,7 @@ def test_an_alarm_that_cannot_be_settled_has_its_place(plain, tmp_path):
     assert (row["verdict"], row["node_names"]) == ("undecided", "/net/t11")
 
 
+@pytest.mark.long
 def test_the_terminal_names_the_users_nodes_and_the_repro_does_not(plain, tmp_path):
     model = save(tmp_path, deep_model(layers=3))
     bug = scripted(at="t1", factor=1.5)

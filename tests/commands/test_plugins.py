@@ -61,6 +61,7 @@ def test_the_example_kernels_race_is_found_with_its_lines(plain, tmp_path):
     assert (finding["nodes"], finding["input_elements"]) == (1, 1)
 
 
+@pytest.mark.long
 def test_the_example_kernels_tail_is_found_and_then_it_passes(plain, tmp_path):
     (finding,) = campaign(
         plain, tmp_path, *build(tmp_path, *FOR_SIMULATOR, "-DFIX_RACE", EXAMPLE), cases=5000

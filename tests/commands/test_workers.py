@@ -88,6 +88,7 @@ def test_a_flaky_failure_says_how_often_it_shows(plain, case):
     assert row["reproduced"] == {"times": 10, "of": 20}
 
 
+@pytest.mark.long
 def test_the_radii_follow_the_declared_precision(plain, case):
     row = plain.row("replay", case, *scripted(mode="half"), code=1)
     assert row["explanation"] == "equals the right result within the rounding of --precision fp16"
