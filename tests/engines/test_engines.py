@@ -131,7 +131,8 @@ def test_the_clusterfuzzlite_script_builds_with_the_given_tools(tmp_path):
     script = shutil.copy(ROOT / ".clusterfuzzlite/build.sh", tmp_path / "src")
     assert "COPY . $SRC/opsieve" in (ROOT / ".clusterfuzzlite/Dockerfile").read_text()
     subprocess.run([script], env=given, check=True)
-    builds = [line for line in (tmp_path / "calls").read_text().splitlines() if " -o " in line]
+    calls = (tmp_path / "calls").read_text().splitlines()
+    builds = [line for line in calls if " -o " in line and not line.endswith(" -o /dev/null")]
     assert len(builds) > 50 and all("-DGIVEN_FLAG" in line for line in builds)
     for target in ("tape_fuzzer", "reader_fuzzer"):
         subprocess.run([tmp_path / target, "-seed=1", "-runs=300"], cwd=tmp_path, check=True)

@@ -202,7 +202,10 @@ def summed_in_order(x):
     ],
 )
 def test_sound_roundings_are_within_a_references_scatter(kernel, reference, dtype):
-    summary = opsieve.assert_same(kernel, reference, f"{dtype}[N, C] x", require="N <= 64")
+    inputs = f"{dtype}[N, C] x"
+    opsieve.assert_same(kernel, reference, inputs, require="N <= 64", large_cases=20)
+    # A few long rows would hold most elements, and a long sum's tolerance is not tight.
+    summary = opsieve.assert_same(kernel, reference, inputs, require="N <= 64", large_cases=0)
     assert summary.tight > 0.5 * summary.elements
 
 
