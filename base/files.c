@@ -15,7 +15,6 @@
 
 #define FAIL_ERRNO(status, path) FAIL(status, STATUS_IO, "%s: %s", path, strerror(errno))
 
-/* Returns -1 on failure. */
 /* A clone that was made without Git LFS has a few lines of text in each large file's place. */
 static bool is_lfs_pointer(int file, size_t size) {
     static const char start[] = "version https://git-lfs.github.com/spec/";
@@ -24,6 +23,7 @@ static bool is_lfs_pointer(int file, size_t size) {
     return size <= largest && pread(file, own, sizeof own - 1, 0) > 0 && strcmp(own, start) == 0;
 }
 
+/* Returns -1 on failure. */
 static int open_regular(const char *path, size_t *size, Status *status) {
     /* Opening a named pipe must not wait for a writer. */
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
