@@ -1,5 +1,4 @@
-/* The cases that a job will come to. The next is generated while the target is at work. On a target
- * that takes long to build, several run ahead of their turn, packed into one model. */
+/* The cases that a job will come to. They are generated while the target is at work. */
 #pragma once
 #include "fuzz/campaign/job.h"
 
@@ -14,25 +13,27 @@ typedef struct {
     TensorList *outputs; /* one list a run, if its pack ran; else NULL */
 } Upcoming;
 
-/* Starts zeroed but for its job, and must not move. */
+/* A queue. Starts zeroed but for its job, and must not move. */
 typedef struct {
     Job *job;
+    size_t first;
     size_t count;
-    size_t next;
-    size_t window; /* how many were last generated at once */
-    Upcoming cases[MOST_RESERVED];
+    Upcoming ring[MOST_RESERVED];
 } Lookahead;
 
 /* Has the job's worker call back while it waits. */
 void lookahead_start(Lookahead *ahead);
 
+/* Frees the cases that still wait. */
 void lookahead_end(Lookahead *ahead);
+
+/* Generates until `wanted` cases wait, or as many as the job will come to. */
+void lookahead_fill(Lookahead *ahead, size_t wanted);
+
+/* The case at a place in the queue, from 0 for the next. */
+static inline Upcoming *lookahead_at(Lookahead *ahead, size_t place) {
+    return &ahead->ring[(ahead->first + place) % MOST_RESERVED];
+}
 
 /* Gives the case that the job has claimed. The caller frees its arena, even on failure. */
 bool lookahead_take(Lookahead *ahead, Upcoming *taken, Status *status);
-
-/* Runs the taken case in a pack with later ones, unless it has been in one. */
-void lookahead_pack(Lookahead *ahead, Upcoming *taken);
-
-/* Judges a case on its pack's outputs. Unless those pass, it is run and judged alone. */
-void judge_upcoming(Upcoming *taken, const Runner *runner, Judgement *judgement);

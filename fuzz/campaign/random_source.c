@@ -1,10 +1,11 @@
 /* The cases of a seed, in order. */
+#include <string.h>
+
 #include "base/clock.h"
 #include "fuzz/campaign/failures.h"
-#include "fuzz/campaign/lookahead.h"
+#include "fuzz/campaign/packing.h"
 #include "fuzz/campaign/steering.h"
 #include "graph/check/case_check.h"
-#include <string.h>
 
 enum { RERUNS_A_CASE = 32 };
 
@@ -51,7 +52,11 @@ static bool judge_case(Job *job, Upcoming *taken, Status *status) {
     /* Many cases can show one race, so none needs to be rerun until it is sure to. */
     runner.options.most_reruns = RERUNS_A_CASE;
     runner.options.threads = taken->threads;
-    judge_upcoming(taken, &runner, &judgement);
+    if (!passes_in_pack(taken, &runner, &judgement)) {
+        worker_send_early(&job->worker, subject, &runner.options);
+        judge_run(subject, &runner, arena, &judgement);
+        worker_drop_outstanding(&job->worker);
+    }
     slot->spent.on_large_cases += taken->is_large ? taken->seconds + clock_seconds() - start : 0;
     if (!judgement_kept_target(&judgement, status))
         return false;
@@ -79,11 +84,11 @@ static bool judge_case(Job *job, Upcoming *taken, Status *status) {
     return job_take_failure(job, &failure, status);
 }
 
-static bool run_case(Lookahead *ahead, Upcoming *taken, Skips *skips, Status *status) {
+static bool run_case(Packer *packer, Upcoming *taken, Skips *skips, Status *status) {
     const uint64_t most_unsupported = 50000;
     /* Where nearly every case looks like the costly one, skipping would only idle. */
     const uint64_t most_steered = 32;
-    Job *job = ahead->job;
+    Job *job = packer->ahead->job;
     Arena *arena = &taken->arena;
     if (unsupported_skip(&job->slot->unsupported, &taken->subject, arena))
         return ++skips->unsupported < most_unsupported
@@ -96,7 +101,7 @@ static bool run_case(Lookahead *ahead, Upcoming *taken, Skips *skips, Status *st
     if (++skips->steered <= most_steered && steering_skips(job->state, &taken->subject, arena))
         return settle(job, NULL, NULL);
     skips->steered = 0;
-    lookahead_pack(ahead, taken);
+    packer_run(packer, taken);
     /* The limit comes after generation, which it must not steer. */
     arena->limit = job->campaign->memory_limit;
     const Tally *tally = &job->slot->tally;
@@ -113,11 +118,12 @@ static bool run_random(Job *job, Status *status) {
                       &job->worker.record.identity);
     bool working = true;
     Lookahead ahead = {job};
+    Packer packer = {&ahead};
     lookahead_start(&ahead);
     while (working && state_claim(job->state, job->slot)) {
         Upcoming taken;
         working =
-            lookahead_take(&ahead, &taken, status) && run_case(&ahead, &taken, &skips, status);
+            lookahead_take(&ahead, &taken, status) && run_case(&packer, &taken, &skips, status);
         arena_free(&taken.arena);
     }
     lookahead_end(&ahead);

@@ -227,6 +227,22 @@ static bool set_properties(OpenVino *target, const TargetConfig *config, TargetI
     return true;
 }
 
+/* Shows a wrong property at once. With no streams the CPU plugin starts no thread, so the process
+ * may still be copied. */
+static bool try_build(OpenVino *target, bool is_cpu, Arena *arena, Status *status) {
+    Case plainest = foreign_plainest_case(arena);
+    ov_model_t *model;
+    bool built = (!target->sets_threads || set_threads(target, target->threads, status)) &&
+                 read_model(target, &plainest.model, &model, status);
+    if (!built)
+        return false;
+    built = CALL(target, status, ov_core_compile_model, target->core, model, target->device,
+                 is_cpu ? 2 : 0, &target->compiled, "NUM_STREAMS", "0");
+    target->api.ov_model_free(model);
+    release(target);
+    return built;
+}
+
 static bool start(OpenVino *target, const TargetConfig *config, TargetIdentity *identity,
                   Arena *arena, Status *status) {
     char *device_name = NULL;
@@ -248,11 +264,10 @@ static bool start(OpenVino *target, const TargetConfig *config, TargetIdentity *
     for (DType dtype = 0; dtype < DTYPE_LIMIT; dtype++)
         if (dtype_in(dtype, DTYPES_ORDINARY) && !learn_type(target, dtype, arena, status))
             return false;
-    Case plainest = foreign_plainest_case(arena);
-    bool built = set_properties(target, config, identity, arena, status) &&
-                 build(target, &plainest, &(BuildOptions){0}, arena, status);
-    release(target);
-    return built;
+    /* Another device's driver may not survive a fork. */
+    identity->may_be_copied = strcmp(target->device, "CPU") == 0;
+    return set_properties(target, config, identity, arena, status) &&
+           try_build(target, identity->may_be_copied, arena, status);
 }
 
 static void *open_openvino(const TargetConfig *config, TargetIdentity *identity, Status *status) {

@@ -188,6 +188,10 @@ bool message_send(int socket, const Message *message, double deadline) {
     return true;
 }
 
+bool message_has_come(int socket) {
+    return poll(&(struct pollfd){socket, POLLIN, 0}, 1, 0) > 0;
+}
+
 static Reception receive_bytes(int socket, double deadline, void *bytes, size_t size) {
     for (size_t got = 0; got < size;) {
         ssize_t step =

@@ -44,6 +44,7 @@ int process_end(Worker *worker, double grace) {
     int outcome = 0;
     waitpid(worker->process, &outcome, 0);
     worker->process = 0;
+    worker->outstanding = (Outstanding){0};
     output_drain(&worker->output);
     worker->record.identity.traits.optimizers[0] = '\0';
     if (worker->log)
@@ -123,6 +124,9 @@ static bool take_identity(Worker *worker, Message *answer) {
 
 bool process_await(Worker *worker, const char *stage, double timeout, Message *answer,
                    Status *status) {
+    Meanwhile meanwhile = worker->meanwhile;
+    while (meanwhile.work && !message_has_come(worker->socket) && meanwhile.work(meanwhile.context))
+        continue;
     Reception reception =
         message_receive(worker->socket, clock_seconds() + timeout, answer->arena, answer);
     AnswerHead head;
@@ -173,6 +177,9 @@ static _Noreturn void become_worker(Worker *worker, int socket, pid_t parent) {
 static bool prepare_start(Worker *worker, int sockets[2], Status *status) {
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return FAIL(status, STATUS_IO, "cannot start a worker: %s", strerror(errno));
+    /* While its outputs fit in here, a worker goes on to the next run. The kernel caps the size. */
+    for (int i = 0; i < 2; i++)
+        setsockopt(sockets[i], SOL_SOCKET, SO_SNDBUF, &(int){8 << 20}, sizeof(int));
     worker->config.activity[0] = '\0';
     return true;
 }

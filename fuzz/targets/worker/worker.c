@@ -80,9 +80,8 @@ static double patience(const Worker *worker, const BuildOptions *options, double
                : timeout;
 }
 
-static bool exchange(Worker *worker, const Case *subject, const BuildOptions *options, Arena *arena,
-                     TensorList *outputs, Status *status) {
-    const TargetConfig *config = &worker->config;
+static void send_case(Worker *worker, const Case *subject, const BuildOptions *options) {
+    worker->outstanding = (Outstanding){subject, options, clock_seconds()};
     Arena scratch = {0};
     Message message = {&scratch};
     message_put(&message, options, sizeof *options);
@@ -90,11 +89,14 @@ static bool exchange(Worker *worker, const Case *subject, const BuildOptions *op
     if (worker->log)
         case_log_add(worker->log, &message);
     /* If this fails, the answer that does not come tells why. */
-    message_send(worker->socket, &message, clock_seconds() + config->build_timeout);
+    message_send(worker->socket, &message, clock_seconds() + worker->config.build_timeout);
     arena_free(&scratch);
-    if (worker->meanwhile.work)
-        worker->meanwhile.work(worker->meanwhile.context);
-    message = (Message){arena};
+}
+
+static bool receive_answers(Worker *worker, const Case *subject, const BuildOptions *options,
+                            Arena *arena, TensorList *outputs, Status *status) {
+    const TargetConfig *config = &worker->config;
+    Message message = {arena};
     bool runs_too = worker->kind->flags & TARGET_IS_COMMAND;
     double timeout = config->build_timeout +
                      (runs_too ? config->run_timeout * (double)case_run_count(subject) : 0);
@@ -121,6 +123,8 @@ static bool exchange(Worker *worker, const Case *subject, const BuildOptions *op
 /* Every experiment passes here, so none can break what the user requires. */
 static bool may_run(const Worker *worker, const Case *subject, Status *status) {
     const Requirements *required = worker->config.required;
+    if (!onnx_can_write(&subject->model, status))
+        return false;
     if (worker->record.identity.traits.is_fused &&
         !(required && required->model && case_is_of_model(subject, required->model)))
         return FAIL(status, STATUS_UNSUPPORTED, "%s is a fused kernel, and this is not its model",
@@ -131,13 +135,18 @@ static bool may_run(const Worker *worker, const Case *subject, Status *status) {
 static bool run_in_worker(void *context, const Case *subject, const BuildOptions *options,
                           Arena *arena, TensorList *outputs, Status *status) {
     Worker *worker = context;
-    if (!onnx_can_write(&subject->model, status) || !may_run(worker, subject, status))
-        return false;
-    if (!worker->process && !process_start(worker, status))
-        return note_missing(worker, status);
-    double start = clock_seconds();
+    if (subject != worker->outstanding.subject || options != worker->outstanding.options) {
+        worker_drop_outstanding(worker);
+        if (!may_run(worker, subject, status))
+            return false;
+        if (!worker->process && !process_start(worker, status))
+            return note_missing(worker, status);
+        send_case(worker, subject, options);
+    }
+    double start = worker->outstanding.sent_at;
+    worker->outstanding = (Outstanding){0};
     GpuLog *log = worker->config.gpu_log;
-    bool answered = exchange(worker, subject, options, arena, outputs, status);
+    bool answered = receive_answers(worker, subject, options, arena, outputs, status);
     output_drain(&worker->output);
     if (log)
         worker->record.identity.traits.stand_ins = gpu_log_stand_ins(log);
@@ -164,6 +173,23 @@ static bool run_in_worker(void *context, const Case *subject, const BuildOptions
                             status->code == STATUS_TIMEOUT || status->code == STATUS_MISSING))
         process_end(worker, 0);
     return note_missing(worker, status);
+}
+
+void worker_send_early(Worker *worker, const Case *subject, const BuildOptions *options) {
+    Status ignored;
+    if (worker->process && may_run(worker, subject, &ignored))
+        send_case(worker, subject, options);
+}
+
+void worker_drop_outstanding(Worker *worker) {
+    Outstanding sent = worker->outstanding;
+    if (!sent.subject)
+        return;
+    Arena arena = {0};
+    Status ignored;
+    run_in_worker(worker, sent.subject, sent.options, &arena,
+                  ARENA_NEW(&arena, TensorList, case_run_count(sent.subject)), &ignored);
+    arena_free(&arena);
 }
 
 static bool rewrite_in_worker(void *context, const Case *subject, const BuildOptions *options,

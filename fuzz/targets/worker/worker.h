@@ -15,11 +15,18 @@ typedef struct {
     CrashRecord crash;
 } Remains;
 
-/* Optional. Called when a case has been sent, before the wait for its answer. */
+/* Optional. Called again and again while an answer is awaited, until it returns false. */
 typedef struct {
-    void (*work)(void *context);
+    bool (*work)(void *context);
     void *context;
 } Meanwhile;
+
+/* A case that was sent, and whose answers are not yet read. */
+typedef struct {
+    const Case *subject; /* NULL if there is none */
+    const BuildOptions *options;
+    double sent_at;
+} Outstanding;
 
 typedef struct {
     const TargetKind *kind;
@@ -29,6 +36,7 @@ typedef struct {
     pid_t process;          /* 0 while there is none; the next case starts one */
     int socket;
     Meanwhile meanwhile;
+    Outstanding outstanding;
     Remains *remains;
     WorkerOutput output;
     CaseLog *log;      /* NULL unless a case could leave something behind for the next */
@@ -45,6 +53,13 @@ bool worker_open(Worker *worker, const TargetKind *kind, const TargetConfig *con
 
 /* Runs cases in the worker, which must outlive the runner. */
 Runner worker_runner(Worker *worker);
+
+/* Lets the target begin on a case while the caller computes its reference. A run of this very case
+ * with these very options then takes the answers. Both must last until worker_drop_outstanding. */
+void worker_send_early(Worker *worker, const Case *subject, const BuildOptions *options);
+
+/* Waits for the answers to a case that was sent early and never run, and drops them. */
+void worker_drop_outstanding(Worker *worker);
 
 /* The mean time of the cases that it has answered. */
 static inline double worker_usual_seconds(const Worker *worker) {
