@@ -6,17 +6,28 @@
 
 #include "base/text.h"
 
-void print_clean(FILE *stream, const char *format, ...) {
+static void print_clean_list(FILE *stream, const char *format, va_list arguments) {
     char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (length < 0)
+    if (vasprintf(&text, format, arguments) < 0)
         return;
     text_clean(text);
     fputs(text, stream);
     free(text);
+}
+
+void print_clean(FILE *stream, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_clean_list(stream, format, arguments);
+    va_end(arguments);
+}
+
+void print_clean_line(FILE *stream, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_clean_list(stream, format, arguments);
+    va_end(arguments);
+    fputc('\n', stream);
 }
 
 void print_shell_word(FILE *stream, const char *word) {

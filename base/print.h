@@ -7,6 +7,9 @@
 /* Prints formatted text with whatever came from a model made harmless. It cannot hold a newline. */
 void print_clean(FILE *stream, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* The same, and then a newline. */
+void print_clean_line(FILE *stream, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 /* Prints a space and a word, quoted for the shell if it needs that. */
 void print_shell_word(FILE *stream, const char *word);
 

@@ -13,6 +13,11 @@ typedef struct {
 /* Formats a phrase, cut short if it does not fit. */
 Phrase phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* The ending of a noun that is counted. */
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 /* Writes integers as "[1,2,3]". */
 Phrase integers_text(const int64_t *integers, size_t count);
 

@@ -129,6 +129,13 @@ int64_t imports_find(const Imports *imports, const char *domain) {
     return 0;
 }
 
+bool declaration_is_dynamic(const Declaration *declared) {
+    for (int axis = 0; declared && axis < declared->shape.rank; axis++)
+        if (declared->shape.dims[axis] == DYNAMIC_EXTENT)
+            return true;
+    return false;
+}
+
 bool graph_has(const Graph *graph, unsigned traits) {
     LIST_EACH (node, graph->nodes) {
         if (op_has(node->op, traits))

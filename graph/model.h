@@ -27,6 +27,9 @@ typedef struct {
     Container container;
 } Declaration;
 
+/* Whether a declaration, which may be NULL, leaves some extent open. */
+bool declaration_is_dynamic(const Declaration *declared);
+
 typedef struct {
     const char *name;
     DType dtype;                 /* set for every value by model_check */

@@ -11,10 +11,12 @@ typedef struct {
 typedef struct {
     NameEntry *entries;
     size_t mask;
+    size_t count;
+    Arena *arena;
 } NameMap;
 
-/* A map that can take `most` names. */
-NameMap name_map_new(Arena *arena, size_t most);
+/* A map with room for `expected` names. It grows in the arena if there are more. */
+NameMap name_map_new(Arena *arena, size_t expected);
 
 /* The value of a name, or NO_VALUE. */
 ValueId name_map_find(const NameMap *map, const char *name);

@@ -33,6 +33,11 @@ int64_t tensor_count(const Tensor *tensor);
 /* The size of the data. */
 size_t tensor_bytes(const Tensor *tensor);
 
+/* Whether type and shape agree. */
+static inline bool tensor_matches(const Tensor *left, const Tensor *right) {
+    return left->dtype == right->dtype && shape_equal(&left->shape, &right->shape);
+}
+
 /* Whether type, shape and bits agree. */
 bool tensor_identical(const Tensor *left, const Tensor *right);
 

@@ -6,7 +6,7 @@
 bool shape_and_type_hold(const Trial *trial, const SeenValue *seen, Breach *breach) {
     (void)trial;
     Tensor expected = {seen->expected->dtype, seen->expected->shape};
-    if (expected.dtype == seen->actual.dtype && shape_equal(&expected.shape, &seen->actual.shape))
+    if (tensor_matches(&expected, &seen->actual))
         return true;
     return BREACH(breach, "%s is %s; expected %s", seen->name, tensor_type_text(&seen->actual).text,
                   tensor_type_text(&expected).text);

@@ -174,8 +174,7 @@ static ScatterFit measure_output(const Scatter *scatter, const BallTensor *exact
     /* An element that scatters so far, such as one of a row that is all masked, says nothing. */
     const double wild_share = 0.5;
     ScatterFit fit = {.elements = shape_count(&exact->shape)};
-    fit.has_other_shape =
-        exact->dtype != actual->dtype || !shape_equal(&exact->shape, &actual->shape);
+    fit.has_other_shape = !ball_tensor_matches(exact, actual);
     if (fit.has_other_shape) {
         bool is_open = exact->dtype == actual->dtype && (scatter->step || scatter->has_readings);
         fit.band = is_open ? SCATTER_UNSETTLED : SCATTER_FAR;

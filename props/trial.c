@@ -38,7 +38,7 @@ bool reference_outputs(const Case *subject, Arena *arena, TensorList **outputs, 
 }
 
 bool tensor_agrees(const BallTensor *expected, const Tensor *actual) {
-    if (expected->dtype != actual->dtype || !shape_equal(&expected->shape, &actual->shape))
+    if (!ball_tensor_matches(expected, actual))
         return false;
     int64_t count = tensor_count(actual);
     for (int64_t element = 0; element < count; element++)

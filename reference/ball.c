@@ -2,13 +2,6 @@
 
 #include <float.h>
 
-Ball ball_rounded(double value, double radius, const Format *format) {
-    radius += format->flush;
-    if (format->storage_error > 0)
-        radius += format->storage_error * (fabs(value) + radius) + format->storage_step;
-    return fabs(value) + radius <= format->largest ? (Ball){value, radius} : BALL_UNDECIDED;
-}
-
 Ball ball_stored(Ball ball, DType dtype, const Format *format) {
     if (format->stored_as == dtype || !dtype_in(dtype, DTYPES_FLOAT) || !ball_is_finite(ball))
         return ball;

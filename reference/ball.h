@@ -83,7 +83,12 @@ static inline bool ball_holds(Ball ball, double value) {
 
 /* The result of an operator that rounds. `radius` is the error of its arithmetic; this adds
  * flushing and storage, and is undecided where the result could overflow. */
-Ball ball_rounded(double value, double radius, const Format *format);
+static inline Ball ball_rounded(double value, double radius, const Format *format) {
+    radius += format->flush;
+    if (format->storage_error > 0)
+        radius += format->storage_error * (fabs(value) + radius) + format->storage_step;
+    return fabs(value) + radius <= format->largest ? (Ball){value, radius} : BALL_UNDECIDED;
+}
 
 /* A value of a tensor's own type, which a target of a lower precision may round once more. */
 Ball ball_stored(Ball ball, DType dtype, const Format *format);
@@ -154,6 +159,11 @@ void ball_tensor_join(BallTensor *whole, const BallTensor *part, Arena *arena);
 /* Copies an element between tensors of one type, with its sizes if `to` has joined `from`. */
 void ball_tensor_move(BallTensor *to, int64_t to_element, const BallTensor *from,
                       int64_t from_element);
+
+/* Whether a target's tensor has the expected type and shape. */
+static inline bool ball_tensor_matches(const BallTensor *expected, const Tensor *actual) {
+    return expected->dtype == actual->dtype && shape_equal(&expected->shape, &actual->shape);
+}
 
 /* Whether a target's element is allowed. */
 bool ball_tensor_holds(const BallTensor *expected, const Tensor *actual, int64_t element);

@@ -53,7 +53,7 @@ static bool move_name(const char *from, const char *to, const char *name, Arena 
            path_move(path_join(arena, from, name), path_join(arena, to, name), status);
 }
 
-bool out_folder_take_draft(const char *folder, const char *draft, Status *status) {
+static bool take_draft(const char *folder, const char *draft, Status *status) {
     Arena arena = {0};
     Strings names = {0};
     size_t moved = 0;
@@ -66,4 +66,12 @@ bool out_folder_take_draft(const char *folder, const char *draft, Status *status
         move_name(folder, draft, names.items[--moved], &arena, &ignored);
     arena_free(&arena);
     return is_whole;
+}
+
+bool out_folder_end_draft(const char *folder, const char *draft, bool is_whole, Status *status) {
+    bool is_taken = is_whole && take_draft(folder, draft, status);
+    Status ignored;
+    if (draft)
+        folder_remove(draft, &ignored);
+    return is_taken;
 }

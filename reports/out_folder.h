@@ -22,5 +22,6 @@ bool out_folder_check_signed(const char *folder, const char *name, const char *s
  * its path, or NULL. */
 const char *out_folder_start_draft(const char *folder, Arena *arena, Status *status);
 
-/* Moves all that a draft holds up into the folder, or nothing if a name there is taken. */
-bool out_folder_take_draft(const char *folder, const char *draft, Status *status);
+/* Removes a draft, which may be NULL. If it `is_whole`, all that it holds first moves up into the
+ * folder, or nothing if a name there is taken. Returns whether it did. */
+bool out_folder_end_draft(const char *folder, const char *draft, bool is_whole, Status *status);

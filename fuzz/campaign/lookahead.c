@@ -16,8 +16,16 @@ static bool generate(const Job *job, uint64_t number, Upcoming *upcoming, Status
     Tape tape = tape_from_seed(job->campaign->seed, number);
     double start = clock_seconds();
     *upcoming = (Upcoming){number};
-    if (!generate_case(&job->state->generator, &tape, &upcoming->arena, &upcoming->subject, status))
+    Arena scratch = {0};
+    Case made;
+    bool is_made = generate_case(&job->state->generator, &tape, &scratch, &made, status);
+    /* The copy leaves the generator's own values behind. */
+    if (is_made)
+        upcoming->subject = case_copy(&made, &upcoming->arena);
+    arena_free(&scratch);
+    if (!is_made)
         return false;
+    upcoming->bytes = upcoming->arena.used;
     upcoming->seconds = clock_seconds() - start;
     for (size_t run = 0; run < case_run_count(&upcoming->subject); run++)
         LIST_EACH (input, *case_run(&upcoming->subject, run))
@@ -31,6 +39,7 @@ static Upcoming pop(Lookahead *ahead) {
     Upcoming *next = lookahead_at(ahead, 0);
     ahead->first++;
     ahead->count--;
+    ahead->bytes -= next->bytes;
     return *next;
 }
 
@@ -41,36 +50,31 @@ static void drop_before(Lookahead *ahead, uint64_t number) {
     }
 }
 
-/* Returns false if `wanted` cases wait already, or the job will come to no more. */
+/* Returns false if enough cases wait already, or the job will come to no more. */
 static bool add_one(Lookahead *ahead, size_t wanted) {
+    const size_t most_bytes = 64 << 20;
     Job *job = ahead->job;
     uint64_t first;
     Status ignored;
-    if (ahead->count >= state_foresee(job->state, job->slot, wanted, &first) || stop_requested())
+    if (ahead->bytes >= most_bytes || stop_requested() ||
+        ahead->count >= state_foresee(job->state, job->slot, wanted, &first))
         return false;
-    Upcoming *upcoming = lookahead_at(ahead, ahead->count);
-    bool is_made = generate(job, first + ahead->count * job->state->stride, upcoming, &ignored);
-    ahead->count += is_made;
-    if (!is_made)
-        arena_free(&upcoming->arena);
-    return is_made;
+    Upcoming *last = lookahead_at(ahead, ahead->count);
+    if (!generate(job, first + ahead->count * job->state->stride, last, &ignored))
+        return false;
+    ahead->count++;
+    ahead->bytes += last->bytes;
+    return true;
 }
 
-/* So many cases are copied, which leaves the generator's own values behind. */
 void lookahead_fill(Lookahead *ahead, size_t wanted) {
-    while (add_one(ahead, wanted)) {
-        Upcoming *last = lookahead_at(ahead, ahead->count - 1);
-        Arena whole = last->arena;
-        last->arena = (Arena){0};
-        last->subject = case_copy(&last->subject, &last->arena);
-        arena_free(&whole);
-    }
+    while (add_one(ahead, wanted))
+        continue;
 }
 
-/* One slow case on the target gives time for many, and one slow to generate takes that of many. */
-static bool add_while_waiting(void *ahead) {
-    const size_t enough = 32;
-    return add_one(ahead, enough);
+/* Generating may outlast a quick case and keep the target idle, so room is left for slow ones. */
+static bool add_while_waiting(void *ahead, bool is_slow) {
+    return add_one(ahead, is_slow ? MOST_RESERVED : 1);
 }
 
 void lookahead_start(Lookahead *ahead) {

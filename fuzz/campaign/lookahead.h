@@ -7,6 +7,7 @@ typedef struct {
     Arena arena;
     Case subject;
     double seconds; /* that generating it took */
+    size_t bytes;   /* that it had then */
     bool is_large;
     int threads; /* that it runs on; 0 for the usual */
     bool was_packed;
@@ -18,6 +19,7 @@ typedef struct {
     Job *job;
     size_t first;
     size_t count;
+    size_t bytes;
     Upcoming ring[MOST_RESERVED];
 } Lookahead;
 
@@ -35,5 +37,5 @@ static inline Upcoming *lookahead_at(Lookahead *ahead, size_t place) {
     return &ahead->ring[(ahead->first + place) % MOST_RESERVED];
 }
 
-/* Gives the case that the job has claimed. The caller frees its arena, even on failure. */
+/* Gives the case that the job has claimed. The caller frees its arena. */
 bool lookahead_take(Lookahead *ahead, Upcoming *taken, Status *status);

@@ -82,10 +82,10 @@ void packer_run(Packer *packer, Upcoming *taken) {
     if (most < 2 || taken->was_packed || stays_alone(taken))
         return;
     /* Few cases share an opset, so a full pack takes hundreds. A short campaign needs fewer. */
-    if (ahead->count == 0)
+    if (ahead->count == 0) {
         packer->window = CLAMP(4 * packer->window, first_window, MOST_RESERVED);
-    if (ahead->count == 0)
-    lookahead_fill(ahead, packer->window);
+        lookahead_fill(ahead, packer->window);
+    }
     Upcoming *members[LARGEST_PACK] = {taken};
     size_t count = 1;
     for (size_t i = 0; i < ahead->count && count < most; i++) {

@@ -100,7 +100,7 @@ bool state_claim(CampaignState *state, JobSlot *slot) {
 size_t state_foresee(CampaignState *state, JobSlot *slot, size_t wanted, uint64_t *first) {
     size_t jobs = (size_t)state->job_count;
     state_lock(state);
-    if (state->limits.cases > 0)
+    if (state->limits.cases > 0 && slot->reserved == 0)
         wanted = MIN(wanted, (state->limits.cases - state->claimed) / jobs);
     if (jobs > 1 && slot->reserved == 0) {
         slot->reserved = MIN(wanted, MOST_PENDING / 2 / jobs);

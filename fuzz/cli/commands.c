@@ -3,7 +3,9 @@
 #include "graph/formats/case_files.h"
 #include "reports/text/result.h"
 #include <inttypes.h>
+#include <string.h>
 
+#include "fuzz/targets/registry.h"
 ExitCode report_failure(const Status *status) {
     fflush(stdout);
     fprintf(stderr, "opsieve: %s\n", status->message);
@@ -39,10 +41,8 @@ void print_target_line(const Options *options, const TargetRecord *target, const
         fprintf(stream, ", with the fault %s", *fault);
     fprintf(stream, "%s\n", detail);
     fflush(stream);
-    if (*target->passed_over.text) {
-        print_clean(stderr, "opsieve: %s; so no GPU is tested", target->passed_over.text);
-        fputc('\n', stderr);
-    }
+    if (*target->passed_over.text)
+        print_clean_line(stderr, "opsieve: %s; so no GPU is tested", target->passed_over.text);
 }
 
 bool start_target(const Options *options, const TargetChoice *choice, const char *detail,
@@ -94,4 +94,15 @@ bool aim_generator(const Options *options, Arena *arena, GeneratorOptions *gener
     *generator = options->generator;
     generator->aim = aim_load(&options->aim, arena, status);
     return generator->aim && generator_check(generator, status);
+}
+
+bool read_known_file(const Options *options, Arena *arena, KnownList *known, Status *status) {
+    Strings kinds = {0};
+    for (const TargetKind *const *kind = target_kinds; *kind; kind++)
+        LIST_PUSH(arena, kinds, (*kind)->name);
+    const char *accept = options->accept && path_exists(options->accept) ? options->accept : NULL;
+    const char *other =
+        accept && options->known && strcmp(accept, options->known) == 0 ? NULL : options->known;
+    return (!other || known_read(other, options->corpus, &kinds, arena, known, status)) &&
+           (!accept || known_read(accept, NULL, &kinds, arena, known, status));
 }

@@ -56,6 +56,3 @@ bool aim_generator(const Options *options, Arena *arena, GeneratorOptions *gener
 
 /* Reads the file of --known, if one was named. */
 bool read_known_file(const Options *options, Arena *arena, KnownList *known, Status *status);
-
-/* Prints the summary of a campaign or of a merge, and returns the exit code that it calls for. */
-ExitCode conclude_campaign(const Options *options, const Summary *summary);

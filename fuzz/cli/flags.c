@@ -110,9 +110,13 @@ static bool read_gpu(Options *options, const char *value, Status *status) {
            FAIL(status, STATUS_INVALID, "expected sim; --set device=N chooses a real GPU");
 }
 
+static bool read_path(const char *value, const char *kind, const char **path, Status *status) {
+    *path = value;
+    return *value || FAIL(status, STATUS_INVALID, "expected a %s", kind);
+}
+
 static bool read_out(Options *options, const char *value, Status *status) {
-    options->out = value;
-    return *value || FAIL(status, STATUS_INVALID, "expected a folder");
+    return read_path(value, "folder", &options->out, status);
 }
 
 static bool read_engine(Options *options, const char *value, Status *status) {
@@ -122,8 +126,7 @@ static bool read_engine(Options *options, const char *value, Status *status) {
 }
 
 static bool read_corpus(Options *options, const char *value, Status *status) {
-    options->corpus = value;
-    return *value || FAIL(status, STATUS_INVALID, "expected a folder");
+    return read_path(value, "folder", &options->corpus, status);
 }
 
 static bool read_seed(Options *options, const char *value, Status *status) {
@@ -167,8 +170,7 @@ static bool read_val_range(Options *options, const char *value, Status *status) 
 }
 
 static bool read_like(Options *options, const char *value, Status *status) {
-    options->aim.like = value;
-    return *value || FAIL(status, STATUS_INVALID, "expected a model");
+    return read_path(value, "model", &options->aim.like, status);
 }
 
 static bool read_require(Options *options, const char *value, Status *status) {
@@ -226,23 +228,19 @@ static bool read_shard(Options *options, const char *value, Status *status) {
 }
 
 static bool read_known(Options *options, const char *value, Status *status) {
-    options->known = value;
-    return *value || FAIL(status, STATUS_INVALID, "expected a file");
+    return read_path(value, "file", &options->known, status);
 }
 
 static bool read_accept(Options *options, const char *value, Status *status) {
-    options->accept = value;
-    return *value || FAIL(status, STATUS_INVALID, "expected a file");
+    return read_path(value, "file", &options->accept, status);
 }
 
 static bool read_junit(Options *options, const char *value, Status *status) {
-    options->junit = value;
-    return *value || FAIL(status, STATUS_INVALID, "expected a file");
+    return read_path(value, "file", &options->junit, status);
 }
 
 static bool read_report(Options *options, const char *value, Status *status) {
-    options->report = value;
-    return *value || FAIL(status, STATUS_INVALID, "expected a file");
+    return read_path(value, "file", &options->report, status);
 }
 
 static bool read_kernels(Options *options, const char *value, Status *status) {

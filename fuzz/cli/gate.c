@@ -42,8 +42,7 @@ static void print_note(Gate *gate, const KnownEntry *entry, const TargetLabel *t
     if (!note || strings_contain(&gate->notes, note))
         return;
     LIST_PUSH(&gate->arena, gate->notes, note);
-    print_clean(stderr, "opsieve: %s", note);
-    fputc('\n', stderr);
+    print_clean_line(stderr, "opsieve: %s", note);
 }
 
 static Acceptance accept(Gate *gate, const Batch *batch, const char *path, const Result *result) {

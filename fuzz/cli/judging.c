@@ -19,11 +19,9 @@ static void note_origin(const LazyTarget *target, const char *path, const Target
     LIST_EACH (fault, there->faults)
         if (!strings_contain(&here->faults, *fault))
             difference = phrase("%s with --inject %s", difference.text, *fault);
-    if (*difference.text) {
-        print_clean(text_stream(target->options), "%-11s %s was found%s", "note", path,
-                    difference.text);
-        fputc('\n', text_stream(target->options));
-    }
+    if (*difference.text)
+        print_clean_line(text_stream(target->options), "%-11s %s was found%s", "note", path,
+                         difference.text);
 }
 
 /* A race's own case must show whether it is fixed. */

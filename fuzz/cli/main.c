@@ -63,9 +63,9 @@ static bool check_arguments(const Command *command, const Options *options, Stat
     if (arguments->count > command->most_arguments)
         return FAIL(status, STATUS_INVALID, "unexpected argument %s; usage: opsieve %s %s",
                     arguments->items[command->most_arguments], command->name, command->usage);
-    bool unsupported_flag = (strstr(command->usage, "--out") && !options->out) ||
-                            (strstr(command->usage, "--cases") && options->limits.cases == 0);
-    if (arguments->count < command->least_arguments || unsupported_flag)
+    bool lacks_a_flag = (strstr(command->usage, "--out") && !options->out) ||
+                        (strstr(command->usage, "--cases") && options->limits.cases == 0);
+    if (arguments->count < command->least_arguments || lacks_a_flag)
         return FAIL(status, STATUS_INVALID, "usage: opsieve %s %s", command->name, command->usage);
     return true;
 }

@@ -8,9 +8,8 @@
 #include "fuzz/cli/flags.h"
 
 static void note_guess(void *stream, const NamedTensor *tensor) {
-    print_clean(stream, "%-11s %s is taken for %s, by its position; NAME=FILE says otherwise",
-                "note", tensor->file, tensor->name);
-    fputc('\n', stream);
+    print_clean_line(stream, "%-11s %s is taken for %s, by its position; NAME=FILE says otherwise",
+                     "note", tensor->file, tensor->name);
     fflush(stream);
 }
 

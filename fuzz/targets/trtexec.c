@@ -32,9 +32,8 @@ static const char *numbers_text(const Case *subject, size_t lane, size_t input,
 static bool is_dynamic(const Case *subject, size_t input) {
     const Declaration *declared =
         model_value(&subject->model, subject->model.graph.inputs.items[input])->declared;
-    for (int axis = 0; declared && axis < declared->shape.rank; axis++)
-        if (declared->shape.dims[axis] == DYNAMIC_EXTENT)
-            return true;
+    if (declaration_is_dynamic(declared))
+        return true;
     return profile_is_informative(subject, input) &&
            !(case_input(subject, LANE_MIN, input)->data &&
              dtype_is_float(case_input(subject, LANE_MIN, input)->dtype));

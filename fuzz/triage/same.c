@@ -78,7 +78,7 @@ bool failure_is_one_level(Failing failing) {
         const Tensor *right = &failure->expected[failure->run].items[i];
         const Tensor *actual = &failure->actual[failure->run].items[i];
         double step = level_step(failing.subject, graph->outputs.items[i]);
-        if (right->dtype != actual->dtype || !shape_equal(&right->shape, &actual->shape))
+        if (!tensor_matches(right, actual))
             return false;
         for (int64_t k = 0; k < tensor_count(right); k++)
             if (!(fabs(tensor_real(right, k) - tensor_real(actual, k)) <= most_levels * step))

@@ -47,7 +47,7 @@ static Phrase wrong_output_text(const Case *subject, const Judgement *failure) {
     for (size_t i = 0; runs && i < expected->count; i++) {
         const Tensor *right = &expected->items[i];
         const Tensor *actual = &failure->actual[failure->run].items[i];
-        if (right->dtype != actual->dtype || !shape_equal(&right->shape, &actual->shape)) {
+        if (!tensor_matches(right, actual)) {
             text = phrase("%s becomes %s", tensor_type_text(right).text,
                           tensor_type_text(actual).text);
             break;

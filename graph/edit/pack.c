@@ -3,12 +3,9 @@
 #include "graph/edit/edit.h"
 
 static bool has_open_extent(const Model *model, const ValueIds *ids) {
-    LIST_EACH (id, *ids) {
-        const Declaration *declared = model_value(model, *id)->declared;
-        for (int axis = 0; declared && axis < declared->shape.rank; axis++)
-            if (declared->shape.dims[axis] == DYNAMIC_EXTENT)
-                return true;
-    }
+    LIST_EACH (id, *ids)
+        if (declaration_is_dynamic(model_value(model, *id)->declared))
+            return true;
     return false;
 }
 

@@ -171,8 +171,7 @@ static void compare_in_precision(const ModelPair *pair, const Progress *progress
     *judgement = (Judgement){is_large ? VERDICT_UNDECIDED : VERDICT_PASS};
     if (!is_large)
         compare_balls(pair, arena, judgement);
-    bool is_loose =
-        judgement->actual && !judgement->disagrees && 2 * judgement->tight < judgement->elements;
+    bool is_loose = judgement->actual && !judgement->disagrees && judgement_is_loose(judgement);
     if (is_large || is_loose)
         compare_by_scatter(pair, progress, arena, judgement);
 }
@@ -198,7 +197,7 @@ void compare_outputs(const ModelPair *pair, const Progress *progress, Arena *are
         judge_large_overflow(&pair->before, arena, judgement);
     if (pair->precision == PRECISION_FP16 && pair_narrowed_type(pair) == DTYPE_FLOAT16 &&
         judgement->actual && !verdict_is_finding(judgement->verdict) &&
-        2 * judgement->tight < judgement->elements)
+        judgement_is_loose(judgement))
         compare_at_any_size(pair, progress, arena, judgement);
     text_clean(judgement->message);
 }

@@ -112,16 +112,7 @@ DType pair_narrowed_type(const ModelPair *pair) {
                                              : DTYPE_NONE;
 }
 
-static bool quantizes(const Model *model) {
-    Arena arena = {0};
-    NodeSites sites = graph_all_nodes(&model->graph, &arena);
-    bool does = false;
-    LIST_EACH (site, sites)
-        does |= op_has(site->node->op, TRAIT_QUANTIZED);
-    arena_free(&arena);
-    return does;
-}
-
 bool pair_is_quantized(const ModelPair *pair) {
-    return quantizes(&pair->after.model) && !quantizes(&pair->before.model);
+    return graph_has(&pair->after.model.graph, TRAIT_QUANTIZED) &&
+           !graph_has(&pair->before.model.graph, TRAIT_QUANTIZED);
 }

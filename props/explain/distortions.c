@@ -8,11 +8,6 @@
 
 static const Phrase nothing = {""};
 
-static bool has_right_form(const WrongOutput *output) {
-    return output->expected->dtype == output->actual->dtype &&
-           shape_equal(&output->expected->shape, &output->actual->shape);
-}
-
 Phrase describe_reshaping(const WrongOutput *output) {
     const Shape *right = &output->expected->shape;
     Tensor reshaped = *output->actual;
@@ -43,7 +38,8 @@ static Phrase describe_truncation(const WrongOutput *output) {
 
 static Phrase describe_saturation(const WrongOutput *output) {
     const Tensor *actual = output->actual;
-    if (!has_right_form(output) || !dtype_in(actual->dtype, DTYPES_FLOAT))
+    if (!ball_tensor_matches(output->expected, output->actual) ||
+        !dtype_in(actual->dtype, DTYPES_FLOAT))
         return nothing;
     for (int64_t i = 0; i < tensor_count(actual); i++) {
         double right = output->expected->balls[i].value;
@@ -80,15 +76,16 @@ static bool came_through(const WrongOutput *output, DType narrow) {
 
 /* Many an integer that came through one float type is a value of the other, so neither is named. */
 static Phrase describe_floats(const WrongOutput *output) {
-    return has_right_form(output) && dtype_in(output->actual->dtype, DTYPES_INTEGER) &&
+    return ball_tensor_matches(output->expected, output->actual) &&
+                   dtype_in(output->actual->dtype, DTYPES_INTEGER) &&
                    (came_through(output, DTYPE_FLOAT64) || came_through(output, DTYPE_FLOAT32))
                ? phrase("the right result computed in floating point")
                : nothing;
 }
 
 static Phrase describe_float32(const WrongOutput *output) {
-    return has_right_form(output) && output->actual->dtype == DTYPE_FLOAT64 &&
-                   came_through(output, DTYPE_FLOAT32)
+    return ball_tensor_matches(output->expected, output->actual) &&
+                   output->actual->dtype == DTYPE_FLOAT64 && came_through(output, DTYPE_FLOAT32)
                ? phrase("the right result computed in float32")
                : nothing;
 }
@@ -96,7 +93,7 @@ static Phrase describe_float32(const WrongOutput *output) {
 /* As levels are that pass through an unsigned type. */
 static Phrase describe_rectifying(const WrongOutput *output) {
     const Tensor *actual = output->actual;
-    if (!has_right_form(output) ||
+    if (!ball_tensor_matches(output->expected, output->actual) ||
         !graph_has(&output->probe->subject->model.graph, TRAIT_QUANTIZED))
         return nothing;
     for (int64_t i = 0; i < tensor_count(actual); i++)
@@ -108,7 +105,7 @@ static Phrase describe_rectifying(const WrongOutput *output) {
 
 static Phrase describe_wrapping(const WrongOutput *output) {
     const Tensor *actual = output->actual;
-    if (!has_right_form(output) || !output->expected->integers ||
+    if (!ball_tensor_matches(output->expected, output->actual) || !output->expected->integers ||
         dtype_info(actual->dtype)->size < 8)
         return nothing;
     for (int64_t i = 0; i < tensor_count(actual); i++)
@@ -122,7 +119,7 @@ static Phrase describe_wrapping(const WrongOutput *output) {
 static Phrase describe_factor(const WrongOutput *output) {
     const double least_change = 1e-4;
     const Tensor *actual = output->actual;
-    if (!has_right_form(output) || !dtype_is_float(actual->dtype))
+    if (!ball_tensor_matches(output->expected, output->actual) || !dtype_is_float(actual->dtype))
         return nothing;
     double products = 0;
     double squares = 0;

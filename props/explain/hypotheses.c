@@ -278,7 +278,7 @@ static size_t count_telling_values(const Inquiry *inquiry, bool only_wrong) {
         const Tensor *actual = &outputs->items[i];
         const BallTensor *right =
             evaluation_value(&failing->right, failing->subject->model.graph.outputs.items[i]);
-        bool has_form = right->dtype == actual->dtype && shape_equal(&right->shape, &actual->shape);
+        bool has_form = ball_tensor_matches(right, actual);
         for (int64_t k = 0; k < tensor_count(actual); k++) {
             double value = tensor_real(actual, k);
             if (!isfinite(value) || value == 0 || fabs(value) == 1 || value == last ||

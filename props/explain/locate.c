@@ -16,7 +16,7 @@ typedef struct {
 
 static Box box_errors(const BallTensor *expected, const Tensor *actual) {
     Box box = {.are_all_alike = true};
-    if (expected->dtype != actual->dtype || !shape_equal(&expected->shape, &actual->shape))
+    if (!ball_tensor_matches(expected, actual))
         return box;
     Walk walk = {.shape = actual->shape};
     for (int64_t i = 0; i < tensor_count(actual); i++, walk_next(&walk)) {
@@ -95,8 +95,8 @@ Phrase locate_errors(const Case *subject, const Judgement *failure, Arena *arena
                                    *run.text && *span.text ? ", in " : "", span.text)
                           : phrase("%s", "");
         if (box.are_all_alike && box.count > 2)
-            text = phrase("%s%s%s %" PRId64 " wrong elements are %s", text.text,
-                          *text.text ? "; " : "", "all", box.count,
+            text = phrase("%s%sall %" PRId64 " wrong elements are %s", text.text,
+                          *text.text ? "; " : "", box.count,
                           tensor_element_text(actual, box.example).text);
         return text;
     }

@@ -28,11 +28,8 @@ static bool is_dynamic(const Case *subject) {
     for (size_t i = 0; i < subject->model.graph.inputs.count; i++) {
         const Declaration *declared =
             model_value(&subject->model, subject->model.graph.inputs.items[i])->declared;
-        if (profile_is_informative(subject, i))
+        if (profile_is_informative(subject, i) || declaration_is_dynamic(declared))
             return true;
-        for (int axis = 0; declared && axis < declared->shape.rank; axis++)
-            if (declared->shape.dims[axis] == DYNAMIC_EXTENT)
-                return true;
     }
     return false;
 }

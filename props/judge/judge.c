@@ -47,7 +47,7 @@ static void find_the_node(const Case *subject, const Runner *runner, Arena *aren
 /* `scatters` is NULL unless the exact runs are at hand. */
 static void judge_loose(const Case *subject, const Runner *runner, Scatter *scatters, Arena *arena,
                         Judgement *judgement) {
-    bool is_mostly_loose = 2 * judgement->tight < judgement->elements;
+    bool is_mostly_loose = judgement_is_loose(judgement);
     Piecewise piecewise = piecewise_start(subject, runner, runner->traits->precision, arena);
     Status status;
     bool has_pieces = judge_in_pieces(&piecewise, judgement, &status);

@@ -67,7 +67,7 @@ static void judge_seen(const Piecewise *judge, size_t last, int layers, size_t r
 }
 
 static bool is_mostly_tight(const Judgement *judgement) {
-    return judgement->verdict == VERDICT_PASS && 2 * judgement->tight >= judgement->elements;
+    return judgement->verdict == VERDICT_PASS && !judgement_is_loose(judgement);
 }
 
 /* That allowance leaves a test of a 16-bit mask for 0 open, so a pass without it counts too. */

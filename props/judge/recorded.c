@@ -86,8 +86,7 @@ void judge_recording(const Case *subject, const NamedTensors *runs, Precision pr
         judgement_set_failure(judgement, &status);
     if (judgement->verdict == VERDICT_INVALID)
         return;
-    bool is_loose =
-        outputs && 2 * judgement->tight < judgement->elements && model.graph.nodes.count > 1;
+    bool is_loose = outputs && judgement_is_loose(judgement) && model.graph.nodes.count > 1;
     bool has_pieces = !outputs || intermediates > 0;
     /* A node's own failure says more than the outputs'. */
     if (has_pieces && !judge_nodes(&piecewise, (NodeRange){0, model.graph.nodes.count}, judgement))

@@ -3,8 +3,7 @@
 bool tensor_is_truncated(const BallTensor *expected, const Tensor *actual) {
     const double float32_slack = 0x1p-20;
     const DTypeInfo *type = dtype_info(actual->dtype);
-    if (!dtype_is_float(actual->dtype) || type->size != 2 || expected->dtype != actual->dtype ||
-        !shape_equal(&expected->shape, &actual->shape))
+    if (!dtype_is_float(actual->dtype) || type->size != 2 || !ball_tensor_matches(expected, actual))
         return false;
     for (int64_t i = 0; i < tensor_count(actual); i++) {
         Ball ball = expected->balls[i];

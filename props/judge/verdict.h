@@ -101,3 +101,8 @@ void pieces_note_excused(Pieces *pieces, const Node *node);
 
 /* Fails with the cause if the target could not be used at all. */
 bool judgement_kept_target(const Judgement *judgement, Status *status);
+
+/* Whether most of the elements are not tight. */
+static inline bool judgement_is_loose(const Judgement *judgement) {
+    return 2 * judgement->tight < judgement->elements;
+}

@@ -112,7 +112,7 @@ static double largest_excess(const Evaluation *run, const TensorList *outputs) {
         const Tensor *actual = &outputs->items[i];
         const BallTensor *expected =
             evaluation_value(run, run->inference.model->graph.outputs.items[i]);
-        if (expected->dtype != actual->dtype || !shape_equal(&expected->shape, &actual->shape))
+        if (!ball_tensor_matches(expected, actual))
             return INFINITY;
         for (int64_t element = 0; element < tensor_count(actual); element++) {
             if (ball_tensor_holds(expected, actual, element))

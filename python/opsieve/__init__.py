@@ -9,8 +9,8 @@ from ._errors import Error, Unsafe, Unsupported
 if TYPE_CHECKING:
     from . import cuda
     from ._arrays import lay_out
-    from ._assertions import assert_graph, assert_op, assert_same
     from ._commands import check, compare, fuzz, replay, shrink
+    from ._functions.assertions import assert_graph, assert_op, assert_same
     from ._gpu import simulated_gpu
     from ._results import Result, Summary
 
@@ -42,7 +42,7 @@ if not TYPE_CHECKING:
             return import_module(".cuda", __name__)
         if name == "__version__":
             return import_module("._binary", __name__).run(["--version"]).rows[0]["version"]
-        homes = ("._results", "._commands", "._arrays", "._gpu", "._assertions")
+        homes = ("._results", "._commands", "._arrays", "._gpu", "._functions.assertions")
         for home in homes if name in __all__ else ():
             if hasattr(module := import_module(home, __name__), name):
                 return getattr(module, name)

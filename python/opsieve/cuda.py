@@ -17,8 +17,8 @@ import numpy as np
 
 from . import _gpu
 from ._binary import type_name
-from ._driver import Pointer, is_array, pointer_to
 from ._errors import Error
+from ._gpu.driver import Pointer, is_array, pointer_to
 
 __all__ = ["Kernel", "Module", "load"]
 

@@ -15,10 +15,8 @@ enum { MOST_ROWS = 8 };
 static void print_indented(FILE *stream, Capture *block) {
     Arena arena = {0};
     char *rest = arena_format(&arena, "%s", capture_end(block, &arena));
-    for (char *line; (line = strsep(&rest, "\n")) && rest;) {
-        print_clean(stream, "    %s", line);
-        fputc('\n', stream);
-    }
+    for (char *line; (line = strsep(&rest, "\n")) && rest;)
+        print_clean_line(stream, "    %s", line);
     fputc('\n', stream);
     arena_free(&arena);
 }
@@ -98,10 +96,9 @@ static bool is_outside(const Tensor *expected, const Tensor *actual, const Tenso
 
 static void print_differences(FILE *lines, const char *name, const Tensor *expected,
                               const Tensor *actual, const Tensor *allowed) {
-    if (expected->dtype != actual->dtype || !shape_equal(&expected->shape, &actual->shape)) {
-        print_clean(lines, "%s is %s; expected %s", name, tensor_type_text(actual).text,
-                    tensor_type_text(expected).text);
-        fputc('\n', lines);
+    if (!tensor_matches(expected, actual)) {
+        print_clean_line(lines, "%s is %s; expected %s", name, tensor_type_text(actual).text,
+                         tensor_type_text(expected).text);
         return;
     }
     int64_t count = tensor_count(actual);
@@ -110,13 +107,13 @@ static void print_differences(FILE *lines, const char *name, const Tensor *expec
         bool outside = is_outside(expected, actual, allowed, i);
         if ((!outside && count > MOST_ROWS) || listed++ >= MOST_ROWS)
             continue;
-        print_clean(lines, "%-20s %-16s %-16s %-10.2g%s",
-                    phrase("%.80s%s", name,
-                           actual->shape.rank > 0 ? shape_index_text(&actual->shape, i).text : "")
-                        .text,
-                    tensor_element_text(expected, i).text, tensor_element_text(actual, i).text,
-                    tensor_real(allowed, i), outside ? " wrong" : "");
-        fputc('\n', lines);
+        print_clean_line(
+            lines, "%-20s %-16s %-16s %-10.2g%s",
+            phrase("%.80s%s", name,
+                   actual->shape.rank > 0 ? shape_index_text(&actual->shape, i).text : "")
+                .text,
+            tensor_element_text(expected, i).text, tensor_element_text(actual, i).text,
+            tensor_real(allowed, i), outside ? " wrong" : "");
     }
     if (listed > MOST_ROWS)
         fprintf(lines, "and %" PRId64 " more wrong elements\n", listed - MOST_ROWS);

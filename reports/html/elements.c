@@ -40,8 +40,7 @@ static bool compare(const char *folder, const Model *model, const Evaluation *ru
         return false;
     seen->name = model_value(model, id)->name;
     seen->expected = evaluation_value(&runs[seen->run], id);
-    comparison->is_alike = seen->expected->dtype == seen->actual.dtype &&
-                           shape_equal(&seen->expected->shape, &seen->actual.shape);
+    comparison->is_alike = ball_tensor_matches(seen->expected, &seen->actual);
     for (int64_t i = 0; comparison->is_alike && i < tensor_count(&seen->actual); i++)
         comparison->wrong += is_wrong(comparison, i);
     return true;

@@ -11,7 +11,7 @@ static void print_line(FILE *stream, const BugEntry *bug, bool is_open) {
            "class=\"%s\">%s</code>"
            " %s case%s",
            bug->name, is_open ? " open" : "", bug->title, bug->is_known ? "known" : "new",
-           bug->name, count_text(bug->count).text, bug->count == 1 ? "" : "s");
+           bug->name, count_text(bug->count).text, plural(bug->count));
     if (bug->findings.count > 1)
         markup(stream, " · %zu findings", bug->findings.count);
     fputs("</small></summary>\n", stream);

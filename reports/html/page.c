@@ -58,7 +58,7 @@ void html_case_page(FILE *stream, const char *folder, const Case *subject,
 
 static void print_heading(FILE *stream, const Summary *summary) {
     size_t fresh = summary_new_bugs(summary);
-    Phrase headline = fresh > 0 ? phrase("%zu new bug%s", fresh, fresh == 1 ? "" : "s")
+    Phrase headline = fresh > 0 ? phrase("%zu new bug%s", fresh, plural(fresh))
                                 : phrase("%s", summary_trouble(summary) ? "No new bugs, but trouble"
                                                                         : "No new bugs");
     start_page(stream, phrase("%s on %s", headline.text, title_of(&summary->setup).text).text);

@@ -86,8 +86,8 @@ bool entry_peek(const char *folder, Arena *arena, FindingEntry *entry) {
     return decode(format_parse(path_join(arena, folder, "finding.json"), &ignored), arena, entry);
 }
 
-NameMap entries_index(const FindingEntries *entries, size_t more, Arena *arena) {
-    NameMap ids = name_map_new(arena, entries->count + more);
+NameMap entries_index(const FindingEntries *entries, Arena *arena) {
+    NameMap ids = name_map_new(arena, entries->count);
     for (size_t i = 0; i < entries->count; i++)
         name_map_add(&ids, entries->items[i].id, (ValueId)i);
     return ids;

@@ -67,8 +67,8 @@ bool entry_read(const char *folder, Arena *arena, FindingEntry *entry, Status *s
 /* Reads what it can of it. Returns false, and an empty entry, if there is no such JSON. */
 bool entry_peek(const char *folder, Arena *arena, FindingEntry *entry);
 
-/* The entries' positions by their ids, with room for `more`. */
-NameMap entries_index(const FindingEntries *entries, size_t more, Arena *arena);
+/* The entries' positions by their ids. */
+NameMap entries_index(const FindingEntries *entries, Arena *arena);
 
 /* The entry with an id, or NULL. */
 FindingEntry *entries_find(const FindingEntries *entries, const NameMap *ids, const char *id);

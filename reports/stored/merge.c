@@ -77,7 +77,7 @@ static void add_launches(Summary *summary, const Summary *part, Arena *arena) {
 /* A campaign that ran no kernel has not seen the code, and says nothing of it. */
 static void add_kernels(Summary *summary, const Summary *part, Arena *arena) {
     LIST_EACH (call, part->stand_ins)
-        if (intersection(&(Strings){call, 1}, &summary->stand_ins, arena).count == 0)
+        if (!strings_contain(&summary->stand_ins, *call))
             LIST_PUSH(arena, summary->stand_ins, *call);
     if (part->kernels.count == 0)
         return;

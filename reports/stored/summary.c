@@ -46,7 +46,7 @@ void progress_add(ProgressPoints *progress, ProgressPoint now, Arena *arena) {
 }
 
 void summary_take_findings(Summary *summary, const FindingEntries *found, Arena *arena) {
-    NameMap ids = entries_index(found, 0, arena);
+    NameMap ids = entries_index(found, arena);
     LIST_EACH (listed, summary->findings)
         if (!entries_find(found, &ids, listed->id))
             LIST_PUSH(arena, summary->notes,

@@ -37,6 +37,7 @@ double tight_percent(const Tally *tally) {
 
 void tally_merge(Tally *tally, const Tally *other) {
     tally->cases += other->cases;
+    tally->passed_in_part += other->passed_in_part;
     tally->elements += other->elements;
     tally->tight += other->tight;
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)

@@ -76,8 +76,7 @@ static void print_node(const Printer *printer, const Node *node, int indent) {
     LIST_EACH (attribute, node->attributes) {
         if (!attribute->graph)
             continue;
-        print_clean(stream, "%*s%s:", indent + 2, "", attribute->name);
-        fputc('\n', stream);
+        print_clean_line(stream, "%*s%s:", indent + 2, "", attribute->name);
         print_graph(printer, attribute->graph, indent + 4);
     }
 }
@@ -99,6 +98,6 @@ static void print_graph(const Printer *printer, const Graph *graph, int indent) 
 
 void model_print(FILE *stream, const Model *model, const Inference *shapes) {
     size_t nodes = graph_node_count(&model->graph);
-    fprintf(stream, "graph (opset %d, %zu node%s)\n", model->opset, nodes, nodes == 1 ? "" : "s");
+    fprintf(stream, "graph (opset %d, %zu node%s)\n", model->opset, nodes, plural(nodes));
     print_graph(&(Printer){stream, model, shapes}, &model->graph, 2);
 }

@@ -16,8 +16,7 @@ static void print_stack(FILE *stream, int indent, Strings stack) {
     LIST_EACH (frame, stack) {
         if (left == 0 || frame_is_of_the_system(*frame))
             continue;
-        print_clean(stream, "%*sat %s", indent, "", *frame);
-        fputc('\n', stream);
+        print_clean_line(stream, "%*sat %s", indent, "", *frame);
         left--;
     }
 }
@@ -48,11 +47,9 @@ static void print_worth(FILE *stream, const Judgement *judgement) {
 void layers_print(FILE *stream, const LayerErrors *layers) {
     if (layers->count > 0)
         fprintf(stream, "%12s%9s  %s\n", "", "error", "after");
-    LIST_EACH (layer, *layers) {
-        print_clean(stream, "%-12s%8.2g%%  %s (%s)", layer->jumps ? "jump" : "", 100 * layer->error,
-                    layer->op, layer->name);
-        fputc('\n', stream);
-    }
+    LIST_EACH (layer, *layers)
+        print_clean_line(stream, "%-12s%8.2g%%  %s (%s)", layer->jumps ? "jump" : "",
+                         100 * layer->error, layer->op, layer->name);
 }
 
 void result_print(FILE *stream, const char *path, const Result *result) {
@@ -99,8 +96,8 @@ void finding_print(FILE *stream, const FindingEntry *entry, const char *folder) 
         print_clean(stream, "%s %s", separator, *op);
         separator = ",";
     }
-    fprintf(stream, " (%" PRIu64 " node%s, %" PRIu64 " input element%s", nodes,
-            nodes == 1 ? "" : "s", elements, elements == 1 ? "" : "s");
+    fprintf(stream, " (%" PRIu64 " node%s, %" PRIu64 " input element%s", nodes, plural(nodes),
+            elements, plural(elements));
     if (entry->count > 1)
         fprintf(stream, ", from %" PRIu64 " cases", entry->count);
     fprintf(stream, "%s)\n", repeats_text(entry->diagnosis.repeats).text);

@@ -128,8 +128,8 @@ def is_close(kernel: str) -> bool:
 def allclose_finds(kernel: str, folder: Path) -> bool:
     """On the simulated GPU with its checks off, which is all that a real one shows."""
     program = (
-        "import os, opsieve, opsieve._driver, planted_kernels\n"
-        "opsieve._driver.simulator().attach(os.environb[b'OPSIEVE_GPU_LOG'])\n"
+        "import os, opsieve, opsieve._gpu.driver, planted_kernels\n"
+        "opsieve._gpu.driver.simulator().attach(os.environb[b'OPSIEVE_GPU_LOG'])\n"
         f"with opsieve.simulated_gpu(): print(planted_kernels.is_close({kernel!r}))"
     )
     sanitize = ["-m", "opsieve", "sanitize", "--set", "checks=off", "--"]

@@ -22,7 +22,7 @@ MAY_INCLUDE = {
 }
 OPERATOR_TABLES = {
     "graph/op_kind.h",
-    "graph/ops.c",
+    "graph/ops/schemas.c",
     "reference/ops.c",
     "kernels/launchers.c",
     "kernels/fusions.c",
@@ -86,6 +86,7 @@ def test_a_rule_of_the_layout_holds_and_would_catch_a_breach(breaches, path, tex
 
 def test_a_folder_has_about_a_dozen_modules_at_most():
     modules = {(path.parent, path.stem) for path in map(Path, SOURCES) if path.parent.name != "ops"}
+    modules |= {(path.parent, path.stem) for path in (ROOT / "python").rglob("*.py")}
     sizes = Counter(str(folder) for folder, _ in modules)
     assert {folder: size for folder, size in sizes.items() if size > MOST_MODULES} == {}
 

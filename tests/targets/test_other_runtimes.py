@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -55,6 +56,21 @@ def test_a_campaign_runs(plain, tmp_path, name):
         tmp_path,
     )
     assert summary["verdicts"]["pass"] >= 0.7 * summary["cases"] >= 7 and summary["version"]
+
+
+def children(process):
+    return Path(f"/proc/{process}/task/{process}/children").read_text().split()
+
+
+def test_openvinos_worker_is_a_copy_of_a_fork_server(tmp_path):
+    command = [ROOT / "build/opsieve", "fuzz", *flags_of("openvino"), "--out", tmp_path]
+    flags = ["--ops", "Relu", "--dtypes", "float32", "--seed", "1", "--time", "20s"]
+    with subprocess.Popen([*command, *flags], stdout=subprocess.PIPE) as campaign:
+        assert campaign.stdout.readline().startswith(b"target openvino")
+        (job,) = children(campaign.pid)
+        workers = children(job)
+        campaign.terminate()
+    assert len(workers) == 2
 
 
 def test_our_declarations_agree_with_openvinos_header():

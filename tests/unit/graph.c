@@ -3,6 +3,7 @@
 
 #include "graph/check/model_check.h"
 #include "graph/formats/onnx.h"
+#include "graph/names.h"
 #include "tests/unit/support.h"
 
 static void every_half_survives_a_round_trip(void **state) {
@@ -103,11 +104,25 @@ static void a_spoiled_byte_gives_a_model_or_a_message(void **state) {
     assert_in_range(refused, 1000, 3999);
 }
 
+static void a_name_map_takes_more_names_than_expected(void **state) {
+    (void)state;
+    const ValueId count = 1000;
+    Arena arena = {0};
+    NameMap names = name_map_new(&arena, 0);
+    for (ValueId id = 0; id < count; id++)
+        assert_true(name_map_add(&names, arena_format(&arena, "v%d", id), id));
+    for (ValueId id = 0; id < count; id++)
+        assert_int_equal(name_map_find(&names, phrase("v%d", id).text), id);
+    assert_int_equal(name_map_find(&names, "w"), NO_VALUE);
+    arena_free(&arena);
+}
+
 int test_graph(void) {
     const struct CMUnitTest graph[] = {
         cmocka_unit_test(every_half_survives_a_round_trip),
         cmocka_unit_test(halves_round_to_nearest_and_ties_to_even),
         cmocka_unit_test(cleaning_keeps_unicode_and_drops_controls),
+        cmocka_unit_test(a_name_map_takes_more_names_than_expected),
         cmocka_unit_test(a_model_is_written_as_it_was_read),
         cmocka_unit_test(every_truncation_is_refused),
         cmocka_unit_test(a_spoiled_byte_gives_a_model_or_a_message),

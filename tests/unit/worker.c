@@ -191,6 +191,38 @@ static void a_missing_kernel_is_no_finding(void **state) {
     assert_true(summary.tally.verdicts[VERDICT_UNSUPPORTED] > 0);
 }
 
+static Case case_of(OpKind op, Arena *arena) {
+    Case subject = case_with_input(arena, random_tensor(arena, SHAPE(2, 3), 1));
+    append_node(&subject, arena, op, NULL);
+    finish_case(&subject, arena);
+    return subject;
+}
+
+static void a_case_that_was_sent_early_runs_once_and_answers_for_no_other(void **state) {
+    (void)state;
+    Arena arena = {0};
+    Status status;
+    Worker worker;
+    TargetConfig config = {.run_timeout = 60, .build_timeout = 60};
+    assert_succeeds(worker_open(&worker, target_named("sim"), &config, &status), status);
+    Runner runner = worker_runner(&worker);
+    Case early = case_of(OP_TANH, &arena);
+    Case other = case_of(OP_RELU, &arena);
+    Judgement judgement;
+
+    worker_send_early(&worker, &early, &runner.options);
+    judge_run(&early, &runner, &arena, &judgement);
+    assert_int_equal(judgement.verdict, VERDICT_PASS);
+    assert_int_equal(worker.cases_answered, 1);
+
+    worker_send_early(&worker, &early, &runner.options);
+    judge_run(&other, &runner, &arena, &judgement);
+    assert_int_equal(judgement.verdict, VERDICT_PASS);
+    assert_int_equal(worker.cases_answered, 3);
+    worker_close(&worker);
+    arena_free(&arena);
+}
+
 int test_worker(void) {
     const struct CMUnitTest worker[] = {
         cmocka_unit_test(a_crash_is_a_finding_and_the_campaign_goes_on),
@@ -200,6 +232,7 @@ int test_worker(void) {
         cmocka_unit_test(no_case_is_blamed_for_what_a_failure_left_behind),
         cmocka_unit_test(a_case_that_passes_is_blamed_for_the_crash_that_it_causes),
         cmocka_unit_test(a_missing_kernel_is_no_finding),
+        cmocka_unit_test(a_case_that_was_sent_early_runs_once_and_answers_for_no_other),
     };
     return cmocka_run_group_tests(worker, NULL, free_results);
 }

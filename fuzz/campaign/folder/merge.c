@@ -22,7 +22,6 @@ typedef struct {
     Summary *summary;
     LIST(Origin) origins; /* of each of the summary's findings */
     NameMap ids;          /* likewise */
-    size_t room;          /* in `ids` */
     KnownList *known;
 } Merge;
 
@@ -107,11 +106,6 @@ static void note_error(const Merge *merge, const Status *status) {
 static void add_findings(Merge *merge, const char *folder, const Summary *part,
                          const FindingEntries *found) {
     Status status;
-    const FindingEntries *merged = &merge->summary->findings;
-    if (merged->count + found->count >= merge->room) {
-        merge->room = 2 * (merged->count + found->count);
-        merge->ids = entries_index(merged, merge->room, merge->arena);
-    }
     LIST_EACH (entry, *found) {
         Origin origin = {folder, entry->id};
         /* A finding whose case is damaged still counts, and any sound case of it is better. */
@@ -120,7 +114,7 @@ static void add_findings(Merge *merge, const char *folder, const Summary *part,
             note_error(merge, &status);
         join(merge, *entry, origin);
     }
-    NameMap ids = entries_index(found, 0, merge->arena);
+    NameMap ids = entries_index(found, merge->arena);
     LIST_EACH (listed, part->findings) {
         if (entries_find(found, &ids, listed->id))
             continue;
@@ -197,7 +191,7 @@ static bool rewrite_in_place(Merge *merge, const char *folder, Status *status) {
 
 bool campaigns_merge(const Strings *folders, const char *out, KnownList *known, Arena *arena,
                      Summary *summary, Status *status) {
-    Merge merge = {arena, summary, .known = known};
+    Merge merge = {arena, summary, .ids = name_map_new(arena, 0), known};
     FolderLock lock = {0};
     *summary = summary_new(arena);
     status_set(status, STATUS_INVALID, "there is no campaign to merge but %s itself", out);

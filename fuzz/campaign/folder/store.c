@@ -218,7 +218,7 @@ bool store_read_findings(const char *folder, const Summary *summary, Arena *aren
     *entries = (FindingEntries){0};
     if (!list_findings(folder, arena, &names, status))
         return false;
-    NameMap ids = entries_index(&summary->findings, 0, arena);
+    NameMap ids = entries_index(&summary->findings, arena);
     LIST_EACH (name, names) {
         const char *path = store_finding_path(folder, *name, arena);
         if (name_is_clutter(*name) || !path_is_folder(path))

@@ -63,20 +63,15 @@ static bool store_difference(const Options *options, const Case *before, const M
     Judgement judgement;
     Case stored = smallest_difference(before, after, comparison, arena, &judgement);
     const char *draft = out_folder_start_draft(options->out, arena, status);
-    bool written = draft && write_pair(draft, &stored, &judgement, options->out, arena, status) &&
-                   out_folder_take_draft(options->out, draft, status);
-    Status ignored;
-    if (draft)
-        folder_remove(draft, &ignored);
-    if (!written)
+    bool written = draft && write_pair(draft, &stored, &judgement, options->out, arena, status);
+    if (!out_folder_end_draft(options->out, draft, written, status))
         return false;
     FILE *stream = text_stream(options);
     size_t nodes = graph_node_count(&stored.model.graph);
-    print_clean(stream, "%-12s%s: %s, %zu node%s", "stored", options->out,
-                comparison->pieces ? "cut down and renamed, with the weights that it needs"
-                                   : "the whole models",
-                nodes, nodes == 1 ? "" : "s");
-    fputc('\n', stream);
+    print_clean_line(stream, "%-12s%s: %s, %zu node%s", "stored", options->out,
+                     comparison->pieces ? "cut down and renamed, with the weights that it needs"
+                                        : "the whole models",
+                     nodes, plural(nodes));
     return true;
 }
 

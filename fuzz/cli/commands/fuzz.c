@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "fuzz/campaign/resume.h"
-#include "fuzz/cli/commands.h"
+#include "fuzz/cli/conclusion.h"
 #include "fuzz/engines/guided.h"
 #include "reports/text/result.h"
 
@@ -26,10 +26,9 @@ static void draw_status_line(const Display *display, const CampaignProgress *pro
     int width =
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1 ? window.ws_col : 80;
     const Tally *tally = &progress->tally;
-    Phrase line =
-        phrase("%.0f s  %" PRIu64 " cases  %.0f/s  %.1f%% tight  %zu finding%s", progress->seconds,
-               tally->cases, (double)tally->cases / progress->seconds, tight_percent(tally),
-               progress->findings, progress->findings == 1 ? "" : "s");
+    Phrase line = phrase("%.0f s  %" PRIu64 " cases  %.0f/s  %.1f%% tight  %zu finding%s",
+                         progress->seconds, tally->cases, (double)tally->cases / progress->seconds,
+                         tight_percent(tally), progress->findings, plural(progress->findings));
     /* A line that wrapped could not be drawn over. */
     fprintf(stderr, display->on_terminal ? "\r%.*s\033[K" : "%.*s\n", width - 1, line.text);
 }
@@ -42,11 +41,10 @@ static void show_progress(void *context, const CampaignProgress *progress,
     Display *display = context;
     if (new_finding) {
         clear_status_line(display);
-        print_clean(display->stream, "found %s at case %" PRIu64 ", after %.1f s%s%s",
-                    new_finding->id, new_finding->first_case, new_finding->found_after,
-                    new_finding->is_known ? " (known)" : ": ",
-                    new_finding->is_known ? "" : new_finding->title);
-        fputc('\n', display->stream);
+        print_clean_line(display->stream, "found %s at case %" PRIu64 ", after %.1f s%s%s",
+                         new_finding->id, new_finding->first_case, new_finding->found_after,
+                         new_finding->is_known ? " (known)" : ": ",
+                         new_finding->is_known ? "" : new_finding->title);
         fflush(display->stream);
     } else if (progress->seconds - display->last_shown >=
                (display->on_terminal ? terminal_interval : log_interval)) {

@@ -50,9 +50,8 @@ static ExitCode write_cases(const Options *options, Arena *arena) {
     if (options->json) {
         row_print_generated(stdout, options->out, options->seed, options->limits.cases);
     } else {
-        print_clean(stdout, "wrote %" PRIu64 " cases of seed %" PRIu64 " to %s",
-                    options->limits.cases, options->seed, options->out);
-        putchar('\n');
+        print_clean_line(stdout, "wrote %" PRIu64 " cases of seed %" PRIu64 " to %s",
+                         options->limits.cases, options->seed, options->out);
     }
     return EXIT_CLEAN;
 }

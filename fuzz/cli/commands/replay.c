@@ -19,12 +19,10 @@ static void take_result(const Batch *batch, size_t index, const Result *result, 
         row_print_result(stdout, path, result, options->known ? &acceptance : NULL, NULL);
     if (!options->json || is_invalid)
         result_print(is_invalid ? stderr : stdout, path, result);
-    if (!options->json && acceptance.entry) {
-        print_clean(stdout, "%-12s%s%s%s", acceptance.is_fixed ? "fixed" : "known",
-                    acceptance.entry->id, *acceptance.entry->comment ? ": " : "",
-                    acceptance.entry->comment);
-        putchar('\n');
-    }
+    if (!options->json && acceptance.entry)
+        print_clean_line(stdout, "%-12s%s%s%s", acceptance.is_fixed ? "fixed" : "known",
+                         acceptance.entry->id, *acceptance.entry->comment ? ": " : "",
+                         acceptance.entry->comment);
     fflush(stdout);
 }
 

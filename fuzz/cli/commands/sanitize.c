@@ -31,8 +31,8 @@ typedef struct {
     uint64_t defects[STATUS_CODES]; /* that are not accepted */
 } Session;
 
-static const char *plural(uint64_t count, const char *ending) {
-    return count == 1 ? "" : ending;
+static Phrase launches_text(uint64_t count) {
+    return phrase("%" PRIu64 " launch%s", count, count == 1 ? "" : "es");
 }
 
 static void report_defect(Session *session, const LoggedDefect *defect) {
@@ -101,9 +101,8 @@ static void show_progress(const GpuLog *log, double seconds) {
     uint64_t launches = log->launches;
     if (launches == 0)
         return;
-    print_clean(stderr, "opsieve: %.0f s, %" PRIu64 " launch%s, the last of %.60s", seconds,
-                launches, plural(launches, "es"), log->last_kernel);
-    fputc('\n', stderr);
+    print_clean_line(stderr, "opsieve: %.0f s, %s, the last of %.60s", seconds,
+                     launches_text(launches).text, log->last_kernel);
 }
 
 static void watch_program(Session *session, const sigset_t *awaited) {
@@ -190,11 +189,11 @@ static void print_totals(const Session *session) {
     uint64_t left_out = 0;
     for (StatusCode code = 0; code < STATUS_CODES; code++)
         left_out += log->left_out[code];
-    fprintf(stderr, "opsieve: %" PRIu64 " launch%s of %" PRIu64 " kernel%s on the simulated GPU",
-            (uint64_t)log->launches, plural(log->launches, "es"), kernels, plural(kernels, "s"));
+    fprintf(stderr, "opsieve: %s of %" PRIu64 " kernel%s on the simulated GPU",
+            launches_text(log->launches).text, kernels, plural(kernels));
     if (log->checked_launches < log->launches)
         fprintf(stderr, ", %" PRIu64 " checked", (uint64_t)log->checked_launches);
-    fprintf(stderr, ": %" PRIu64 " report%s", reports, plural(reports, "s"));
+    fprintf(stderr, ": %" PRIu64 " report%s", reports, plural(reports));
     if (session->accepted > 0)
         fprintf(stderr, ", and %" PRIu64 " known", session->accepted);
     if (left_out > 0)

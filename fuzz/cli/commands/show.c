@@ -16,8 +16,7 @@ static void print_finding(const FindingEntry *finding) {
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         if (!*lines[i][1])
             continue;
-        print_clean(stdout, "  %s: %s", lines[i][0], lines[i][1]);
-        putchar('\n');
+        print_clean_line(stdout, "  %s: %s", lines[i][0], lines[i][1]);
     }
 }
 
@@ -43,10 +42,8 @@ static bool print_report(const char *folder, Arena *arena) {
     if (!file_read(path_join(arena, folder, "report.md"), arena, &text, &ignored))
         return false;
     char *rest = arena_format(arena, "%.*s", (int)text.size, (const char *)text.data);
-    for (char *line; (line = strsep(&rest, "\n")) && (rest || *line);) {
-        print_clean(stdout, "%.*s", (int)strcspn(line, "\r"), line);
-        putchar('\n');
-    }
+    for (char *line; (line = strsep(&rest, "\n")) && (rest || *line);)
+        print_clean_line(stdout, "%.*s", (int)strcspn(line, "\r"), line);
     return true;
 }
 

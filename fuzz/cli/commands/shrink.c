@@ -25,11 +25,8 @@ static bool write_finding(const char *out, const Triaged *triaged, const TargetR
     Arena arena = {0};
     const char *draft =
         folder_make(out, status) ? out_folder_start_draft(out, &arena, status) : NULL;
-    bool written = draft && triaged_write(triaged, target, draft, out, status) &&
-                   out_folder_take_draft(out, draft, status);
-    Status ignored;
-    if (draft)
-        folder_remove(draft, &ignored);
+    bool written = draft && triaged_write(triaged, target, draft, out, status);
+    written = out_folder_end_draft(out, draft, written, status);
     arena_free(&arena);
     return written;
 }
@@ -60,8 +57,7 @@ static bool store(const Shrinking *shrinking, Triaged *triaged, const char *out,
     } else {
         fputs(is_first ? "" : "\nanother bug was met on the way: ", stream);
         finding_print(stream, &entry, out);
-        print_clean(stream, "  %s: %s", entry.bug, entry.title);
-        fputc('\n', stream);
+        print_clean_line(stream, "  %s: %s", entry.bug, entry.title);
     }
     if (is_first && *triaged->shrunk.nodes.text)
         fprintf(stream, "  it came from these nodes of the model: %s\n",

@@ -67,8 +67,7 @@ Proposal merge_constant(const Edit *edit, size_t index) {
     size_t kept = take_digit(&index, graph->inputs.count);
     const Tensor *input = case_input(edit->candidate, FIRST_RUN_LANE, kept);
     const Tensor *constant = sources.items[index].constant;
-    if (!constant || constant->dtype != input->dtype ||
-        !shape_equal(&constant->shape, &input->shape) || tensor_count(input) <= MOST_PLAIN_ELEMENTS)
+    if (!constant || !tensor_matches(constant, input) || tensor_count(input) <= MOST_PLAIN_ELEMENTS)
         return NOT_APPLICABLE;
     graph_replace_uses(graph, sources.items[index].id, graph->inputs.items[kept]);
     return PROPOSED;

@@ -1,4 +1,4 @@
-/* `python`: a function in the program that started opsieve, which python/opsieve/_serve.py serves.
+/* `python`: a function in the program that started opsieve, which python/opsieve/_functions serves.
  *
  * A message is a list of byte strings. opsieve sends the path of the simulated GPU's log, and gets
  * a description. For each run it sends a layout's name, the model unless that is as before, and the

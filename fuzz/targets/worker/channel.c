@@ -188,8 +188,8 @@ bool message_send(int socket, const Message *message, double deadline) {
     return true;
 }
 
-bool message_has_come(int socket) {
-    return poll(&(struct pollfd){socket, POLLIN, 0}, 1, 0) > 0;
+bool message_comes(int socket, int milliseconds) {
+    return poll(&(struct pollfd){socket, POLLIN, 0}, 1, milliseconds) > 0;
 }
 
 static Reception receive_bytes(int socket, double deadline, void *bytes, size_t size) {

@@ -32,8 +32,8 @@ bool message_get_case(Message *message, Case *subject, Status *status);
 /* Returns false if the other end has gone, or has not taken it all by the deadline. */
 bool message_send(int socket, const Message *message, double deadline);
 
-/* Whether the start of a message, or the end of the stream, can be read at once. */
-bool message_has_come(int socket);
+/* Whether the start of a message, or the end of the stream, comes within so long. */
+bool message_comes(int socket, int milliseconds);
 
 /* Waits until `deadline` on clock_seconds, which may be infinite, for one whole message. */
 Reception message_receive(int socket, double deadline, Arena *arena, Message *message);

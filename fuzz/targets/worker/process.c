@@ -122,11 +122,20 @@ static bool take_identity(Worker *worker, Message *answer) {
     return true;
 }
 
+static void work_until_answered(Meanwhile meanwhile, int socket) {
+    const int slow_milliseconds = 1;
+    bool has_come;
+    while (!(has_come = message_comes(socket, 0)) && meanwhile.work(meanwhile.context, false))
+        continue;
+    has_come = has_come || message_comes(socket, slow_milliseconds);
+    while (!has_come && meanwhile.work(meanwhile.context, true))
+        has_come = message_comes(socket, 0);
+}
+
 bool process_await(Worker *worker, const char *stage, double timeout, Message *answer,
                    Status *status) {
-    Meanwhile meanwhile = worker->meanwhile;
-    while (meanwhile.work && !message_has_come(worker->socket) && meanwhile.work(meanwhile.context))
-        continue;
+    if (worker->meanwhile.work)
+        work_until_answered(worker->meanwhile, worker->socket);
     Reception reception =
         message_receive(worker->socket, clock_seconds() + timeout, answer->arena, answer);
     AnswerHead head;

@@ -15,9 +15,10 @@ typedef struct {
     CrashRecord crash;
 } Remains;
 
-/* Optional. Called again and again while an answer is awaited, until it returns false. */
+/* Optional. Called again and again while an answer is awaited, until it returns false. If the
+ * answer is still not there a moment later, the same happens with `is_slow`. */
 typedef struct {
-    bool (*work)(void *context);
+    bool (*work)(void *context, bool is_slow);
     void *context;
 } Meanwhile;
 

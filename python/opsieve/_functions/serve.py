@@ -18,14 +18,14 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from . import _gpu
-from ._arrays import mark_new_memory
-from ._errors import Error, Unsafe, Unsupported
-from ._same import Mismatch
-from ._subjects import Subject
+from .. import _gpu
+from .._arrays import mark_new_memory
+from .._errors import Error, Unsafe, Unsupported
+from .same import Mismatch
+from .subjects import Subject
 
 SIZE = struct.Struct("Q")
-PACKAGE = str(Path(__file__).parent)
+PACKAGE = str(Path(__file__).parents[1])
 PR_SET_PDEATHSIG = 1
 
 

@@ -10,10 +10,10 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from ._arrays import Array
-from ._results import Result
-from ._same import Pair, is_float
-from ._subjects import Subject
+from .._arrays import Array
+from .._results import Result
+from .same import Pair, is_float
+from .subjects import Subject
 
 MOST_LISTED = 300
 MOST_STRETCHES = 8

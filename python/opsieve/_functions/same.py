@@ -13,10 +13,10 @@ import ml_dtypes
 import numpy as np
 import onnx
 
-from ._arrays import Array
-from ._errors import Error
-from ._models import parse
-from ._subjects import Subject, results_of
+from .._arrays import Array
+from .._errors import Error
+from .._models import parse
+from .subjects import Subject, results_of
 
 FIRST_TRIALS = 3
 TRIALS_AFTER_AN_ALARM = 32

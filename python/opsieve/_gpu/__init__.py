@@ -7,8 +7,8 @@ import os
 import sys
 from collections.abc import Iterator
 
-from ._driver import Device, real_gpu, simulator
-from ._errors import Error
+from .._errors import Error
+from .driver import Device, real_gpu, simulator
 
 _chosen: list[Device] = []
 
@@ -33,7 +33,7 @@ def is_started() -> bool:
 def prepare_copies(simulates: bool) -> None:
     """Does once what each copy of this process would else do again."""
     if "triton" in sys.modules or (simulates and importlib.util.find_spec("triton")):
-        from ._triton import warm_up
+        from .triton import warm_up
 
         warm_up()
 
@@ -41,7 +41,7 @@ def prepare_copies(simulates: bool) -> None:
 def _triton_launches(simulates: bool) -> contextlib.AbstractContextManager[None]:
     if "triton" not in sys.modules:
         return contextlib.nullcontext()
-    from ._triton import launching
+    from .triton import launching
 
     return launching(device, simulates)
 

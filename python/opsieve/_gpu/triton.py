@@ -16,9 +16,9 @@ from triton.compiler.compiler import make_backend
 from triton.compiler.errors import CompileTimeAssertionFailure
 from triton.runtime import Autotuner, JITFunction, OutOfResources, cache, driver
 
-from ._arrays import is_tensor
-from ._driver import Device, Pointer, is_array, pointer_to
-from ._errors import Unsupported
+from .._arrays import is_tensor
+from .._errors import Unsupported
+from .driver import Device, Pointer, is_array, pointer_to
 
 TARGET = GPUTarget("cuda", 80, 32)
 MOST_SHARED_BYTES = 163 << 10

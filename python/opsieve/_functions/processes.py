@@ -20,10 +20,10 @@ from typing import Any
 
 import cloudpickle
 
-from . import _gpu
-from ._binary import Answer, command, environment
-from ._serve import PACKAGE, crash_file, send, serve
-from ._subjects import Subject
+from .. import _gpu
+from .._binary import Answer, command, environment
+from .serve import PACKAGE, crash_file, send, serve
+from .subjects import Subject
 
 POLL_MILLISECONDS = 5
 
@@ -46,7 +46,7 @@ def _spawn(subject: Subject, connection: socket.socket) -> int:
         os.set_inheritable(connection.fileno(), True)
         process = os.posix_spawn(
             sys.executable,
-            [sys.executable, "-m", "opsieve._serve", str(connection.fileno())],
+            [sys.executable, "-m", "opsieve._functions.serve", str(connection.fileno())],
             {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
             file_actions=[(os.POSIX_SPAWN_DUP2, file.fileno(), 0)],
         )

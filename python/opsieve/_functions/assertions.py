@@ -12,16 +12,16 @@ from typing import Any
 
 import onnx
 
-from . import _gpu
-from ._arrays import MISALIGNED, STRIDED
-from ._binary import Answer, defaults, items, type_name, words
-from ._errors import Error
-from ._failure import describe_failure
-from ._models import Model, model_file
-from ._processes import run_on
-from ._results import FINDINGS, Result, Summary
-from ._same import Pair, model_of_inputs
-from ._subjects import Operator, Subject
+from .. import _gpu
+from .._arrays import MISALIGNED, STRIDED
+from .._binary import Answer, defaults, items, type_name, words
+from .._errors import Error
+from .._models import Model, model_file
+from .._results import FINDINGS, Result, Summary
+from .failure import describe_failure
+from .processes import run_on
+from .same import Pair, model_of_inputs
+from .subjects import Operator, Subject
 
 DEFAULT_CASES = 500
 # The flags that say how a saved example is run.

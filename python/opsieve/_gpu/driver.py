@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import is_tensor
-from ._binary import LIBRARY
-from ._errors import Error, Unsafe, Unsupported
+from .._arrays import is_tensor
+from .._binary import LIBRARY
+from .._errors import Error, Unsafe, Unsupported
 
 MOST_DYNAMIC_SHARED_BYTES = 8
 USUAL_SHARED_BYTES = 48 << 10

@@ -10,10 +10,10 @@ from typing import Any
 import onnx
 from onnx import numpy_helper
 
-from ._arrays import Array, lay_out, to_numpy, to_torch
-from ._binary import run
-from ._errors import Error, Unsupported
-from ._models import NEWEST_OPSET
+from .._arrays import Array, lay_out, to_numpy, to_torch
+from .._binary import run
+from .._errors import Error, Unsupported
+from .._models import NEWEST_OPSET
 
 POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 

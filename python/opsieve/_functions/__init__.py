@@ -1,0 +1,1 @@
+"""Tests of a Python function: the assertions, and the processes that serve it to the binary."""
