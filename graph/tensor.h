@@ -34,8 +34,8 @@ int64_t tensor_count(const Tensor *tensor);
 size_t tensor_bytes(const Tensor *tensor);
 
 /* Whether type and shape agree. */
-static inline bool tensor_matches(const Tensor *left, const Tensor *right) {
-    return left->dtype == right->dtype && shape_equal(&left->shape, &right->shape);
+static inline bool tensor_matches(const Tensor *one, const Tensor *other) {
+    return one->dtype == other->dtype && shape_equal(&one->shape, &other->shape);
 }
 
 /* Whether type, shape and bits agree. */

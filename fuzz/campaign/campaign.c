@@ -138,7 +138,7 @@ static bool replace_job(Supervisor *supervisor, int index, int outcome, Status *
     bool had_case = slot->is_busy || slot->holds_failure;
     slot->holds_failure = false;
     if (had_case)
-        state_settle_error(state, slot, cause.text);
+        state_settle_death(state, slot, cause.text);
     state_unlock(state);
     if (++supervisor->deaths > (had_case ? most_deaths : (size_t)state->job_count))
         return FAIL(status, STATUS_IO, "%s", cause.text);

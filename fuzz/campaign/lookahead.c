@@ -60,7 +60,11 @@ static bool add_one(Lookahead *ahead, size_t wanted) {
         ahead->count >= state_foresee(job->state, job->slot, wanted, &first))
         return false;
     Upcoming *last = lookahead_at(ahead, ahead->count);
-    if (!generate(job, first + ahead->count * job->state->stride, last, &ignored))
+    uint64_t number = first + ahead->count * job->state->stride;
+    job->slot->number_ahead = number;
+    bool is_made = number != ahead->shunned && generate(job, number, last, &ignored);
+    job->slot->number_ahead = 0;
+    if (!is_made)
         return false;
     ahead->count++;
     ahead->bytes += last->bytes;
@@ -78,6 +82,8 @@ static bool add_while_waiting(void *ahead, bool is_slow) {
 }
 
 void lookahead_start(Lookahead *ahead) {
+    ahead->shunned = ahead->job->slot->number_ahead;
+    ahead->job->slot->number_ahead = 0;
     if (ahead->job->state->pack_size < 2 && ahead->job->state->job_count == 1)
         ahead->job->worker.meanwhile = (Meanwhile){add_while_waiting, ahead};
 }

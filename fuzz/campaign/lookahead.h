@@ -20,6 +20,7 @@ typedef struct {
     size_t first;
     size_t count;
     size_t bytes;
+    uint64_t shunned; /* the case that the job before this one died of, ahead of its turn; or 0 */
     Upcoming ring[MOST_RESERVED];
 } Lookahead;
 

@@ -139,6 +139,16 @@ void state_settle_error(CampaignState *state, JobSlot *slot, const char *message
     snprintf(error->message, sizeof error->message, "%s", message);
 }
 
+void state_settle_death(CampaignState *state, JobSlot *slot, const char *message) {
+    if (!slot->number_ahead || state->pending_count == MOST_PENDING) {
+        state_settle_error(state, slot, message);
+        return;
+    }
+    if (slot->is_busy)
+        state->pending[state->pending_count++] = slot->number;
+    state_settle(state, slot, NULL);
+}
+
 FindingSlot *state_find(CampaignState *state, const char *id) {
     for (FindingSlot *finding = state->findings; finding < state->findings + state->finding_count;
          finding++)

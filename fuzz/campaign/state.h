@@ -41,7 +41,8 @@ typedef struct {
 typedef struct {
     bool is_busy; /* with case `number`, which is not yet in the tally */
     uint64_t number;
-    uint64_t next_reserved; /* the first of the cases that are kept for this job */
+    volatile uint64_t number_ahead; /* of a later case, while that is generated; else 0 */
+    uint64_t next_reserved;         /* the first of the cases that are kept for this job */
     size_t reserved;
     _Atomic bool holds_failure; /* so that it is not killed in haste */
     Tally tally;
@@ -77,7 +78,7 @@ typedef struct {
     double seconds_before; /* that the campaign ran for, until it was resumed */
 
     uint64_t next_case;
-    uint64_t pending[MOST_PENDING]; /* begun before the campaign was resumed, and never finished */
+    uint64_t pending[MOST_PENDING]; /* begun by a job that was cut off, and never finished */
     size_t pending_count;
     uint64_t claimed;         /* cases that have run or are running */
     uint64_t steered;         /* cases skipped for a costly finding's sake */
@@ -131,6 +132,10 @@ void state_settle(CampaignState *state, JobSlot *slot, const Judgement *judgemen
 
 /* Counts a job's case as invalid, and keeps the reason. */
 void state_settle_error(CampaignState *state, JobSlot *slot, const char *message);
+
+/* The same for a job that died, unless it was generating a later case. Its own is then left to run
+ * again. */
+void state_settle_death(CampaignState *state, JobSlot *slot, const char *message);
 
 /* The finding with an id, or NULL. */
 FindingSlot *state_find(CampaignState *state, const char *id);

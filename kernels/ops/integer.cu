@@ -31,8 +31,10 @@ KERNEL convolve_integers(const IntegerConvolutionParams params) {
 
 KERNEL rescale_sums(const RescaleParams params) {
     for (int64_t i = grid_thread(); i < params.count; i += grid_threads()) {
-        float value = load_number(params.sums, i) * load_operand(&params.scales[0], i) *
-                      load_operand(&params.scales[1], i);
+        /* In float32, any order of the three factors can overflow where their product does not. */
+        float value =
+            (float)((double)load_number(params.sums, i) * load_operand(&params.scales[0], i) *
+                    load_operand(&params.scales[1], i));
         if (params.bias.array.address)
             value += load_operand(&params.bias, i);
         if (params.step.address)

@@ -459,3 +459,10 @@ def test_a_linear_resize_to_the_same_size_may_round(opsieve, tmp_path, mode, ans
     graph = f'(float[2] x) => (float[2] y) {{ y = Resize<mode = "{mode}">(x, , s) }}'
     run = ([f([1, 2.0538373])], [f([1, answer])])
     opsieve.row("check", write_case(tmp_path, parse(graph, s=f([1])), run), code=code)
+
+
+def test_our_scaled_sum_overflows_only_if_its_result_does(opsieve, tmp_path):
+    graph = "(float[1] x) => (float y) { y = com.microsoft.DynamicQuantizeMatMul(x, w, s) }"
+    model = parse(graph, w=i([2], np.uint8), s=f(0.25))
+    row = opsieve.row("replay", write_case(tmp_path, model, ([f([-3e38])], [])), "--target", "sim")
+    assert (row["verdict"], row["tight"]) == ("pass", 1)

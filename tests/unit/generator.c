@@ -98,6 +98,16 @@ static void no_node_asks_for_hours_of_work(void **state) {
     }
 }
 
+/* This tape gives a motif's first constant a second reader, while no value is yet visible. */
+static void a_step_may_start_from_a_constant(void **state) {
+    (void)state;
+    GeneratorOptions options = generator_defaults();
+    Arena arena = {0};
+    Case subject = valid_case(&options, tape_from_seed(3461234614, 16454), &arena);
+    assert_true(subject.model.graph.nodes.count > 0);
+    arena_free(&arena);
+}
+
 static void options_that_allow_nothing_are_refused(void **state) {
     (void)state;
     Status status;
@@ -133,6 +143,7 @@ int test_generator(void) {
         cmocka_unit_test(any_bytes_give_a_valid_case),
         cmocka_unit_test(an_edit_late_in_the_tape_leaves_the_first_node_alone),
         cmocka_unit_test(no_node_asks_for_hours_of_work),
+        cmocka_unit_test(a_step_may_start_from_a_constant),
         cmocka_unit_test(options_that_allow_nothing_are_refused),
         cmocka_unit_test(a_type_that_the_target_lacks_is_left_out),
     };

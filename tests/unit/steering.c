@@ -116,12 +116,30 @@ static void progress_stays_short_and_evenly_spread(void **fixture) {
 
 #define IN_A_CAMPAIGN(test) cmocka_unit_test_setup_teardown(test, make_state, free_state)
 
+static void a_death_ahead_of_its_turn_is_not_laid_on_the_running_case(void **fixture) {
+    CampaignState *state = *fixture;
+    JobSlot *slot = state->jobs;
+    state->stride = 1;
+    state->next_case = 5;
+    assert_true(state_claim(state, slot));
+    slot->number_ahead = 9;
+    state_settle_death(state, slot, "died");
+    assert_int_equal(state->error_count + slot->tally.cases, 0);
+
+    slot->number_ahead = 0;
+    assert_true(state_claim(state, slot));
+    state_settle_death(state, slot, "died");
+    assert_int_equal(state->error_count, 1);
+    assert_int_equal(state->errors[0].number, 5);
+}
+
 int test_steering(void) {
     const struct CMUnitTest steering[] = {
         IN_A_CAMPAIGN(a_lookalike_has_the_verdict_and_the_operators),
         IN_A_CAMPAIGN(repeats_stop_being_shrunk_before_unfamiliar_failures_do),
         IN_A_CAMPAIGN(a_new_mode_has_the_largest_budget_unless_its_finding_is_common),
         IN_A_CAMPAIGN(only_a_costly_finding_is_steered_from),
+        IN_A_CAMPAIGN(a_death_ahead_of_its_turn_is_not_laid_on_the_running_case),
         cmocka_unit_test(cutting_an_operator_keeps_what_lies_on_both_sides),
         cmocka_unit_test(progress_stays_short_and_evenly_spread),
     };

@@ -51,7 +51,7 @@ static ValueId draw_partner(Builder *builder, OpKind op, ValueId first, DType dt
         enlarge(builder, &full, &shape);
     if (builder->model->opset < 8 && op_operand(op, 0)->flags & OPERAND_VARIADIC)
         shape = full;
-    if (!builder->typical && tape_chance(tape, 35)) {
+    if (!builder->typical && tape_chance(tape, 35) && builder->visible.count > 0) {
         ValueId visible = builder->visible.items[tape_below(tape, (int)builder->visible.count)];
         if (builder_dtype(builder, visible) == dtype)
             return visible;
