@@ -157,3 +157,10 @@ Ball ball_clamp(Ball x, double low, double high) {
     return ball_between(fmin(fmax(x.value - x.radius, low), high), fmin(fmax(x.value, low), high),
                         fmin(fmax(x.value + x.radius, low), high));
 }
+
+double dequantizing_radius(Ball level, Ball zero_point, Ball scale, double error) {
+    double size = fabs(level.value) + fabs(zero_point.value);
+    double carried = (level.radius + zero_point.radius) * (fabs(scale.value) + scale.radius) +
+                     size * scale.radius;
+    return carried + error * (size * fabs(scale.value) + carried);
+}

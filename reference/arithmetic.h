@@ -24,3 +24,7 @@ Ball ball_root(Ball x, int64_t order, const Format *format);
 
 /* x held between two numbers. NaN may be kept or not. */
 Ball ball_clamp(Ball x, double low, double high);
+
+/* The radius of (level - zero_point) * scale, where each of the two products is off by a relative
+ * `error` of the most that it can be. */
+double dequantizing_radius(Ball level, Ball zero_point, Ball scale, double error);

@@ -17,10 +17,8 @@ static Ball dequantized(Ball level, Ball zero_point, Ball scale, double rounding
                         const Format *format) {
     double size = fabs(level.value) + fabs(zero_point.value);
     double steps = level.value - zero_point.value;
-    double radius =
-        (level.radius + zero_point.radius) * (fabs(scale.value) + scale.radius) +
-        size * scale.radius +
-        (roundings_error(format, roundings) + 2 * format->storage_error) * size * fabs(scale.value);
+    double radius = dequantizing_radius(
+        level, zero_point, scale, roundings_error(format, roundings) + 2 * format->storage_error);
     return size * fabs(scale.value) <= format->largest
                ? ball_rounded(steps * scale.value, radius, format)
                : BALL_UNDECIDED;

@@ -91,12 +91,10 @@ bool evaluate_dequantize(Evaluation *evaluation, const Node *node) {
         Ball zero = zero_point ? zero_point->balls[at] : (Ball){0, 0};
         Ball step = ball_stored(scale->balls[at], scale->dtype, format);
         double size = fabs(x.value) + fabs(zero.value);
-        double terms = output->origin.sizes[FROM_SUM][i] = size * fabs(step.value);
-        double radius = (x.radius + zero.radius) * (fabs(step.value) + step.radius) +
-                        size * step.radius +
-                        (roundings_error(format, 3) +
-                         2 * format_coarser(format, scale->format)->storage_error) *
-                            terms;
+        output->origin.sizes[FROM_SUM][i] = size * fabs(step.value);
+        double radius = dequantizing_radius(
+            x, zero, step,
+            roundings_error(format, 3) + 2 * format_coarser(format, scale->format)->storage_error);
         bool decided = size <= format->largest && ball_is_decided(x) &&
                        ((input->integers && input->dtype != DTYPE_INT32) || is_plain_zero(zero));
         Ball written = decided ? ball_rounded((x.value - zero.value) * step.value, radius, format)

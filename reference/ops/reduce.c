@@ -119,7 +119,7 @@ void reduce_log_sum_exp(Reduction *reduction) {
     double value = peak + log(total);
     /* Without the maximum subtracted, an exponential's error grows with its argument. */
     double error = roundings_error(format, (double)reduction->terms + 20) +
-                   (8 * format->unit + format->storage_error) * (fabs(peak) + log(total)) +
+                   (8 * format->unit + format->storage_error) * (fabs(peak) + log(total) + widest) +
                    2 * format->storage_error;
     reduction->output->balls[reduction->element] =
         peak == -INFINITY ? (Ball){peak, 0} : ball_rounded(value, widest + error, format);

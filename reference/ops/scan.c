@@ -140,7 +140,7 @@ bool evaluate_log_cum_sum_exp(Evaluation *evaluation, const Node *node) {
                 continue;
             }
             total.value = peak + log1p(exp(-fabs(x.value - total.value)));
-            total.radius += output->format->unit * (16 + 2 * fabs(total.value));
+            total.radius += output->format->unit * (16 + 2 * (fabs(total.value) + total.radius));
             output->balls[i] = ball_rounded(total.value, total.radius, output->format);
         }
     }

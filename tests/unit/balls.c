@@ -316,6 +316,19 @@ static const Law LAWS[] = {
     {"masked softmax", masked_softmax},
 };
 
+/* A level that follows a random draw has a radius far above its value. */
+static void a_dequantized_level_may_round_at_the_far_end_of_its_radius(void **state) {
+    (void)state;
+    const Ball level = {-8, 88};
+    for (int tenths = 1; tenths < 100; tenths++) {
+        float scale = (float)tenths / 10;
+        double radius = dequantizing_radius(level, (Ball){0, 0}, (Ball){scale, 0}, FLT_EPSILON / 2);
+        Ball ball = {level.value * scale, radius};
+        assert_true(ball_holds(ball, -96 * scale));
+        assert_false(ball_holds(ball, -96.001F * scale));
+    }
+}
+
 int test_balls(void) {
     enum { MOST_TESTS = COUNT_OF(LAWS) + OP_COUNT };
     Law laws[MOST_TESTS];
