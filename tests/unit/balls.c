@@ -330,7 +330,7 @@ static void a_dequantized_level_may_round_at_the_far_end_of_its_radius(void **st
 }
 
 int test_balls(void) {
-    enum { MOST_TESTS = COUNT_OF(LAWS) + OP_COUNT };
+    enum { PLAIN_TESTS = 2, MOST_TESTS = PLAIN_TESTS + COUNT_OF(LAWS) + OP_COUNT };
     Law laws[MOST_TESTS];
     size_t count = 0;
     for (; count < COUNT_OF(LAWS); count++)
@@ -338,9 +338,11 @@ int test_balls(void) {
     for (OpKind op = OP_FIRST; op < OP_COUNT; op++)
         if (has_formula(op))
             laws[count++] = (Law){op_schema(op)->name, function, op};
-    struct CMUnitTest balls[MOST_TESTS] = {cmocka_unit_test(every_function_has_a_formula)};
+    struct CMUnitTest balls[MOST_TESTS] = {
+        cmocka_unit_test(every_function_has_a_formula),
+        cmocka_unit_test(a_dequantized_level_may_round_at_the_far_end_of_its_radius)};
     for (size_t i = 0; i < count; i++)
-        balls[1 + i] =
+        balls[PLAIN_TESTS + i] =
             (struct CMUnitTest){laws[i].name, a_ball_holds_its_results, .initial_state = &laws[i]};
-    return _cmocka_run_group_tests("balls", balls, 1 + count, numbers_start, numbers_end);
+    return _cmocka_run_group_tests("balls", balls, PLAIN_TESTS + count, numbers_start, numbers_end);
 }
