@@ -60,7 +60,7 @@ size_t tensor_bytes(const Tensor *tensor) {
 }
 
 bool tensor_identical(const Tensor *left, const Tensor *right) {
-    if (left->dtype != right->dtype || !shape_equal(&left->shape, &right->shape))
+    if (!tensor_matches(left, right))
         return false;
     if (!left->data || !right->data)
         return left->data == right->data;

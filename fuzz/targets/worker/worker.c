@@ -132,27 +132,18 @@ static bool may_run(const Worker *worker, const Case *subject, Status *status) {
     return !required || requirements_check(required, subject, status);
 }
 
-static bool run_in_worker(void *context, const Case *subject, const BuildOptions *options,
-                          Arena *arena, TensorList *outputs, Status *status) {
-    Worker *worker = context;
-    if (subject != worker->outstanding.subject || options != worker->outstanding.options) {
-        worker_drop_outstanding(worker);
-        if (!may_run(worker, subject, status))
-            return false;
-        if (!worker->process && !process_start(worker, status))
-            return note_missing(worker, status);
-        send_case(worker, subject, options);
-    }
-    double start = worker->outstanding.sent_at;
+/* Of the outstanding case. */
+static bool take_outcome(Worker *worker, Arena *arena, TensorList *outputs, Status *status) {
+    Outstanding sent = worker->outstanding;
     worker->outstanding = (Outstanding){0};
     GpuLog *log = worker->config.gpu_log;
-    bool answered = receive_answers(worker, subject, options, arena, outputs, status);
+    bool answered = receive_answers(worker, sent.subject, sent.options, arena, outputs, status);
     output_drain(&worker->output);
     if (log)
         worker->record.identity.traits.stand_ins = gpu_log_stand_ins(log);
     if (answered) {
         worker->cases_answered++;
-        worker->seconds_answering += clock_seconds() - start;
+        worker->seconds_answering += clock_seconds() - sent.sent_at;
     }
     /* The simulated GPU knows the cause better than the target. */
     bool has_faulted = log && log->has_faulted;
@@ -182,14 +173,28 @@ void worker_send_early(Worker *worker, const Case *subject, const BuildOptions *
 }
 
 void worker_drop_outstanding(Worker *worker) {
-    Outstanding sent = worker->outstanding;
-    if (!sent.subject)
+    const Case *subject = worker->outstanding.subject;
+    if (!subject)
         return;
     Arena arena = {0};
     Status ignored;
-    run_in_worker(worker, sent.subject, sent.options, &arena,
-                  ARENA_NEW(&arena, TensorList, case_run_count(sent.subject)), &ignored);
+    take_outcome(worker, &arena, ARENA_NEW(&arena, TensorList, case_run_count(subject)), &ignored);
     arena_free(&arena);
+}
+
+static bool run_in_worker(void *context, const Case *subject, const BuildOptions *options,
+                          Arena *arena, TensorList *outputs, Status *status) {
+    Worker *worker = context;
+    Outstanding early = worker->outstanding;
+    if (!early.subject || early.subject != subject || early.options != options) {
+        worker_drop_outstanding(worker);
+        if (!may_run(worker, subject, status))
+            return false;
+        if (!worker->process && !process_start(worker, status))
+            return note_missing(worker, status);
+        send_case(worker, subject, options);
+    }
+    return take_outcome(worker, arena, outputs, status);
 }
 
 static bool rewrite_in_worker(void *context, const Case *subject, const BuildOptions *options,
